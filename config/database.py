@@ -1,10 +1,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.models import Model
+from django.db.models.expressions import DatabaseDefault
+
+Row = TypeVar("Row", bound=Model)
 
 
 def release_connection() -> None:
@@ -42,6 +46,21 @@ def update(model: Any, *, where: dict[str, Any], **values: Any) -> int:
         return cursor.rowcount
 
 
+def insert(row: Row) -> Row:
+    """`row.save()` for a new row, without its signals. Of what the database fills in, only the key is read back."""
+    database, meta = connections[DEFAULT_DB_ALIAS], row._meta
+    values = {
+        field.column: field.get_db_prep_save(value, database)
+        for field in meta.concrete_fields
+        if field is not meta.auto_field and not isinstance(value := field.pre_save(row, True), DatabaseDefault)
+    }
+    with database.cursor() as cursor:
+        cursor.execute(insert_into(meta.db_table, *values), list(values.values()))
+        (row.pk,) = cursor.fetchone()
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
 def select(model: Any, where: str, *params: Any) -> list[Any]:
     """Rows of one table. For the few queries of every reply, which the ORM takes longer to build than to run."""
     database = connections[DEFAULT_DB_ALIAS]
@@ -62,6 +81,12 @@ def prefetch(row: Any, *relations: str) -> None:
         key = row._meta.get_field(name).field
         found[name] = select(key.model, f"{key.column} = %s ORDER BY id", row.pk)
     row._prefetched_objects_cache = found
+
+
+@cache
+def insert_into(table: str, *columns: str) -> str:
+    names, marks = ", ".join(map(connection.ops.quote_name, columns)), ", ".join(["%s"] * len(columns))
+    return f"INSERT INTO {table} ({names}) VALUES ({marks}) RETURNING id"
 
 
 @cache

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+from config.database import insert
 from orders.text import storable
 from support_bot.llm.pricing import cost_of
 from support_bot.llm.protocol import Model, Prompt, Reply
@@ -34,12 +35,12 @@ def audited_reply(
         return reply
     finally:
         row.duration_ms = round((time.monotonic() - started) * 1000)
-        row.save()
+        insert(row)
 
 
 def audit_tool_calls(outcomes: list[Outcome], *, conversation: Conversation, seq: int) -> None:
-    ToolCall.objects.bulk_create(
-        ToolCall(
+    for outcome in outcomes:
+        row = ToolCall(
             conversation=conversation,
             seq=seq,
             call_id=outcome.call.id[:200],
@@ -50,8 +51,7 @@ def audit_tool_calls(outcomes: list[Outcome], *, conversation: Conversation, seq
             is_error=outcome.is_error,
             duration_ms=outcome.duration_ms,
         )
-        for outcome in outcomes
-    )
+        insert(row)
 
 
 def redacted_json(value: Any) -> str:

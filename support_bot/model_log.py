@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any
 
-from config.database import select
+from config.database import insert, select
 from support_bot.history import History
 from support_bot.llm.protocol import Message, Model
 from support_bot.models import ModelMessage, Run
@@ -33,8 +33,8 @@ def open_history(run: Run, fingerprint: str) -> History:
 
 
 def save_history(run: Run, history: History) -> None:
-    ModelMessage.objects.bulk_create(
-        ModelMessage(
+    for message in history.messages[history.saved :]:
+        row = ModelMessage(
             conversation_id=run.conversation_id,
             history=history.number,
             fingerprint=history.fingerprint,
@@ -43,6 +43,5 @@ def save_history(run: Run, history: History) -> None:
             role=message.role,
             content=json.dumps(message.content),
         )
-        for message in history.messages[history.saved :]
-    )
+        insert(row)
     history.saved = len(history.messages)

@@ -12,7 +12,7 @@ from django.db import Error, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from config.database import release_connection, select, update
+from config.database import insert, release_connection, select, update
 from support_bot.broker import nudge
 from support_bot.models import Conversation, Run
 
@@ -31,7 +31,7 @@ def unfinished_runs() -> QuerySet[Run]:
 def ensure_run(conversation: Conversation, *, first_seq: int) -> None:
     """Make sure that an answer is owed. The caller holds the conversation's lock."""
     if not select(Run, "conversation_id = %s AND finished_at IS NULL", conversation.pk):
-        run = Run.objects.create(conversation=conversation, first_seq=first_seq)
+        run = insert(Run(conversation=conversation, first_seq=first_seq))
         transaction.on_commit(lambda: nudge("answer", run.pk))
 
 

@@ -7,7 +7,7 @@ from django.db import connection, models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from config.database import select, update
+from config.database import insert, select, update
 from orders.errors import NotFound
 from orders.models import Customer
 from support_bot.markdown import render_markdown
@@ -94,7 +94,7 @@ class Conversation(models.Model):
         if author != Author.CUSTOMER:
             transaction.on_commit(partial(wake, self.pk))
         html = render_markdown(text) if text and author == Author.ASSISTANT else ""
-        return Turn.objects.create(conversation=self, seq=self.last_seq, author=author, text=text, html=html, **fields)
+        return insert(Turn(conversation=self, seq=self.last_seq, author=author, text=text, html=html, **fields))
 
 
 class Turn(models.Model):
