@@ -63,10 +63,15 @@ def insert(row: Row) -> Row:
 
 def select(model: Any, where: str, *params: Any) -> list[Any]:
     """Rows of one table. For the few queries of every reply, which the ORM takes longer to build than to run."""
+    return fetch(model, f"SELECT {columns_of(model)} FROM {model._meta.db_table} WHERE {where}", *params)
+
+
+def fetch(model: Any, statement: str, *params: Any) -> list[Any]:
+    """The rows of any statement that gives `columns_of(model)`."""
     database = connections[DEFAULT_DB_ALIAS]
     params = tuple(value.hex if isinstance(value, UUID) else value for value in params)
     with database.cursor() as cursor:
-        cursor.execute(f"{select_all(model)} WHERE {where}", params)
+        cursor.execute(statement, params)
         rows = [list(row) for row in cursor.fetchall()]
     for position, column, convert in converters(model):
         for row in rows:
@@ -90,9 +95,8 @@ def insert_into(table: str, *columns: str) -> str:
 
 
 @cache
-def select_all(model: Any) -> str:
-    columns = ", ".join(connection.ops.quote_name(field.column) for field in model._meta.concrete_fields)
-    return f"SELECT {columns} FROM {model._meta.db_table}"
+def columns_of(model: Any) -> str:
+    return ", ".join(connection.ops.quote_name(field.column) for field in model._meta.concrete_fields)
 
 
 @cache

@@ -8,16 +8,21 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import Error, transaction
+from django.db import Error, connection, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from config.database import insert, release_connection, select, update
+from config.database import columns_of, fetch, insert, release_connection, select, update
 from support_bot.broker import nudge
 from support_bot.models import Conversation, Run
 
 logger = logging.getLogger(__name__)
 HELD: set["Lease"] = set()
+# The database's time now, and some seconds on.
+CLOCKS = {
+    "postgresql": ("statement_timestamp()", "statement_timestamp() + make_interval(secs => %s)"),
+    "sqlite": ("strftime('%%Y-%%m-%%d %%H:%%M:%%f')", "strftime('%%Y-%%m-%%d %%H:%%M:%%f', 'now', %s || ' seconds')"),
+}
 
 
 class LeaseLost(Exception):
@@ -45,25 +50,27 @@ def from_now(seconds: float) -> Any:
     return Now() + timedelta(seconds=seconds)
 
 
+def claim_statement(vendor: str) -> str:
+    """Written out, because building it with the ORM takes longer than running it."""
+    now, later = CLOCKS[vendor]
+    return f"""
+        UPDATE support_bot_run SET attempt = attempt + 1, claims = claims + 1, draft = '', due_at = {later}
+        WHERE id = %s AND finished_at IS NULL AND due_at <= {now}
+        RETURNING {columns_of(Run)}
+    """
+
+
 class Lease:
     def __init__(self, run: Run) -> None:
         self.run = run
 
     @classmethod
     def claim(cls, run_id: int) -> "Lease | None":
-        due = unfinished_runs().filter(pk=run_id, due_at__lte=Now())
-        if not (runs := select(Run, "id = %s AND finished_at IS NULL", run_id)):
-            return None
-        run = runs[0]
-        taken = due.filter(attempt=run.attempt).update(
-            attempt=run.attempt + 1, claims=run.claims + 1, due_at=from_now(settings.SUPPORT_LEASE_SECONDS), draft=""
-        )
-        run.attempt += 1
-        run.claims += 1
-        if not (taken and (conversations := select(Conversation, "id = %s", run.conversation_id))):
-            return None
-        run.conversation = conversations[0]
-        return cls(run)
+        for run in fetch(Run, claim_statement(connection.vendor), settings.SUPPORT_LEASE_SECONDS, run_id):
+            for conversation in select(Conversation, "id = %s", run.conversation_id):
+                run.conversation = conversation
+                return cls(run)
+        return None
 
     def write(self, **fields: Any) -> None:
         """The fence. Inside a transaction it also locks the run, so the writes that follow are fenced too."""

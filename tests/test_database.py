@@ -1,7 +1,8 @@
 from django.apps import apps
 
-from config.database import prefetch, select
+from config.database import insert, prefetch, select
 from orders.models import Order
+from support_bot.models import ModelCall, ModelMessage, Run, ToolCall, Turn
 
 
 def fields_of(row):
@@ -14,6 +15,18 @@ def test_select_reads_every_table_as_the_orm_does(chat):
     for model in [*apps.get_app_config("orders").get_models(), *apps.get_app_config("support_bot").get_models()]:
         found = {row.pk: fields_of(row) for row in select(model, "1 = 1")}
         assert found == {row.pk: fields_of(row) for row in model.objects.all()}
+
+
+def test_insert_stores_what_the_orm_reads_back(chat):
+    chat.say("Where is A2024?")
+    chat.change("cancel_order", order_number="A2025", reason="Not needed")
+    for model in (Turn, Run, ModelMessage, ModelCall, ToolCall):
+        originals = [fields_of(row) | {"id": None} for row in model.objects.all()]
+        assert originals
+        model.objects.all().delete()
+        for fields in originals:
+            row = insert(model(**fields))
+            assert fields_of(model.objects.get(pk=row.pk)) == fields | {"id": row.pk}
 
 
 def test_prefetched_rows_need_no_further_query(shop, django_assert_num_queries):

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import anthropic
 import httpx2
+import msgspec
 from anthropic import Stream
 from django.conf import settings
 
@@ -18,6 +19,7 @@ from support_bot.llm.failures import check_deadline, error_for
 from support_bot.llm.protocol import Block, ModelError, PassingError, Prompt, Reply, Usage
 
 CACHE = {"type": "ephemeral"}
+ENCODER = msgspec.json.Encoder(enc_hook=str.__str__)  # A rendered template is a subclass of str.
 PASSING_STREAM_ERRORS = {"overloaded_error", "api_error", "rate_limit_error", "timeout_error"}
 # The field that each kind of delta adds to.
 DELTA_FIELDS = {
@@ -47,7 +49,7 @@ class Claude:
     def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
         client = shared_client(settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL, settings.SUPPORT_MODEL_TIMEOUT)
         # Encoded here, as `messages.create` would first copy the whole history and every tool.
-        body = json.dumps(self.request(prompt) | {"stream": True}).encode()
+        body = ENCODER.encode(self.request(prompt) | {"stream": True})
         try:
             with client.post(
                 "/v1/messages", content=body, cast_to=object, stream=True, stream_cls=Stream[object]

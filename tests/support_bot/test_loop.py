@@ -6,7 +6,7 @@ from django.db.models.functions import Now
 from support_bot.answering import work_on
 from support_bot.loop import MAX_ROUNDS
 from support_bot.models import ModelCall, ModelMessage, Run, ToolCall
-from support_bot.runs import Lease, LeaseLost
+from support_bot.runs import Lease, LeaseLost, from_now
 from tests.helpers import work
 from tests.standin import Step
 
@@ -160,6 +160,26 @@ def test_a_run_has_one_holder_at_a_time(chat):
     first.release(seconds=0)
     with pytest.raises(LeaseLost):
         first.write(draft="stale")
+
+
+def test_a_claim_lasts_for_the_lease_and_reads_the_run_as_stored(chat, settings):
+    settings.SUPPORT_LEASE_SECONDS = 90.5
+    chat.send("Hello there")
+    Run.objects.update(draft="left by a dead worker", attempt=3, claims=1)
+    claimed, stored = Lease.claim(Run.objects.get().pk).run, Run.objects.get()
+    assert (claimed.attempt, claimed.claims, claimed.draft, claimed.due_at) == (4, 2, "", stored.due_at)
+    assert Run.objects.filter(due_at__gt=from_now(60), due_at__lte=from_now(90.5)).exists()
+
+
+def test_a_finished_run_cannot_be_claimed(chat):
+    chat.say("Hello there")
+    Run.objects.update(due_at=from_now(-5))
+    assert Lease.claim(Run.objects.get().pk) is None
+
+
+def test_broken_characters_in_arguments_sent_as_json_text_do_not_stop_the_answer(chat, model):
+    model.will(Step(calls=[("change_default_address", {"address": '{"\\ud800": "\\u0000", "city": "\\ud800"}'})]))
+    assert chat.say("Hello there") == "Noted."
 
 
 def test_every_call_is_audited_without_personal_details(chat, model):
