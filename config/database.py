@@ -17,6 +17,14 @@ def release_connection() -> None:
         connection.close()
 
 
+def connections_in_use() -> int:
+    """As waiting threads hold none, this is how many of the process's threads are at work. 0 on SQLite."""
+    if not (pool := getattr(connection, "pool", None)):
+        return 0
+    stats = pool.get_stats()
+    return stats["pool_size"] - stats["pool_available"]
+
+
 @contextmanager
 def unprepared() -> Iterator[None]:
     """Postgres comes to plan a prepared statement without its values, and then cannot use a partial index."""

@@ -103,7 +103,7 @@ DATABASES: dict[str, dict[str, Any]]
 if env.str("DATABASE_URL", ""):
     DATABASES = {"default": env.db(engine="config.postgres")}
     DATABASES["default"].setdefault("OPTIONS", {}).update(
-        pool={"min_size": 2, "max_size": env.int("SUPPORT_DATABASE_CONNECTIONS", 10), "timeout": 10},
+        pool={"min_size": 1, "max_size": env.int("SUPPORT_DATABASE_CONNECTIONS", 10), "timeout": 10},
         connect_timeout=5,
     )
 else:

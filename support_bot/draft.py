@@ -2,7 +2,7 @@ import time
 
 from django.utils import timezone
 
-from config.database import release_connection
+from config.database import connections_in_use, release_connection
 from orders.text import storable
 from support_bot.models import Run
 from support_bot.runs import HELD, Lease
@@ -10,6 +10,7 @@ from support_bot.wakeups import wake
 
 SECONDS_BETWEEN_WRITES = SECONDS_OF_REST = 0.25
 BUSY = 10
+GLANCES, SECONDS_BETWEEN_GLANCES = 40, 0.05
 
 
 def first_words_ms(run: Run) -> int:
@@ -26,13 +27,12 @@ class Draft:
         self.lease = lease
         self.pieces: list[str] = []
         self.next_write = self.next_rest = 0.0
+        self.glances_left = GLANCES
 
     def add(self, piece: str) -> None:
         self.pieces.append(piece)
         if self.next_write and len(HELD) > BUSY and time.monotonic() > self.next_rest:
-            # Waking for every word costs a busy worker more than reading them in bursts.
-            time.sleep(SECONDS_OF_REST)
-            self.next_rest = time.monotonic() + SECONDS_OF_REST / 10
+            self.rest()
         if time.monotonic() < self.next_write or not piece.strip():
             return
         self.lease.write(
@@ -43,3 +43,12 @@ class Draft:
         release_connection()
         # A busy worker writes less often, to leave time for replies that have no words yet.
         self.next_write = time.monotonic() + min(max(SECONDS_BETWEEN_WRITES, 0.04 * len(HELD)), 2)
+
+    def rest(self) -> None:
+        """Waking for every word costs a busy worker more than reading them in bursts."""
+        time.sleep(SECONDS_OF_REST)
+        # While other threads compete for the core, a reply that already shows can wait, though not for ever.
+        while self.glances_left and connections_in_use() > 1:
+            self.glances_left -= 1
+            time.sleep(SECONDS_BETWEEN_GLANCES)
+        self.next_rest = time.monotonic() + SECONDS_OF_REST / 10

@@ -2,8 +2,10 @@
 
 import gc
 import os
+import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -36,12 +38,31 @@ def require_migrations() -> None:
         raise CommandError(_("The database is not up to date. Run the migrate command first."))
 
 
+def tune_for_serving() -> None:
+    prepare_statements()
+    keep_the_pool_full()
+    let_threads_finish_their_turn()
+
+
 def prepare_statements() -> None:
     """A long-lived process repeats a few dozen statements, which Postgres then need not parse and plan each time."""
     disconnect()
     if connection.vendor == "postgresql":
         settings.DATABASES["default"]["OPTIONS"].update(server_side_binding=True, prepare_threshold=1)
         connection.features.__dict__.pop("uses_server_side_binding", None)
+
+
+def keep_the_pool_full() -> None:
+    """A pool that grows on demand would open its connections at the busiest moment. Call it before the pool opens."""
+    if pool := settings.DATABASES["default"]["OPTIONS"].get("pool"):
+        pool["min_size"] = pool["max_size"]
+
+
+def let_threads_finish_their_turn() -> None:
+    """Linux lets a thread that wakes push aside the one running, only to find that it needs that one's GIL."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # Some sandboxes forbid it.
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # Threads started from here inherit it.
 
 
 def calm_the_collector() -> None:
@@ -70,7 +91,7 @@ class WebServer(BaseApplication):
             "loglevel": "warning",
             "post_worker_init": lambda worker: on_start(),
         }
-        prepare_statements()
+        tune_for_serving()
         super().__init__()
 
     def load_config(self) -> None:
@@ -101,7 +122,7 @@ def start_worker_thread() -> None:
 
 
 def run_worker() -> None:
-    prepare_statements()
+    tune_for_serving()
     # A frozen worker must not keep the locks of a transaction that it has open.
     options = settings.DATABASES["default"]["OPTIONS"]
     timeout_ms = round(settings.SUPPORT_LEASE_SECONDS * 1000)
