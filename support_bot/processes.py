@@ -78,6 +78,12 @@ def disconnect() -> None:
         connection.close_pool()  # type: ignore[attr-defined]
 
 
+def open_pool() -> None:
+    """It fills in the background, so a database that is away does not hold up the start."""
+    if pool := getattr(connection, "pool", None):
+        pool.open()
+
+
 class WebServer(BaseApplication):
     def __init__(self, *, host: str, port: int, processes: int, on_start: Callable[[], object] = lambda: None) -> None:
         self.options = {
@@ -89,6 +95,7 @@ class WebServer(BaseApplication):
             "graceful_timeout": 5,
             "control_socket_disable": True,
             "loglevel": "warning",
+            "post_fork": lambda server, worker: open_pool(),
             "post_worker_init": lambda worker: on_start(),
         }
         tune_for_serving()

@@ -1,8 +1,10 @@
 from django.apps import apps
+from django.db import connection
 
-from config.database import insert, prefetch, select
+from config.database import connections_in_use, insert, prefetch, release_connection, select
 from orders.models import Order
 from support_bot.models import ModelCall, ModelMessage, Run, ToolCall, Turn
+from tests.services import wait_for
 
 
 def fields_of(row):
@@ -35,3 +37,11 @@ def test_prefetched_rows_need_no_further_query(shop, django_assert_num_queries):
     prefetch(order, "lines", "shipments")
     with django_assert_num_queries(0):
         assert (list(order.lines.all()), list(order.shipments.all())) == expected
+
+
+def test_a_thread_counts_as_at_work_until_it_releases_its_connection(shop):
+    pooled = connection.vendor == "postgresql"
+    assert Order.objects.exists()
+    assert wait_for(lambda: connections_in_use() == int(pooled))  # One that the pool is still opening counts too.
+    release_connection()
+    assert connections_in_use() == 0
