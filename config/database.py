@@ -19,10 +19,7 @@ def release_connection() -> None:
 
 def connections_in_use() -> int:
     """As waiting threads hold none, this is how many of the process's threads are at work. 0 on SQLite."""
-    if not (pool := getattr(connection, "pool", None)):
-        return 0
-    stats = pool.get_stats()
-    return stats["pool_size"] - stats["pool_available"]
+    return len(getattr(connection, "borrowers", ()))
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.urls import get_resolver
 from django.utils.translation import gettext as _
@@ -33,7 +33,14 @@ def require_production_settings() -> None:
 
 
 def require_migrations() -> None:
-    executor = MigrationExecutor(connection)
+    try:
+        executor = MigrationExecutor(connection)
+    except OperationalError as error:
+        message = _(
+            "The database gave no connection (%(error)s). Check DATABASE_URL, and that Postgres allows "
+            "SUPPORT_DATABASE_CONNECTIONS connections for each web and worker process."
+        )
+        raise CommandError(message % {"error": error}) from None
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise CommandError(_("The database is not up to date. Run the migrate command first."))
 
@@ -62,7 +69,8 @@ def let_threads_finish_their_turn() -> None:
     """Linux lets a thread that wakes push aside the one running, only to find that it needs that one's GIL."""
     if sys.platform == "linux":
         with suppress(OSError):  # Some sandboxes forbid it.
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # Threads started from here inherit it.
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:  # Any other policy is the operator's choice.
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # Threads started from here inherit it.
 
 
 def calm_the_collector() -> None:

@@ -4,7 +4,6 @@ from django.db import connection
 from config.database import connections_in_use, insert, prefetch, release_connection, select
 from orders.models import Order
 from support_bot.models import ModelCall, ModelMessage, Run, ToolCall, Turn
-from tests.services import wait_for
 
 
 def fields_of(row):
@@ -42,6 +41,6 @@ def test_prefetched_rows_need_no_further_query(shop, django_assert_num_queries):
 def test_a_thread_counts_as_at_work_until_it_releases_its_connection(shop):
     pooled = connection.vendor == "postgresql"
     assert Order.objects.exists()
-    assert wait_for(lambda: connections_in_use() == int(pooled))  # One that the pool is still opening counts too.
+    assert connections_in_use() == int(pooled)
     release_connection()
     assert connections_in_use() == 0

@@ -48,8 +48,11 @@ class Claude:
 
     def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
         client = shared_client(settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL, settings.SUPPORT_MODEL_TIMEOUT)
-        # Encoded here, as `messages.create` would first copy the whole history and every tool.
-        body = ENCODER.encode(self.request(prompt) | {"stream": True})
+        try:
+            # Encoded here, as `messages.create` would first copy the whole history and every tool.
+            body = ENCODER.encode(self.request(prompt) | {"stream": True})
+        except UnicodeEncodeError:
+            raise ModelError("The request holds text that is not UTF-8. Check the shop's settings.") from None
         try:
             with client.post(
                 "/v1/messages", content=body, cast_to=object, stream=True, stream_cls=Stream[object]

@@ -58,6 +58,12 @@ def test_a_wrong_key_is_not_retried_and_staff_see_why(chat, model):
     assert "invalid x-api-key" not in ann.client.get("/admin/").text
 
 
+def test_a_request_that_cannot_be_encoded_falls_back_and_staff_see_why(chat, model, settings):
+    settings.SUPPORT_SHOP_NAME = "Caf\udce9"  # As Python reads a variable that is not UTF-8.
+    assert "YT7700123456" in chat.say("Where is my parcel?")
+    assert "not UTF-8" in Staff("ann").client.get("/admin/").text
+
+
 def test_a_rejected_history_is_started_anew(chat, model):
     chat.say("I like teapots")
     model.will(Step(fault=400))
