@@ -25,6 +25,8 @@ class Step:
     error: str = "A scripted fault."
     delay: float = 0
     pace: float = 0
+    silence: float = 0  # After the headers, before the first event.
+    deltas: list = field(default_factory=list)  # Sent first, on Chat Completions.
     before: object = None
     midway: object = None
 
@@ -90,6 +92,8 @@ def openai_events(step, calls):
         return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
 
     yield chunk(role="assistant", reasoning_content="Hmm.")
+    for delta in step.deltas:
+        yield chunk(**delta)
     for word in words(step.text):
         yield chunk(content=word)
         time.sleep(step.pace)
@@ -128,6 +132,7 @@ class StandIn(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.steps, self.requests, self.flaws = deque(), [], []
+        self.last_headers, self.pages = {}, {}
         self.otherwise = Step("Noted.")
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -163,7 +168,14 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def do_GET(self):
+        page = self.server.pages.get(self.path.partition("?")[0])
+        body = json.dumps(page).encode()
+        self.begin(404 if page is None else 200, {"Content-Length": len(body)})
+        self.wfile.write(body)
+
     def do_POST(self):
+        self.server.last_headers = self.headers
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         assert self.headers["Content-Type"] == "application/json"
         assert self.headers["Authorization"].startswith("Bearer ")
@@ -198,6 +210,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def stream(self, events, step):
         self.begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
+        time.sleep(step.silence)
         for event in events:
             if event:
                 self.send_event(event)

@@ -16,7 +16,7 @@ def model_named(name: str, *, effort: str = "") -> Model:
     if settings.SUPPORT_PROVIDER == "openai":
         from support_bot.llm.openai import OpenAICompatible
 
-        return OpenAICompatible(name)
+        return OpenAICompatible(name, effort=effort)
     from support_bot.llm.anthropic import Claude
 
     return Claude(name, effort)

@@ -16,7 +16,9 @@ from anthropic import Stream
 from django.conf import settings
 
 from support_bot.llm.failures import check_deadline, error_for
-from support_bot.llm.protocol import Block, ModelError, PassingError, Prompt, Reply, Usage
+from support_bot.llm.protocol import Block, ModelError, PassingError, Prompt, Reply, Usage, with_fields
+from support_bot.llm.screening import Screen
+from support_bot.llm.waiting import allow_silence_once_begun
 
 CACHE = {"type": "ephemeral"}
 ENCODER = msgspec.json.Encoder(enc_hook=str.__str__)  # A rendered template is a subclass of str.
@@ -48,17 +50,22 @@ class Claude:
 
     def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
         client = shared_client(settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL, settings.SUPPORT_MODEL_TIMEOUT)
-        try:
-            # Encoded here, as `messages.create` would first copy the whole history and every tool.
-            body = ENCODER.encode(self.request(prompt) | {"stream": True})
-        except UnicodeEncodeError:
-            raise ModelError("The request holds text that is not UTF-8. Check the shop's settings.") from None
+        # Encoded here, as `messages.create` would first copy the whole history and every tool.
+        body = ENCODER.encode(with_fields(self.request(prompt), settings.SUPPORT_MODEL_FIELDS) | {"stream": True})
+        screen = Screen(self, prompt, on_text)
         try:
             with client.post(
-                "/v1/messages", content=body, cast_to=object, stream=True, stream_cls=Stream[object]
+                "/v1/messages",
+                content=body,
+                options={"headers": settings.SUPPORT_MODEL_HEADERS},
+                cast_to=object,
+                stream=True,
+                stream_cls=Stream[object],
             ) as stream:
+                allow_silence_once_begun(stream.response)
                 # Raw events include pings, so the deadline is checked even while the model only thinks.
-                return assemble((event.json() for event in stream.raw_events(stream.response) if event.data), on_text)
+                events = (event.json() for event in stream.raw_events(stream.response) if event.data)
+                return screen.finish(assemble(events, screen.add))
         except anthropic.APIStatusError as error:
             raise error_for(error.status_code, error.response.headers, error.message) from None
         except (anthropic.APIConnectionError, httpx2.HTTPError) as error:

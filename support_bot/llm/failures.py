@@ -9,7 +9,7 @@ from support_bot.llm.protocol import HistoryRejected, ModelError, PassingError
 
 # Pings keep a stream's read time-out from ever firing, and Celery's threads pool enforces no time limit.
 MAX_STREAM_SECONDS = 180
-OUT_OF_FUNDS = ("spend_limit_reached", "insufficient_quota", "credit balance")
+OUT_OF_FUNDS = ("spend_limit_reached", "insufficient_quota", "credit balance", "API usage limit")
 
 
 def error_for(status: int, headers: Mapping[str, str], message: str) -> ModelError:

@@ -9,17 +9,29 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2
 import openai
 from django.conf import settings
 
 from support_bot.llm.failures import check_deadline, error_for
-from support_bot.llm.protocol import Block, Message, PassingError, Prompt, Reply, Usage, rough_tokens
+from support_bot.llm.protocol import Block, Message, PassingError, Prompt, Reply, Usage, rough_tokens, with_fields
+from support_bot.llm.screening import Screen
+from support_bot.llm.waiting import allow_silence_once_begun
 
 STOP_REASONS = {"stop": "end_turn", "tool_calls": "tool_use", "length": "max_tokens", "content_filter": "refusal"}
-INLINE_THINKING = re.compile(r"\A\s*<think>.*?</think>\s*", re.DOTALL)
+# Whatever else a server puts in a delta or on a call is its own, and it may want that back.
+DELTA_FIELDS = {"role", "content", "refusal", "reasoning_content", "tool_calls", "index", "name", "channel"}
+CALL_FIELDS = {"index", "id", "type", "function"}
+FUNCTION_FIELDS = {"name", "arguments"}
+
+# OpenAI's newer models refuse `max_tokens`. It is tried first, as some servers ignore the other without a word.
+OTHER_LIMIT_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+UNWANTED_FIELD = re.compile(
+    r"unsupported|unrecogni|unknown|unexpected|deprecated|instead|extra.(input|forbid)|not (support|permit|allow)",
+    re.IGNORECASE,
+)
+LEARNT_LIMIT_FIELDS: dict[str, str] = {}
 
 
 @cache
@@ -32,12 +44,14 @@ def shared_client(api_key: str, base_url: str, timeout: float) -> openai.OpenAI:
 class OpenAICompatible:
     name: str
     provider: str = "openai"
+    effort: str = ""
 
     def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
-        client = shared_client(settings.OPENAI_API_KEY, settings.OPENAI_BASE_URL, settings.SUPPORT_MODEL_TIMEOUT)
+        screen = Screen(self, prompt, on_text)
         try:
-            with client.chat.completions.create(**self.request(prompt), stream=True) as stream:
-                reply = assemble(chunks_in(stream.response.iter_bytes()), on_text)
+            with self.open_stream(prompt) as stream:
+                allow_silence_once_begun(stream.response)
+                reply = assemble(chunks_in(stream.response.iter_bytes()), screen.add)
         except openai.APIStatusError as error:
             raise error_for(error.status_code, error.response.headers, error.message) from None
         except (openai.APIError, httpx2.HTTPError) as error:
@@ -47,18 +61,29 @@ class OpenAICompatible:
         if reply.usage == Usage():
             # Some servers never report usage, and the daily limits must hold all the same.
             sent = rough_tokens([prompt.system, prompt.tools, prompt.messages])
-            return replace(reply, usage=Usage(sent, rough_tokens(reply.message.content)))
-        return reply
+            reply = replace(reply, usage=Usage(sent, rough_tokens(reply.message.content)))
+        return screen.finish(reply)
 
-    def request(self, prompt: Prompt) -> dict[str, Any]:
-        # OpenAI's newer models refuse `max_tokens`, which is all that most other servers know.
-        is_openai = urlsplit(settings.OPENAI_BASE_URL).hostname == "api.openai.com"
+    def open_stream(self, prompt: Prompt) -> openai.Stream[object]:
+        limit_field = LEARNT_LIMIT_FIELDS.get(self.name, "max_tokens")
+        try:
+            return post(self.request(prompt, limit_field))
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            if limit_field not in error.message or not UNWANTED_FIELD.search(error.message):
+                raise
+        stream = post(self.request(prompt, OTHER_LIMIT_FIELD[limit_field]))
+        LEARNT_LIMIT_FIELDS[self.name] = OTHER_LIMIT_FIELD[limit_field]
+        return stream
+
+    def request(self, prompt: Prompt, limit_field: str = "max_tokens") -> dict[str, Any]:
         request: dict[str, Any] = {
             "model": self.name,
-            "max_completion_tokens" if is_openai else "max_tokens": prompt.max_tokens,
+            limit_field: prompt.max_tokens,
             "messages": [{"role": "system", "content": prompt.system}, *translated(prompt.messages)],
             "stream_options": {"include_usage": True},
         }
+        if self.effort:
+            request["reasoning_effort"] = self.effort
         if prompt.tools:
             functions = [
                 {"name": t["name"], "description": t["description"], "parameters": t["input_schema"]}
@@ -67,6 +92,17 @@ class OpenAICompatible:
             request["tools"] = [{"type": "function", "function": function} for function in functions]
             request["tool_choice"] = "auto" if prompt.may_call_tools else "none"
         return request
+
+
+def post(request: dict[str, Any]) -> openai.Stream[object]:
+    return shared_client(settings.OPENAI_API_KEY, settings.OPENAI_BASE_URL, settings.SUPPORT_MODEL_TIMEOUT).post(
+        "/chat/completions",
+        body=with_fields(request, settings.SUPPORT_MODEL_FIELDS) | {"stream": True},
+        options={"headers": settings.SUPPORT_MODEL_HEADERS},
+        cast_to=object,
+        stream=True,
+        stream_cls=openai.Stream[object],
+    )
 
 
 def translated(messages: list[Message]) -> list[dict[str, Any]]:
@@ -88,11 +124,16 @@ def assistant_message(message: Message) -> dict[str, Any]:
     sent: dict[str, Any] = {"role": "assistant", "content": message.text}
     for block in message.blocks("reasoning"):
         sent["reasoning_content"] = block["reasoning"]  # DeepSeek wants it back, even when it is empty.
-    for call in message.calls:
+    for block in message.blocks("attached"):
+        sent |= block["fields"]
+    for call in message.blocks("tool_use"):
         # Servers parse the calls in a history, so broken JSON would have every later request refused.
-        arguments = json.dumps(call.input if isinstance(call.input, dict) else {}, ensure_ascii=False)
-        function = {"name": call.name, "arguments": arguments}
-        sent.setdefault("tool_calls", []).append({"id": call.id, "type": "function", "function": function})
+        arguments = json.dumps(call["input"] if isinstance(call["input"], dict) else {}, ensure_ascii=False)
+        attached = call.get("attached", {})
+        function = attached.get("function", {}) | {"name": call["name"], "arguments": arguments}
+        sent.setdefault("tool_calls", []).append(
+            attached | {"id": call["id"], "type": "function", "function": function}
+        )
     return sent
 
 
@@ -111,6 +152,7 @@ def assemble(chunks: Iterable[dict[str, Any]], on_text: Callable[[str], None]) -
     text: list[str] = []
     reasoning: list[str] = []
     calls: list[dict[str, Any]] = []
+    attached: dict[str, Any] = {}
     usage: dict[str, Any] = {}
     finish_reason = None
     for chunk in chunks:
@@ -121,9 +163,11 @@ def assemble(chunks: Iterable[dict[str, Any]], on_text: Callable[[str], None]) -
             finish_reason, delta = choice.get("finish_reason") or finish_reason, choice.get("delta") or {}
             if delta.get("refusal"):
                 return Reply.of([], "refusal", Usage())
-            if delta.get("content"):
-                text.append(delta["content"])
-                on_text(delta["content"])
+            if piece := text_in(delta.get("content") or ""):
+                text.append(piece)
+                on_text(piece)
+            for name in delta.keys() - DELTA_FIELDS:
+                attach(attached, name, delta[name])
             if delta.get("reasoning_content") is not None:
                 reasoning.append(delta["reasoning_content"])
             for part in delta.get("tool_calls") or []:
@@ -132,11 +176,48 @@ def assemble(chunks: Iterable[dict[str, Any]], on_text: Callable[[str], None]) -
         raise PassingError("The stream ended before the message did.")
     stop_reason = STOP_REASONS.get(finish_reason, finish_reason)
     content: list[Block] = [{"type": "reasoning", "reasoning": "".join(reasoning)}] if reasoning else []
-    content += [{"type": "text", "text": INLINE_THINKING.sub("", "".join(text))}, *call_blocks(calls)]
+    content += [{"type": "text", "text": "".join(text)}, *call_blocks(calls)]
+    if calls and attached:
+        content.append({"type": "attached", "fields": attached})
     cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
     used = Usage(max(0, (usage.get("prompt_tokens") or 0) - cached), usage.get("completion_tokens") or 0, cached)
     # Some servers say "stop" after making calls.
     return Reply.of(content, "tool_use" if calls and stop_reason == "end_turn" else stop_reason, used)
+
+
+def text_in(content: str | list[dict[str, Any]]) -> str:
+    """Mistral sends a list of parts, with its reasoning among them."""
+    return content if isinstance(content, str) else "".join(part["text"] for part in content if part["type"] == "text")
+
+
+def attach(fields: dict[str, Any], name: str, value: Any) -> None:
+    """Add one delta's piece of a field to the pieces before it."""
+    match fields.get(name), value:
+        case _, None | "" | []:
+            pass
+        case str(before), str():
+            fields[name] = before + value
+        case dict(before), dict():
+            for key, item in value.items():
+                attach(before, key, item)
+        case None | list(), list():
+            for item in value:
+                add_detail(fields.setdefault(name, []), item)
+        case _:
+            fields[name] = value
+
+
+def add_detail(details: list[Any], detail: Any) -> None:
+    """OpenRouter streams an item of `reasoning_details` in fragments, and its signature is for the whole."""
+    match details[-1:], detail:
+        case [dict(last)], {"type": "reasoning.text" | "reasoning.summary" as kind} if last.get(
+            "type"
+        ) == kind and last.get("index") == detail.get("index"):
+            field = kind.removeprefix("reasoning.")
+            whole = (last.get(field) or "") + (detail.get(field) or "")
+            last |= {name: value for name, value in detail.items() if value} | {field: whole}
+        case _:
+            details.append(detail)
 
 
 def add_to_calls(calls: list[dict[str, Any]], part: dict[str, Any]) -> None:
@@ -147,6 +228,12 @@ def add_to_calls(calls: list[dict[str, Any]], part: dict[str, Any]) -> None:
     call["id"], call["name"] = call["id"] or part.get("id"), call["name"] or function.get("name") or ""
     arguments = function.get("arguments") or ""
     call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)
+    for name in part.keys() - CALL_FIELDS:
+        if part[name] is not None:
+            call.setdefault("attached", {})[name] = part[name]
+    for name in function.keys() - FUNCTION_FIELDS:
+        if function[name] is not None:
+            call.setdefault("attached", {}).setdefault("function", {})[name] = function[name]
 
 
 def begins_another(call: dict[str, Any], call_id: str | None, name: str | None) -> bool:
@@ -169,4 +256,6 @@ def call_blocks(calls: list[dict[str, Any]]) -> list[Block]:
         call_id = call["id"] if call["id"] and call["id"] not in blocks else f"call_{uuid.uuid4().hex}"
         arguments = parsed(call["arguments"].strip() or "{}")
         blocks[call_id] = {"type": "tool_use", "id": call_id, "name": call["name"] or "unnamed", "input": arguments}
+        if "attached" in call:
+            blocks[call_id]["attached"] = call["attached"]
     return list(blocks.values())

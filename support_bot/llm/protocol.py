@@ -81,6 +81,11 @@ class Reply:
         return cls(Message("assistant", cleaned(kept)), stop_reason, usage)
 
 
+def with_fields(request: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+    """The shop's own fields win, and a null takes a field out."""
+    return {name: value for name, value in (request | fields).items() if value is not None}
+
+
 def rough_tokens(content: object) -> int:
     """Three bytes to a token is about right for Chinese and for JSON, and cautious for English."""
     return len(str(content).encode()) // 3

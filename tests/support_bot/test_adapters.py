@@ -1,9 +1,12 @@
 """One contract for both providers, over real HTTP."""
 
+import time
+
 import pytest
 
 from support_bot.llm import model_named
-from support_bot.llm.openai import assemble
+from support_bot.llm.context import context_size
+from support_bot.llm.openai import LEARNT_LIMIT_FIELDS, assemble
 from support_bot.llm.protocol import HistoryRejected, Message, ModelError, PassingError, Prompt, Usage, text_block
 from tests.standin import Step
 
@@ -16,7 +19,7 @@ def ask(request, model, settings):
 
     def reply_to(step, on_text=lambda piece: None):
         model.will(step)
-        return model_named("any").reply(PROMPT, on_text)
+        return model_named("claude-any").reply(PROMPT, on_text)
 
     return reply_to
 
@@ -48,13 +51,15 @@ def test_a_cut_call_keeps_its_stop_reason(ask, stop):
     + [(Step(fault=status), ModelError) for status in (401, 403, 404)]
     + [
         (Step(delay=1), PassingError),
+        (Step(silence=1), PassingError),
+        (Step(fault=400, error="You have reached your specified workspace API usage limits."), ModelError),
         (Step(fault=400), HistoryRejected),
         (Step(fault=429, error="enforced_spend_limit_reached"), ModelError),
         (Step(fault=500, headers={"x-should-retry": "false"}), ModelError),
     ],
 )
 def test_faults_are_sorted_and_never_retried_by_the_sdk(ask, model, settings, step, kind):
-    settings.SUPPORT_MODEL_TIMEOUT = 0.3 if step.delay else 15
+    settings.SUPPORT_MODEL_TIMEOUT = 0.3 if step.delay or step.silence else 15
     with pytest.raises(ModelError) as raised:
         ask(step)
     assert (raised.type, len(model.requests)) == (kind, 1)
@@ -93,3 +98,90 @@ def test_calls_are_told_apart_however_a_server_marks_them(marks):
     reply = assemble(chunks, print)
     assert [(call.name, call.input) for call in reply.message.calls] == [("a", {"n": 1}), ("b", {"n": 1})]
     assert (len({call.id for call in reply.message.calls}), reply.stop_reason) == (2, "tool_use")
+
+
+def test_a_model_that_has_begun_may_be_silent_for_longer_but_not_for_ever(ask, settings):
+    settings.SUPPORT_MODEL_TIMEOUT = 0.5
+    assert ask(Step("Done.", midway=lambda: time.sleep(0.8))).message.text == "Done."
+    settings.SUPPORT_MODEL_TIMEOUT, settings.SUPPORT_MODEL_SILENCE = 15, 0.1
+    with pytest.raises(PassingError, match="Timeout"):
+        ask(Step("Done.", midway=lambda: time.sleep(0.8)))
+
+
+def test_extra_fields_and_headers_are_sent(ask, model, settings):
+    settings.SUPPORT_MODEL_FIELDS = {"top_k": 5, "max_tokens": None}
+    settings.SUPPORT_MODEL_HEADERS = {"X-Team": "shop"}
+    ask(Step("Hi"))
+    assert (model.requests[0]["top_k"], model.last_headers["X-Team"]) == (5, "shop")
+    assert "max_tokens" not in model.requests[0]
+
+
+def test_both_providers_screen_their_text(ask):
+    pieces = []
+    assert ask(Step("<think> A secret. </think> Hello."), pieces.append).message.text == "".join(pieces) == "Hello."
+
+
+def test_a_call_written_as_text_is_asked_for_again(ask, chat, model):
+    model.will(Step('One moment. get_order(order_number="A2024")'), Step("It has shipped."))
+    chat.say("Where is it?")
+    assert chat.said() == ["It has shipped."]
+
+
+def test_reasoning_in_a_field_or_a_part_is_not_text():
+    parts = [{"type": "thinking", "thinking": [{"type": "text", "text": "Hmm."}]}, {"type": "text", "text": "Hello."}]
+    pieces, choice = [], {"delta": {"reasoning": "Hmm.", "content": parts}, "finish_reason": "stop"}
+    assert assemble([{"choices": [choice]}], pieces.append).message.text == "".join(pieces) == "Hello."
+
+
+def test_what_a_server_attaches_to_a_call_goes_back_with_it(chat, model, settings):
+    settings.SUPPORT_PROVIDER, settings.SUPPORT_EFFORT = "openai", "none"
+    function = {"name": "list_orders", "arguments": "{}", "mark": 1}
+    call = {"id": "1", "type": "function", "function": function, "extra_content": {"google": {"signature": "c2ln"}}}
+    thought, sealed = {"type": "reasoning.text", "index": 0}, {"type": "reasoning.encrypted", "data": "x"}
+    details = [thought | {"text": "Let me "}, thought | {"text": "look."}, thought | {"signature": "s"}, sealed]
+    deltas = [{"reasoning_details": [detail], "audio": None} for detail in details]
+    model.will(Step(deltas=[*deltas, {"tool_calls": [call | {"index": 0}]}]))
+    chat.say("Where is it?")
+    assert model.requests[-1]["reasoning_effort"] == "none"
+    assert model.requests[-1]["messages"][-2] == {
+        "role": "assistant",
+        "content": "",
+        "reasoning_content": "Hmm.",
+        "reasoning_details": [thought | {"text": "Let me look.", "signature": "s"}, sealed],
+        "tool_calls": [call],
+    }
+
+
+def test_the_field_for_the_token_limit_is_learnt_from_refusals(model, settings):
+    settings.SUPPORT_PROVIDER = "openai"
+    old, new = "max_tokens", "max_completion_tokens"
+    LEARNT_LIMIT_FIELDS.clear()
+    model.will(Step(fault=400, error=f"Unsupported parameter: '{old}'. Use '{new}' instead."), Step("Hi"), Step("Hi"))
+    model.will(Step(fault=422, error=f"{new}: Extra inputs are not permitted"), Step("Hi"))
+    model.will(Step(fault=400, error=f"{old} is too large"))
+    for _ in range(3):
+        model_named("picky").reply(PROMPT, print)
+    with pytest.raises(HistoryRejected):
+        model_named("picky").reply(PROMPT, print)
+    assert [name for request in model.requests for name in request if "tokens" in name] == [old, *[new] * 3, old, old]
+
+
+@pytest.mark.parametrize(
+    ("pages", "size"),
+    [
+        ({"/api/ps": {"models": [{"name": "qwen3:latest", "context_length": 4096}]}}, 4096),
+        ({"/props": {"default_generation_settings": {"n_ctx": 8192}}}, 8192),
+        ({"/v1/models": {"data": [{"id": "other"}, {"id": "qwen3", "max_model_len": 32768}]}}, 32768),
+        ({"/api/ps": {"models": []}, "/props": "<html>", "/v1/models": {"data": [{"id": "qwen3"}]}}, None),
+        ({}, None),
+    ],
+)
+def test_a_local_server_tells_the_size_of_its_context(ask, model, pages, size):
+    model.pages = pages
+    assert context_size("qwen3") == size
+
+
+def test_a_vendor_is_not_asked_for_the_size_of_its_context(ask, model, monkeypatch):
+    model.pages = {"/props": {"default_generation_settings": {"n_ctx": 8192}}}
+    monkeypatch.setattr("support_bot.llm.context.VENDOR_HOSTS", ["127.0.0.1"])
+    assert context_size("qwen3") is None

@@ -1,0 +1,43 @@
+"""How much context a local server has given a model. Ollama cuts a longer prompt without saying so."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import httpx2
+from django.conf import settings
+
+VENDOR_HOSTS = ("api.anthropic.com", "api.openai.com")
+Get = Callable[[str], Any]
+
+
+def context_size(model_name: str) -> int | None:
+    """In tokens, or `None` if the server does not say. Ollama says only once a request has loaded the model."""
+    if settings.SUPPORT_PROVIDER == "openai":
+        base_url, key = settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY
+    else:
+        base_url, key = settings.ANTHROPIC_BASE_URL, settings.ANTHROPIC_API_KEY
+    root = base_url.rstrip("/").removesuffix("/v1")
+
+    def get(path: str) -> Any:
+        headers = {"Authorization": f"Bearer {key or 'none'}"} | settings.SUPPORT_MODEL_HEADERS
+        return httpx2.get(root + path, headers=headers, timeout=3).raise_for_status().json()
+
+    for ask in (from_ollama, from_llama_cpp, from_vllm):
+        with suppress(httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError, TypeError, OverflowError):
+            if httpx2.URL(root).host not in VENDOR_HOSTS and (size := int(ask(get, model_name))) > 0:
+                return size
+    return None
+
+
+def from_ollama(get: Get, name: str) -> int:
+    sizes: dict[str, int] = {model["name"]: model["context_length"] for model in get("/api/ps")["models"]}
+    return sizes.get(name) or sizes[f"{name}:latest"]
+
+
+def from_llama_cpp(get: Get, name: str) -> int:
+    return int(get(f"/props?{httpx2.QueryParams(model=name)}")["default_generation_settings"]["n_ctx"])
+
+
+def from_vllm(get: Get, name: str) -> int:
+    return int({model["id"]: model for model in get("/v1/models")["data"]}[name]["max_model_len"])
