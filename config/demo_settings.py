@@ -2,12 +2,12 @@
 
 import secrets
 
+from config import environment as env
 from config.settings import *  # noqa: F403
-from config.settings import env
 
 SUPPORT_DEMO = True
 SUPPORT_WORKER_THREADS = 16
-SUPPORT_IDENTITY_SECRET = env.str("SUPPORT_IDENTITY_SECRET", "") or secrets.token_hex(32)  # For the storefront.
+SUPPORT_IDENTITY_SECRET = env.text("SUPPORT_IDENTITY_SECRET") or secrets.token_hex(32)  # For the storefront.
 ROOT_URLCONF = "config.demo_urls"
 # A web page could otherwise point its own host name at loopback and use the one-click sign-in.
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]

@@ -19,6 +19,8 @@ DATABASES = {
 }
 REDIS_URL = SUPPORT_WEBHOOK_URL = KUAIDI100_KEY = EASYPOST_API_KEY = ""
 CELERY_BROKER_URL = "memory://localhost/"
+CELERY_BROKER_USE_SSL = None
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
 EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
 
 # The figure is for one model under the default rules, whatever the hour.

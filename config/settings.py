@@ -1,18 +1,18 @@
 """Every setting comes from the environment. docs/settings.md describes them."""
 
+import logging
 import secrets
+import ssl
 from pathlib import Path
 from typing import Any
 
-import environ
-
-env = environ.Env()
+from config import environment as env
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 IN_CHECKOUT = not (PACKAGE_DIR / "templates").is_dir()
 # A wheel carries templates/ and static/ inside this package.
 ASSETS_DIR = PACKAGE_DIR.parent if IN_CHECKOUT else PACKAGE_DIR
-DATA_DIR = Path(env.str("SUPPORT_DATA_DIR", "") or (ASSETS_DIR if IN_CHECKOUT else Path.cwd()) / "support-data")
+DATA_DIR = Path(env.text("SUPPORT_DATA_DIR") or (ASSETS_DIR if IN_CHECKOUT else Path.cwd()) / "support-data")
 
 
 def generated_key() -> str:
@@ -26,84 +26,87 @@ def generated_key() -> str:
 
 # The shop
 
-SUPPORT_SHOP_NAME = env.str("SUPPORT_SHOP_NAME", "Juniper Home")
-SUPPORT_SHOP_COLOR = env.str("SUPPORT_SHOP_COLOR", "#1d6b57")
-TIME_ZONE = env.str("SUPPORT_TIME_ZONE", "Asia/Shanghai")
-LANGUAGE_CODE = env.str("SUPPORT_LANGUAGE", "en")
+DEFAULT_SHOP_NAME = "Juniper Home"
+SUPPORT_SHOP_NAME = env.text("SUPPORT_SHOP_NAME", DEFAULT_SHOP_NAME)
+SUPPORT_SHOP_COLOR = env.text("SUPPORT_SHOP_COLOR", "#1d6b57")
+TIME_ZONE = env.time_zone("SUPPORT_TIME_ZONE", "Asia/Shanghai")
+LANGUAGE_CODE = env.language("SUPPORT_LANGUAGE", "en")
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
-SUPPORT_IDENTITY_SECRET = env.str("SUPPORT_IDENTITY_SECRET", "")
-SUPPORT_RETURN_DAYS = env.int("SUPPORT_RETURN_DAYS", 30)
-SUPPORT_CHANGES_OFF = [name.strip() for name in env.list("SUPPORT_CHANGES_OFF", default=[])]
-SUPPORT_PROPOSAL_MINUTES = env.float("SUPPORT_PROPOSAL_MINUTES", 30)
-SUPPORT_OPENING_HOURS = env.str("SUPPORT_OPENING_HOURS", "")
-SUPPORT_RETENTION_DAYS = env.int("SUPPORT_RETENTION_DAYS", 0)
-SUPPORT_PUBLIC_URL = env.str("SUPPORT_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+SUPPORT_IDENTITY_SECRET = env.text("SUPPORT_IDENTITY_SECRET")
+SUPPORT_RETURN_DAYS = env.integer("SUPPORT_RETURN_DAYS", 30)
+SUPPORT_CHANGES_OFF = env.items("SUPPORT_CHANGES_OFF")
+SUPPORT_PROPOSAL_MINUTES = env.number("SUPPORT_PROPOSAL_MINUTES", 30)
+SUPPORT_OPENING_HOURS = env.text("SUPPORT_OPENING_HOURS")
+SUPPORT_RETENTION_DAYS = env.integer("SUPPORT_RETENTION_DAYS", 0)
+SUPPORT_PUBLIC_URL = env.web_url("SUPPORT_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
 
 # Other systems
 
-SUPPORT_SHOP_API_KEY = env.str("SUPPORT_SHOP_API_KEY", "")
-SUPPORT_WEBHOOK_URL = env.str("SUPPORT_WEBHOOK_URL", "")
-SUPPORT_WEBHOOK_SECRET = env.str("SUPPORT_WEBHOOK_SECRET", "")
-SUPPORT_WIDGET_ORIGINS = [
-    origin.strip().rstrip("/").lower() for origin in env.list("SUPPORT_WIDGET_ORIGINS", default=[])
-]
-KUAIDI100_CUSTOMER = env.str("KUAIDI100_CUSTOMER", "")
-KUAIDI100_KEY = env.str("KUAIDI100_KEY", "")
-KUAIDI100_SALT = env.str("KUAIDI100_SALT", "")
-KUAIDI100_URL = env.str("KUAIDI100_URL", "https://poll.kuaidi100.com")
-EASYPOST_API_KEY = env.str("EASYPOST_API_KEY", "")
-EASYPOST_WEBHOOK_SECRET = env.str("EASYPOST_WEBHOOK_SECRET", "")
-EASYPOST_URL = env.str("EASYPOST_URL", "https://api.easypost.com/v2")
+SUPPORT_SHOP_API_KEY = env.text("SUPPORT_SHOP_API_KEY")
+SUPPORT_WEBHOOK_URL = env.text("SUPPORT_WEBHOOK_URL")
+SUPPORT_WEBHOOK_SECRET = env.text("SUPPORT_WEBHOOK_SECRET")
+SUPPORT_WIDGET_ORIGINS = [origin.rstrip("/").lower() for origin in env.items("SUPPORT_WIDGET_ORIGINS")]
+KUAIDI100_CUSTOMER = env.text("KUAIDI100_CUSTOMER")
+KUAIDI100_KEY = env.text("KUAIDI100_KEY")
+KUAIDI100_SALT = env.text("KUAIDI100_SALT")
+KUAIDI100_URL = env.web_url("KUAIDI100_URL", "https://poll.kuaidi100.com")
+EASYPOST_API_KEY = env.text("EASYPOST_API_KEY")
+EASYPOST_WEBHOOK_SECRET = env.text("EASYPOST_WEBHOOK_SECRET")
+EASYPOST_URL = env.web_url("EASYPOST_URL", "https://api.easypost.com/v2")
 
 # E-mail
 
-globals().update(env.email_url("EMAIL_URL", "dummymail://"))
+globals().update(env.email("EMAIL_URL"))
 EMAIL_TIMEOUT = 20
-DEFAULT_FROM_EMAIL = env.str("DEFAULT_FROM_EMAIL", "support@localhost")
-SUPPORT_STAFF_EMAILS = env.list("SUPPORT_STAFF_EMAILS", default=[])
+DEFAULT_FROM_EMAIL = env.text("DEFAULT_FROM_EMAIL", "support@localhost")
+SUPPORT_STAFF_EMAILS = env.items("SUPPORT_STAFF_EMAILS")
 
 # The model
 
-SUPPORT_PROVIDER = env.str("SUPPORT_PROVIDER", "").lower() or "anthropic"
-ANTHROPIC_API_KEY = env.str("ANTHROPIC_API_KEY", "")
-ANTHROPIC_BASE_URL = env.str("ANTHROPIC_BASE_URL", "") or "https://api.anthropic.com"
-OPENAI_API_KEY = env.str("OPENAI_API_KEY", "")
-OPENAI_BASE_URL = env.str("OPENAI_BASE_URL", "") or "https://api.openai.com/v1"
-SUPPORT_MODEL = env.str("SUPPORT_MODEL", "") or ("claude-sonnet-5-6" if SUPPORT_PROVIDER == "anthropic" else "")
-SUPPORT_FALLBACK_MODEL = env.str("SUPPORT_FALLBACK_MODEL", "")
-SUPPORT_SMALL_MODEL = env.str("SUPPORT_SMALL_MODEL", "")
-SUPPORT_HISTORY_TOKENS = env.int("SUPPORT_HISTORY_TOKENS", 24_000)
-SUPPORT_EFFORT = env.str("SUPPORT_EFFORT", "")
-SUPPORT_MAX_TOKENS = env.int("SUPPORT_MAX_TOKENS", 8000)
-SUPPORT_MODEL_TIMEOUT = env.float("SUPPORT_MODEL_TIMEOUT", 15)
+SUPPORT_PROVIDER = env.text("SUPPORT_PROVIDER", "anthropic").lower()
+ANTHROPIC_API_KEY = env.text("ANTHROPIC_API_KEY")
+ANTHROPIC_BASE_URL = env.web_url("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
+OPENAI_API_KEY = env.text("OPENAI_API_KEY")
+OPENAI_BASE_URL = env.web_url("OPENAI_BASE_URL", "https://api.openai.com/v1")
+SUPPORT_MODEL = env.text("SUPPORT_MODEL") or ("claude-sonnet-5-6" if SUPPORT_PROVIDER == "anthropic" else "")
+SUPPORT_FALLBACK_MODEL = env.text("SUPPORT_FALLBACK_MODEL")
+SUPPORT_SMALL_MODEL = env.text("SUPPORT_SMALL_MODEL")
+SUPPORT_HISTORY_TOKENS = env.integer("SUPPORT_HISTORY_TOKENS", 24_000)
+SUPPORT_EFFORT = env.text("SUPPORT_EFFORT")
+SUPPORT_MAX_TOKENS = env.integer("SUPPORT_MAX_TOKENS", 8000, least=1)
+SUPPORT_MODEL_TIMEOUT = env.number("SUPPORT_MODEL_TIMEOUT", 15)
+SUPPORT_MODEL_SILENCE = env.number("SUPPORT_MODEL_SILENCE", max(75, SUPPORT_MODEL_TIMEOUT))
+SUPPORT_MODEL_FIELDS = env.json_object("SUPPORT_MODEL_FIELDS")
+SUPPORT_MODEL_HEADERS = env.headers("SUPPORT_MODEL_HEADERS")
 # US dollars for a million tokens.
 SUPPORT_PRICES = {
     "claude-sonnet-5-6": {"input": 2, "output": 10, "cache_read": 0.10, "cache_write": 2.50},
     "claude-haiku-5-5": {"input": 0.10, "output": 0.50, "cache_read": 0.01, "cache_write": 0.125},
-} | env.json("SUPPORT_PRICES", {})
+} | env.json_object("SUPPORT_PRICES")
 
 # Limits
 
-SUPPORT_MESSAGES_PER_MINUTE = env.int("SUPPORT_MESSAGES_PER_MINUTE", 30)
-SUPPORT_TOKENS_PER_DAY = env.int("SUPPORT_TOKENS_PER_DAY", 2_000_000)
-SUPPORT_SPEND_PER_DAY = env.float("SUPPORT_SPEND_PER_DAY", None)
+SUPPORT_MESSAGES_PER_MINUTE = env.integer("SUPPORT_MESSAGES_PER_MINUTE", 30)
+SUPPORT_TOKENS_PER_DAY = env.integer("SUPPORT_TOKENS_PER_DAY", 2_000_000)
+SUPPORT_SPEND_PER_DAY = env.number("SUPPORT_SPEND_PER_DAY", None)
 
 # Processes
 
-SUPPORT_LEASE_SECONDS = env.float("SUPPORT_LEASE_SECONDS", 20)
-SUPPORT_WORKER_THREADS = env.int("SUPPORT_WORKER_THREADS", 128)
-SUPPORT_WEB_PROCESSES = env.int("SUPPORT_WEB_PROCESSES", 2)
-SUPPORT_WEB_THREADS = env.int("SUPPORT_WEB_THREADS", 96)
-SUPPORT_POLL_HOLD_SECONDS = env.float("SUPPORT_POLL_HOLD_SECONDS", 1)
-SUPPORT_METRICS_TOKEN = env.str("SUPPORT_METRICS_TOKEN", "")
+SUPPORT_LEASE_SECONDS = env.number("SUPPORT_LEASE_SECONDS", 20)
+SUPPORT_WORKER_THREADS = env.integer("SUPPORT_WORKER_THREADS", 128, least=1)
+SUPPORT_OUTBOX_THREADS = env.integer("SUPPORT_OUTBOX_THREADS", 8, least=1)
+SUPPORT_WEB_PROCESSES = env.integer("SUPPORT_WEB_PROCESSES", 2, least=1)
+SUPPORT_WEB_THREADS = env.integer("SUPPORT_WEB_THREADS", 96, least=1)
+SUPPORT_POLL_HOLD_SECONDS = env.number("SUPPORT_POLL_HOLD_SECONDS", 1)
+SUPPORT_METRICS_TOKEN = env.text("SUPPORT_METRICS_TOKEN")
 SUPPORT_DEMO = SUPPORT_EVALUATION = False
 
 DATABASES: dict[str, dict[str, Any]]
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db(engine="config.postgres")}
+if postgres := env.database("DATABASE_URL"):
+    DATABASES = {"default": postgres | {"ENGINE": "config.postgres"}}
     DATABASES["default"].setdefault("OPTIONS", {}).update(
-        pool={"min_size": 1, "max_size": env.int("SUPPORT_DATABASE_CONNECTIONS", 10), "timeout": 10},
+        pool={"min_size": 1, "max_size": env.integer("SUPPORT_DATABASE_CONNECTIONS", 10, least=1), "timeout": 10},
         connect_timeout=5,
     )
 else:
@@ -120,13 +123,15 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # The database holds the work and a task is only a nudge, so publishing fails fast, and Redis keeps neither a result
 # nor a copy of the tasks that a worker has taken.
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = env.redis_url("REDIS_URL")
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, float] = (
     {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 2, "ack_emulation": False}
     if REDIS_URL
     else {"polling_interval": 0.02}
 )
+# Unlike redis-py, which the cache and the wake-ups use directly, Celery checks no certificate unless told to.
+CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED} if REDIS_URL.startswith("rediss:") else None
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_TASK_PUBLISH_RETRY = False
@@ -135,13 +140,24 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
+# The cache holds only what can be lost at any moment.
+CACHES: dict[str, dict[str, Any]] = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": {"socket_connect_timeout": 0.5, "socket_timeout": 0.5},
+    }
+    if REDIS_URL
+    else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}}
+}
+
 # The web
 
-SECRET_KEY = env.str("SECRET_KEY", "") or generated_key()
-DEBUG = env.bool("DEBUG", False)
-ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["127.0.0.1", "localhost"])
+SECRET_KEY = env.text("SECRET_KEY") or generated_key()
+DEBUG = env.flag("DEBUG", False)
+ALLOWED_HOSTS = env.items("ALLOWED_HOSTS", "127.0.0.1,localhost")
 
-SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = env.bool("SUPPORT_HTTPS", True)
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = env.flag("SUPPORT_HTTPS", True)
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if SECURE_SSL_REDIRECT else None
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SECURE_SSL_REDIRECT
@@ -162,18 +178,21 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "support_bot.api.operations.answer_on_any_host",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "support_bot.api.fast_poll.fast_poll",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "config.middleware.content_security_policy",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "config.middleware.refuse_unstorable_text",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "config.urls"
+WSGI_APPLICATION = "config.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -230,6 +249,6 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        "support_bot": {"level": env.str("SUPPORT_LOG_LEVEL", "INFO")},
+        "support_bot": {"level": env.log_level("SUPPORT_LOG_LEVEL", logging.INFO)},
     },
 }

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandError
-from django.core.wsgi import get_wsgi_application
+from django.core.servers.basehttp import get_internal_wsgi_application
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.urls import get_resolver
@@ -18,6 +18,8 @@ from django.utils.translation import gettext as _
 from gunicorn.app.base import BaseApplication
 
 from config import celery_app
+from config.idle_transactions import limit_idle_transactions
+from orders.outbox.threads import start_outbox
 from support_bot.llm import configured_models
 from support_bot.sweeper import start_sweeper
 
@@ -28,8 +30,6 @@ def require_production_settings() -> None:
     if missing := [name for name in ("DATABASE_URL", "REDIS_URL", "SECRET_KEY") if not os.environ.get(name)]:
         message = _("Set %(names)s first. To try the product with no services, run the demo command.")
         raise CommandError(message % {"names": ", ".join(missing)})
-    if not os.environ["DATABASE_URL"].startswith(("postgres", "psql", "pgsql")):
-        raise CommandError(_("DATABASE_URL must name a Postgres database."))
 
 
 def require_migrations() -> None:
@@ -46,9 +46,23 @@ def require_migrations() -> None:
 
 
 def tune_for_serving() -> None:
-    prepare_statements()
+    if is_behind_a_pooler():
+        # The next transaction may get another session, without this one's cursors and prepared statements.
+        settings.DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True
+    else:
+        prepare_statements()
+    disconnect()
     keep_the_pool_full()
     let_threads_finish_their_turn()
+
+
+def is_behind_a_pooler() -> bool:
+    """A pooler such as PgBouncer greets its clients with a process id of its own making."""
+    if connection.vendor != "postgresql":
+        return False
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_backend_pid()")
+        return cursor.fetchone()[0] != connection.connection.info.backend_pid
 
 
 def prepare_statements() -> None:
@@ -101,6 +115,8 @@ class WebServer(BaseApplication):
             "worker_class": "gthread",
             "preload_app": True,
             "graceful_timeout": 5,
+            # Longer than a proxy's idle time, or it may send a request down a connection that we are closing.
+            "keepalive": 130,
             "control_socket_disable": True,
             "loglevel": "warning",
             "post_fork": lambda server, worker: open_pool(),
@@ -115,7 +131,7 @@ class WebServer(BaseApplication):
 
     def load(self) -> Any:
         get_resolver().check()  # Imports every view now, not during the first customer's request.
-        application = get_wsgi_application()
+        application = get_internal_wsgi_application()
         calm_the_collector()
         return application
 
@@ -125,6 +141,7 @@ def prepare_worker() -> None:
     celery_app.loader.import_default_modules()
     calm_the_collector()
     start_sweeper()
+    start_outbox()
 
 
 def start_worker_thread() -> None:
@@ -138,10 +155,7 @@ def start_worker_thread() -> None:
 
 def run_worker() -> None:
     tune_for_serving()
-    # A frozen worker must not keep the locks of a transaction that it has open.
-    options = settings.DATABASES["default"]["OPTIONS"]
-    timeout_ms = round(settings.SUPPORT_LEASE_SECONDS * 1000)
-    options["options"] = f"{options.get('options', '')} -c idle_in_transaction_session_timeout={timeout_ms}"
+    limit_idle_transactions()
     prepare_worker()
     concurrency = settings.SUPPORT_WORKER_THREADS
     celery_app.Worker(

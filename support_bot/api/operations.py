@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from config.api import bears_key
+from config.middleware import View
 from support_bot import health
 from support_bot.metrics import Metrics
 
@@ -28,3 +29,15 @@ def metrics(request: HttpRequest) -> HttpResponse:
         return HttpResponse(status=401, headers={"WWW-Authenticate": "Bearer"})
     names = filter(None, [settings.SUPPORT_MODEL, settings.SUPPORT_FALLBACK_MODEL])
     return HttpResponse(generate_latest(Metrics(names)), content_type=CONTENT_TYPE_LATEST)
+
+
+ROUTES: dict[str, View] = {"/healthz": healthz, "/readyz": readyz, "/metrics": metrics}
+
+
+def answer_on_any_host(get_response: View) -> View:
+    """Probes call a container by its own name or address, which later middleware would hold against ALLOWED_HOSTS."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        return ROUTES.get(request.path_info, get_response)(request)
+
+    return middleware

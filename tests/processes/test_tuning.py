@@ -1,8 +1,11 @@
 """What `serve` and `worker` set up before the first customer comes."""
 
+import http.client
 import os
 import subprocess
 import sys
+import time
+from contextlib import closing
 
 import psutil
 import pytest
@@ -35,6 +38,19 @@ print(os.sched_getscheduler(0))
 """
     with Stack() as stack:
         assert int(stack.manage("shell", "--verbosity=0", "-c", script)) == os.SCHED_IDLE
+
+
+def test_a_proxys_idle_connections_stay_open_and_hold_no_thread():
+    def probe(connection):
+        connection.request("GET", "/healthz")
+        return connection.getresponse().read()
+
+    with Stack(SUPPORT_WEB_PROCESSES="1", SUPPORT_WEB_THREADS="2") as stack:
+        stack.start_web()
+        connections = [http.client.HTTPConnection("127.0.0.1", stack.port, timeout=20) for _ in range(20)]
+        assert all(probe(stack.enter_context(closing(connection))) for connection in connections)
+        time.sleep(4)  # By itself, gunicorn closes them after two seconds.
+        assert all(probe(connection) for connection in connections)
 
 
 def limit_connections(stack, limit):

@@ -54,6 +54,14 @@ def test_readiness_needs_a_live_worker(shop, client):
     assert client.get("/readyz").status_code == 200
 
 
+def test_only_the_probes_answer_on_an_internal_host_name(shop, client, settings):
+    settings.SUPPORT_METRICS_TOKEN, settings.SECURE_SSL_REDIRECT = "secret", True
+    health.beat()
+    headers = {"Host": "support_web_1:8000", "Authorization": "Bearer secret"}
+    paths = ["/healthz", "/readyz", "/metrics", "/sign-in"]
+    assert [client.get(path, headers=headers).status_code for path in paths] == [200, 200, 200, 400]
+
+
 def test_metrics_need_their_token(chat, model, client, settings):
     assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 401
     settings.SUPPORT_METRICS_TOKEN = "secret"

@@ -1,0 +1,145 @@
+"""Reads settings from the environment. An empty one counts as unset, and a malformed one is refused by name."""
+
+import gettext
+import json
+import logging
+import math
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from django.core.exceptions import ImproperlyConfigured
+from django.utils.translation import to_locale
+from environ import Env
+
+Value = TypeVar("Value")
+Default = TypeVar("Default")
+
+FLAGS = dict.fromkeys(Env.BOOLEAN_TRUE_STRINGS, True) | dict.fromkeys(("false", "off", "n", "no", "0"), False)
+
+# Django's own gettext needs the settings that are being read here.
+LOCALE = to_locale(os.environ.get("SUPPORT_LANGUAGE", "en"))
+_ = gettext.translation("django", Path(__file__).parent / "locale", [LOCALE], fallback=True).gettext
+
+
+def read(name: str, default: Default, parse: Callable[[str], Value], refusal: str) -> Value | Default:
+    """A refusal shows neither the value nor the parser's own error, as either may hold a password."""
+    if not (value := os.environ.get(name)):
+        return default
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise ImproperlyConfigured(f"{name}: " + _("It must be UTF-8 text.")) from None
+    try:
+        return parse(value)
+    except (ValueError, LookupError, OSError):
+        raise ImproperlyConfigured(f"{name}: {refusal}") from None
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise ValueError
+
+
+def like(example: str) -> str:
+    return _("It must look like %(example)s.") % {"example": example}
+
+
+def text(name: str, default: str = "") -> str:
+    return read(name, default, str, "")
+
+
+def items(name: str, default: str = "") -> list[str]:
+    return [item.strip() for item in text(name, default).split(",") if item.strip()]
+
+
+def flag(name: str, default: bool) -> bool:
+    return read(name, default, lambda value: FLAGS[value.strip().lower()], _("It must be 1 or 0."))
+
+
+def integer(name: str, default: int, *, least: int = 0) -> int:
+    def parse(value: str) -> int:
+        require(int(value) >= least)
+        return int(value)
+
+    return read(name, default, parse, _("It must be a whole number, %(least)d or more.") % {"least": least})
+
+
+def number(name: str, default: Default) -> float | Default:
+    def parse(value: str) -> float:
+        require(0 <= float(value) < math.inf)
+        return float(value)
+
+    return read(name, default, parse, _("It must be a number, 0 or more."))
+
+
+def json_object(name: str) -> dict[str, Any]:
+    def parse(value: str) -> dict[str, Any]:
+        require(isinstance(fields := json.loads(value), dict))
+        json.dumps(fields, allow_nan=False, ensure_ascii=False).encode()  # Python reads more than it can send.
+        return fields
+
+    return read(name, {}, parse, _("It must be a JSON object."))
+
+
+def headers(name: str) -> dict[str, str]:
+    def parse(value: str) -> dict[str, str]:
+        require(isinstance(fields := json.loads(value), dict))
+        for header, content in fields.items():
+            require(re.fullmatch(r"[\w.-]+", header, re.ASCII))
+            require(isinstance(content, str) and content.isascii() and content.isprintable())
+        return fields
+
+    return read(name, {}, parse, like('{"Header-Name": "value"}'))
+
+
+def time_zone(name: str, default: str) -> str:
+    return read(name, default, lambda value: ZoneInfo(value).key, like("Europe/London"))
+
+
+def language(name: str, default: str) -> str:
+    def parse(value: str) -> str:
+        require(re.fullmatch("(en|zh-hans)(-[a-z]+)?", value.lower()))
+        return value.lower()
+
+    return read(name, default, parse, _("It must be en or zh-hans."))
+
+
+def log_level(name: str, default: int) -> int:
+    return read(name, default, lambda value: logging.getLevelNamesMapping()[value.upper()], like("WARNING"))
+
+
+def server_url(value: str, *schemes: str) -> str:
+    parts = urlsplit(value)
+    require(parts.scheme in schemes and parts.hostname and parts.port != 0)  # Reading a bad port raises.
+    return value
+
+
+def web_url(name: str, default: str) -> str:
+    return read(name, default, lambda value: server_url(value, "http", "https"), like("https://example.com"))
+
+
+def redis_url(name: str) -> str:
+    return read(name, "", lambda value: server_url(value, "redis", "rediss"), like("redis://host:6379/0"))
+
+
+def email(name: str) -> dict[str, Any]:
+    def parse(value: str) -> dict[str, Any]:
+        if "smtp" in Env.EMAIL_SCHEMES[scheme := urlsplit(value).scheme]:
+            server_url(value, scheme)
+        return Env.email_url_config(value)
+
+    return read(name, parse("dummymail://"), parse, like("smtp+tls://user:password@host:587"))
+
+
+def database(name: str) -> dict[str, Any] | None:
+    def parse(value: str) -> dict[str, Any]:
+        require(value.startswith(("postgres://", "postgresql://", "psql://", "pgsql://")))
+        return Env.db_url_config(value)
+
+    refusal = _("It must name a Postgres database, as in postgres://user:password@host:5432/name.")
+    return read(name, None, parse, refusal)

@@ -1,0 +1,104 @@
+"""What every command does with its environment before it starts."""
+
+import os
+import runpy
+import subprocess
+import sys
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+from hypothesis import given
+from hypothesis import strategies as st
+
+from config import cli
+from tests.stack import MANAGE
+
+MALFORMED = [
+    ("EMAIL_URL", "smpt://shop:hunter2@mail.example.com"),
+    ("EMAIL_URL", "smtp://shop:hunter2/x@mail.example.com"),
+    ("EMAIL_URL", "smtp+tls://shop:hunter2@mail.example.com:99999"),
+    ("EMAIL_URL", "smtp://shop:hunter2@:25"),
+    ("EMAIL_URL", "mail.example.com"),
+    ("DATABASE_URL", "postgres://shop:hunter2@db:port/shop"),
+    ("DATABASE_URL", "mysql://shop:hunter2@db/shop"),
+    ("REDIS_URL", "redis://:hunter2@cache:port"),
+    ("REDIS_URL", "cache:6379"),
+    ("SUPPORT_PUBLIC_URL", "http://[::1"),
+    ("SUPPORT_RETURN_DAYS", "thirty"),
+    ("SUPPORT_WEB_THREADS", "0"),
+    ("SUPPORT_SPEND_PER_DAY", "1,000"),
+    ("SUPPORT_LEASE_SECONDS", "nan"),
+    ("SUPPORT_MODEL_TIMEOUT", "2m"),
+    ("SUPPORT_HTTPS", "ture"),
+    ("SUPPORT_TIME_ZONE", "Asia/Beijing"),
+    ("SUPPORT_TIME_ZONE", "Asia"),
+    ("SUPPORT_LANGUAGE", "chinese"),
+    ("SUPPORT_LOG_LEVEL", "loud"),
+    ("SUPPORT_SHOP_NAME", "Caf\udce9"),
+    ("ALLOWED_HOSTS", "caf\udce9.example.com"),
+    ("SUPPORT_PRICES", "{"),
+    ("SUPPORT_MODEL_FIELDS", "[]"),
+    ("SUPPORT_MODEL_FIELDS", '{"temperature": NaN}'),
+    ("SUPPORT_MODEL_HEADERS", '"hunter2"'),
+    ("SUPPORT_MODEL_HEADERS", '{"X-Key": 2}'),
+    ("SUPPORT_MODEL_HEADERS", '{"X-Key": "hunter2\\n"}'),
+]
+
+
+def settings_with(name, value):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(name, value)
+        return runpy.run_path(cli.__file__.replace("cli.py", "settings.py"))
+
+
+@pytest.mark.parametrize(("name", "value"), MALFORMED, ids=ascii)
+def test_a_malformed_setting_is_refused_by_name_and_not_shown(name, value):
+    with pytest.raises(ImproperlyConfigured, match=f"^{name}: ") as refusal:
+        settings_with(name, value)
+    assert "hunter2" not in str(refusal.value)
+
+
+@given(st.sampled_from(MALFORMED), st.integers(0, 40), st.text(":/@[]{}?#%.,-=\"' 1eé", max_size=6))
+def test_any_value_is_read_or_refused_by_name(sample, position, noise):
+    name, value = sample
+    try:
+        settings_with(name, value[:position] + noise)
+    except ImproperlyConfigured as refusal:
+        assert str(refusal).startswith(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "meaning"),
+    [
+        ("SUPPORT_SHOP_NAME", "$5 商店", "$5 商店"),
+        ("SUPPORT_SPEND_PER_DAY", "1e3", 1000),
+        ("SUPPORT_RETURN_DAYS", "", 30),
+        ("ALLOWED_HOSTS", "a.example, b.example,", ["a.example", "b.example"]),
+        ("SUPPORT_MODEL_HEADERS", '{"X-Workspace": "a b"}', {"X-Workspace": "a b"}),
+    ],
+)
+def test_a_good_setting_means_what_it_says(name, value, meaning):
+    assert settings_with(name, value)[name] == meaning
+
+
+@pytest.mark.parametrize("command", ["doctor", "serve", "demo", "evaluate", "migrate"])
+def test_a_command_refuses_in_one_line(command):
+    environment = os.environ | {"EMAIL_URL": "smtp://shop:hunter2/x@mail.example.com"}
+    result = subprocess.run([*MANAGE, command], env=environment, capture_output=True, text=True, timeout=60)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr == "EMAIL_URL: It must look like smtp+tls://user:password@host:587.\n"
+
+
+def test_on_macos_a_server_starts_again_once_with_fork_safe_variables(tmp_path):
+    script = tmp_path / "mac.py"
+    script.write_text("""
+import os, sys
+from config import cli
+print("started", flush=True)
+sys.platform = "darwin"
+cli.import_module = lambda name: sys.exit(" ".join([*sys.argv[1:], *map(os.environ.get, cli.FORK_SAFE_ON_MACOS)]))
+cli.main()
+""")
+    environment = {"PYTHONPATH": os.pathsep.join(sys.path), "PGGSSENCMODE": "require"}
+    result = subprocess.run([sys.executable, script, "serve"], env=environment, capture_output=True, timeout=60)
+    assert (result.stdout, result.stderr) == (b"started\n" * 2, b"serve YES require localhost,127.0.0.1\n")
