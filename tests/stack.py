@@ -20,9 +20,9 @@ SECRET = "a-secret-for-the-test-stack-0123456789abcdef"
 
 
 class Stack(Services):
-    def __init__(self, *, durable=False, **settings):
+    def __init__(self, *, durable=False, program=MANAGE, cwd=None, **settings):
         super().__init__(durable=durable)
-        self.port = free_port()
+        self.program, self.cwd, self.port = program, cwd, free_port()
         self.environment = {
             **{k: v for k, v in os.environ.items() if not k.startswith(("ANTHROPIC_", "OPENAI_", "SUPPORT_"))},
             **self.urls,
@@ -37,7 +37,12 @@ class Stack(Services):
 
     def manage(self, *arguments):
         return subprocess.run(
-            [*MANAGE, *arguments], env=self.environment, check=True, stdout=subprocess.PIPE, text=True
+            [*self.program, *arguments],
+            check=True,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=self.environment,
+            cwd=self.cwd,
         ).stdout
 
     def load(self, shop):
@@ -50,11 +55,12 @@ class Stack(Services):
             return cursor.fetchall() if cursor.description else None
 
     def start_web(self):
-        self.web = self.spawn("web", [*MANAGE, "serve", "--port", str(self.port)], env=self.environment)
+        command = [*self.program, "serve", "--port", str(self.port)]
+        self.web = self.spawn("web", command, env=self.environment, cwd=self.cwd)
         wait_for(lambda: self.call("GET", "/healthz")[0] == 200, seconds=60)
 
     def start_worker(self):
-        return self.spawn("worker", [*MANAGE, "worker"], env=self.environment)
+        return self.spawn("worker", [*self.program, "worker"], env=self.environment, cwd=self.cwd)
 
     def call(self, method, path, body=None, headers=None):
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:

@@ -1,0 +1,45 @@
+"""What a shop installs: the wheel and what it declares, with no checkout and nothing from the development set."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.samples import order, small_shop
+from tests.stack import RemoteChat, Stack
+from tests.standin import StandIn, Step
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def program(tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    pip = [tmp_path / "venv/bin/pip", "--quiet"]
+    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
+    # As constraints, the pins choose versions but install nothing that the wheel does not ask for.
+    install = [*pip, "install", "--no-compile", "--constraint", ROOT / "requirements.txt"]
+    subprocess.run([*install, *tmp_path.glob("*.whl")], check=True)
+    return [tmp_path / "venv/bin/support-bot"]
+
+
+def test_an_installed_copy_answers_a_customer(program, tmp_path):
+    model, empty = StandIn(), tmp_path / "empty"
+    empty.mkdir()
+    model.will_call("get_order", order_number="N777")
+    model.will(Step("It is paid."))
+
+    with Stack(program=program, cwd=empty, ANTHROPIC_API_KEY="stand-in", ANTHROPIC_BASE_URL=model.url) as stack:
+        stack.load(small_shop() | {"orders": [order(f"N{n}") for n in range(1000)]})
+        stack.start_worker()
+        stack.start_web()
+        chat = RemoteChat(stack, "lin")
+        chat.send("How is N777?")
+
+        assert chat.settle() == ["It is paid."]
+        assert "211.00" in model.results[0]["content"]
+        # Templates, translations and static files are in the wheel too.
+        assert "登录" in stack.call("GET", "/sign-in", headers={"Accept-Language": "zh-hans"})[1].decode()
+        assert stack.call("GET", "/static/chat/main.js")[0] == 200
+    assert not model.flaws
