@@ -4,6 +4,7 @@ x-app: &app
   environment:
     DATABASE_URL: postgres://support:${POSTGRES_PASSWORD:?set it in .env}@postgres/support
     REDIS_URL: redis://redis/0
+  volumes: ["data:/var/lib/support-bot"]
   restart: unless-stopped
   depends_on:
     migrate: { condition: service_completed_successfully }
@@ -21,6 +22,10 @@ services:
     <<: *app
     # Loopback only: a proxy on the host adds HTTPS.
     ports: ["127.0.0.1:8000:8000"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
+      interval: 10s
+      start_period: 30s
 
   worker:
     <<: *app
@@ -46,4 +51,5 @@ services:
     restart: unless-stopped
 
 volumes:
+  data:
   postgres:
