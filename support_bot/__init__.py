@@ -1,0 +1,1 @@
+import support_bot.compat  # noqa: F401

@@ -1,7 +1,6 @@
 import logging
 
 from celery import current_app
-from kombu.exceptions import OperationalError
 
 logger = logging.getLogger(__name__)
 
@@ -10,5 +9,5 @@ def nudge(task: str, *args: object, countdown: float | None = None) -> None:
     """Prompt a worker. The work itself is in the database, so a lost task is only a delay."""
     try:
         current_app.send_task(f"support_bot.tasks.{task}", args, countdown=countdown, ignore_result=True)
-    except OperationalError as error:
-        logger.warning("The broker is unreachable, so %s waits for the sweeper: %s", task, error)
+    except Exception as error:  # Not only network errors: a transport can also fail to load, or refuse a password.
+        logger.warning("The broker is unreachable, so %s waits for the sweeper: %r", task, error)

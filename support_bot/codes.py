@@ -10,16 +10,19 @@ from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from orders.changes.base import lock_customer
 from orders.models import Customer
+from orders.outbox import Kind, register
 from orders.text import fold
-from support_bot.broker import nudge
 from support_bot.models import SignInCode
 from support_bot.notifications import mail
 
 MINUTES_VALID = 10
 DIGITS = 8
+# The last try leaves the code a few minutes to be typed.
+BACKOFF_SECONDS = [2, 5, 15, 30, 60, 120]
 
 
 def live_codes() -> QuerySet[SignInCode]:
@@ -30,10 +33,11 @@ def digest_of(pk: object, code: str) -> str:
     return salted_hmac("sign-in code", f"{pk}:{code}", algorithm="sha256").hexdigest()
 
 
+@transaction.atomic
 def request_code(email: str) -> SignInCode:
     """Does the same for every address, so neither the answer nor its timing shows which ones exist."""
     request = SignInCode.objects.create(email=email, language=translation.get_language())
-    nudge("mail_code", str(request.pk))
+    CODE_MAIL.add(subject=str(request.pk))
     return request
 
 
@@ -47,10 +51,17 @@ def send_code(pk: str) -> None:
         unhandled.update(handled=True)
         return
     code = f"{secrets.randbelow(10**DIGITS):0{DIGITS}}"
-    if unhandled.update(handled=True, customer=customers[0], digest=digest_of(request.pk, code)):
-        with translation.override(request.language):
-            advice = _("It works once, for %(minutes)d minutes. If you did not ask for it, ignore this e-mail.")
-            mail(_("Your sign-in code"), [code, advice % {"minutes": MINUTES_VALID}], [customers[0].email])
+    # Only its digest is stored, so a retry sends a new code.
+    unhandled.update(customer=customers[0], digest=digest_of(request.pk, code))
+    with translation.override(request.language):
+        advice = _("It works once, for %(minutes)d minutes. If you did not ask for it, ignore this e-mail.")
+        mail(_("Your sign-in code"), [code, advice % {"minutes": MINUTES_VALID}], [customers[0].email])
+    unhandled.update(handled=True)
+
+
+CODE_MAIL = register(
+    Kind("code", gettext_lazy("Sign-in code"), lambda delivery: send_code(delivery.subject), BACKOFF_SECONDS)
+)
 
 
 @transaction.atomic

@@ -1,49 +1,45 @@
 """E-mail to staff when someone waits, and to a customer who has left when staff answer."""
 
+from collections.abc import Callable
+
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import send_mail
-from django.db.models import QuerySet
-from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import translation
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from config.database import release_connection
-from support_bot.models import Author, Conversation, Notification
-from support_bot.runs import from_now
+from orders.models import Delivery
+from orders.outbox import Kind, register
+from support_bot.models import Author, Conversation
 
 # A customer who has not seen an answer by then is taken to have left.
 SECONDS_TO_SEE = 90
-MAX_ATTEMPTS = 10
+# About eight and a half hours in all.
+BACKOFF_SECONDS = [60 * 2**tries for tries in range(9)]
 
 
 def tell_staff(conversation: Conversation) -> None:
-    conversation.notifications.get_or_create(kind=Notification.Kind.WAITING)
+    if not STAFF_MAIL.pending(str(conversation.pk)).exists():
+        STAFF_MAIL.add(subject=str(conversation.pk))
 
 
 def tell_customer_later(conversation: Conversation) -> None:
     """Several answers in a row make one e-mail."""
-    conversation.notifications.filter(kind=Notification.Kind.ANSWERED).delete()
-    conversation.notifications.create(kind=Notification.Kind.ANSWERED, due_at=from_now(SECONDS_TO_SEE))
+    CUSTOMER_MAIL.pending(str(conversation.pk)).delete()
+    CUSTOMER_MAIL.add(subject=str(conversation.pk), delay=SECONDS_TO_SEE)
 
 
-def due_notifications() -> QuerySet[Notification]:
-    return Notification.objects.filter(due_at__lte=Now())
+def about_conversation(send: Callable[[Conversation], None]) -> Callable[[Delivery], None]:
+    """An e-mail is written as it is sent. So it is up to date, and the outbox keeps nothing of an erased chat."""
 
+    def send_delivery(delivery: Delivery) -> None:
+        if conversation := Conversation.objects.filter(pk=delivery.subject).select_related("customer").first():
+            send(conversation)
 
-def send_notification(pk: int) -> None:
-    due = due_notifications().filter(pk=pk)
-    notification = due.select_related("conversation__customer").first()
-    # Claiming it also sets the next try, in case this one fails or its worker dies.
-    if not notification or not due.update(
-        due_at=from_now(60 * 2**notification.attempts), attempts=notification.attempts + 1
-    ):
-        return
-    if notification.attempts < MAX_ATTEMPTS:
-        send = mail_staff if notification.kind == Notification.Kind.WAITING else mail_customer
-        send(notification.conversation)
-    notification.delete()
+    return send_delivery
 
 
 def mail_staff(conversation: Conversation) -> None:
@@ -77,3 +73,9 @@ def mail_customer(conversation: Conversation) -> None:
 def mail(subject: str, paragraphs: list[str], addresses: list[str]) -> None:
     release_connection()
     send_mail(f"[{settings.SUPPORT_SHOP_NAME}] {subject}", "\n\n".join(paragraphs), None, addresses)
+
+
+STAFF_MAIL = register(Kind("waiting", gettext_lazy("E-mail to staff"), about_conversation(mail_staff), BACKOFF_SECONDS))
+CUSTOMER_MAIL = register(
+    Kind("answered", gettext_lazy("E-mail to a customer"), about_conversation(mail_customer), BACKOFF_SECONDS)
+)

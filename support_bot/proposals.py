@@ -76,7 +76,7 @@ def decide(action: Action, *, confirm: bool) -> Action:
         return action
     with translation.override(conversation.language):
         if action.expires_at <= timezone.now():
-            settle(conversation, action, Status.EXPIRED, _("A proposal has expired. Nothing was changed."))
+            expire(conversation, action)
         elif confirm:
             carry_out(customer, conversation, action)
         else:
@@ -111,6 +111,17 @@ def settle(conversation: Conversation, action: Action, status: Status, outcome: 
     conversation.add_turn(Author.SYSTEM, outcome, action=action, card=proposal_card(action))
 
 
+def expire(conversation: Conversation, action: Action) -> None:
+    settle(conversation, action, Status.EXPIRED, _("A proposal has expired. Nothing was changed."))
+
+
 def expire_proposals() -> None:
-    for action in Action.objects.filter(status=Status.PENDING, expires_at__lte=timezone.now())[:100]:
-        decide(action, confirm=False)
+    """It waits for no lock: an import can hold a customer's for a minute, and the sweeper has other work."""
+    lapsed = Action.objects.filter(status=Status.PENDING, expires_at__lte=timezone.now())
+    unlocked = Conversation.objects.select_for_update(no_key=True, skip_locked=True)
+    for pk in set(lapsed.values_list("conversation", flat=True)[:100]):
+        with transaction.atomic():
+            if conversation := unlocked.filter(pk=pk).first():
+                with translation.override(conversation.language):
+                    for action in lapsed.filter(conversation=conversation):
+                        expire(conversation, action)

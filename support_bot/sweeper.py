@@ -1,42 +1,33 @@
 """Finds work that is due in the database, so that a lost task or a dead worker only delays it."""
 
 import logging
+import math
 import threading
 import time
-from typing import Any
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.core.cache import cache
 
 from config.database import release_connection, unprepared
-from orders.webhooks import due_webhooks
 from support_bot.broker import nudge
-from support_bot.codes import live_codes
 from support_bot.handoff import requeue_unattended
 from support_bot.health import SECONDS_BETWEEN_BEATS
-from support_bot.notifications import due_notifications
 from support_bot.proposals import expire_proposals
 from support_bot.runs import overdue_runs
 
 logger = logging.getLogger(__name__)
 MAX_SECONDS_BETWEEN_SWEEPS = 2
-BATCH = 200
 PERIODIC_TASKS = {"beat": SECONDS_BETWEEN_BEATS, "tidy": 3600}
 
 
 @unprepared()
 def sweep() -> None:
-    due: dict[str, QuerySet[Any]] = {
-        "answer": overdue_runs(),
-        "notify": due_notifications(),
-        "deliver_webhook": due_webhooks(),
-        "mail_code": live_codes().filter(handled=False),
-    }
-    for task, rows in due.items():
-        for pk in rows.values_list("pk", flat=True)[:BATCH]:
-            nudge(task, pk)
     expire_proposals()
     requeue_unattended()
+    for pk, attempt in overdue_runs().values_list("pk", "attempt"):
+        # Under a backlog the task is still in the queue. If Redis loses the queue, it loses this mark with it.
+        if cache.add(f"swept:{pk}:{attempt}", True, math.ceil(settings.SUPPORT_LEASE_SECONDS)):
+            nudge("answer", pk)
 
 
 def keep_sweeping() -> None:

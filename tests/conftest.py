@@ -1,4 +1,5 @@
 import pytest
+from django.core.cache import cache
 from django.utils import translation
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -27,6 +28,7 @@ def shop(transactional_db):
     import_shop(small_shop())
     yield
     celery_app.control.purge()
+    cache.clear()
 
 
 @pytest.fixture

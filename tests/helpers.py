@@ -10,7 +10,9 @@ from django.db import connection
 from django.db.models.functions import Now
 from django.test import Client
 
+from orders import outbox
 from orders.exporting import export_shop
+from orders.models import Delivery
 from support_bot.answering import work_on
 from support_bot.runs import unfinished_runs
 
@@ -44,6 +46,14 @@ def work():
         unfinished_runs().update(due_at=Now())
         work_on(run.pk)
     raise AssertionError("a run never finished")
+
+
+def deliver_all():
+    """Stand in for the outbox's threads: one more try of everything that is waiting."""
+    Delivery.objects.update(due_at=Now())
+    while due := list(outbox.due_deliveries()):
+        for delivery in due * 2:
+            outbox.deliver(delivery.pk)
 
 
 class Chat:

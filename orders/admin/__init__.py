@@ -1,3 +1,3 @@
-from orders.admin import catalogue, customers, orders, webhooks
+from orders.admin import catalogue, customers, orders, outbox
 
-__all__ = ["catalogue", "customers", "orders", "webhooks"]
+__all__ = ["catalogue", "customers", "orders", "outbox"]

@@ -13,9 +13,9 @@ from orders.changes.terms import Terms
 from orders.errors import Refused
 from orders.exporting import digest, order_data
 from orders.models import Customer, HistoryEntry, Order
+from orders.outbox.webhooks import announce
 from orders.selectors import get_order
 from orders.validation import Key, Record
-from orders.webhooks import announce
 
 
 @dataclass(frozen=True)

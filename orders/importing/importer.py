@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from orders.bulk import insert
-from orders.errors import Refused
+from orders.errors import Refused, TooFast
 from orders.exporting import ORDER_PARTS, Data, customer_data, digest, order_data, pick
 from orders.importing import rows
 from orders.importing.merge import Merge, is_behind, merge_customer, merge_order
@@ -30,6 +30,7 @@ SECTIONS: dict[str, tuple[type[Record], str]] = {
 BATCH = 1000
 DIGESTS_KEPT = 20
 IMPORT_LOCK = 0x53484F50
+RETRY_AFTER_SECONDS = 5
 
 
 class Shop(dict[str, Iterable[Any]]):
@@ -40,14 +41,27 @@ class Shop(dict[str, Iterable[Any]]):
         self.size, self.notes = size, Counter() if notes is None else notes
 
 
+def take_the_import_lock(*, wait: bool) -> None:
+    """Two imports at once could each take the same record for a new one. On SQLite the transaction is the lock."""
+    if connection.vendor != "postgresql":
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {'pg_advisory_xact_lock' if wait else 'pg_try_advisory_xact_lock'}(%s)", [IMPORT_LOCK])
+        if cursor.fetchone() == (False,):
+            message = _("Another import is running. Send this again in %(seconds)d s.")
+            raise TooFast(message % {"seconds": RETRY_AFTER_SECONDS}, RETRY_AFTER_SECONDS)
+
+
 def import_shop(
-    *shops: Mapping[str, Iterable[Any]], dry_run: bool = False, progress: Callable[[int], None] = lambda count: None
+    *shops: Mapping[str, Iterable[Any]],
+    dry_run: bool = False,
+    wait: bool = True,
+    progress: Callable[[int], None] = lambda count: None,
 ) -> "Importer":
+    """A web request must not `wait` for another import: it would keep a connection that the chat needs."""
     importer = Importer()
     with transaction.atomic():
-        if connection.vendor == "postgresql":
-            # Two imports at once could each take the same record for a new one.
-            connection.cursor().execute("SELECT pg_advisory_xact_lock(%s)", [IMPORT_LOCK])
+        take_the_import_lock(wait=wait)
         for section in SECTIONS:
             for shop in shops:
                 records = validated(section, shop.get(section, []))

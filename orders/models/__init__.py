@@ -2,11 +2,12 @@ from orders.models.catalogue import Product, ShippingRate, Variant
 from orders.models.customers import Customer, PaymentMethod
 from orders.models.history import HistoryEntry, ImportConflict
 from orders.models.orders import Line, Order, Payment, Return
+from orders.models.outbox import Delivery
 from orders.models.parcels import Shipment, Tracker, TrackingEvent
-from orders.models.webhooks import Webhook
 
 __all__ = [
     "Customer",
+    "Delivery",
     "HistoryEntry",
     "ImportConflict",
     "Line",
@@ -20,5 +21,4 @@ __all__ = [
     "Tracker",
     "TrackingEvent",
     "Variant",
-    "Webhook",
 ]

@@ -5,7 +5,8 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
-from django.urls import include, path
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.urls import include, path, re_path
 
 from support_bot.admin import ask, dashboard
 
@@ -14,7 +15,13 @@ def needing(permission: str, view: Callable[..., Any]) -> Any:
     return admin.site.admin_view(permission_required(f"support_bot.{permission}", raise_exception=True)(view))
 
 
+def to_the_outbox(request: HttpRequest) -> HttpResponse:
+    address = request.get_full_path().replace("/webhook/", "/delivery/", 1)
+    return HttpResponsePermanentRedirect(address, preserve_request=True)
+
+
 urlpatterns = [
+    re_path("^orders/webhook/", to_the_outbox),
     path("dashboard/", needing("view_dashboard", dashboard.dashboard), name="dashboard"),
     path("ask/", needing("ask_about_shop", ask.ask_page), name="ask"),
     path("ask/api/", include(ask.api_urls)),

@@ -1,7 +1,7 @@
 from support_bot.models.actions import Action
 from support_bot.models.audit import ModelCall, ToolCall
 from support_bot.models.conversations import Author, Conversation, Mode, Rating, Turn
-from support_bot.models.desk import DayFigures, Note, Notification
+from support_bot.models.desk import DayFigures, Note
 from support_bot.models.help import Article, Gap, Passage, Posting
 from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow
 from support_bot.models.runs import ModelMessage, Run, Summary
@@ -20,7 +20,6 @@ __all__ = [
     "ModelHealth",
     "ModelMessage",
     "Note",
-    "Notification",
     "Passage",
     "Posting",
     "RateWindow",

@@ -1,6 +1,5 @@
 from django.conf import settings
 from django.db import models
-from django.db.models.functions import Now
 from django.utils import timezone
 
 from support_bot.models.conversations import Conversation
@@ -17,22 +16,6 @@ class Note(models.Model):
 
     def __str__(self) -> str:
         return f"note {self.pk}"
-
-
-class Notification(models.Model):
-    """An e-mail that may be owed. It is stored with its cause, so a lost broker only delays it."""
-
-    class Kind(models.TextChoices):
-        WAITING = "waiting"
-        ANSWERED = "answered"
-
-    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="notifications")
-    kind = models.CharField(max_length=10, choices=Kind)
-    due_at = models.DateTimeField(db_default=Now(), db_index=True)
-    attempts = models.PositiveSmallIntegerField(default=0)
-
-    def __str__(self) -> str:
-        return f"{self.kind} notification {self.pk}"
 
 
 class DayFigures(models.Model):

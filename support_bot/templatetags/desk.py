@@ -2,6 +2,7 @@ from django import template
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from orders.models import Delivery
 from support_bot.limits import shop_budget_is_spent
 from support_bot.models import ModelHealth
 
@@ -16,3 +17,8 @@ def model_troubles() -> list[str]:
     if shop_budget_is_spent():
         troubles.append(_("Today's budget for the model is spent, so customers get basic mode."))
     return troubles
+
+
+@register.simple_tag
+def deliveries_given_up() -> int:
+    return Delivery.objects.filter(status=Delivery.Status.FAILED).count()

@@ -1,12 +1,13 @@
 import base64
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 from standardwebhooks import Webhook as Verifier
 
-from orders.models import Webhook
-from orders.webhooks import deliver, due_webhooks
-from tests.helpers import exported
+from orders import outbox
+from orders.models import Delivery
+from tests.helpers import Staff, deliver_all, exported
 from tests.recorder import Recorder
 from tests.samples import AUSTIN, order
 
@@ -35,13 +36,6 @@ def receiver(settings):
         yield server
 
 
-def deliver_all():
-    Webhook.objects.update(due_at=timezone.now())
-    while due := list(due_webhooks()):
-        for webhook in due:
-            deliver(webhook.pk)
-
-
 def test_changes_go_out_signed_in_order_and_with_one_id_across_retries(chat, receiver):
     chat.change("change_order_address", order_number="A2025", address=AUSTIN)
     chat.change("cancel_order", order_number="A2025")
@@ -56,17 +50,32 @@ def test_changes_go_out_signed_in_order_and_with_one_id_across_retries(chat, rec
 
 
 def test_a_change_whose_webhook_cannot_be_stored_is_not_made(chat, receiver, monkeypatch):
-    monkeypatch.setattr(Webhook, "save", lambda *args, **kwargs: 1 / 0)
+    monkeypatch.setattr(Delivery, "save", lambda *args, **kwargs: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         chat.change("cancel_order", order_number="A2025")
     assert exported("A2025")["status"] == "paid"
 
 
-def test_one_that_is_given_up_can_be_sent_again_from_admin(chat, receiver, admin_client):
+def test_one_that_is_given_up_can_be_sent_again_from_admin(chat, receiver):
     chat.change("cancel_order", order_number="A2025")
     receiver.replies.appendleft(410)
     deliver_all()
-    assert Webhook.objects.get().status == "failed"
-    admin_client.post("/admin/orders/webhook/", {"action": "send_again", "_selected_action": Webhook.objects.get().pk})
+    assert Delivery.objects.get().status == "failed"
+    client = Staff("sue", "Supervisor").client
+    assert "could not be sent: 1" in client.get("/admin/").text
+    form = {"action": "send_again", "_selected_action": Delivery.objects.get().pk}
+    client.post("/admin/orders/webhook/", form, follow=True)
     deliver_all()
-    assert Webhook.objects.get().status == "delivered"
+    assert Delivery.objects.get().status == "delivered"
+
+
+def test_only_what_has_been_sent_for_a_week_is_pruned(chat, receiver):
+    chat.change("change_order_address", order_number="A2025", address=AUSTIN)
+    deliver_all()
+    chat.change("cancel_order", order_number="A2025")
+    outbox.prune()
+    assert Delivery.objects.count() == 2
+
+    Delivery.objects.update(due_at=timezone.now() - timedelta(days=8))
+    outbox.prune()
+    assert Delivery.objects.get().event == "cancel_order"

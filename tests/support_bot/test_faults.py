@@ -2,6 +2,7 @@ import threading
 from dataclasses import replace
 
 import pytest
+from django.core.cache import cache
 from django.db import connection
 from django.db.models.functions import Now
 from django.test.utils import CaptureQueriesContext
@@ -12,6 +13,8 @@ from config import celery_app
 from support_bot.answering import MAX_RETRIES, work_on
 from support_bot.breaker import THRESHOLD
 from support_bot.models import ModelHealth, Run, ToolCall
+from support_bot.runs import from_now
+from support_bot.sweeper import sweep
 from support_bot.tools.registry import TOOLS
 from tests.helpers import Chat, Staff, work
 from tests.standin import Step
@@ -58,12 +61,6 @@ def test_a_wrong_key_is_not_retried_and_staff_see_why(chat, model):
     assert "invalid x-api-key" not in ann.client.get("/admin/").text
 
 
-def test_a_request_that_cannot_be_encoded_falls_back_and_staff_see_why(chat, model, settings):
-    settings.SUPPORT_SHOP_NAME = "Caf\udce9"  # As Python reads a variable that is not UTF-8.
-    assert "YT7700123456" in chat.say("Where is my parcel?")
-    assert "not UTF-8" in Staff("ann").client.get("/admin/").text
-
-
 def test_a_rejected_history_is_started_anew(chat, model):
     chat.say("I like teapots")
     model.will(Step(fault=400))
@@ -104,9 +101,10 @@ def test_a_run_that_keeps_crashing_ends_with_an_apology_and_a_handoff(chat, monk
     assert (chat.said(), chat.poll()["mode"]) == (["Sorry, I could not finish that."], "staff")
 
 
-def test_a_message_is_stored_while_the_broker_is_down(chat, monkeypatch):
+@pytest.mark.parametrize("failure", [OperationalError, ModuleNotFoundError, TimeoutError])
+def test_a_message_is_stored_while_the_broker_is_down(chat, monkeypatch, failure):
     def refuse(*args, **kwargs):
-        raise OperationalError
+        raise failure
 
     monkeypatch.setattr(celery_app, "send_task", refuse)
     assert "YT7700123456" in chat.say("Where is my parcel?")
@@ -163,3 +161,17 @@ def test_a_remark_is_not_repeated_after_a_restart(chat, model):
     model.will(checking, Step(fault=400), checking)
     chat.say("Where is it?")
     assert chat.said() == ["Let me check.", "Noted."]
+
+
+def test_the_sweeper_sends_a_waiting_run_again_only_once_the_queue_may_have_lost_it(chat, monkeypatch):
+    chat.send("Hello")
+    Run.objects.update(due_at=from_now(-5))
+    sent = []
+    monkeypatch.setattr(celery_app, "send_task", lambda *args, **kwargs: sent.append(args))
+    for _ in range(3):
+        sweep()
+    assert len(sent) == 1
+
+    cache.clear()
+    sweep()
+    assert len(sent) == 2

@@ -5,16 +5,15 @@ from django.test import Client
 from django.utils import timezone
 
 from orders.models import Customer
-from support_bot.codes import send_code
 from support_bot.models import SignInCode
+from tests.helpers import deliver_all
 
 
 @pytest.fixture
 def ask(shop, mailoutbox):
     def ask_for_code(email, client=None):
         page = (client or Client()).post("/sign-in/email", {"email": email}, follow=True)
-        for request in SignInCode.objects.all():
-            send_code(request.pk)
+        deliver_all()
         return page, mailoutbox and mailoutbox[-1].body.split()[0]
 
     return ask_for_code
@@ -47,3 +46,13 @@ def test_a_code_expires_and_cannot_be_guessed_at(ask, client):
 def test_staff_cannot_sign_in_by_code(ask, admin_user):
     Customer.objects.filter(pk="lin").update(user=admin_user)
     assert not ask("lin@example.com")[1]
+
+
+def test_a_code_that_the_mail_server_did_not_take_is_sent_again(ask, client, mailoutbox, monkeypatch):
+    with monkeypatch.context() as outage:
+        outage.setattr("support_bot.notifications.send_mail", lambda *args: 1 / 0)
+        ask("lin@example.com", client)
+    deliver_all()
+
+    (mail,) = mailoutbox
+    assert client.post("/sign-in/code", {"code": mail.body.split()[0]}).status_code == 302

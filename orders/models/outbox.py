@@ -5,16 +5,17 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
-class Webhook(models.Model):
-    """The outbox. A row is written in the transaction of the change that it reports."""
+class Delivery(models.Model):
+    """One entry of the outbox: a webhook or an e-mail."""
 
     class Status(models.TextChoices):
         PENDING = "pending", _("To be sent")
-        DELIVERED = "delivered", _("Received by the shop")
+        DELIVERED = "delivered", _("Sent")
         FAILED = "failed", _("Given up")
         SKIPPED = "skipped", _("Skipped")
 
     message_id = models.UUIDField(_("ID"), default=uuid.uuid4, unique=True)
+    kind = models.CharField(_("kind"), max_length=40, default="webhook")
     subject = models.CharField(_("subject"), max_length=220, db_index=True)
     event = models.CharField(_("event"), max_length=60)
     body = models.TextField(_("body"))
@@ -25,9 +26,12 @@ class Webhook(models.Model):
     error = models.TextField(_("error"), blank=True)
 
     class Meta:
-        verbose_name = _("webhook")
-        verbose_name_plural = _("webhooks")
+        verbose_name = _("outbox entry")
+        verbose_name_plural = _("outbox")
+        # Shops have granted these under the names that they had when only webhooks were here.
+        default_permissions = ()
+        permissions = [("view_webhook", "Can view the outbox"), ("change_webhook", "Can resend from the outbox")]
         indexes = [models.Index(fields=["due_at"], condition=models.Q(status="pending"), name="pending_webhooks")]
 
     def __str__(self) -> str:
-        return f"{self.event} {self.subject}"
+        return f"{self.event or self.kind} {self.subject}"

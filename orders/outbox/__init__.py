@@ -1,0 +1,101 @@
+"""Whatever must reach another system: at least once, in order, and with staff told if it will not go.
+
+A row is written in the transaction that causes it, so it is neither lost nor sent for a change that was rolled back.
+"""
+
+import logging
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Now
+from django.utils.functional import Promise
+
+from config.database import release_connection
+from orders.models import Delivery
+from orders.text import storable
+
+logger = logging.getLogger(__name__)
+
+Status = Delivery.Status
+# Longer than any one try. If a worker dies while sending, this is when another tries again.
+LEASE = timedelta(seconds=90)
+KEPT_ONCE_SENT = timedelta(days=7)
+
+
+class NotDelivered(Exception):
+    """The other system did not take it. With `final`, trying again will not help."""
+
+    def __init__(self, reason: str, *, final: bool = False) -> None:
+        super().__init__(reason)
+        self.final = final
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One way out. Each has threads of its own, so a webhook receiver that hangs holds up no e-mail."""
+
+    name: str
+    label: Promise | str
+    send: Callable[[Delivery], None]
+    # The seconds to wait after each failure. When they are used up, so are the tries.
+    backoff: Sequence[int]
+    # Whether a delivery waits for all earlier ones with its subject, even one that has been given up.
+    in_order: bool = False
+
+    def add(self, *, subject: str, event: str = "", body: str = "", delay: float = 0) -> Delivery:
+        due_at = Now() + timedelta(seconds=delay)
+        return Delivery.objects.create(kind=self.name, subject=subject, event=event, body=body, due_at=due_at)
+
+    def pending(self, subject: str) -> QuerySet[Delivery]:
+        return Delivery.objects.filter(kind=self.name, subject=subject, status=Status.PENDING)
+
+
+KINDS: dict[str, Kind] = {}
+
+
+def register(kind: Kind) -> Kind:
+    KINDS[kind.name] = kind
+    return kind
+
+
+def due_deliveries() -> QuerySet[Delivery]:
+    undelivered = Delivery.objects.filter(status__in=[Status.PENDING, Status.FAILED])
+    earlier = undelivered.filter(kind=OuterRef("kind"), subject=OuterRef("subject"), pk__lt=OuterRef("pk"))
+    in_order = Q(kind__in=[kind.name for kind in KINDS.values() if kind.in_order])
+    return Delivery.objects.filter(~in_order | ~Exists(earlier), status=Status.PENDING, due_at__lte=Now())
+
+
+def deliver(pk: int | str) -> None:
+    """Make one try, if it is due and no other worker has claimed it."""
+    due = due_deliveries().filter(pk=pk)
+    if not (delivery := due.first()):
+        return
+    kind, attempt = KINDS[delivery.kind], delivery.attempts + 1
+    if not due.filter(attempts=delivery.attempts).update(attempts=attempt, due_at=Now() + LEASE):
+        return
+    release_connection()
+    still_ours = Delivery.objects.filter(pk=pk, attempts=attempt, status=Status.PENDING)
+    try:
+        kind.send(delivery)
+    except Exception as error:
+        reason = storable(str(error) if isinstance(error, NotDelivered) else f"{type(error).__name__}: {error}")
+        logger.warning("Try %d of %s %s failed: %s", attempt, kind.name, pk, reason)
+        if attempt > len(kind.backoff) or (isinstance(error, NotDelivered) and error.final):
+            still_ours.update(status=Status.FAILED, error=reason)
+        else:
+            wait = timedelta(seconds=kind.backoff[attempt - 1] * random.uniform(1, 1.2))
+            still_ours.update(due_at=Now() + wait, error=reason)
+    else:
+        still_ours.update(status=Status.DELIVERED, error="")
+
+
+def send_again(deliveries: QuerySet[Delivery]) -> None:
+    deliveries.update(status=Status.PENDING, attempts=0, due_at=Now())
+
+
+def prune() -> None:
+    """A webhook's body holds a customer's details, so it is kept only while someone may want to send it again."""
+    Delivery.objects.filter(status__in=[Status.DELIVERED, Status.SKIPPED], due_at__lt=Now() - KEPT_ONCE_SENT).delete()

@@ -1,0 +1,44 @@
+"""What the release stored opens whole."""
+
+import uuid
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from orders.models import Delivery
+
+RELEASED = [("orders", "0001_initial"), ("support_bot", "0001_initial")]
+
+
+@pytest.fixture
+def released(transactional_db):
+    """The release's tables, and a function that gives its models."""
+    MigrationExecutor(connection).migrate(RELEASED)
+    yield MigrationExecutor(connection).loader.project_state(RELEASED).apps.get_model
+    upgrade()
+
+
+def upgrade():
+    call_command("migrate", verbosity=0)
+
+
+def test_webhooks_and_mail_that_were_waiting_are_in_the_outbox(released):
+    customer = released("orders.Customer").objects.create(id="lin")
+    conversation = released("support_bot.Conversation").objects.create(customer=customer, language="en")
+    released("support_bot.Notification").objects.create(conversation=conversation, kind="answered")
+    released("orders.Webhook").objects.create(subject="order A1", event="cancel_order", body="{}")
+    code = released("support_bot.SignInCode").objects.create(id=uuid.uuid4(), email="lin@example.com")
+    upgrade()
+
+    assert set(Delivery.objects.values_list("kind", "subject", "body", "status")) == {
+        ("webhook", "order A1", "{}", "pending"),
+        ("answered", str(conversation.pk), "", "pending"),
+        ("code", str(code.pk), "", "pending"),
+    }
+
+
+@pytest.mark.django_db
+def test_the_models_need_no_further_migration():
+    call_command("makemigrations", "--check", "--dry-run", verbosity=0)
