@@ -6,7 +6,7 @@ from uuid import UUID
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -14,10 +14,10 @@ from django.utils.translation import gettext_noop
 from orders.errors import Refused
 from support_bot.cards import day_and_time
 from support_bot.limits import count_for_the_minute
-from support_bot.models import Author, Conversation, Mode
+from support_bot.models import Author, Conversation, Mode, Turn
 from support_bot.notifications import tell_customer_later, tell_staff
 from support_bot.opening_hours import next_opening
-from support_bot.runs import unfinished_runs
+from support_bot.runs import ensure_run, unfinished_runs
 
 UNATTENDED_AFTER = timedelta(minutes=15)
 
@@ -57,7 +57,7 @@ def requeue_unattended() -> None:
     unattended = Conversation.objects.filter(unread | Q(assignee=None), mode=Mode.STAFF, waiting_since=None)
     for pk in unattended.values_list("pk", flat=True)[:100]:
         with transaction.atomic():
-            if locked := unattended.select_for_update(no_key=True).filter(pk=pk).first():
+            if locked := unattended.select_for_update(no_key=True, skip_locked=True).filter(pk=pk).first():
                 enqueue(locked)
 
 
@@ -87,7 +87,19 @@ def stop_waiting(conversation: Conversation) -> None:
         # Limited here, not at the handoff: the way to a person is never barred, yet staff cannot be flooded with mail.
         count_for_the_minute("resumptions", locked)
         move(locked, Mode.ASSISTANT)
-        announce(locked, gettext_noop("You are back with the assistant. Ask whatever you still need."))
+        if question := first_unanswered(locked):
+            announce(locked, gettext_noop("You are back with the assistant."))
+            ensure_run(locked, first_seq=question.seq)
+        else:
+            announce(locked, gettext_noop("You are back with the assistant. Ask whatever you still need."))
+
+
+def first_unanswered(conversation: Conversation) -> Turn | None:
+    """The first message written since the assistant fell silent and staff last spoke."""
+    runs, answers = conversation.runs, conversation.turns.filter(author=Author.STAFF)
+    silent_since = runs.aggregate(at=Max("finished_at", default=conversation.created_at))["at"]
+    answered_to = answers.aggregate(seq=Max("seq", default=0))["seq"]
+    return conversation.turns.filter(author=Author.CUSTOMER, created_at__gt=silent_since, seq__gt=answered_to).first()
 
 
 # What staff do

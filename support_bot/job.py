@@ -79,6 +79,9 @@ class Job:
     def turns_after(self, seq: int) -> list[Turn]:
         return self.conversation.turns_after(max(seq, self.run.first_seq - 1 - recap.RECAP_TURNS))
 
+    def has_unread_message(self) -> bool:
+        return any(turn.author == Author.CUSTOMER for turn in self.turns_after(self.history.read_seq))
+
     def was_left_to_staff(self, turn: Turn) -> bool:
         return turn.seq < self.run.first_seq and turn.author in (Author.CUSTOMER, Author.STAFF)
 

@@ -32,6 +32,9 @@ def answer(job: Job) -> None:
                 job.save_step(reply.message)
             case "pause_turn" if not reply.message.calls:
                 job.save_step(reply.message)
+            case "end_turn" | "stop_sequence" if "overtaken" not in retried and job.has_unread_message():
+                # The reply may ask for what the customer has just written, so it is written again with that in view.
+                retried.add("overtaken")
             case "end_turn" | "stop_sequence" | "tool_use" if reply.message.text:
                 job.finish(reply.message)
             case "end_turn" | "stop_sequence":

@@ -62,3 +62,11 @@ def test_two_quick_messages_are_both_answered(chat):
 def test_follow_ups_partial_numbers_and_double_questions(chat, questions, facts):
     answer = [chat.say(question) for question in questions][-1]
     assert [fact for fact in facts if fact not in answer] == []
+
+
+def test_an_order_number_sent_right_after_a_question_belongs_to_it(chat):
+    chat.send("I want to cancel my order")
+    answer = chat.say("A2024")
+
+    assert "already shipped" in answer
+    assert not chat.actions

@@ -1,22 +1,14 @@
 from datetime import datetime, timedelta
 
 import pytest
-from django.db.models.functions import Now
 from django.utils import timezone
 
 from support_bot.llm.basic.intents import understand
-from support_bot.models import Conversation, Notification
-from support_bot.notifications import due_notifications, send_notification
+from support_bot.models import Conversation
 from support_bot.opening_hours import next_opening, parse_shifts
 from support_bot.sweeper import sweep
-from tests.helpers import Chat, Staff, in_parallel, work
+from tests.helpers import Chat, Staff, deliver_all, in_parallel, work
 from tests.standin import Step
-
-
-def deliver_mail():
-    Notification.objects.update(due_at=Now())
-    for pk in [each.pk for each in due_notifications()] * 2:
-        send_notification(pk)
 
 
 def test_the_tool_hands_off_with_a_summary_and_the_assistant_falls_silent(chat, model):
@@ -39,7 +31,7 @@ def test_a_reply_in_flight_is_never_shown(chat, model, by):
 def test_asking_twice_makes_one_request_and_one_mail(chat, mailoutbox):
     Staff("ann")
     in_parallel(*[lambda: chat.post("handoff")] * 4)
-    deliver_mail()
+    deliver_all()
     assert len(chat.turns) == 1
     assert [mail.to for mail in mailoutbox] == [["ann@shop.example"]]
     assert chat.id in mailoutbox[0].body
@@ -127,7 +119,7 @@ def test_answers_are_mailed_only_to_a_customer_who_has_left(chat, mailoutbox, ha
         ann.act(chat, "reply", text=text)
     if not has_left:
         chat.post("seen", {"seq": chat.poll()["cursor"]})
-    deliver_mail()
+    deliver_all()
     sent = [(mail.to, mail.subject[-6:], mail.body[:13]) for mail in mailoutbox]
     assert sent == [(["lin@example.com"], "客服已回复您", "First\n\nSecond")] * has_left
 
@@ -165,3 +157,21 @@ def test_a_customer_whose_agent_has_gone_returns_to_the_queue(chat):
     Conversation.objects.update(updated_at=timezone.now() - timedelta(minutes=16))
     sweep()
     assert ann.queue(queue="waiting") == [chat.id]
+
+
+def test_messages_sent_while_waiting_are_answered_on_going_back(chat, model):
+    model.will_call("hand_off", summary="Wants a person.")
+    chat.say("Get me a human")
+    chat.send("Where is A2024?")
+    chat.send("And A2025?")
+    chat.post("resume")
+    work()
+
+    asked = [block["text"] for block in model.requests[-1]["messages"][0]["content"] if block["text"][0] != "<"]
+    assert (asked, chat.said()) == (["Where is A2024?", "And A2025?"], ["Noted."])
+
+
+def test_going_back_does_not_repeat_the_request_for_a_person(chat):
+    chat.say("转人工")
+    chat.post("resume")
+    assert (chat.poll()["mode"], chat.poll()["busy"]) == ("assistant", False)

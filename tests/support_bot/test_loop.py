@@ -123,9 +123,19 @@ def test_a_message_sent_mid_round_lands_after_the_results(chat, model):
     assert chat.said() == ["Both answered."]
 
 
-def test_a_message_sent_during_the_last_round_gets_its_own_answer(chat, model):
-    model.will(Step("First.", before=lambda: chat.send("One more thing")), Step("Second."))
+def test_a_reply_that_a_newer_message_has_overtaken_is_written_again(chat, model):
+    model.will(Step("Which order?", midway=lambda: chat.send("A2024")), Step("It has shipped."))
+    chat.say("Where is my order?")
+
+    assert chat.said() == ["It has shipped."]
+    assert "Which order?" not in model.last_read
+
+
+def test_a_customer_who_keeps_writing_still_gets_answers(chat, model):
+    model.will(*[Step(text, before=lambda: chat.send("One more thing")) for text in ("Dropped.", "First.")])
+    model.will(Step("Second."))
     chat.say("First thing")
+
     assert chat.said() == ["First.", "Second."]
 
 

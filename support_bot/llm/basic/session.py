@@ -21,6 +21,18 @@ class ToolFailed(Exception):
     pass
 
 
+def joined(messages: list[str]) -> list[str]:
+    """An order number sent right after a question belongs to it."""
+    questions: list[str] = []
+    for message in messages:
+        request = understand(message)
+        if questions and request.codes and not request.intent and not understand(questions[-1]).codes:
+            questions[-1] += f" {message}"
+        else:
+            questions.append(message)
+    return questions
+
+
 class Session:
     def __init__(self, prompt: Prompt) -> None:
         messages = prompt.messages
@@ -29,7 +41,7 @@ class Session:
         self.results = history.earlier_results()
         answers = [n for n, message in enumerate(messages) if message.role == "assistant" and not message.calls]
         start = answers[-1] + 1 if answers else 0
-        self.questions = [question for message in messages[start:] for question in message.questions]
+        self.questions = joined([question for message in messages[start:] for question in message.questions])
         self.earlier = messages[:start]
 
     def call(self, tool: str, **arguments: Any) -> Any:
