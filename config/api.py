@@ -6,11 +6,12 @@ from typing import IO, Any
 from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
-from rest_framework import exceptions, views
+from rest_framework import exceptions
 from rest_framework.parsers import JSONParser
 from rest_framework.response import Response
 
 from orders.errors import NotFound, Refused, TooFast
+from orders.validation import is_storable
 
 MAX_BODY_BYTES = 64 * 1024
 
@@ -31,9 +32,12 @@ class BoundedJSONParser(JSONParser):
         assert parser_context
         refuse_body_over(MAX_BODY_BYTES, parser_context["request"])
         try:
-            return super().parse(stream, media_type, parser_context)
+            data = super().parse(stream, media_type, parser_context)
         except RecursionError:
             raise exceptions.ParseError(_("The JSON is nested too deeply.")) from None
+        if not is_storable(data):
+            raise exceptions.ParseError(_("The request contains a character that cannot be stored."))
+        return data
 
 
 def bears_key(request: HttpRequest, key: str) -> bool:
@@ -42,6 +46,8 @@ def bears_key(request: HttpRequest, key: str) -> bool:
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    from rest_framework.views import exception_handler  # That module imports this one, for the parser.
+
     if isinstance(error, NotFound):
         return Response({"detail": str(error)}, status=404)
     if isinstance(error, TooFast):
@@ -51,4 +57,4 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
         reasons = [str(reason) for reasons in error.detail.values() for reason in reasons]
         return Response({"detail": " ".join(reasons), "fields": error.detail}, status=400)
-    return views.exception_handler(error, context)
+    return exception_handler(error, context)

@@ -2,8 +2,11 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import translation
+from django.utils.translation import gettext as _
+
+from orders.validation import is_storable
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -20,6 +23,19 @@ def content_security_policy(get_response: View) -> View:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY.format(framers="'none'"))
         return response
+
+    return middleware
+
+
+def refuse_unstorable_text(get_response: View) -> View:
+    """Keep NUL and lone surrogates from every view. JSON is checked as it is parsed."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        # API routes take no forms, and read their own bodies within their own limits.
+        form = [] if request.path_info.startswith("/api/") else list(request.POST.lists())
+        if not is_storable([request.path, list(request.GET.lists()), form, request.COOKIES]):
+            return JsonResponse({"detail": _("The request contains a character that cannot be stored.")}, status=400)
+        return get_response(request)
 
     return middleware
 

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from orders.money import tidy
-from orders.text import number_key
+from orders.text import UNSTORABLE, number_key
 
 MAX_PROBLEMS = 5
 NO_NUL = r"^[^\x00]*$"  # Postgres cannot store it. pydantic itself refuses lone surrogates.
@@ -26,6 +26,20 @@ NO_NUL = r"^[^\x00]*$"  # Postgres cannot store it. pydantic itself refuses lone
 class Record(BaseModel):
     # An unknown field is usually a misspelt one, and ignoring it would lose its value unnoticed.
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True)
+
+
+def is_storable(data: object) -> bool:
+    """Whether all the text in it, keys included, is free of NUL and lone surrogates."""
+    pending = [data]
+    while pending:
+        match pending.pop():
+            case str(text) if UNSTORABLE.search(text):
+                return False
+            case dict(entries):
+                pending += entries.items()
+            case list(items) | tuple(items):
+                pending += items
+    return True
 
 
 def require_number(number: str) -> str:
@@ -91,6 +105,8 @@ def reason(problem: Any, *, quote: bool) -> str:
         "less_than_equal": _("must be at most %(le)s"),
         "decimal_max_places": _("must have at most three decimal places"),
         "decimal": _("must be a number such as 12.50"),
+        "finite_number": _("must be a number such as 12.50"),
+        "less_than": _("must be less than %(lt)s"),
         "int": _("must be a whole number"),
         "bool": _("must be true or false"),
         "date": _("must be a date such as 2026-03-01"),

@@ -40,8 +40,8 @@ class Metrics(Collector):
         recent = Q(created_at__gte=now - WINDOW)
         times = Run.objects.filter(recent).values_list("first_words_ms", flat=True)
         waits = sorted(ms for ms in times if ms is not None)
-        quantiles = [(str(q), waits[int(q * len(waits))] / 1000) for q in (0.5, 0.95) if waits]
-        yield gauge("first_words_seconds", "Time to first words, over 5 minutes.", quantiles, "quantile")
+        percentiles = [(str(p), waits[p * len(waits) // 100] / 1000) for p in (50, 95) if waits]
+        yield gauge("first_words_seconds", "Time to first words, over 5 minutes.", percentiles, "percentile")
 
         models = ModelCall.objects.filter(recent).values_list("model")
         tools = ToolCall.objects.filter(recent).exclude(version=None).values_list("tool")

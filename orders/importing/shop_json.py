@@ -1,4 +1,5 @@
 import json
+import re
 from decimal import Decimal
 
 import msgspec
@@ -20,7 +21,7 @@ def read_shop_json(content: bytes) -> Shop:
     except msgspec.ValidationError:
         raise Refused(_("The shop format is one JSON object with the lists %(lists)s.") % {"lists": lists}) from None
     except (ValueError, RecursionError) as error:
-        raise Refused(_("This is not valid JSON: %(reason)s") % {"reason": error}) from None
+        raise not_json(error, content) from None
     for name in shop.keys() - SECTIONS.keys():
         raise Refused(_("%(name)r is not one of %(lists)s.") % {"name": name[:60], "lists": lists})
     return Shop({name: map(decoded, records) for name, records in shop.items()}, sum(map(len, shop.values())))
@@ -30,4 +31,12 @@ def decoded(record: msgspec.Raw) -> object:
     try:
         return RECORD.decode(record)
     except (ValueError, ArithmeticError, RecursionError) as error:
-        raise Refused(_("This is not valid JSON: %(reason)s") % {"reason": error}) from None
+        raise not_json(error, bytes(record)) from None
+
+
+def not_json(error: Exception, content: bytes) -> Refused:
+    """Quotes the place, as a byte's number does not show that an exporter wrote `NaN` there."""
+    reason = str(error)
+    if place := re.search(r"\(byte (\d+)\)", reason):
+        reason += f": {content[max(int(place[1]) - 30, 0) : int(place[1]) + 10].decode(errors='replace')!r}"
+    return Refused(_("This is not valid JSON: %(reason)s") % {"reason": reason})

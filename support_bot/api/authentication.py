@@ -18,6 +18,7 @@ from orders.text import storable
 from support_bot.conversations import Caller
 
 CLOCK_SKEW_SECONDS = 5
+END_OF_YEAR_9999 = 253_402_300_799  # Any time since 1978, given in milliseconds, is a larger number.
 
 
 @lru_cache(maxsize=4096)
@@ -39,8 +40,11 @@ def customer_id_in(authorization: str) -> str | None:
         claims = verified(token.strip(), settings.SUPPORT_IDENTITY_SECRET)
         if int(claims["exp"]) + CLOCK_SKEW_SECONDS < time.time():
             raise jwt.ExpiredSignatureError("Signature has expired")
+        if int(claims["exp"]) > END_OF_YEAR_9999:
+            raise jwt.InvalidTokenError(_("exp is after the year 9999. Give it in seconds, not milliseconds."))
     except jwt.InvalidTokenError as error:
-        raise AuthenticationFailed(_("The token is not valid: %(reason)s") % {"reason": error}) from None
+        reason = storable(str(error))  # It may quote the token.
+        raise AuthenticationFailed(_("The token is not valid: %(reason)s") % {"reason": reason}) from None
     return storable(claims["sub"])
 
 

@@ -14,6 +14,7 @@ from rest_framework.utils.encoders import JSONEncoder
 
 from config.middleware import View
 from orders.errors import NotFound
+from orders.validation import is_storable
 from support_bot.api.authentication import customer_id_in, customer_id_of
 from support_bot.conversations import Caller
 from support_bot.polling import poll
@@ -23,7 +24,8 @@ POLL = re.compile(r"GET /api/v1/conversations/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0
 
 def fast_poll(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
-        if match := POLL.fullmatch(f"{request.method} {request.path_info}?{request.META.get('QUERY_STRING')}"):
+        match = POLL.fullmatch(f"{request.method} {request.path_info}?{request.META.get('QUERY_STRING')}")
+        if match and is_storable(request.COOKIES):
             request.get_host()  # Enforces ALLOWED_HOSTS.
             with suppress(AuthenticationFailed, NotFound):
                 bearer = customer_id_in(request.META.get("HTTP_AUTHORIZATION", ""))

@@ -21,6 +21,7 @@ class TextField(serializers.CharField):
 
 class MessageSerializer(serializers.Serializer):
     text = TextField(
+        min_length=1,
         max_length=MAX_MESSAGE_LENGTH,
         error_messages={
             "required": _("The message has no text."),
@@ -46,7 +47,7 @@ class SeqSerializer(serializers.Serializer):
 
 class RatingSerializer(SeqSerializer):
     rating = serializers.ChoiceField(Rating.values)
-    comment = serializers.CharField(max_length=1000, allow_blank=True, default="")
+    comment = TextField(max_length=1000, allow_blank=True, default="")
 
 
 class ConversationSerializer(serializers.ModelSerializer):
@@ -66,12 +67,12 @@ class PollQuerySerializer(serializers.Serializer):
 
 
 class ProposalSerializer(serializers.Serializer):
-    tool = serializers.CharField(max_length=60, error_messages={"required": _("Say which tool.")})
+    tool = serializers.CharField(min_length=1, max_length=60, error_messages={"required": _("Say which tool.")})
     input = serializers.DictField(error_messages={"required": _("Give the tool's input.")})
 
 
 class FormQuerySerializer(serializers.Serializer):
-    tool = serializers.CharField(max_length=60)
+    tool = serializers.CharField(min_length=1, max_length=60)
     order_number = serializers.CharField(max_length=200, default="")
 
 

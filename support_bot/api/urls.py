@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import path, re_path
 
 from support_bot.api import desk, proposals, views
 
@@ -14,4 +14,5 @@ urlpatterns = [
     path("actions/<uuid:action_id>/confirm", proposals.DecisionView.as_view(confirm=True)),
     path("actions/<uuid:action_id>/decline", proposals.DecisionView.as_view(confirm=False)),
     path("forms", proposals.FormView.as_view()),
+    re_path("^(?:conversations|actions)/", views.no_such_route),
 ]

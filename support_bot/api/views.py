@@ -1,7 +1,10 @@
 from typing import Any, cast
 from uuid import UUID
 
+from django.http import HttpRequest, JsonResponse
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.generics import GenericAPIView
@@ -9,6 +12,7 @@ from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from config.openapi import SchemaWithErrors
 from support_bot.api import serializers as shapes
 from support_bot.api.authentication import CustomerSession, CustomerToken
 from support_bot.conversations import Caller, get_conversation, post_message, start_conversation
@@ -24,10 +28,17 @@ def validated(shape: type[serializers.Serializer], data: Any) -> dict[str, Any]:
 class ChatView(GenericAPIView):
     # The token comes first: only the first class decides between 401 and 403.
     authentication_classes = (CustomerToken, CustomerSession)
+    http_method_names = ["get", "head", "post"]  # DRF's answer to OPTIONS needs a serializer_class.
+    schema = SchemaWithErrors()
 
     @property
     def caller(self) -> Caller:
         return cast(Caller, self.request.user)
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"detail": _("There is no such route, or the id in it is not a UUID.")}, status=404)
 
 
 class TwentyToAPage(PageNumberPagination):

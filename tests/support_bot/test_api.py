@@ -81,12 +81,12 @@ def test_one_click_sign_in_exists_only_in_the_demo(shop, client):
         ({"text": " \n"}, "has no text"),
         ({"text": "x" * 4001}, "at most 4000"),
         ({"text": 5}, "must be text"),
-        ({"text": "a\x00b"}, "Null characters"),
-        ({"text": "a\ud800"}, "Surrogate"),
+        ({"text": "a\x00b"}, "cannot be stored"),
+        ({"text": "a\ud800"}, "cannot be stored"),
         ({"text": "a", "client_id": "1"}, "must be a UUID"),
         ("[1]", "Expected a dictionary"),
         ("{", "JSON parse error"),
-        ("[" * 50_000, "nested too deeply"),
+        ("[" * 50_000, "JSON"),  # Too deep, or only unfinished: from Python 3.14 the size of the stack decides.
     ],
     ids=lambda value: repr(value)[:20],
 )

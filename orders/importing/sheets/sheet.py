@@ -4,6 +4,7 @@ import csv
 import re
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from decimal import Decimal
@@ -11,10 +12,9 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
-from xml.etree.ElementTree import ParseError
 
-import openpyxl
 from django.utils.translation import gettext as _
+from openpyxl.reader.excel import ExcelReader
 
 from orders.errors import Refused
 from orders.importing.sheets.formats import FORMATS, WOOCOMMERCE, Format, header_key
@@ -26,6 +26,7 @@ Rows = Callable[[], Iterator[list[str]]]
 BLANKS = {"null", "NULL", "#N/A", "#REF!", "#VALUE!"}
 SEPARATOR = "\x1f"
 HEADER_WITHIN_ROWS = 30
+ZIP_MARK = b"PK\x03\x04"
 MAX_UNZIPPED_BYTES = 2 * 2**30
 RUINED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 WHOLE_NUMBER_RESPELT = re.compile(r"(\d+|\d{1,3}(?:,\d{3})+)(?:\.00?)?")
@@ -105,22 +106,39 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # zipfile, zlib, the XML parser and openpyxl each fail in many ways of their own.
+        reason = storable(str(error))[:200] or type(error).__name__
+        raise Refused(_("The workbook is damaged (%(reason)s). Export it again.") % {"reason": reason}) from None
+
+
 def xlsx_rows(path: Path, index: int) -> Iterator[list[str]]:
-    with path.open("rb") as file:
-        for worksheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets[index : index + 1]:
+    with path.open("rb") as file, refusing_damage():
+        reader = ExcelReader(file, read_only=True, data_only=True)
+        reader.read()
+        # openpyxl passes over a sheet that it cannot find, whose orders would be lost unnoticed.
+        if len(reader.wb.sheetnames) < len(reader.parser.sheets):
+            raise ValueError(_("a sheet is missing"))
+        for worksheet in reader.wb.worksheets[index : index + 1]:
             worksheet.reset_dimensions()  # Some exporters declare every sheet to be one cell.
             yield from ([cell_text(value) for value in row] for row in worksheet.iter_rows(values_only=True))
 
 
 def tables_in(path: Path) -> list[list[Rows]]:
     """Each table of the file, with the ways in which it may be read."""
-    if not zipfile.is_zipfile(path):
+    with path.open("rb") as file:
+        is_workbook = file.read(len(ZIP_MARK)) == ZIP_MARK  # Unlike zipfile's test, this knows one that is cut short.
+    if not is_workbook:
         encoding = encoding_of(path.read_bytes())
         return [[partial(csv_rows, path, encoding, separator) for separator in ",;\t|"]]
-    with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_BYTES:
-            raise Refused(_("The workbook is too large. Save it as CSV."))
+    with refusing_damage(), zipfile.ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist())
         count = sum(name.startswith("xl/worksheets/sheet") for name in archive.namelist())
+    if size > MAX_UNZIPPED_BYTES:
+        raise Refused(_("The workbook is too large. Save it as CSV."))
     return [[partial(xlsx_rows, path, index)] for index in range(count)]
 
 
@@ -141,7 +159,7 @@ def recognise(cells: list[str]) -> tuple[Format, dict[str, int]] | None:
 def read_sheets(path: Path, *, day_first: bool | None) -> list[Sheet]:
     try:
         found = [read_table(path.name, ways, Spelling(day_first)) for ways in tables_in(path)]
-    except (csv.Error, UnicodeError, zipfile.BadZipFile, KeyError, ParseError) as error:
+    except (csv.Error, UnicodeError) as error:
         raise Refused(_("The file cannot be read: %(reason)s") % {"reason": error}) from None
     if not any(found):
         raise Refused(_("No header of a Shopify, WooCommerce or Taobao export or of the plain sheet was found."))
