@@ -6,6 +6,8 @@ from pydantic import AwareDatetime, BaseModel
 
 from orders.models import Shipment
 from orders.records import EventRecord
+from orders.text import storable
+from orders.validation import Key, Label
 
 TIMEOUT_SECONDS = 4
 
@@ -21,17 +23,17 @@ class BadSignature(Exception):
 class News(BaseModel):
     """A parcel's whole history, as a service knew it at one time."""
 
-    tracking_number: str
-    carrier: str = ""
+    tracking_number: Key
+    carrier: Label = ""
     status: str = ""
     events: list[EventRecord] = []
     as_of: AwareDatetime | None = None
-    remote_id: str = ""
+    remote_id: Label = ""
 
 
 def event(at: datetime | str, place: str | None, description: str | None) -> EventRecord:
     return EventRecord.model_validate(
-        {"at": at, "place": (place or "")[:200], "description": (description or "")[:2000]}
+        {"at": at, "place": storable(place or "")[:200], "description": storable(description or "")[:2000]}
     )
 
 

@@ -1,11 +1,13 @@
+import hmac
+import json
+import unicodedata
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
+import httpx2
 from django.conf import settings
-from easypost import EasyPostClient
-from easypost.errors import EasyPostError, SignatureVerificationError
-from easypost.util import validate_webhook
+from django.utils.crypto import constant_time_compare
 
 from orders.carriers.base import TIMEOUT_SECONDS, BadSignature, CarrierError, News, event
 from orders.models import Shipment
@@ -41,29 +43,27 @@ class EasyPost:
         return bool(settings.EASYPOST_API_KEY) and not chinese_carrier(parcel.carrier)
 
     def look_up(self, parcel: Shipment, remote_id: str) -> News:
-        trackers = EasyPostClient(
-            settings.EASYPOST_API_KEY, api_base=settings.EASYPOST_URL, timeout=TIMEOUT_SECONDS
-        ).tracker
-        carrier = {"carrier": parcel.carrier} if parcel.carrier else {}
+        url, auth = f"{settings.EASYPOST_URL}/trackers", (settings.EASYPOST_API_KEY, "")
+        tracker = {"tracking_code": parcel.tracking_number} | ({"carrier": parcel.carrier} if parcel.carrier else {})
         try:
-            # Creating a tracker is also what subscribes to it.
-            tracker = (
-                trackers.retrieve(remote_id)
+            # One try only, as a customer is waiting. Creating a tracker is also what subscribes to it.
+            response = (
+                httpx2.get(f"{url}/{remote_id}", auth=auth, timeout=TIMEOUT_SECONDS)
                 if remote_id
-                else trackers.create(tracking_code=parcel.tracking_number, **carrier)
+                else httpx2.post(url, json={"tracker": tracker}, auth=auth, timeout=TIMEOUT_SECONDS)
             )
-        except EasyPostError as error:
-            raise CarrierError(error.message) from None
-        return news_in(tracker.to_dict())
+        except httpx2.HTTPError as error:
+            raise CarrierError(type(error).__name__) from None
+        if not response.is_success:
+            raise CarrierError(f"{response.status_code} {response.text[:200]}")
+        return news_in(response.json())
 
     def read_push(self, body: bytes, headers: Mapping[str, str]) -> News | None:
-        signature = headers.get("X-Hmac-Signature", "")
-        if not (settings.EASYPOST_WEBHOOK_SECRET and signature.isascii()):
+        secret = unicodedata.normalize("NFKD", settings.EASYPOST_WEBHOOK_SECRET).encode()
+        signature = "hmac-sha256-hex=" + hmac.new(secret, body, "sha256").hexdigest()
+        if not (secret and constant_time_compare(headers.get("X-Hmac-Signature", ""), signature)):
             raise BadSignature
-        try:
-            pushed = validate_webhook(body, {"X-Hmac-Signature": signature}, settings.EASYPOST_WEBHOOK_SECRET)
-        except SignatureVerificationError:
-            raise BadSignature from None
+        pushed = json.loads(body)
         return (
             news_in(pushed["result"]) if pushed.get("description") in ("tracker.created", "tracker.updated") else None
         )

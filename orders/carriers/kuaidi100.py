@@ -70,7 +70,8 @@ class Kuaidi100:
         return news
 
     def subscribe(self, parcel: Shipment, options: dict[str, str]) -> str:
-        callback = settings.SUPPORT_PUBLIC_URL + reverse("carrier-push", args=[self.name])
+        path = reverse("carrier-push", args=[self.name])
+        callback = settings.KUAIDI100_CALLBACK_URL or settings.SUPPORT_PUBLIC_URL + path
         param = {
             "company": chinese_carrier(parcel.carrier),
             "number": parcel.tracking_number,

@@ -5,6 +5,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from orders.models.orders import Order
+from orders.text import fold
 
 CARRIER_NAMES = {
     "shunfeng": _("SF Express"),
@@ -17,22 +18,28 @@ CARRIER_NAMES = {
     "ems": _("China Post EMS"),
     "debangkuaidi": _("Deppon Express"),
 }
+# A name in Chinese may go on in any way, as in 顺丰标快. One in Latin letters must be whole: JDL is JD, but JDE is not.
 CARRIER_SPELLINGS = {
-    "shunfeng": r"顺丰|sf\b",
-    "zhongtong": r"中通|zto\b",
-    "yuantong": r"圆通|yto\b",
-    "shentong": r"申通|sto\b",
-    "yunda": "韵达",
-    "jtexpress": "极兔|j&t",
-    "jd": "京东",
-    "ems": "邮政 ?ems|china post ems",
-    "debangkuaidi": "德邦|deppon",
+    "shunfeng": "(顺丰|順豐).*|sf",
+    "zhongtong": "中通.*|zto",
+    "yuantong": "(圆通|圓通).*|yto",
+    "shentong": "申通.*|sto",
+    "yunda": "(韵达|韻達).*",
+    "jtexpress": "(极兔|極兔).*|jt|jitu",
+    "jd": "(京东|京東).*|jdl|jingdong",
+    "ems": "(中国)?(邮政)?ems|china(post)?ems|ems(中国邮政|邮政|china|chinapost)|(中国)?邮政(速递|特快).*",
+    "debangkuaidi": "德邦.*|debang|deppon",
 }
+COMPANY_WORDS = "express|logistics|courier|china|co|ltd|快递|速递|速运|物流|特快|专递"
 
 
 def chinese_carrier(name: str) -> str | None:
     """Its code, however the shop has spelt it."""
-    return next((code for code, other in CARRIER_SPELLINGS.items() if re.match(f"(?i){code}|{other}", name)), None)
+    letters = re.sub(r"[\W_]", "", fold(name))
+    for code, spellings in CARRIER_SPELLINGS.items():
+        if re.fullmatch(f"({code}|{spellings})({COMPANY_WORDS})*({spellings})?", letters):
+            return code
+    return None
 
 
 class Shipment(models.Model):

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 import pytest
 
 from orders.models import Order, Shipment, Tracker
+from orders.models.parcels import chinese_carrier
 from tests.helpers import exported
 from tests.recorder import Recorder
 
@@ -40,6 +41,7 @@ def service(shop, settings):
     with Recorder(500) as server:
         settings.KUAIDI100_URL = settings.EASYPOST_URL = server.url
         settings.KUAIDI100_KEY, settings.KUAIDI100_CUSTOMER, settings.KUAIDI100_SALT = "key", "shop", "salt"
+        settings.KUAIDI100_CALLBACK_URL = ""
         settings.EASYPOST_API_KEY, settings.EASYPOST_WEBHOOK_SECRET = "key", "secret"
         yield server
 
@@ -90,6 +92,17 @@ def test_easypost_creates_a_tracker_then_retrieves_it(chat, service):
     Tracker.objects.update(asked_at=None)
     assert "has been delivered" in chat.say("Where is A2024?")
     assert [request.path for request in service.requests] == ["/trackers", "/trackers/trk_1"]
+    assert json.loads(service.requests[0].body) == {"tracker": {"tracking_code": "YT7700123456", "carrier": "USPS"}}
+    assert {request.headers["Authorization"] for request in service.requests} == {"Basic a2V5Og=="}
+
+
+@pytest.mark.parametrize("reply", [503, 429, "<html>", [], tracker("in_transit", 2) | {"id": "trk\x00"}])
+def test_easypost_is_not_asked_again_after_a_failure(chat, service, reply):
+    Shipment.objects.update(carrier="USPS")
+    Tracker.objects.create(service="easypost", tracking_number="YT7700123456", remote_id="trk_1")
+    service.replies.appendleft(reply)
+    assert "cannot be reached" in chat.say("Where is A2024?")
+    assert len(service.requests) == 1
 
 
 def test_easypost_pushes_are_verified_and_touch_only_that_carriers_parcel(client, service):
@@ -117,3 +130,39 @@ def test_news_from_before_the_order_is_another_parcels(chat, service):
     Order.objects.update(placed_at="2026-06-01T00:00Z")
     service.replies.appendleft(kuaidi("3", 4))
     assert "has shipped" in chat.say("Where is A2024?")
+
+
+@pytest.mark.parametrize("callback", ["", "http://push.example.com/api/v1/carriers/kuaidi100"])
+def test_kuaidi100_may_be_given_a_callback_address_of_its_own(chat, service, settings, callback):
+    settings.SUPPORT_PUBLIC_URL, settings.KUAIDI100_CALLBACK_URL = "https://support.example.com", callback
+    service.replies.appendleft(kuaidi("0", 2))
+    chat.say("Where is A2024?")
+    given = json.loads(dict(parse_qsl(service.requests[1].body))["param"])["parameters"]["callbackurl"]
+    assert given == (callback or "https://support.example.com/api/v1/carriers/kuaidi100")
+
+
+def test_only_kuaidi100_may_push_over_plain_http(client, settings):
+    settings.SECURE_SSL_REDIRECT = True
+    assert [client.post(URL + name).status_code for name in ("kuaidi100", "easypost")] == [401, 301]
+
+
+@pytest.mark.parametrize(
+    ("code", "names"),
+    [
+        (
+            "shunfeng",
+            "shunfeng|顺丰|顺丰速运|顺丰标快|順豐速運|SF Express|S.F. Express|sf-express|ＳＦ|SF顺丰| Shun Feng",
+        ),
+        ("yuantong", "圆通|圆通速递|YTO Express|YTO快递|Yuantong Express"),
+        ("zhongtong", "中通快递|ZTO|ZTO Express (中通)"),
+        ("shentong", "申通快递|STO Express Co., Ltd."),
+        ("yunda", "韵达快递|Yunda Express"),
+        ("jtexpress", "极兔速递|J&T Express|J&T极兔"),
+        ("jd", "京东物流|JD Logistics|JDL"),
+        ("ems", "EMS|中国邮政EMS|邮政 EMS|China Post EMS|China EMS|EMS特快专递|中国邮政速递物流"),
+        ("debangkuaidi", "德邦快递|Deppon Express"),
+        (None, "|USPS|DHL Express|JDE|JD Williams|SFC|Stord|Emsland|Japan Post EMS|EMS Korea|日本邮政EMS|J&T Malaysia"),
+    ],
+)
+def test_a_chinese_carrier_is_known_however_it_is_spelt(code, names):
+    assert {name: chinese_carrier(name) for name in names.split("|")} == dict.fromkeys(names.split("|"), code)
