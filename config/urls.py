@@ -6,7 +6,6 @@ from drf_spectacular.views import SpectacularJSONAPIView
 
 from config.middleware import in_language_asked
 from support_bot import views, widget
-from support_bot.api import operations
 from support_bot.sign_in import SignInView, ask_for_code, enter_code, limiting_attempts
 
 urlpatterns = [
@@ -23,9 +22,6 @@ urlpatterns = [
     path("theme.css", widget.theme, name="theme"),
     path("widget.js", widget.launcher, name="widget"),
     path("embed", in_language_asked(widget.embedded)),
-    path("healthz", operations.healthz),
-    path("readyz", operations.readyz),
-    path("metrics", operations.metrics),
     path("api/v1/", include("support_bot.api.urls")),
     path("api/v1/", include("orders.api")),
     path("api/v1/openapi.json", SpectacularJSONAPIView.as_view()),
