@@ -1,7 +1,8 @@
+from django.apps.registry import Apps
 from django.db import migrations
 
 
-def move_mail_to_the_outbox(apps, schema_editor):
+def move_mail_to_the_outbox(apps: Apps, schema_editor: object) -> None:
     Delivery = apps.get_model("orders", "Delivery")
     Delivery.objects.bulk_create(
         Delivery(kind=row.kind, subject=str(row.conversation_id), due_at=row.due_at, attempts=row.attempts)
