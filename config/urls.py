@@ -4,12 +4,12 @@ from django.urls import include, path
 from django.views.i18n import JavaScriptCatalog, set_language
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from config.middleware import in_language_asked
-from support_bot import views, widget
-from support_bot.sign_in import SignInView, ask_for_code, enter_code, limiting_attempts
+from support_bot.web import pages, widget
+from support_bot.web.middleware import in_language_asked
+from support_bot.web.sign_in import SignInView, ask_for_code, enter_code, limiting_attempts
 
 urlpatterns = [
-    path("", views.chat, name="chat"),
+    path("", pages.chat, name="chat"),
     path("sign-in", limiting_attempts(SignInView.as_view()), name="sign-in"),
     path("sign-in/email", ask_for_code, name="ask-for-code"),
     path("sign-in/code", enter_code, name="enter-code"),
@@ -18,12 +18,12 @@ urlpatterns = [
     path(
         "translations.js", in_language_asked(JavaScriptCatalog.as_view(packages=["support_bot"])), name="translations"
     ),
-    path("help/<slug>", views.article, name="article"),
+    path("help/<slug>", pages.article, name="article"),
     path("theme.css", widget.theme, name="theme"),
     path("widget.js", widget.launcher, name="widget"),
     path("embed", in_language_asked(widget.embedded)),
     path("api/v1/", include("support_bot.api.urls")),
-    path("api/v1/", include("orders.api")),
+    path("api/v1/", include("support_bot.api.shop")),
     path("api/v1/openapi.json", SpectacularJSONAPIView.as_view()),
     path("admin/login/", limiting_attempts(admin.site.login)),
     path("admin/", include("support_bot.admin.urls")),

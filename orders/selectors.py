@@ -7,7 +7,7 @@ from django.db.models import F, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
-from config.database import select
+from orders.database import select
 from orders.errors import NotFound
 from orders.models import Customer, Order, Variant
 from orders.text import fold, number_key

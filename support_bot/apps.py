@@ -10,5 +10,5 @@ class SupportBotConfig(AppConfig):
     verbose_name = _("Support")
 
     def ready(self) -> None:
-        import_module("support_bot.checks")
-        post_migrate.connect(import_module("support_bot.groups").create_groups, sender=self)
+        import_module("support_bot.ops.checks")
+        post_migrate.connect(import_module("support_bot.desk.roles").create_groups, sender=self)

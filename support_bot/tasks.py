@@ -1,15 +1,14 @@
-from celery import Task
+from celery import Task, shared_task
 from django.contrib.sessions.backends.db import SessionStore
 
-from config import celery_app
-from config.database import release_connection
 from orders import outbox
-from support_bot import health
-from support_bot.answering import work_on
-from support_bot.codes import CODE_MAIL, forget_old_codes
-from support_bot.figures import refresh_figures
-from support_bot.limits import forget_ended_windows
-from support_bot.privacy import enforce_retention
+from orders.database import release_connection
+from support_bot.assistant.answering import work_on
+from support_bot.chat.limits import forget_ended_windows
+from support_bot.chat.privacy import enforce_retention
+from support_bot.desk.figures import refresh_figures
+from support_bot.ops import health
+from support_bot.web.codes import CODE_MAIL, forget_old_codes
 
 
 class DatabaseTask(Task):
@@ -17,12 +16,12 @@ class DatabaseTask(Task):
         release_connection()
 
 
-@celery_app.task(base=DatabaseTask)
+@shared_task(base=DatabaseTask)
 def answer(run_id: int) -> None:
     work_on(run_id)
 
 
-@celery_app.task(base=DatabaseTask)
+@shared_task(base=DatabaseTask)
 def tidy() -> None:
     refresh_figures()
     enforce_retention()
@@ -32,7 +31,7 @@ def tidy() -> None:
     SessionStore.clear_expired()
 
 
-@celery_app.task(base=DatabaseTask)
+@shared_task(base=DatabaseTask)
 def beat() -> None:
     health.beat()
 
@@ -40,17 +39,17 @@ def beat() -> None:
 # The outbox needs no task. These names stay for programs, and queues, that still use them.
 
 
-@celery_app.task(base=DatabaseTask)
+@shared_task(base=DatabaseTask)
 def notify(notification_id: int) -> None:
     outbox.deliver(notification_id)
 
 
-@celery_app.task(base=DatabaseTask)
+@shared_task(base=DatabaseTask)
 def deliver_webhook(webhook_id: int) -> None:
     outbox.deliver(webhook_id)
 
 
-@celery_app.task(base=DatabaseTask)
+@shared_task(base=DatabaseTask)
 def mail_code(code_id: str) -> None:
     for delivery in CODE_MAIL.pending(code_id):
         outbox.deliver(delivery.pk)

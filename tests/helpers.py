@@ -13,8 +13,8 @@ from django.test import Client
 from orders import outbox
 from orders.exporting import export_shop
 from orders.models import Delivery
-from support_bot.answering import work_on
-from support_bot.runs import unfinished_runs
+from support_bot.assistant.answering import work_on
+from support_bot.chat.runs import unfinished_runs
 
 
 def exported(number=None):

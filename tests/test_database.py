@@ -1,7 +1,7 @@
 from django.apps import apps
 from django.db import connection
 
-from config.database import connections_in_use, insert, prefetch, release_connection, select
+from orders.database import connections_in_use, insert, prefetch, release_connection, select
 from orders.models import Order
 from support_bot.models import ModelCall, ModelMessage, Run, ToolCall, Turn
 

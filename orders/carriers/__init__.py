@@ -9,10 +9,10 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from config.database import release_connection
 from orders.carriers.base import Carrier, CarrierError, News
 from orders.carriers.easypost import EasyPost
 from orders.carriers.kuaidi100 import Kuaidi100
+from orders.database import release_connection
 from orders.models import HistoryEntry, Order, Shipment, Tracker, TrackingEvent
 from orders.models.parcels import chinese_carrier
 

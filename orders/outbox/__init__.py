@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils.functional import Promise
 
-from config.database import release_connection
+from orders.database import release_connection
 from orders.models import Delivery
 from orders.text import storable
 

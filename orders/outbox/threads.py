@@ -6,7 +6,7 @@ from queue import SimpleQueue
 
 from django.conf import settings
 
-from config.database import release_connection, unprepared
+from orders.database import release_connection, unprepared
 from orders.outbox import KINDS, deliver, due_deliveries
 
 logger = logging.getLogger(__name__)

@@ -16,12 +16,12 @@ from rest_framework.response import Response
 from orders.errors import Refused
 from support_bot.api import views as api
 from support_bot.api.serializers import ProposalSerializer
-from support_bot.audit import audit_tool_calls
-from support_bot.conversations import Caller, get_conversation
+from support_bot.assistant.audit import audit_tool_calls
+from support_bot.chat.conversations import Caller, get_conversation
 from support_bot.llm.protocol import Call
 from support_bot.models import Author
 from support_bot.tools.toolbox import Toolbox, may_ask_about_shop
-from support_bot.views import chat_context
+from support_bot.web.pages import chat_context
 
 
 class SupervisorSession(SessionAuthentication):

@@ -16,7 +16,7 @@ from orders.text import number_key, storable
 from support_bot.admin import screen
 from support_bot.admin.common import viewable
 from support_bot.admin.spreadsheet import transcripts_csv
-from support_bot.handoff import staff_name
+from support_bot.desk.handoff import staff_name
 from support_bot.models import Conversation, Mode, Turn
 
 WAITING = Q(mode=Mode.STAFF, assignee=None)

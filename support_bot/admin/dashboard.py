@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from support_bot.figures import MAX_DAYS, TOKENS, last_days
+from support_bot.desk.figures import MAX_DAYS, TOKENS, last_days
 
 Days = dict[date, dict[str, Any]]
 RANGES = ["7", "30", str(MAX_DAYS)]

@@ -13,7 +13,7 @@ from orders.changes.after_delivery import terms_of_accepting
 from orders.errors import Refused
 from orders.models import Return
 from support_bot.admin.common import viewable
-from support_bot.returns import review_return
+from support_bot.desk.returns import review_return
 
 
 class DecisionForm(forms.Form):

@@ -15,10 +15,10 @@ from django.views.decorators.http import require_POST
 from orders.errors import Refused
 from orders.exporting import ORDER_PARTS
 from orders.selectors import list_orders
-from support_bot import handoff
 from support_bot.admin.transcript import transcript
-from support_bot.cards import order_card
-from support_bot.conversations import MAX_MESSAGE_LENGTH
+from support_bot.chat.cards import order_card
+from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
+from support_bot.desk import handoff
 from support_bot.models import Conversation
 
 ORDERS_SHOWN = 10

@@ -12,10 +12,10 @@ from rest_framework.authentication import BaseAuthentication, SessionAuthenticat
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.request import Request
 
-from config.database import select
+from orders.database import select
 from orders.models import Customer
 from orders.text import storable
-from support_bot.conversations import Caller
+from support_bot.chat.conversations import Caller
 
 CLOCK_SKEW_SECONDS = 5
 END_OF_YEAR_9999 = 253_402_300_799  # Any time since 1978, given in milliseconds, is a larger number.

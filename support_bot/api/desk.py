@@ -8,9 +8,9 @@ from rest_framework.response import Response
 
 from support_bot.api import serializers as shapes
 from support_bot.api.views import ChatView, validated
-from support_bot.conversations import get_conversation
-from support_bot.handoff import request_person, stop_waiting
-from support_bot.ratings import rate_answer
+from support_bot.chat.conversations import get_conversation
+from support_bot.chat.ratings import rate_answer
+from support_bot.desk.handoff import request_person, stop_waiting
 
 
 class HandoffView(ChatView):

@@ -12,12 +12,12 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.utils.encoders import JSONEncoder
 
-from config.middleware import View
 from orders.errors import NotFound
 from orders.validation import is_storable
 from support_bot.api.authentication import customer_id_in, customer_id_of
-from support_bot.conversations import Caller
-from support_bot.polling import poll
+from support_bot.chat.conversations import Caller
+from support_bot.chat.polling import poll
+from support_bot.web.middleware import View
 
 POLL = re.compile(r"GET /api/v1/conversations/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/turns\?after=([0-9]{1,9})")
 

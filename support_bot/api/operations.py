@@ -4,10 +4,10 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from config.api import bears_key
-from config.middleware import View
-from support_bot import health
-from support_bot.metrics import Metrics
+from support_bot.api.plumbing import bears_key
+from support_bot.ops import health
+from support_bot.ops.metrics import Metrics
+from support_bot.web.middleware import View
 
 
 def healthz(request: HttpRequest) -> HttpResponse:

@@ -11,9 +11,9 @@ from orders.models import Customer
 from orders.validation import explain
 from support_bot.api import serializers as shapes
 from support_bot.api.views import ChatView, validated
-from support_bot.conversations import get_conversation
-from support_bot.forms import change_named, form_for
-from support_bot.proposals import decide, get_action, propose_by_button
+from support_bot.chat.conversations import get_conversation
+from support_bot.chat.forms import change_named, form_for
+from support_bot.chat.proposals import decide, get_action, propose_by_button
 
 
 class ActionsView(ChatView):

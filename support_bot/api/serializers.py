@@ -6,7 +6,7 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
-from support_bot.conversations import MAX_MESSAGE_LENGTH
+from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.models import Action, Author, Conversation, Mode, Rating
 
 MAX_SEQ = 2**31 - 1

@@ -12,11 +12,11 @@ from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from config.openapi import SchemaWithErrors
 from support_bot.api import serializers as shapes
 from support_bot.api.authentication import CustomerSession, CustomerToken
-from support_bot.conversations import Caller, get_conversation, post_message, start_conversation
-from support_bot.polling import poll
+from support_bot.api.openapi import SchemaWithErrors
+from support_bot.chat.conversations import Caller, get_conversation, post_message, start_conversation
+from support_bot.chat.polling import poll
 
 
 def validated(shape: type[serializers.Serializer], data: Any) -> dict[str, Any]:

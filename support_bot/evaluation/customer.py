@@ -5,7 +5,7 @@ import time
 
 from django.template.loader import render_to_string
 
-from support_bot.audit import audited_reply
+from support_bot.assistant.audit import audited_reply
 from support_bot.llm import model_named
 from support_bot.llm.protocol import Message, PassingError, Prompt, text_block
 from support_bot.models import Conversation

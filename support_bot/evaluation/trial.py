@@ -18,8 +18,10 @@ from orders.exporting import ORDER_PARTS, Data, customer_data, order_data
 from orders.importing.importer import import_shop
 from orders.models import Customer, HistoryEntry, Order
 from orders.text import number_key
-from support_bot.answering import work_on
-from support_bot.conversations import Caller, post_message, start_conversation
+from support_bot.assistant.answering import work_on
+from support_bot.chat.conversations import Caller, post_message, start_conversation
+from support_bot.chat.proposals import decide
+from support_bot.chat.runs import unfinished_runs
 from support_bot.evaluation import grading
 from support_bot.evaluation.budget import Budget
 from support_bot.evaluation.case import Case
@@ -28,8 +30,6 @@ from support_bot.help.index import save_article
 from support_bot.llm import has_model
 from support_bot.llm.protocol import Message, ModelError
 from support_bot.models import Action, Article, Author, ModelCall, Turn
-from support_bot.proposals import decide
-from support_bot.runs import unfinished_runs
 from support_bot.tools.registry import forgiving
 
 MAX_PLAYED_MESSAGES = 30

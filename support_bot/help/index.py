@@ -11,7 +11,7 @@ from django.db.models import Case, Count, F, Sum, Value, When
 
 from orders.bulk import insert
 from support_bot.help.terms import VAGUE_TERMS, terms_in
-from support_bot.markdown import render_markdown
+from support_bot.lib.markdown import render_markdown
 from support_bot.models import Article, Passage, Posting
 
 PASSAGE_LENGTH = 700

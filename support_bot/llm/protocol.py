@@ -1,8 +1,10 @@
 """What the loop needs from a model. Content is in the Messages API's blocks; other providers translate."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Protocol
 
 from orders.text import storable
@@ -49,6 +51,21 @@ class Message:
         """What the customer wrote here, without the notices."""
         texts = [block["text"] for block in self.blocks("text")] if self.role == "user" else []
         return [text for text in texts if not NOTICE_TAG.match(text)]
+
+
+def signature(call: Call) -> str:
+    return json.dumps([call.name, call.input], sort_keys=True)
+
+
+def earlier_results(messages: list[Message]) -> dict[str, Block]:
+    """Results by `signature`, since the model last heard anything that could have changed them."""
+    heard = max((n for n, m in enumerate(messages) if m.role == "user" and m.text), default=0)
+    # Paired by position, as some servers use the same call ids in every round.
+    return {
+        signature(call): result
+        for asking, answering in pairwise(messages[heard + 1 :])
+        for call, result in zip(asking.calls, answering.blocks("tool_result"), strict=False)
+    }
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from django.db import connection, models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from config.database import insert, select, update
+from orders.database import insert, select, update
 from orders.errors import NotFound
 from orders.models import Customer
-from support_bot.markdown import render_markdown
-from support_bot.wakeups import wake
+from support_bot.lib.markdown import render_markdown
+from support_bot.lib.wakeups import wake
 
 
 class Mode(models.TextChoices):

@@ -3,7 +3,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from orders.models import Delivery
-from support_bot.limits import shop_budget_is_spent
+from support_bot.chat.limits import shop_budget_is_spent
 from support_bot.models import ModelHealth
 
 register = template.Library()

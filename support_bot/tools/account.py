@@ -3,7 +3,7 @@ from pydantic import Field
 
 from orders.exporting import customer_data
 from orders.validation import Record
-from support_bot.cards import account_card
+from support_bot.chat.cards import account_card
 from support_bot.tools.registry import Context, Result, tool
 
 

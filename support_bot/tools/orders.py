@@ -9,15 +9,15 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import BeforeValidator, Field
 
-from config.database import prefetch
 from orders import carriers, selectors
 from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
+from orders.database import prefetch
 from orders.exporting import pick
 from orders.models import Order, Shipment
 from orders.records import OrderStatus
 from orders.validation import Key, Label, Record
-from support_bot.cards import order_card, order_list_card, parcel_card
+from support_bot.chat.cards import order_card, order_list_card, parcel_card
 from support_bot.tools.paging import Page, more, page_of
 from support_bot.tools.registry import Context, Result, tool
 

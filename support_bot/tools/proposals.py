@@ -1,4 +1,4 @@
-"""Tools that propose a change. None of them makes it: see `support_bot.proposals`."""
+"""Tools that propose a change. None of them makes it: see `support_bot.chat.proposals`."""
 
 from django.utils.translation import gettext_lazy as _
 

@@ -10,12 +10,12 @@ from typing import Any, Literal, TypeVar, get_type_hints
 
 from django.utils.functional import Promise
 
-from config.database import select
 from orders.changes.base import Change
 from orders.changes.terms import Terms
+from orders.database import select
 from orders.models import Customer
 from orders.validation import Record
-from support_bot.cards import Card
+from support_bot.chat.cards import Card
 from support_bot.models import Conversation
 
 Audience = Literal["customer", "staff"]

@@ -14,11 +14,10 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
-from config.database import release_connection
+from orders.database import release_connection
 from orders.errors import ShopError
 from orders.validation import explain
-from support_bot.history import signature
-from support_bot.llm.protocol import Block, Call
+from support_bot.llm.protocol import Block, Call, signature
 from support_bot.models import Conversation
 from support_bot.tools.paging import as_text, to_json
 from support_bot.tools.registry import TOOLS, Audience, Context, Result, Tool, forgiving

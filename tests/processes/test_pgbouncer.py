@@ -59,7 +59,7 @@ def test_only_a_direct_connection_keeps_prepared_statements_and_cursors(stack):
     script = """
 from django.db import connection
 from orders.models import Order
-from support_bot.processes import tune_for_serving
+from support_bot.ops.processes import tune_for_serving
 tune_for_serving()
 list(Order.objects.iterator(1))
 print(connection.connection.prepare_threshold, connection.settings_dict.get("DISABLE_SERVER_SIDE_CURSORS", False))

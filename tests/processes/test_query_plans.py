@@ -5,8 +5,8 @@ from tests.stack import Stack
 
 SWEEPS = """
 from django.db import connection, transaction
-from support_bot.processes import prepare_statements
-from support_bot.sweeper import sweep
+from support_bot.ops.processes import prepare_statements
+from support_bot.ops.sweeper import sweep
 
 prepare_statements()
 with transaction.atomic(), connection.cursor() as cursor:

@@ -31,7 +31,7 @@ def test_pools_are_full_and_threads_take_turns_before_any_message():
 def test_the_operators_own_scheduling_policy_is_kept():
     script = """
 import os
-from support_bot.processes import let_threads_finish_their_turn
+from support_bot.ops.processes import let_threads_finish_their_turn
 os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 let_threads_finish_their_turn()
 print(os.sched_getscheduler(0))
@@ -68,9 +68,9 @@ def test_a_worker_that_finds_no_free_connection_names_the_setting():
 
 def test_connections_that_postgres_refuses_do_not_count_as_work():
     script = """
-from config.database import connections_in_use
+from orders.database import connections_in_use
 from support_bot.models import Run
-from support_bot.processes import tune_for_serving
+from support_bot.ops.processes import tune_for_serving
 tune_for_serving()
 Run.objects.exists()
 print(connections_in_use())

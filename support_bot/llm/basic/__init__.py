@@ -4,12 +4,11 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from support_bot.history import signature
 from support_bot.llm.basic.choosing import Undecided, mentions_an_order
 from support_bot.llm.basic.intents import Request, requests_in
 from support_bot.llm.basic.replies import REPLIES, answer_staff, not_understood, plain
 from support_bot.llm.basic.session import NeedsTool, Session, ToolFailed
-from support_bot.llm.protocol import Message, Prompt, Reply, text_block
+from support_bot.llm.protocol import Message, Prompt, Reply, signature, text_block
 
 
 @dataclass

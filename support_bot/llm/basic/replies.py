@@ -13,7 +13,7 @@ from orders.models import Order, PaymentMethod, Shipment
 from orders.money import format_money
 from orders.shipping import region_key
 from orders.text import describe_options
-from support_bot.cards import day_and_time
+from support_bot.chat.cards import day_and_time
 from support_bot.llm.basic.choosing import Undecided, choose_order
 from support_bot.llm.basic.intents import PHRASES, Request
 from support_bot.llm.basic.session import Session

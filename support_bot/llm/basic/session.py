@@ -5,9 +5,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from support_bot.history import History, signature
 from support_bot.llm.basic.intents import Request, understand
-from support_bot.llm.protocol import Call, Prompt
+from support_bot.llm.protocol import Call, Prompt, earlier_results, signature
 
 
 class NeedsTool(Exception):
@@ -37,8 +36,7 @@ class Session:
     def __init__(self, prompt: Prompt) -> None:
         messages = prompt.messages
         self.tools = {tool["name"] for tool in prompt.tools}
-        history = History(0, "", messages)
-        self.results = history.earlier_results()
+        self.results = earlier_results(messages)
         answers = [n for n, message in enumerate(messages) if message.role == "assistant" and not message.calls]
         start = answers[-1] + 1 if answers else 0
         self.questions = joined([question for message in messages[start:] for question in message.questions])

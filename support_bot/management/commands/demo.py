@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from support_bot.demo.seed import demo_accounts, seed_demo
 from support_bot.llm import has_model
-from support_bot.processes import WebServer, start_worker_thread
+from support_bot.ops.processes import WebServer, start_worker_thread
 
 LOOPBACK = "127.0.0.1"
 

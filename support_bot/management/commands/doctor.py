@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.utils.translation import gettext as _
 
-from support_bot.diagnosis import ask, diagnose, open_mail
+from support_bot.ops.diagnosis import ask, diagnose, open_mail
 
 __all__ = ["Command", "ask", "open_mail"]  # Other code may import the two probes from here.
 

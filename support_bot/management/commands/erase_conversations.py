@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 from django.utils.translation import gettext as _
 
+from support_bot.chat.privacy import erase
 from support_bot.management.customer_command import CustomerCommand
-from support_bot.privacy import erase
 
 
 class Command(CustomerCommand):

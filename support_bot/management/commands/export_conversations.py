@@ -3,8 +3,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from support_bot.chat.privacy import export_conversations
 from support_bot.management.customer_command import CustomerCommand
-from support_bot.privacy import export_conversations
 
 
 class Command(CustomerCommand):

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 from django.utils.translation import gettext as _
 
-from support_bot.processes import WebServer, require_migrations, require_production_settings
+from support_bot.ops.processes import WebServer, require_migrations, require_production_settings
 
 
 class Command(BaseCommand):

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand
 from django.utils.translation import gettext as _
 
-from support_bot.processes import require_migrations, require_production_settings, run_worker
+from support_bot.ops.processes import require_migrations, require_production_settings, run_worker
 
 
 class Command(BaseCommand):

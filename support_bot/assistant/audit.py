@@ -1,0 +1,58 @@
+"""A row for every model call and tool call, with personal details taken out."""
+
+import json
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from orders.database import insert
+from orders.text import storable
+from support_bot.lib.redaction import redact, redact_text
+from support_bot.llm.pricing import cost_of
+from support_bot.llm.protocol import Model, Prompt, Reply
+from support_bot.models import Conversation, ModelCall, ToolCall
+from support_bot.tools.toolbox import Outcome
+
+MAX_AUDITED_LENGTH = 10_000
+
+
+def audited_reply(
+    model: Model, prompt: Prompt, on_text: Callable[[str], None], *, conversation: Conversation, seq: int
+) -> Reply:
+    """Call the model. The row is outside the fence: a call is paid for even when its reply is thrown away."""
+    row = ModelCall(conversation=conversation, seq=seq, provider=model.provider, model=model.name, cost=0)
+    started = time.monotonic()
+    try:
+        reply = model.reply(prompt, on_text)
+    except Exception as error:
+        row.error = redact_text(storable(str(error) or type(error).__name__))
+        raise
+    else:
+        row.stop_reason, row.cost = storable(reply.stop_reason)[:60], cost_of(model.name, reply.usage)
+        for name, count in asdict(reply.usage).items():
+            setattr(row, name, count)
+        return reply
+    finally:
+        row.duration_ms = round((time.monotonic() - started) * 1000)
+        insert(row)
+
+
+def audit_tool_calls(outcomes: list[Outcome], *, conversation: Conversation, seq: int) -> None:
+    for outcome in outcomes:
+        row = ToolCall(
+            conversation=conversation,
+            seq=seq,
+            call_id=outcome.call.id[:200],
+            tool=outcome.call.name[:200],
+            version=outcome.version,
+            input=redacted_json(outcome.call.input),
+            result=redacted_json(outcome.result.data),
+            is_error=outcome.is_error,
+            duration_ms=outcome.duration_ms,
+        )
+        insert(row)
+
+
+def redacted_json(value: Any) -> str:
+    return json.dumps(redact(value), ensure_ascii=False, default=str)[:MAX_AUDITED_LENGTH]

@@ -1,0 +1,45 @@
+"""The model's side of a conversation, in memory. Messages are only ever appended."""
+
+from dataclasses import dataclass, field
+
+from support_bot.llm.protocol import Block, Call, Message, earlier_results, notice_block, rough_tokens
+
+# However short they are, each is a row to load.
+MAX_MESSAGES = 100
+
+
+@dataclass
+class History:
+    number: int
+    fingerprint: str
+    messages: list[Message] = field(default_factory=list)
+    read_seq: int = 0
+    saved: int = 0
+
+    def add(self, role: str, blocks: list[Block]) -> None:
+        if blocks:
+            self.messages.append(Message(role, blocks))
+
+    def to_send(self) -> list[Message]:
+        if self.messages[-1].role != "user":
+            self.add("user", [notice_block("Go on with your answer.")])
+        return self.messages
+
+    def open_calls(self) -> list[Call]:
+        """Calls that have no results yet: those just made, or those that a crashed worker left."""
+        return self.messages[-1].calls if self.messages else []
+
+    def is_at_rest(self) -> bool:
+        """Whether it ends with an answer, not in the middle of a round."""
+        return bool(self.messages) and self.messages[-1].role == "assistant" and not self.open_calls()
+
+    def is_longer_than(self, tokens: int) -> bool:
+        return len(self.messages) > MAX_MESSAGES or rough_tokens(self.messages) > tokens
+
+    def rounds(self) -> int:
+        """How often the model has replied since the customer last wrote."""
+        asked = max((n for n, message in enumerate(self.messages) if message.questions), default=0)
+        return sum(message.role == "assistant" for message in self.messages[asked:])
+
+    def earlier_results(self) -> dict[str, Block]:
+        return earlier_results(self.messages)

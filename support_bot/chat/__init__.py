@@ -1,0 +1,1 @@
+"""Conversations: storing a message, owing an answer, polling for it, and proposals."""

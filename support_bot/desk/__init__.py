@@ -1,0 +1,1 @@
+"""What staff do: handoff, returns, notifications, opening hours, roles and figures."""

@@ -1,0 +1,156 @@
+"""Passing a conversation between the assistant and people."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Max, Q
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from orders.errors import Refused
+from support_bot.chat.cards import day_and_time
+from support_bot.chat.limits import count_for_the_minute
+from support_bot.chat.runs import ensure_run, unfinished_runs
+from support_bot.desk.notifications import tell_customer_later, tell_staff
+from support_bot.desk.opening_hours import next_opening
+from support_bot.models import Author, Conversation, Mode, Turn
+
+UNATTENDED_AFTER = timedelta(minutes=15)
+
+
+def announce(conversation: Conversation, message: str, **values: str) -> None:
+    with translation.override(conversation.language):
+        conversation.add_turn(Author.SYSTEM, _(message) % values)
+
+
+def move(conversation: Conversation, mode: Mode, *, assignee: User | None = None) -> None:
+    """Ending the run is what silences a reply in flight: its worker's next write meets the fence."""
+    unfinished_runs().filter(conversation=conversation).update(finished_at=timezone.now(), draft="")
+    conversation.mode, conversation.assignee, conversation.waiting_since = mode, assignee, None
+    conversation.needed_person |= mode == Mode.STAFF
+    conversation.unread = 0
+
+
+def staff_name(user: User) -> str:
+    return user.get_full_name() or user.get_username()
+
+
+# What customers and the assistant do
+
+
+@transaction.atomic
+def request_person(conversation: Conversation, *, summary: str = "") -> None:
+    locked = conversation.lock()
+    if locked.mode == Mode.STAFF:
+        return
+    locked.handoff_summary = summary
+    enqueue(locked)
+
+
+def requeue_unattended() -> None:
+    """A customer whose agent has gone home, or whose agent's account is gone, must not wait unseen."""
+    unread = Q(unread__gt=0, updated_at__lt=timezone.now() - UNATTENDED_AFTER)
+    unattended = Conversation.objects.filter(unread | Q(assignee=None), mode=Mode.STAFF, waiting_since=None)
+    for pk in unattended.values_list("pk", flat=True)[:100]:
+        with transaction.atomic():
+            if locked := unattended.select_for_update(no_key=True, skip_locked=True).filter(pk=pk).first():
+                enqueue(locked)
+
+
+def enqueue(locked: Conversation) -> None:
+    move(locked, Mode.STAFF)
+    locked.waiting_since, locked.unread = timezone.now(), 1
+    with translation.override(locked.language):
+        locked.title = locked.title or _("Talk to a person")
+        if opens := next_opening(settings.SUPPORT_OPENING_HOURS, timezone.now()):
+            message = gettext_noop(
+                "Our team is away until %(time)s, and will answer here then. You can leave a message now."
+            )
+            announce(locked, message, time=f"{day_and_time(opens)} (UTC{opens.isoformat()[-6:]})")
+        else:
+            announce(
+                locked, gettext_noop("You are in the queue for a person, who will answer here. You can keep writing.")
+            )
+    tell_staff(locked)
+
+
+@transaction.atomic
+def stop_waiting(conversation: Conversation) -> None:
+    locked = conversation.lock()
+    if locked.assignee_id:
+        raise Refused(_("A person has already joined this conversation."))
+    if locked.mode == Mode.STAFF:
+        # Limited here, not at the handoff: the way to a person is never barred, yet staff cannot be flooded with mail.
+        count_for_the_minute("resumptions", locked)
+        move(locked, Mode.ASSISTANT)
+        if question := first_unanswered(locked):
+            announce(locked, gettext_noop("You are back with the assistant."))
+            ensure_run(locked, first_seq=question.seq)
+        else:
+            announce(locked, gettext_noop("You are back with the assistant. Ask whatever you still need."))
+
+
+def first_unanswered(conversation: Conversation) -> Turn | None:
+    """The first message written since the assistant fell silent and staff last spoke."""
+    runs, answers = conversation.runs, conversation.turns.filter(author=Author.STAFF)
+    silent_since = runs.aggregate(at=Max("finished_at", default=conversation.created_at))["at"]
+    answered_to = answers.aggregate(seq=Max("seq", default=0))["seq"]
+    return conversation.turns.filter(author=Author.CUSTOMER, created_at__gt=silent_since, seq__gt=answered_to).first()
+
+
+# What staff do
+
+
+def lock_as(conversation: Conversation, user: User, *, displacing: int | None = None) -> Conversation:
+    """Refuse if a colleague has it, unless this user saw that very colleague and chose to take it from them."""
+    locked = conversation.lock()
+    if locked.assignee and locked.assignee_id not in (user.pk, displacing):
+        raise Refused(_("%(name)s has this conversation. Take it over first.") % {"name": staff_name(locked.assignee)})
+    return locked
+
+
+@transaction.atomic
+def take_over(conversation: Conversation, user: User, *, displacing: int | None = None) -> Conversation:
+    locked = lock_as(conversation, user, displacing=displacing)
+    if locked.assignee != user:
+        move(locked, Mode.STAFF, assignee=user)
+        announce(locked, gettext_noop("A member of our team has joined the conversation."))
+    return locked
+
+
+@transaction.atomic
+def reply(conversation: Conversation, user: User, *, text: str, client_id: UUID) -> None:
+    if conversation.lock().turns.filter(client_id=client_id).exists():
+        return
+    locked = take_over(conversation, user)
+    locked.unread = 0
+    locked.add_turn(Author.STAFF, text, client_id=client_id, staff=user)
+    tell_customer_later(locked)
+
+
+def require_nothing_unread(conversation: Conversation, seen_seq: int) -> None:
+    unseen = conversation.turns.filter(author=Author.CUSTOMER, seq__gt=seen_seq)
+    if unseen.exists() or unfinished_runs().filter(conversation=conversation).exists():
+        raise Refused(_("The customer has just written. Read their message first."))
+
+
+@transaction.atomic
+def hand_back(conversation: Conversation, user: User, *, seen_seq: int) -> None:
+    locked = lock_as(conversation, user)
+    require_nothing_unread(locked, seen_seq)
+    if locked.mode == Mode.STAFF:
+        move(locked, Mode.ASSISTANT)
+        announce(locked, gettext_noop("You are back with the assistant. Ask whatever you still need."))
+
+
+@transaction.atomic
+def close(conversation: Conversation, user: User, *, seen_seq: int) -> None:
+    locked = lock_as(conversation, user)
+    require_nothing_unread(locked, seen_seq)
+    if locked.mode != Mode.CLOSED:
+        move(locked, Mode.CLOSED)
+        announce(locked, gettext_noop("This conversation is closed. Write again at any time to reopen it."))

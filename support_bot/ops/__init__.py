@@ -1,0 +1,1 @@
+"""Running the product: processes, the sweeper, health, metrics and checks."""

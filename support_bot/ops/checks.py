@@ -1,0 +1,60 @@
+"""Settings that would otherwise fail only in front of a customer."""
+
+import re
+from typing import Any
+
+from django.conf import settings
+from django.core import checks
+from django.utils.translation import gettext as _
+
+from orders.changes import CHANGES
+from support_bot.desk.opening_hours import parse_shifts
+from support_bot.llm import PROVIDERS
+
+
+@checks.register
+def check_settings(**options: Any) -> list[checks.CheckMessage]:
+    problems = {}
+    try:
+        parse_shifts(settings.SUPPORT_OPENING_HOURS)
+    except ValueError as error:
+        problems["SUPPORT_OPENING_HOURS"] = str(error)
+    if settings.SUPPORT_PROVIDER == "openai" and not settings.SUPPORT_MODEL:
+        problems["SUPPORT_MODEL"] = _("Name the model: an OpenAI-compatible server has no default.")
+    for model, prices in settings.SUPPORT_PRICES.items():
+        if not (
+            isinstance(prices, dict)
+            and {"input", "output"} <= prices.keys()
+            and all(isinstance(p, int | float) for p in prices.values())
+        ):
+            problems["SUPPORT_PRICES"] = _("%(model)s needs numbers for input and output.") % {"model": model}
+    unpriced = {settings.SUPPORT_MODEL, settings.SUPPORT_FALLBACK_MODEL} - {"", *settings.SUPPORT_PRICES}
+    if unpriced and settings.SUPPORT_SPEND_PER_DAY is not None:
+        message = _("%(model)s is not in SUPPORT_PRICES, so its cost is not counted.")
+        problems["SUPPORT_SPEND_PER_DAY"] = message % {"model": ", ".join(unpriced)}
+    shapes = {
+        "SUPPORT_SHOP_COLOR": ([settings.SUPPORT_SHOP_COLOR], "#[0-9a-fA-F]{6}", "#1d6b57"),
+        "SUPPORT_WIDGET_ORIGINS": (
+            settings.SUPPORT_WIDGET_ORIGINS,
+            r"https?://[a-z0-9.-]+(:\d+)?",
+            "https://www.example.com",
+        ),
+    }
+    if settings.SUPPORT_WEBHOOK_URL:
+        shapes["SUPPORT_WEBHOOK_URL"] = ([settings.SUPPORT_WEBHOOK_URL], r"https?://\S+", "https://example.com/hook")
+        shapes["SUPPORT_WEBHOOK_SECRET"] = (
+            [settings.SUPPORT_WEBHOOK_SECRET],
+            "whsec_([A-Za-z0-9+/=]{4}){8,22}",
+            "whsec_<base64>",
+        )
+    for name, (values, pattern, example) in shapes.items():
+        if not all(re.fullmatch(pattern, value) for value in values):
+            problems[name] = _("It must look like %(example)s.") % {"example": example}
+    choices: dict[str, Any] = {
+        "SUPPORT_CHANGES_OFF": (settings.SUPPORT_CHANGES_OFF, CHANGES),
+        "SUPPORT_PROVIDER": ([settings.SUPPORT_PROVIDER], PROVIDERS),
+    }
+    for name, (values, known) in choices.items():
+        for value in set(values) - set(known):
+            problems[name] = _("%(name)r is not one of %(lists)s.") % {"name": value, "lists": ", ".join(known)}
+    return [checks.Error(problem, obj=name, id="support_bot.E001") for name, problem in problems.items()]

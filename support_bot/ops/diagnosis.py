@@ -1,0 +1,137 @@
+"""Tries the configuration and reports what to fix, as data for the `doctor` command to show."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from ipaddress import ip_address
+from typing import Literal
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.mail import get_connection
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from orders.changes import CHANGES
+from support_bot.llm import has_model, model_named
+from support_bot.llm.context import context_size
+from support_bot.llm.protocol import Message, Prompt, rough_tokens, text_block
+from support_bot.models import Article, Conversation
+from support_bot.ops import health
+from support_bot.ops.processes import require_migrations, require_production_settings
+from support_bot.tools.toolbox import Toolbox
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An error is a part that does not work. A warning is something that a live shop would miss."""
+
+    level: Literal["ok", "warning", "error"]
+    text: str
+    advice: str = ""
+
+
+def diagnose() -> Iterator[Finding]:
+    yield from try_services()
+    yield from try_models()
+    yield try_mail()
+    yield from review_settings()
+
+
+def attempt(part: str, probe: Callable[[], object], advice: str = "") -> Finding:
+    error = health.failure_of(probe)
+    return Finding("error", f"{part}: {error}", advice) if error else Finding("ok", part)
+
+
+def warning(text: str) -> Finding:
+    return Finding("warning", text)
+
+
+def try_services() -> Iterator[Finding]:
+    if missing := health.failure_of(require_production_settings):
+        yield warning(str(missing))
+    yield (
+        database := attempt(_("Database"), health.probe_database, _("Check DATABASE_URL, and run the migrate command."))
+    )
+    if database.level == "ok":
+        yield (migrations := attempt(_("Migrations"), require_migrations))
+        if migrations.level == "ok":
+            yield from review_data()
+    if settings.REDIS_URL:
+        yield (broker := attempt("Redis", health.probe_broker, _("Check REDIS_URL, and that Redis is running.")))
+        if broker.level == database.level == "ok":
+            yield attempt(_("Worker"), health.probe_worker, _("Start one with the worker command."))
+
+
+def review_data() -> Iterator[Finding]:
+    if not User.objects.filter(is_staff=True, is_active=True).exists():
+        yield warning(_("There are no staff, so nobody can take over a conversation. Run the createsuperuser command."))
+    if not Article.objects.exists():
+        yield warning(_("There are no help articles to answer policy questions from. Run the import_articles command."))
+
+
+def try_models() -> Iterator[Finding]:
+    if not has_model():
+        yield warning(_("The assistant is in basic mode. Set ANTHROPIC_API_KEY to switch Claude on."))
+        return
+    prefix = settings.SUPPORT_PROVIDER.upper()
+    for setting in ("SUPPORT_MODEL", "SUPPORT_FALLBACK_MODEL", "SUPPORT_SMALL_MODEL"):
+        if name := getattr(settings, setting):
+            advice = _("Check %(names)s.") % {"names": f"{prefix}_API_KEY, {prefix}_BASE_URL, {setting}"}
+            yield attempt(name, partial(ask, name), advice)
+            yield from review_context(name)  # After the request, which makes a local server load the model.
+            if name not in settings.SUPPORT_PRICES:
+                yield warning(_("%(model)s is not in SUPPORT_PRICES, so its cost is not counted.") % {"model": name})
+
+
+def ask(name: str) -> None:
+    """One real request, with the real tools, since a server may take a greeting and refuse their schemas."""
+    question = [Message("user", [text_block("Say OK.")])]
+    prompt = Prompt("Answer in one word.", Toolbox(Conversation()).definitions, question, settings.SUPPORT_MAX_TOKENS)
+    model_named(name, effort=settings.SUPPORT_EFFORT if name == settings.SUPPORT_MODEL else "").reply(
+        prompt, lambda text: None
+    )
+
+
+def review_context(name: str) -> Iterator[Finding]:
+    toolbox = Toolbox(Conversation())
+    system = render_to_string(f"prompts/{toolbox.audience}.txt", {"shop_name": settings.SUPPORT_SHOP_NAME})
+    prompt, history = rough_tokens([system, toolbox.definitions]), settings.SUPPORT_HISTORY_TOKENS
+    if (size := context_size(name)) and size < prompt + history:
+        message = _(
+            "%(model)s has a context of %(size)d tokens. The instructions and tools take about %(prompt)d, and a "
+            "conversation up to %(history)d more (SUPPORT_HISTORY_TOKENS). Raise the server's context: for Ollama, "
+            "with OLLAMA_CONTEXT_LENGTH."
+        )
+        yield warning(message % {"model": name, "size": size, "prompt": prompt, "history": history})
+
+
+def try_mail() -> Finding:
+    if "dummy" in settings.EMAIL_BACKEND:
+        return warning(_("EMAIL_URL is not set, so no e-mail is sent."))
+    return attempt(_("E-mail"), open_mail, _("Check EMAIL_URL."))
+
+
+def open_mail() -> None:
+    with get_connection():
+        pass
+
+
+def review_settings() -> Iterator[Finding]:
+    if not settings.SUPPORT_WEBHOOK_URL and set(CHANGES) - set(settings.SUPPORT_CHANGES_OFF):
+        yield warning(_("There is no webhook, so confirmed changes reach nobody. Set SUPPORT_WEBHOOK_URL."))
+    if settings.SUPPORT_SHOP_NAME == settings.DEFAULT_SHOP_NAME:
+        yield warning(_("Set SUPPORT_SHOP_NAME, or customers will see the demo shop's name."))
+    if is_loopback(urlsplit(settings.SUPPORT_PUBLIC_URL).hostname or ""):
+        yield warning(_("Set SUPPORT_PUBLIC_URL, or links in e-mail will not work."))
+    if 0 < len(settings.SUPPORT_IDENTITY_SECRET) < 32:
+        yield warning(_("SUPPORT_IDENTITY_SECRET should be at least 32 characters long."))
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        address = ip_address(host)
+        return address.is_loopback or address.is_unspecified
+    return host.rstrip(".").split(".")[-1] == "localhost"

@@ -1,0 +1,163 @@
+"""How the web server and the worker are started."""
+
+import gc
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from celery import current_app
+from django.conf import settings
+from django.core.management.base import CommandError
+from django.core.servers.basehttp import get_internal_wsgi_application
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.urls import get_resolver
+from django.utils.translation import gettext as _
+from gunicorn.app.base import BaseApplication
+
+from orders.outbox.threads import start_outbox
+from support_bot.llm import configured_models
+from support_bot.ops.idle_transactions import limit_idle_transactions
+from support_bot.ops.sweeper import start_sweeper
+
+WORKER_OPTIONS = {"without_heartbeat": True, "without_mingle": True, "without_gossip": True}
+
+
+def require_production_settings() -> None:
+    if missing := [name for name in ("DATABASE_URL", "REDIS_URL", "SECRET_KEY") if not os.environ.get(name)]:
+        message = _("Set %(names)s first. To try the product with no services, run the demo command.")
+        raise CommandError(message % {"names": ", ".join(missing)})
+
+
+def require_migrations() -> None:
+    try:
+        executor = MigrationExecutor(connection)
+    except OperationalError as error:
+        message = _(
+            "The database gave no connection (%(error)s). Check DATABASE_URL, and that Postgres allows "
+            "SUPPORT_DATABASE_CONNECTIONS connections for each web and worker process."
+        )
+        raise CommandError(message % {"error": error}) from None
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise CommandError(_("The database is not up to date. Run the migrate command first."))
+
+
+def tune_for_serving() -> None:
+    if is_behind_a_pooler():
+        # The next transaction may get another session, without this one's cursors and prepared statements.
+        settings.DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True
+    else:
+        prepare_statements()
+    disconnect()
+    keep_the_pool_full()
+    let_threads_finish_their_turn()
+
+
+def is_behind_a_pooler() -> bool:
+    """A pooler such as PgBouncer greets its clients with a process id of its own making."""
+    if connection.vendor != "postgresql":
+        return False
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_backend_pid()")
+        return cursor.fetchone()[0] != connection.connection.info.backend_pid
+
+
+def prepare_statements() -> None:
+    """A long-lived process repeats a few dozen statements, which Postgres then need not parse and plan each time."""
+    disconnect()
+    if connection.vendor == "postgresql":
+        settings.DATABASES["default"]["OPTIONS"].update(server_side_binding=True, prepare_threshold=1)
+        connection.features.__dict__.pop("uses_server_side_binding", None)
+
+
+def keep_the_pool_full() -> None:
+    """A pool that grows on demand would open its connections at the busiest moment. Call it before the pool opens."""
+    if pool := settings.DATABASES["default"]["OPTIONS"].get("pool"):
+        pool["min_size"] = pool["max_size"]
+
+
+def let_threads_finish_their_turn() -> None:
+    """Linux lets a thread that wakes push aside the one running, only to find that it needs that one's GIL."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # Some sandboxes forbid it.
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:  # Any other policy is the operator's choice.
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # Threads started from here inherit it.
+
+
+def calm_the_collector() -> None:
+    """What has been loaded by now is never garbage, and looking through it again would stall every thread."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+def disconnect() -> None:
+    """A pool's threads and sockets do not survive a fork, and its options are read only when it opens."""
+    connection.close()
+    if connection.vendor == "postgresql":
+        connection.close_pool()  # type: ignore[attr-defined]
+
+
+def open_pool() -> None:
+    """It fills in the background, so a database that is away does not hold up the start."""
+    if pool := getattr(connection, "pool", None):
+        pool.open()
+
+
+class WebServer(BaseApplication):
+    def __init__(self, *, host: str, port: int, processes: int, on_start: Callable[[], object] = lambda: None) -> None:
+        self.options = {
+            "bind": f"{host}:{port}",
+            "workers": processes,
+            "threads": settings.SUPPORT_WEB_THREADS,
+            "worker_class": "gthread",
+            "preload_app": True,
+            "graceful_timeout": 5,
+            # Longer than a proxy's idle time, or it may send a request down a connection that we are closing.
+            "keepalive": 130,
+            "control_socket_disable": True,
+            "loglevel": "warning",
+            "post_fork": lambda server, worker: open_pool(),
+            "post_worker_init": lambda worker: on_start(),
+        }
+        tune_for_serving()
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        get_resolver().check()  # Imports every view now, not during the first customer's request.
+        application = get_internal_wsgi_application()
+        calm_the_collector()
+        return application
+
+
+def prepare_worker() -> None:
+    configured_models()  # Imports the SDK now, not during the first customer's reply.
+    current_app.loader.import_default_modules()
+    calm_the_collector()
+    start_sweeper()
+    start_outbox()
+
+
+def start_worker_thread() -> None:
+    """The same tasks on the same kind of worker as in production, inside this process."""
+    worker = current_app.WorkController(
+        pool_cls="threads", concurrency=settings.SUPPORT_WORKER_THREADS, **WORKER_OPTIONS
+    )
+    threading.Thread(target=worker.start, name="worker", daemon=True).start()
+    prepare_worker()
+
+
+def run_worker() -> None:
+    tune_for_serving()
+    limit_idle_transactions()
+    prepare_worker()
+    concurrency = settings.SUPPORT_WORKER_THREADS
+    current_app.Worker(
+        pool_cls="threads", concurrency=concurrency, quiet=True, redirect_stdouts=False, **WORKER_OPTIONS
+    ).start()

@@ -1,0 +1,50 @@
+"""Finds work that is due in the database, so that a lost task or a dead worker only delays it."""
+
+import logging
+import math
+import threading
+import time
+
+from django.conf import settings
+from django.core.cache import cache
+
+from orders.database import release_connection, unprepared
+from support_bot.chat.proposals import expire_proposals
+from support_bot.chat.runs import overdue_runs
+from support_bot.desk.handoff import requeue_unattended
+from support_bot.lib.broker import nudge
+from support_bot.ops.health import SECONDS_BETWEEN_BEATS
+
+logger = logging.getLogger(__name__)
+MAX_SECONDS_BETWEEN_SWEEPS = 2
+PERIODIC_TASKS = {"beat": SECONDS_BETWEEN_BEATS, "tidy": 3600}
+
+
+@unprepared()
+def sweep() -> None:
+    expire_proposals()
+    requeue_unattended()
+    for pk, attempt in overdue_runs().values_list("pk", "attempt"):
+        # Under a backlog the task is still in the queue. If Redis loses the queue, it loses this mark with it.
+        if cache.add(f"swept:{pk}:{attempt}", True, math.ceil(settings.SUPPORT_LEASE_SECONDS)):
+            nudge("answer", pk)
+
+
+def keep_sweeping() -> None:
+    due = dict.fromkeys(PERIODIC_TASKS, 0.0)
+    while True:
+        try:
+            for task, seconds in PERIODIC_TASKS.items():
+                if time.monotonic() >= due[task]:
+                    due[task] = time.monotonic() + seconds
+                    nudge(task)
+            sweep()
+        except Exception:
+            logger.exception("The sweep failed.")
+        finally:
+            release_connection()
+        time.sleep(min(settings.SUPPORT_LEASE_SECONDS, MAX_SECONDS_BETWEEN_SWEEPS))
+
+
+def start_sweeper() -> None:
+    threading.Thread(target=keep_sweeping, name="sweeper", daemon=True).start()

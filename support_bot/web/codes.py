@@ -1,0 +1,83 @@
+"""One-time codes by e-mail, for imported customers, who have no password."""
+
+import secrets
+import uuid
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone, translation
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from orders.changes.base import lock_customer
+from orders.models import Customer
+from orders.outbox import Kind, register
+from orders.text import fold
+from support_bot.desk.notifications import mail
+from support_bot.models import SignInCode
+
+MINUTES_VALID = 10
+DIGITS = 8
+# The last try leaves the code a few minutes to be typed.
+BACKOFF_SECONDS = [2, 5, 15, 30, 60, 120]
+
+
+def live_codes() -> QuerySet[SignInCode]:
+    return SignInCode.objects.filter(created_at__gt=timezone.now() - timedelta(minutes=MINUTES_VALID))
+
+
+def digest_of(pk: object, code: str) -> str:
+    return salted_hmac("sign-in code", f"{pk}:{code}", algorithm="sha256").hexdigest()
+
+
+@transaction.atomic
+def request_code(email: str) -> SignInCode:
+    """Does the same for every address, so neither the answer nor its timing shows which ones exist."""
+    request = SignInCode.objects.create(email=email, language=translation.get_language())
+    CODE_MAIL.add(subject=str(request.pk))
+    return request
+
+
+def send_code(pk: str) -> None:
+    unhandled = live_codes().filter(pk=pk, handled=False)
+    if not (request := unhandled.first()):
+        return
+    # An address that two customers share proves neither. Staff never get in on e-mail alone.
+    customers = list(Customer.objects.filter(email__iexact=request.email).exclude(user__is_staff=True)[:2])
+    if len(customers) != 1:
+        unhandled.update(handled=True)
+        return
+    code = f"{secrets.randbelow(10**DIGITS):0{DIGITS}}"
+    # Only its digest is stored, so a retry sends a new code.
+    unhandled.update(customer=customers[0], digest=digest_of(request.pk, code))
+    with translation.override(request.language):
+        advice = _("It works once, for %(minutes)d minutes. If you did not ask for it, ignore this e-mail.")
+        mail(_("Your sign-in code"), [code, advice % {"minutes": MINUTES_VALID}], [customers[0].email])
+    unhandled.update(handled=True)
+
+
+CODE_MAIL = register(
+    Kind("code", gettext_lazy("Sign-in code"), lambda delivery: send_code(delivery.subject), BACKOFF_SECONDS)
+)
+
+
+@transaction.atomic
+def redeem(pks: list[str], typed: str) -> User | None:
+    code = "".join(filter(str.isdigit, fold(typed)))
+    matching = live_codes().filter(digest__in=[digest_of(pk, code) for pk in pks])
+    if not (request := matching.first()):
+        return None
+    customer = lock_customer(request.customer_id)
+    if not matching.delete()[0]:
+        return None
+    if not customer.user:
+        customer.user = User.objects.create_user(f"customer-{uuid.uuid4().hex}")
+        customer.save(update_fields=["user"])
+    return customer.user if customer.user.is_active else None
+
+
+def forget_old_codes() -> None:
+    SignInCode.objects.exclude(pk__in=live_codes()).delete()

@@ -1,0 +1,97 @@
+"""Signing in to the stand-alone page, and to admin."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib.auth import login
+from django.contrib.auth.views import LoginView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from orders.errors import TooFast
+from orders.text import fold
+from support_bot.chat import limits
+from support_bot.demo.seed import demo_accounts
+from support_bot.web.codes import redeem, request_code
+
+MAX_ATTEMPTS = 10
+MAX_CODES = 5
+ATTEMPT_SECONDS = 15 * 60
+
+
+def explaining_limits(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def explained(request: HttpRequest) -> HttpResponse:
+        try:
+            return view(request)
+        except TooFast as refusal:
+            return render(request, "chat/refused.html", {"reason": refusal}, status=429)
+
+    return explained
+
+
+def limiting_attempts(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
+    """Counted by account, not by address: behind a proxy, addresses are all alike or can be forged."""
+
+    @explaining_limits
+    @wraps(view)
+    def limited(request: HttpRequest) -> HttpResponse:
+        if request.method != "POST":
+            return view(request)
+        account = fold(request.POST.get("username", ""))
+        limits.count("sign-in", account, limit=MAX_ATTEMPTS, seconds=ATTEMPT_SECONDS)
+        response = view(request)
+        if response.status_code == 302:
+            limits.forget("sign-in", account)
+        return response
+
+    return limited
+
+
+class SignInView(LoginView):
+    template_name = "chat/sign_in.html"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        context["can_mail"] = "dummy" not in settings.EMAIL_BACKEND
+        return super().get_context_data(**context, demo_accounts=demo_accounts() if settings.SUPPORT_DEMO else [])
+
+
+class EmailForm(forms.Form):
+    email = forms.EmailField(max_length=200)
+
+
+@explaining_limits
+@require_POST
+def ask_for_code(request: HttpRequest) -> HttpResponse:
+    form = EmailForm(request.POST)
+    if not form.is_valid():
+        return render(request, "chat/code.html", {"error": _("That is not an e-mail address.")}, status=400)
+    email = form.cleaned_data["email"].lower()
+    limits.count("codes sent", email, limit=MAX_CODES, seconds=ATTEMPT_SECONDS)
+    # People ask again when mail is slow, and then type whichever code came first.
+    asked = request.session.get("code", {})
+    earlier = asked["ids"][-MAX_CODES:] if asked.get("email") == email else []
+    request.session["code"] = {"ids": [*earlier, str(request_code(email).pk)], "email": email}
+    return redirect("enter-code")
+
+
+@explaining_limits
+@never_cache
+def enter_code(request: HttpRequest) -> HttpResponse:
+    if not (asked := request.session.get("code")):
+        return redirect("sign-in")
+    if request.method != "POST":
+        return render(request, "chat/code.html", {"email": asked["email"]})
+    limits.count("codes tried", asked["email"], limit=MAX_ATTEMPTS, seconds=ATTEMPT_SECONDS)
+    if user := redeem(asked["ids"], request.POST.get("code", "")):
+        login(request, user)
+        return redirect("chat")
+    return render(
+        request, "chat/code.html", {"email": asked["email"], "error": _("That code is wrong or has expired.")}
+    )

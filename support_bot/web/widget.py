@@ -1,0 +1,44 @@
+"""The chat on the shop's own site: a launcher script, and the page that it frames."""
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import cache_control
+from django.views.decorators.clickjacking import xframe_options_exempt
+
+from support_bot.web.middleware import POLICY
+from support_bot.web.pages import chat_context
+
+
+def colours() -> dict[str, str]:
+    """The shop's colour, and whichever of black and white has more contrast with it."""
+    channels = [byte / 255 for byte in bytes.fromhex(settings.SUPPORT_SHOP_COLOR[1:])]
+    red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
+    is_light = 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179
+    return {"accent": settings.SUPPORT_SHOP_COLOR, "on_accent": "#000" if is_light else "#fff"}
+
+
+@cache_control(max_age=300)
+def theme(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(
+        ":root {{ --accent: {accent}; --on-accent: {on_accent}; }}".format(**colours()), content_type="text/css"
+    )
+
+
+@cache_control(max_age=300)
+def launcher(request: HttpRequest) -> HttpResponse:
+    labels = {}
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            labels[language] = _("Chat with %(shop)s") % {"shop": settings.SUPPORT_SHOP_NAME}
+    return render(request, "widget/launcher.js", colours() | {"labels": labels}, "text/javascript; charset=utf-8")
+
+
+@xframe_options_exempt
+def embedded(request: HttpRequest) -> HttpResponse:
+    origins = settings.SUPPORT_WIDGET_ORIGINS
+    response = render(request, "widget/page.html", chat_context() | {"origins": origins})
+    response["Content-Security-Policy"] = POLICY.format(framers=" ".join(origins) or "'none'")
+    return response
