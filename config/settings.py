@@ -42,6 +42,7 @@ SUPPORT_RETENTION_DAYS = env.integer("SUPPORT_RETENTION_DAYS", 0)
 SUPPORT_PUBLIC_URL = env.web_url("SUPPORT_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
 
 # Other systems
+SUPPORT_PLUGINS = env.items("SUPPORT_PLUGINS")
 
 SUPPORT_SHOP_API_KEY = env.text("SUPPORT_SHOP_API_KEY")
 SUPPORT_WEBHOOK_URL = env.text("SUPPORT_WEBHOOK_URL")
@@ -78,6 +79,7 @@ SUPPORT_EFFORT = env.text("SUPPORT_EFFORT")
 SUPPORT_MAX_TOKENS = env.integer("SUPPORT_MAX_TOKENS", 8000, least=1)
 SUPPORT_MODEL_TIMEOUT = env.number("SUPPORT_MODEL_TIMEOUT", 15)
 SUPPORT_MODEL_SILENCE = env.number("SUPPORT_MODEL_SILENCE", max(75, SUPPORT_MODEL_TIMEOUT))
+SUPPORT_MODEL_STREAMING = env.flag("SUPPORT_MODEL_STREAMING", False)
 SUPPORT_MODEL_FIELDS = env.json_object("SUPPORT_MODEL_FIELDS")
 SUPPORT_MODEL_HEADERS = env.headers("SUPPORT_MODEL_HEADERS")
 # US dollars for a million tokens.
@@ -105,7 +107,7 @@ SUPPORT_DEMO = SUPPORT_EVALUATION = False
 
 DATABASES: dict[str, dict[str, Any]]
 if postgres := env.database("DATABASE_URL"):
-    DATABASES = {"default": postgres | {"ENGINE": "config.postgres"}}
+    DATABASES = {"default": postgres | {"CONN_HEALTH_CHECKS": True}}
     DATABASES["default"].setdefault("OPTIONS", {}).update(
         pool={"min_size": 1, "max_size": env.integer("SUPPORT_DATABASE_CONNECTIONS", 10, least=1), "timeout": 10},
         connect_timeout=5,
@@ -122,8 +124,8 @@ else:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# The database holds the work and a task is only a nudge, so publishing fails fast, and Redis keeps neither a result
-# nor a copy of the tasks that a worker has taken.
+# The database holds the work and a task only prompts a worker, so publishing fails fast, and Redis keeps neither a
+# result nor a copy of the tasks that a worker has taken.
 REDIS_URL = env.redis_url("REDIS_URL")
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, float] = (
@@ -181,7 +183,6 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "support_bot.api.operations.answer_on_any_host",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "support_bot.api.fast_poll.fast_poll",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "support_bot.web.middleware.content_security_policy",
     "django.middleware.locale.LocaleMiddleware",

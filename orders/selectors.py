@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from django.db import connection
 from django.db.models import F, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
-from orders.database import select
 from orders.errors import NotFound
 from orders.models import Customer, Order, Variant
 from orders.text import fold, number_key
@@ -27,8 +25,8 @@ def list_orders(
 
 
 def get_order(*, customer: Customer, number: str, lock: bool = False) -> Order:
-    locking = " FOR NO KEY UPDATE" if lock and connection.features.has_select_for_update else ""
-    matches = select(Order, f"customer_id = %s AND number_key = %s{locking}", customer.pk, number_key(number))
+    orders = customer.orders.select_for_update(no_key=True) if lock else customer.orders
+    matches = list(orders.filter(number_key=number_key(number)))
     # A shop may hold both 1001 and #1001. Only the exact spelling tells them apart.
     if len(matches) > 1:
         matches = [order for order in matches if order.number == number]

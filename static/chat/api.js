@@ -7,7 +7,7 @@ export class ApiError extends Error {
     this.status = status;
   }
 
-  get isPassing() {
+  get isTransient() {
     return this.status === 0 || this.status === 429 || this.status >= 500;
   }
 }

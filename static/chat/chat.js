@@ -55,6 +55,7 @@ export class Chat extends EventTarget {
   }
 
   show(state) {
+    this.state = state;
     setText(byId("connection"), "");
     byId("welcome").hidden = state.cursor > 0;
     this.transcript.show(state);
@@ -66,7 +67,7 @@ export class Chat extends EventTarget {
   pollFailed(error) {
     if (error.status === 404) return this.open(null);
     const lost = gettext("Connection lost. Reconnecting…");
-    setText(byId("connection"), error.isPassing ? lost : gettext("You are signed out. Reload the page to sign in again."));
+    setText(byId("connection"), error.isTransient ? lost : gettext("You are signed out. Reload the page to sign in again."));
   }
 
   async showEarlier() {
@@ -81,13 +82,23 @@ export class Chat extends EventTarget {
   }
 
   post(message) {
-    return this.act("messages", message);
+    return this.act("messages", message, ({ seq }) => this.showSent({ ...message, seq }));
+  }
+
+  /** The server holds the next poll until there is news, so the page shows its own message by itself. */
+  showSent(message) {
+    if (this.poller?.cursor !== message.seq - 1) return;
+    this.poller.cursor = message.seq;
+    const mode = this.state.mode === "staff" ? "staff" : "assistant";
+    const turns = [{ ...message, author: "customer", at: new Date() }];
+    this.show({ ...this.state, turns, cursor: message.seq, mode, busy: mode === "assistant" });
   }
 
   /** Posts to the open conversation, starting one if there is none, and shows what comes of it. */
-  async act(route, body) {
+  async act(route, body, onStored) {
     if (!this.id) this.open((await this.api.post("/conversations")).id);
     const answer = await this.api.post(`/conversations/${this.id}/${route}`, body);
+    onStored?.(answer);
     this.transcript.scrollToEnd();
     this.poller?.wake();
     return answer;
@@ -98,7 +109,7 @@ export class Chat extends EventTarget {
       this.complain("");
       await work();
     } catch (error) {
-      this.complain(error.message, error.isPassing && (() => this.attempt(work)));
+      this.complain(error.message, error.isTransient && (() => this.attempt(work)));
     }
   }
 

@@ -40,7 +40,7 @@ export class Composer {
     } catch (error) {
       if (this.unsent !== message) return;
       const reason = interpolate(gettext("Not sent. %s"), [error.message]);
-      this.chat.complain(reason, error.isPassing && (() => this.send(text)));
+      this.chat.complain(reason, error.isTransient && (() => this.send(text)));
     } finally {
       this.isSending = false;
     }

@@ -32,7 +32,7 @@ export class Poller {
       state = await this.api.get(`/conversations/${this.conversationId}/turns${query}`);
     } catch (error) {
       if (mine !== this.latest) return;
-      if (error.isPassing) this.schedule(Math.min(500 * 2 ** this.failures++, MAX_RETRY_MS));
+      if (error.isTransient) this.schedule(Math.min(500 * 2 ** this.failures++, MAX_RETRY_MS));
       this.onError(error);
       return;
     }

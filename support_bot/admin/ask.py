@@ -17,9 +17,9 @@ from orders.errors import Refused
 from support_bot.api import views as api
 from support_bot.api.serializers import ProposalSerializer
 from support_bot.assistant.audit import audit_tool_calls
-from support_bot.chat.conversations import Caller, get_conversation
+from support_bot.chat.conversations import get_conversation
 from support_bot.llm.protocol import Call
-from support_bot.models import Author
+from support_bot.models import Author, Identity
 from support_bot.tools.toolbox import Toolbox, may_ask_about_shop
 from support_bot.web.pages import chat_context
 
@@ -30,7 +30,7 @@ class SupervisorSession(SessionAuthentication):
             return None
         if not may_ask_about_shop(signed_in[0]):
             raise PermissionDenied
-        return Caller(staff=signed_in[0]), None
+        return Identity.staff(signed_in[0].pk), None
 
 
 class ReportsView(api.ChatView):

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from orders.admin.common import ReadOnly
-from support_bot.models import ModelCall, ToolCall
+from support_bot.models import Conversation, ModelCall, ToolCall
 
 
 class AuditAdmin(ReadOnly, admin.ModelAdmin):
@@ -14,7 +14,7 @@ class AuditAdmin(ReadOnly, admin.ModelAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         # What staff ask about the shop is private to them.
-        return super().get_queryset(request).filter(conversation__owner=None)
+        return super().get_queryset(request).exclude(conversation__in=Conversation.objects.with_staff_asking())
 
 
 @admin.register(ModelCall)

@@ -47,7 +47,7 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     actions = ["export_csv", "mark_reviewed"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
-        return super().get_queryset(request).filter(owner=None, last_seq__gt=0)
+        return Conversation.objects.with_shoppers().filter(last_seq__gt=0).order_by(*self.get_ordering(request))
 
     def get_ordering(self, request: HttpRequest) -> list[str]:
         return ["waiting_since"] if request.GET.get("queue") == "waiting" else ["-updated_at"]

@@ -1,4 +1,4 @@
-"""Who is calling. Both ways in end in a `Caller`, and views know nothing else."""
+"""Who is calling. Both ways in end in a `Identity`, and views know nothing else."""
 
 import time
 from functools import lru_cache
@@ -12,10 +12,9 @@ from rest_framework.authentication import BaseAuthentication, SessionAuthenticat
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.request import Request
 
-from orders.database import select
 from orders.models import Customer
 from orders.text import storable
-from support_bot.chat.conversations import Caller
+from support_bot.models import Identity
 
 CLOCK_SKEW_SECONDS = 5
 END_OF_YEAR_9999 = 253_402_300_799  # Any time since 1978, given in milliseconds, is a larger number.
@@ -52,14 +51,19 @@ def customer_id_of(user: Any) -> str | None:
     return Customer.objects.filter(user=user).values_list("pk", flat=True).first() if user.is_active else None
 
 
+def customer_of(caller: Identity) -> Customer:
+    try:
+        return Customer.objects.get(pk=caller.id)
+    except Customer.DoesNotExist:
+        raise AuthenticationFailed(_("The token names a customer whom this shop has not imported.")) from None
+
+
 class CustomerToken(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[Any, None] | None:
         customer_id = customer_id_in(request.headers.get("Authorization", ""))
         if customer_id is None:
             return None
-        if not select(Customer, "id = %s", customer_id):
-            raise AuthenticationFailed(_("The token names a customer whom this shop has not imported."))
-        return Caller(customer_id=customer_id), None
+        return Identity.customer(customer_id), None
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
@@ -72,7 +76,7 @@ class CustomerSession(SessionAuthentication):
         customer_id = customer_id_of(signed_in[0])
         if customer_id is None:
             raise PermissionDenied(_("This account is not a customer's."))
-        return Caller(customer_id=customer_id), None
+        return Identity.customer(customer_id), None
 
 
 class CustomerTokenScheme(OpenApiAuthenticationExtension):

@@ -11,6 +11,7 @@ from support_bot.api.views import ChatView, validated
 from support_bot.chat.conversations import get_conversation
 from support_bot.chat.ratings import rate_answer
 from support_bot.desk.handoff import request_person, stop_waiting
+from support_bot.models import Conversation
 
 
 class HandoffView(ChatView):
@@ -44,5 +45,7 @@ class SeenView(ChatView):
         """Say that the customer has read this far, so that those answers are not also sent by e-mail."""
         get_conversation(caller=self.caller, pk=conversation_id)
         seq = validated(shapes.SeqSerializer, request.data)["seq"]
-        self.caller.conversations.filter(pk=conversation_id, seen_seq__lt=seq, last_seq__gte=seq).update(seen_seq=seq)
+        Conversation.objects.of(self.caller).filter(pk=conversation_id, seen_seq__lt=seq, last_seq__gte=seq).update(
+            seen_seq=seq
+        )
         return Response({})

@@ -7,16 +7,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from orders.errors import Refused
-from orders.models import Customer
 from orders.validation import explain
 from support_bot.api import serializers as shapes
+from support_bot.api.authentication import customer_of
 from support_bot.api.views import ChatView, validated
 from support_bot.chat.conversations import get_conversation
 from support_bot.chat.forms import change_named, form_for
-from support_bot.chat.proposals import decide, get_action, propose_by_button
+from support_bot.chat.proposals import decide_proposal, get_proposal, propose_by_button
 
 
-class ActionsView(ChatView):
+class ProposalsView(ChatView):
     @extend_schema(request=shapes.ProposalSerializer, responses={201: shapes.ActionSerializer})
     def post(self, request: Request, conversation_id: UUID) -> Response:
         """Propose a change, with no model. `input` is what the tool of that name takes."""
@@ -26,8 +26,8 @@ class ActionsView(ChatView):
             change = change_named(body["tool"]).model_validate(body["input"])
         except ValidationError as error:
             raise Refused(explain(error, quote=False)) from None
-        action = propose_by_button(conversation=conversation, change=change)
-        return Response(shapes.ActionSerializer(action).data, status=status.HTTP_201_CREATED)
+        proposal = propose_by_button(conversation=conversation, change=change)
+        return Response(shapes.ActionSerializer(proposal).data, status=status.HTTP_201_CREATED)
 
 
 class DecisionView(ChatView):
@@ -36,8 +36,8 @@ class DecisionView(ChatView):
     @extend_schema(request=None, responses=shapes.ActionSerializer)
     def post(self, request: Request, action_id: UUID) -> Response:
         """Confirm or decline a proposal. A repeat returns the stored outcome."""
-        action = decide(get_action(caller=self.caller, pk=action_id), confirm=self.confirm)
-        return Response(shapes.ActionSerializer(action).data)
+        proposal = decide_proposal(get_proposal(caller=self.caller, pk=action_id), confirm=self.confirm)
+        return Response(shapes.ActionSerializer(proposal).data)
 
 
 class FormView(ChatView):
@@ -45,4 +45,4 @@ class FormView(ChatView):
     def get(self, request: Request) -> Response:
         """The current value, or the choices, for each argument of a change."""
         query = validated(shapes.FormQuerySerializer, request.query_params)
-        return Response(form_for(customer=Customer.objects.get(pk=self.caller.customer_id), **query))
+        return Response(form_for(customer=customer_of(self.caller), **query))

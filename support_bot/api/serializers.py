@@ -7,9 +7,8 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
-from support_bot.models import Action, Author, Conversation, Mode, Rating
-
-MAX_SEQ = 2**31 - 1
+from support_bot.chat.polling import MAX_SEQ
+from support_bot.models import Author, Conversation, Mode, Proposal, Rating
 
 
 class TextField(serializers.CharField):
@@ -79,7 +78,7 @@ class FormQuerySerializer(serializers.Serializer):
 class ActionSerializer(serializers.Serializer):
     id = serializers.UUIDField()
     tool = serializers.CharField()
-    status = serializers.ChoiceField(Action.Status.values)
+    status = serializers.ChoiceField(Proposal.Status.values)
     outcome = serializers.CharField(required=False, help_text="What came of it, in words.")
 
 

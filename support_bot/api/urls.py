@@ -6,7 +6,7 @@ urlpatterns = [
     path("conversations", views.ConversationsView.as_view()),
     path("conversations/<uuid:conversation_id>/messages", views.MessagesView.as_view()),
     path("conversations/<uuid:conversation_id>/turns", views.TurnsView.as_view()),
-    path("conversations/<uuid:conversation_id>/actions", proposals.ActionsView.as_view()),
+    path("conversations/<uuid:conversation_id>/actions", proposals.ProposalsView.as_view()),
     path("conversations/<uuid:conversation_id>/handoff", desk.HandoffView.as_view()),
     path("conversations/<uuid:conversation_id>/resume", desk.ResumeView.as_view()),
     path("conversations/<uuid:conversation_id>/ratings", desk.RatingsView.as_view()),

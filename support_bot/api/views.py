@@ -7,16 +7,19 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
+from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.generics import GenericAPIView
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from orders.errors import NotFound
 from support_bot.api import serializers as shapes
-from support_bot.api.authentication import CustomerSession, CustomerToken
+from support_bot.api.authentication import CustomerSession, CustomerToken, customer_of
 from support_bot.api.openapi import SchemaWithErrors
-from support_bot.chat.conversations import Caller, get_conversation, post_message, start_conversation
+from support_bot.chat.conversations import get_conversation, post_message, start_conversation
 from support_bot.chat.polling import poll
+from support_bot.models import Conversation, Identity
 
 
 def validated(shape: type[serializers.Serializer], data: Any) -> dict[str, Any]:
@@ -32,8 +35,17 @@ class ChatView(GenericAPIView):
     schema = SchemaWithErrors()
 
     @property
-    def caller(self) -> Caller:
-        return cast(Caller, self.request.user)
+    def caller(self) -> Identity:
+        return cast(Identity, self.request.user)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        """A token's customer is looked up only once something is missing, which spares every poll a query."""
+        if isinstance(exc, NotFound) and self.caller.kind == "customer":
+            try:
+                customer_of(self.caller)
+            except AuthenticationFailed as unknown:
+                exc = unknown
+        return super().handle_exception(exc)
 
 
 @csrf_exempt
@@ -48,10 +60,15 @@ class TwentyToAPage(PageNumberPagination):
 class ConversationsView(ChatView):
     pagination_class = TwentyToAPage
 
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if self.caller.kind == "customer":
+            customer_of(self.caller)
+
     @extend_schema(responses=shapes.ConversationSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The caller's conversations, the most recently active first."""
-        page = self.paginate_queryset(self.caller.conversations.order_by("-updated_at"))
+        page = self.paginate_queryset(Conversation.objects.of(self.caller).order_by("-updated_at"))
         return self.get_paginated_response(shapes.ConversationSerializer(page, many=True).data)
 
     @extend_schema(request=None, responses={201: shapes.CreatedSerializer})

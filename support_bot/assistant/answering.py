@@ -10,15 +10,15 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from orders.database import release_connection
-from support_bot.assistant import loop
 from support_bot.assistant.breaker import Breaker
-from support_bot.assistant.job import Job, give_up
+from support_bot.assistant.checkpoints import give_up
+from support_bot.assistant.loop import UnusableReply, run_loop
 from support_bot.chat.limits import budget_refusal
 from support_bot.chat.runs import Lease, LeaseLost
 from support_bot.lib.logs import logging_about
 from support_bot.llm import configured_models
 from support_bot.llm.basic import BasicModel
-from support_bot.llm.protocol import HistoryRejected, Model, ModelError, PassingError
+from support_bot.llm.protocol import HistoryRejected, Model, ModelError, TransientModelError
 
 logger = logging.getLogger(__name__)
 MAX_CRASHES = 4
@@ -35,7 +35,7 @@ def work_on(run_id: int) -> None:
     with logging_about(conversation=conversation.pk, run=run_id), translation.override(conversation.language):
         try:
             with lease.kept_alive():
-                answer_somehow(lease)
+                answer_with_fallbacks(lease)
         except LeaseLost:
             logger.info("The run was taken over or ended.")
         except Exception:
@@ -46,7 +46,7 @@ def work_on(run_id: int) -> None:
                 lease.release(seconds=1, claims=F("claims"))
 
 
-def answer_somehow(lease: Lease) -> None:
+def answer_with_fallbacks(lease: Lease) -> None:
     run, models = lease.run, configured_models()
     if run.claims > MAX_CRASHES:
         give_up(lease)
@@ -57,9 +57,9 @@ def answer_somehow(lease: Lease) -> None:
         if try_model(lease, models[run.model_index], patience):
             return
         run.model_index, run.failures = run.model_index + 1, 0
-        lease.write(model_index=run.model_index, failures=0, failing_since=run.failing_since, draft="")
+        lease.write(model_index=run.model_index, failures=0, failing_since=run.failing_since)
     unavailable = _("The full assistant is unavailable at the moment, so my answers are limited.")
-    loop.answer(Job(lease, BasicModel(caveat=refusal or (unavailable if models else ""))))
+    run_loop(lease, BasicModel(caveat=refusal or (unavailable if models else "")))
 
 
 def try_model(lease: Lease, model: Model, patience: float) -> bool:
@@ -68,28 +68,27 @@ def try_model(lease: Lease, model: Model, patience: float) -> bool:
     if not breaker.allows_a_try():
         return False
     try:
-        answer_with(Job(lease, model))
+        answer_with_model(lease, model)
     except ModelError as error:
         logger.warning("%s failed: %s", model.name, error)
-        if isinstance(error, PassingError) and not breaker.is_open and retry_later(lease, error, patience):
+        if isinstance(error, TransientModelError) and not breaker.is_open and retry_later(lease, error, patience):
             return True
-        if not isinstance(error, loop.UnusableReply):
-            breaker.failed(error, exhausted=isinstance(error, PassingError))
+        if not isinstance(error, UnusableReply):
+            breaker.failed(error, exhausted=isinstance(error, TransientModelError))
         return False
     breaker.succeeded()
     return True
 
 
-def answer_with(job: Job) -> None:
+def answer_with_model(lease: Lease, model: Model) -> None:
     try:
-        loop.answer(job)
+        run_loop(lease, model)
     except HistoryRejected as error:
         logger.warning("Starting a new history, as this one was rejected: %s", error)
-        job.restart_history()
-        loop.answer(job)
+        run_loop(lease, model, new_history=True)
 
 
-def retry_later(lease: Lease, error: PassingError, patience: float) -> bool:
+def retry_later(lease: Lease, error: TransientModelError, patience: float) -> bool:
     """No thread sleeps: the run is let go, and any worker takes it up again when it is due."""
     run = lease.run
     run.failing_since = run.failing_since or timezone.now()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from orders.database import insert
+from orders.database import release_connection
 from orders.text import storable
 from support_bot.lib.redaction import redact, redact_text
 from support_bot.llm.pricing import cost_of
@@ -22,6 +22,7 @@ def audited_reply(
 ) -> Reply:
     """Call the model. The row is outside the fence: a call is paid for even when its reply is thrown away."""
     row = ModelCall(conversation=conversation, seq=seq, provider=model.provider, model=model.name, cost=0)
+    release_connection()
     started = time.monotonic()
     try:
         reply = model.reply(prompt, on_text)
@@ -35,12 +36,12 @@ def audited_reply(
         return reply
     finally:
         row.duration_ms = round((time.monotonic() - started) * 1000)
-        insert(row)
+        row.save()
 
 
 def audit_tool_calls(outcomes: list[Outcome], *, conversation: Conversation, seq: int) -> None:
-    for outcome in outcomes:
-        row = ToolCall(
+    ToolCall.objects.bulk_create(
+        ToolCall(
             conversation=conversation,
             seq=seq,
             call_id=outcome.call.id[:200],
@@ -51,7 +52,8 @@ def audit_tool_calls(outcomes: list[Outcome], *, conversation: Conversation, seq
             is_error=outcome.is_error,
             duration_ms=outcome.duration_ms,
         )
-        insert(row)
+        for outcome in outcomes
+    )
 
 
 def redacted_json(value: Any) -> str:

@@ -3,7 +3,6 @@
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from orders.database import select
 from orders.text import storable
 from support_bot.chat.runs import from_now
 from support_bot.lib.redaction import redact_text
@@ -17,10 +16,7 @@ SECONDS_OPEN = 20
 class Breaker:
     def __init__(self, model: Model) -> None:
         self.name = model.name
-        self.health = self.read()
-
-    def read(self) -> ModelHealth | None:
-        return next(iter(select(ModelHealth, "name = %s", self.name)), None)
+        self.health = self.row.first()
 
     @property
     def row(self) -> QuerySet[ModelHealth]:
@@ -37,7 +33,7 @@ class Breaker:
         )
 
     def succeeded(self) -> None:
-        if self.read():
+        if self.health:
             self.row.delete()
 
     def failed(self, error: Exception, *, exhausted: bool) -> None:

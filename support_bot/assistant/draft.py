@@ -1,16 +1,19 @@
+"""Shows a reply while it streams: the first words at once, then a few times a second."""
+
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from django.utils import timezone
 
-from orders.database import connections_in_use, release_connection
 from orders.text import storable
-from support_bot.chat.runs import HELD, Lease
+from support_bot.chat import drafts
+from support_bot.chat.runs import Lease, LeaseLost
 from support_bot.lib.wakeups import wake
+from support_bot.llm.protocol import ModelError
 from support_bot.models import Run
 
-SECONDS_BETWEEN_WRITES = SECONDS_OF_REST = 0.25
-BUSY = 10
-GLANCES, SECONDS_BETWEEN_GLANCES = 40, 0.05
+SECONDS_BETWEEN_WRITES = 0.2
 
 
 def first_words_ms(run: Run) -> int:
@@ -20,35 +23,44 @@ def first_words_ms(run: Run) -> int:
     return run.first_words_ms
 
 
-class Draft:
-    """Shows a reply while it streams: the first words at once, then a few times a second."""
-
+class DraftWriter:
     def __init__(self, lease: Lease) -> None:
-        self.lease = lease
+        self.lease, self.shown, self.cache_is_up = lease, drafts.Draft(), True
         self.pieces: list[str] = []
-        self.next_write = self.next_rest = 0.0
-        self.glances_left = GLANCES
+        self.next_write = 0.0
+
+    @contextmanager
+    def streaming(self) -> Iterator[Callable[[str], None]]:
+        """One model call. It starts with no text, and leaves none behind if it fails."""
+        self.clear_text()
+        try:
+            yield self.add
+        except ModelError:
+            self.clear_text()
+            raise
 
     def add(self, piece: str) -> None:
+        if self.lease.is_lost:
+            raise LeaseLost  # Hangs up on the model, whose reply nobody will read.
         self.pieces.append(piece)
-        if self.next_write and len(HELD) > BUSY and time.monotonic() > self.next_rest:
-            self.rest()
         if time.monotonic() < self.next_write or not piece.strip():
             return
-        self.lease.write(
-            draft=storable("".join(self.pieces)), activity="", first_words_ms=first_words_ms(self.lease.run)
-        )
-        if not self.next_write:
+        are_first_words = not self.shown.text
+        self.show(drafts.Draft(storable("".join(self.pieces))))
+        self.next_write = time.monotonic() + SECONDS_BETWEEN_WRITES
+        if are_first_words:
+            first_words_ms(self.lease.run)
             wake(self.lease.run.conversation_id)
-        release_connection()
-        # A busy worker writes less often, to leave time for replies that have no words yet.
-        self.next_write = time.monotonic() + min(max(SECONDS_BETWEEN_WRITES, 0.04 * len(HELD)), 2)
 
-    def rest(self) -> None:
-        """Waking for every word costs a busy worker more than reading them in bursts."""
-        time.sleep(SECONDS_OF_REST)
-        # While other threads compete for the core, a reply that already shows can wait, though not for ever.
-        while self.glances_left and connections_in_use() > 1:
-            self.glances_left -= 1
-            time.sleep(SECONDS_BETWEEN_GLANCES)
-        self.next_rest = time.monotonic() + SECONDS_OF_REST / 10
+    def show_activity(self, activity: str) -> None:
+        self.show(drafts.Draft(storable("".join(self.pieces)).strip(), activity))
+
+    def clear_text(self) -> None:
+        self.pieces, self.next_write = [], 0.0
+        self.show(self.shown._replace(text=""))
+
+    def show(self, draft: drafts.Draft) -> None:
+        # After one failure the reply goes on without a draft, as a Redis that hangs would slow every write.
+        if draft != self.shown and self.cache_is_up:
+            self.cache_is_up = drafts.save_draft(self.lease.run.pk, self.lease.run.attempt, draft)
+        self.shown = draft

@@ -26,7 +26,7 @@ class History:
         return self.messages
 
     def open_calls(self) -> list[Call]:
-        """Calls that have no results yet: those just made, or those that a crashed worker left."""
+        """Calls that have no results yet."""
         return self.messages[-1].calls if self.messages else []
 
     def is_at_rest(self) -> bool:

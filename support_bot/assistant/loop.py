@@ -1,50 +1,69 @@
-"""The tool-use loop. The model only asks; the toolbox and the job decide what happens.
+"""The tool-use loop. The model only asks: the toolbox decides what runs, and the checkpoints what is stored.
 
-Each `job.save_*` and `job.finish` is one fenced transaction. A worker that takes over from a dead one comes in at
-the top with the history as last saved, and carries on from there.
+A worker that takes over from a dead one comes in at the top with the history as last saved, and carries on from there.
 """
+
+from collections import Counter
 
 from django.utils.translation import gettext as _
 
-from support_bot.assistant.job import Job
-from support_bot.llm.protocol import HistoryRejected, ModelError
+from support_bot.assistant.audit import audited_reply
+from support_bot.assistant.checkpoints import Checkpoints
+from support_bot.assistant.draft import DraftWriter
+from support_bot.assistant.model_log import ModelLog, fingerprint_of
+from support_bot.assistant.prompts import PromptBuilder
+from support_bot.chat.runs import Lease
+from support_bot.llm.protocol import HistoryRejected, Model, ModelError
+from support_bot.tools.toolbox import Toolbox
 
 MAX_ROUNDS = 8
+MAX_REWRITES = 3
 
 
-def answer(job: Job) -> None:
+def run_loop(lease: Lease, model: Model, *, new_history: bool = False) -> None:
     """Work until the customer's message has its answer. Raises `ModelError` if this model cannot give one."""
-    retried: set[str] = set()
-    while not job.is_finished:
-        if calls := job.history.open_calls():
-            job.save_results(job.toolbox.run(calls, earlier=job.history.earlier_results()))
-            continue
+    conversation = lease.run.conversation
+    toolbox = Toolbox(conversation)
+    prompts = PromptBuilder(toolbox)
+    log = ModelLog(lease, model, fingerprint_of(model, prompts.system, prompts.tools))
+    checkpoints, draft = Checkpoints(lease, log), DraftWriter(lease)
+    if new_history:
+        log.restart()
 
+    tries: Counter[str] = Counter()
+    while not checkpoints.is_finished:
         # Every call has its result, so this is a safe place for whatever was written meanwhile.
-        job.take_in_new_turns()
-        out_of_rounds = job.history.rounds() >= MAX_ROUNDS
-        reply = job.ask_model(may_call_tools=not out_of_rounds, more_room="max_tokens" in retried)
+        log.take_in_new_turns()
+        out_of_rounds = log.history.rounds() >= MAX_ROUNDS
+        prompt = prompts.build(log.history, may_call_tools=not out_of_rounds, more_room=tries["max_tokens"] > 0)
+        with draft.streaming() as on_text:
+            reply = audited_reply(model, prompt, on_text, conversation=conversation, seq=log.serving_seq)
+        message = reply.message
 
         match reply.stop_reason:
             case "tool_use" | "pause_turn" if out_of_rounds:
-                job.give_up()
-            case "tool_use" if reply.message.calls:
-                job.save_step(reply.message)
-            case "pause_turn" if not reply.message.calls:
-                job.save_step(reply.message)
-            case "end_turn" | "stop_sequence" if "overtaken" not in retried and job.has_unread_message():
-                # The reply may ask for what the customer has just written, so it is written again with that in view.
-                retried.add("overtaken")
-            case "end_turn" | "stop_sequence" | "tool_use" if reply.message.text:
-                job.finish(reply.message)
+                checkpoints.give_up()
+            case "tool_use" if message.calls:
+                draft.show_activity(toolbox.activity(message.calls))
+                outcomes = toolbox.run(message.calls, earlier=log.history.earlier_results())
+                draft.clear_text()  # Or it would show beside the turn that it becomes.
+                checkpoints.save_round(message, outcomes)
+            case "pause_turn" if not message.calls:
+                checkpoints.save_round(message, [])
+            case "end_turn" | "stop_sequence" | "tool_use" if message.text:
+                # It may ask for what the customer has written since. Then it is written again.
+                checkpoints.finish(message, unless_overtaken=tries["answer"] < MAX_REWRITES)
+                tries["answer"] += 1
             case "end_turn" | "stop_sequence":
-                job.finish_with(_("Sorry, I have no answer to that. Please put it another way, or ask for a person."))
+                checkpoints.finish_with(
+                    _("Sorry, I have no answer to that. Please put it another way, or ask for a person.")
+                )
             case "refusal":
-                job.withhold_question()
-                job.finish_with(_("Sorry, I can't help with that here. You can ask for a person at any time."))
-            case "max_tokens" | "schema_enforcement_failed" if reply.stop_reason not in retried:
+                checkpoints.withhold_question()
+                checkpoints.finish_with(_("Sorry, I can't help with that here. You can ask for a person at any time."))
+            case "max_tokens" | "schema_enforcement_failed" if not tries[reply.stop_reason]:
                 # The reply is dropped whole: a call that was cut off must never run.
-                retried.add(reply.stop_reason)
+                tries[reply.stop_reason] += 1
             case "model_context_window_exceeded":
                 raise HistoryRejected("The history is too long for the model.")
             case _:

@@ -1,13 +1,21 @@
-"""Loads and stores model histories."""
+"""The log that the model reads: loading it, adding what people have written since, and storing it."""
 
 import hashlib
 import json
 from typing import Any
 
-from orders.database import insert, select
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Subquery
+from django.utils import translation
+
+from support_bot.assistant import recap
 from support_bot.assistant.history import History
-from support_bot.llm.protocol import Message, Model
-from support_bot.models import ModelMessage, Run
+from support_bot.assistant.summaries import summarise
+from support_bot.chat.runs import Lease
+from support_bot.lib.language import language_of
+from support_bot.llm.protocol import Block, Message, Model
+from support_bot.models import Author, Conversation, ModelMessage, Run, Turn
 
 
 def fingerprint_of(model: Model, system: str, tools: list[dict[str, Any]]) -> str:
@@ -17,24 +25,23 @@ def fingerprint_of(model: Model, system: str, tools: list[dict[str, Any]]) -> st
 
 def open_history(run: Run, fingerprint: str) -> History:
     """The conversation's latest history if this run can go on with it, else an empty one."""
-    latest = "SELECT max(history) FROM support_bot_modelmessage WHERE conversation_id = %s"
-    rows = select(
-        ModelMessage, f"conversation_id = %s AND history = ({latest}) ORDER BY id", *[run.conversation_id] * 2
-    )
+    stored = ModelMessage.objects.filter(conversation=run.conversation_id)
+    rows = list(stored.filter(history=Subquery(stored.order_by("-history").values("history")[:1])))
     if not rows:
         return History(1, fingerprint)
     last = rows[-1]
     loaded = [Message(row.role, json.loads(row.content)) for row in rows]
     history = History(last.history, last.fingerprint, loaded, last.read_seq, saved=len(rows))
-    # An earlier run that was ended mid-round has left calls that must not run now.
-    if last.fingerprint == fingerprint and (last.first_seq == run.first_seq or history.is_at_rest()):
+    # An earlier run that was ended mid-round has left work that must not be taken up now.
+    is_resumable = last.first_seq == run.first_seq and not history.open_calls()
+    if last.fingerprint == fingerprint and (is_resumable or history.is_at_rest()):
         return history
     return History(last.history + 1, fingerprint)
 
 
 def save_history(run: Run, history: History) -> None:
-    for message in history.messages[history.saved :]:
-        row = ModelMessage(
+    ModelMessage.objects.bulk_create(
+        ModelMessage(
             conversation_id=run.conversation_id,
             history=history.number,
             fingerprint=history.fingerprint,
@@ -43,5 +50,79 @@ def save_history(run: Run, history: History) -> None:
             role=message.role,
             content=json.dumps(message.content),
         )
-        insert(row)
+        for message in history.messages[history.saved :]
+    )
     history.saved = len(history.messages)
+
+
+class ModelLog:
+    """One model's history of a conversation, for as long as a run lasts."""
+
+    def __init__(self, lease: Lease, model: Model, fingerprint: str) -> None:
+        self.lease, self.run, self.model = lease, lease.run, model
+        self.conversation = lease.run.conversation
+        self.history = open_history(self.run, fingerprint)
+        self.serving_seq = self.run.first_seq  # The latest message that is being answered.
+        self.known_seq = 0  # The latest turn that this run has read or written.
+        self.is_behind = True
+
+    def restart(self) -> None:
+        self.history = History(self.history.number + 1, self.history.fingerprint)
+
+    def unread_messages(self, locked: Conversation) -> list[Turn]:
+        """Every checkpoint asks. Its lock shows whether anyone has written, which spares a query when nobody has."""
+        self.is_behind |= locked.last_seq > self.known_seq
+        turns = locked.turns_after(self.history.read_seq) if self.is_behind else []
+        return [turn for turn in turns if turn.author == Author.CUSTOMER]
+
+    def take_in_new_turns(self) -> None:
+        """Add unread turns to the history. They are stored with the next checkpoint, and read again if none comes."""
+        if not self.is_behind:
+            return
+        is_too_long = self.history.is_at_rest() and self.history.is_longer_than(settings.SUPPORT_HISTORY_TOKENS)
+        turns = self.turns_after(self.history.read_seq)
+        if is_too_long or (self.history.messages and any(map(self.was_left_to_staff, turns))):
+            self.restart()
+            turns = self.turns_after(0)
+        self.is_behind, self.known_seq = False, turns[-1].seq if turns else self.history.read_seq
+        history, blocks = self.history, []
+        if not history.messages:
+            blocks = self.recap_of([turn for turn in turns if turn.seq < self.run.first_seq], shortening=is_too_long)
+            turns = [turn for turn in turns if turn.seq >= self.run.first_seq]
+        if not (news := recap.as_blocks(turns)):
+            return
+        today = recap.today()
+        if not any(today in message.content for message in history.messages):
+            blocks.append(today)
+        history.add("user", blocks + news)
+        history.read_seq = turns[-1].seq
+        for turn in turns:
+            if turn.author == Author.CUSTOMER and turn.seq > self.serving_seq:
+                self.serving_seq = turn.seq
+                translation.activate(language_of(turn.text, otherwise=translation.get_language()))
+        if self.conversation.customer and any(turn.action_id for turn in turns):
+            self.conversation.customer.refresh_from_db()  # They may have confirmed a change since the run began.
+
+    def restart_from_recap(self) -> None:
+        """Go on from the same point, with all that has been read so far as background."""
+        read_seq = self.history.read_seq
+        self.restart()
+        self.history.add("user", self.recap_of([turn for turn in self.turns_after(0) if turn.seq <= read_seq]))
+        self.history.read_seq = read_seq
+
+    def recap_of(self, turns: list[Turn], *, shortening: bool = False) -> list[Block]:
+        if shortening or len(recap.describe_latest(turns, recap.RECAP_LENGTH)) < self.run.first_seq - 1:
+            # The other restarts follow a failure, when a customer should not also wait for a summary.
+            use_model = shortening and self.run.attempt == 1 and self.model.provider != "basic"
+            summary = summarise(self.conversation, up_to=self.run.first_seq - 1, use_model=use_model)
+            with transaction.atomic():
+                self.conversation.lock()
+                self.lease.write(attempt=self.run.attempt)
+                summary.save()
+        return recap.as_recap(self.conversation, turns)
+
+    def turns_after(self, seq: int) -> list[Turn]:
+        return self.conversation.turns_after(max(seq, self.run.first_seq - 1 - recap.RECAP_TURNS))
+
+    def was_left_to_staff(self, turn: Turn) -> bool:
+        return turn.seq < self.run.first_seq and turn.author in (Author.CUSTOMER, Author.STAFF)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from support_bot.llm.protocol import Block, notice_block, text_block
-from support_bot.models import Action, Author, Conversation, Summary, Turn
+from support_bot.models import Author, Conversation, Proposal, Summary, Turn
 
 RECAP_TURNS = 30
 RECAP_LENGTH = 6000
@@ -37,8 +37,8 @@ def as_recap(conversation: Conversation, turns: Sequence[Turn]) -> list[Block]:
     if summary := Summary.objects.filter(conversation=conversation).first():
         lines.append(json.dumps({"summary": summary.text, "order_numbers": summary.order_numbers}, ensure_ascii=False))
     lines += describe_latest(turns, RECAP_LENGTH)
-    for action in conversation.actions.filter(status=Action.Status.PENDING)[:10]:
-        lines.append(json.dumps({"awaiting_confirmation": action.tool, "input": action.input}, ensure_ascii=False))
+    for proposal in conversation.actions.filter(status=Proposal.Status.PENDING)[:10]:
+        lines.append(json.dumps({"awaiting_confirmation": proposal.tool, "input": proposal.input}, ensure_ascii=False))
     return [notice_block("\n".join(lines))]
 
 

@@ -4,7 +4,6 @@ import logging
 
 from django.conf import settings
 
-from orders.database import release_connection
 from orders.text import fold
 from support_bot.assistant.audit import audited_reply
 from support_bot.assistant.grounding import codes_in
@@ -37,7 +36,6 @@ def summarise(conversation: Conversation, *, up_to: int, use_model: bool) -> Sum
     if use_model and settings.SUPPORT_SMALL_MODEL and turns:
         text = "\n".join([summary.text, *describe_latest(turns, MAX_LENGTH_READ), "Write the summary now."])
         prompt = Prompt(INSTRUCTIONS, [], [Message("user", [text_block(text)])], max_tokens=4000)
-        release_connection()
         try:
             model = model_named(settings.SUPPORT_SMALL_MODEL)
             reply = audited_reply(model, prompt, lambda piece: None, conversation=conversation, seq=up_to + 1)

@@ -17,7 +17,7 @@ from orders.changes.terms import Terms
 from orders.models import Customer, Line, Order, Shipment
 from orders.money import format_money
 from orders.text import describe_options
-from support_bot.models import Action
+from support_bot.models import Proposal
 
 Card = dict[str, Any]
 MAX_ITEMS = MAX_EVENTS = 30
@@ -36,7 +36,7 @@ def facts(*pairs: tuple[str, Any]) -> list[dict[str, str]]:
     return [{"label": label, "value": value} for label, value in pairs if value]
 
 
-def status_of(row: Order | Shipment | Action) -> dict[str, str]:
+def status_of(row: Order | Shipment | Proposal) -> dict[str, str]:
     return {"code": row.status, "label": str(row.get_status_display())}
 
 
@@ -112,15 +112,15 @@ def account_card(customer: Customer) -> Card:
     }
 
 
-def proposal_card(action: Action) -> Card:
-    terms = Terms.model_validate(action.terms)
+def card_of_proposal(proposal: Proposal) -> Card:
+    terms = Terms.model_validate(proposal.terms)
     card = {
         "kind": "proposal",
-        "title": " · ".join(filter(None, [str(CHANGES[action.tool].label), terms.order_number])),
-        "status": status_of(action),
+        "title": " · ".join(filter(None, [str(CHANGES[proposal.tool].label), terms.order_number])),
+        "status": status_of(proposal),
         "facts": facts(*terms.describe()),
     }
-    if action.status != Action.Status.PENDING:
+    if proposal.status != Proposal.Status.PENDING:
         return card
     hint = _("Staff review it once you confirm.") if terms.needs_review else _("Nothing changes until you confirm.")
     return card | {"hint": hint, "buttons": {"confirm": _("Confirm"), "decline": _("Decline")}}

@@ -6,7 +6,7 @@ import time
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Sum
+from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -21,11 +21,6 @@ COUNT = """
         count = CASE WHEN w.ends > %(now)s THEN w.count + 1 ELSE 1 END,
         ends = CASE WHEN w.ends > %(now)s THEN w.ends ELSE %(ends)s END
     RETURNING count, ends
-"""
-TOKENS_SINCE = """
-    SELECT COALESCE(SUM(m.input_tokens + m.cache_write_tokens + m.output_tokens), 0)
-    FROM support_bot_conversation c JOIN support_bot_modelcall m ON m.conversation_id = c.id
-    WHERE (c.customer_id = %s OR c.owner_id = %s) AND m.created_at >= %s
 """
 
 
@@ -47,8 +42,7 @@ def count(what: str, who: object, *, limit: int, seconds: int) -> None:
 
 
 def count_for_the_minute(what: str, conversation: Conversation) -> None:
-    who = conversation.customer_id, conversation.owner_id
-    count(what, who, limit=settings.SUPPORT_MESSAGES_PER_MINUTE, seconds=60)
+    count(what, conversation.identity, limit=settings.SUPPORT_MESSAGES_PER_MINUTE, seconds=60)
 
 
 def forget(what: str, who: object) -> None:
@@ -59,13 +53,16 @@ def forget_ended_windows() -> None:
     RateWindow.objects.filter(ends__lt=time.time()).delete()
 
 
+def calls_today() -> QuerySet[ModelCall]:
+    return ModelCall.objects.filter(created_at__gte=start_of(timezone.localdate()))
+
+
 def budget_refusal(conversation: Conversation) -> str | None:
     """Why no model may be used for this conversation today, if that is so."""
-    midnight = connection.ops.adapt_datetimefield_value(start_of(timezone.localdate()))
-    with connection.cursor() as cursor:
-        cursor.execute(TOKENS_SINCE, [conversation.customer_id, conversation.owner_id, midnight])
-        (tokens,) = cursor.fetchone()
-    if tokens >= settings.SUPPORT_TOKENS_PER_DAY:
+    who = conversation.identity
+    calls = calls_today().filter(**{f"conversation__{who.column}": who.id})
+    tokens = Sum(F("input_tokens") + F("cache_write_tokens") + F("output_tokens"), default=0)
+    if calls.aggregate(all=tokens)["all"] >= settings.SUPPORT_TOKENS_PER_DAY:
         return _("You have reached today's limit for the full assistant, so my answers are limited until tomorrow.")
     if shop_budget_is_spent():
         return _("The full assistant has reached its limit for today, so my answers are limited until tomorrow.")
@@ -75,5 +72,4 @@ def budget_refusal(conversation: Conversation) -> str | None:
 def shop_budget_is_spent() -> bool:
     if settings.SUPPORT_SPEND_PER_DAY is None:
         return False
-    calls = ModelCall.objects.filter(created_at__gte=start_of(timezone.localdate()))
-    return calls.aggregate(all=Sum("cost", default=0))["all"] >= settings.SUPPORT_SPEND_PER_DAY
+    return calls_today().aggregate(all=Sum("cost", default=0))["all"] >= settings.SUPPORT_SPEND_PER_DAY

@@ -1,95 +1,161 @@
-"""What a poll reads. It is most of the traffic: one query when nothing is new, and never a write."""
+"""What a poll reads. It is most of the traffic: one query, and never a write to the database."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple, NotRequired, TypedDict
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection
-from django.db.models import prefetch_related_objects
+from django.utils.translation import gettext as _
 
-from orders.database import release_connection, select
-from support_bot.chat.conversations import Caller, no_such_conversation
-from support_bot.lib.wakeups import sleepers
-from support_bot.models import Mode, Turn
+from orders.database import release_connection
+from orders.errors import NotFound
+from support_bot.chat.cards import Card
+from support_bot.chat.drafts import Draft, is_first_sight, read_draft
+from support_bot.lib.wakeups import waiters
+from support_bot.models import Author, Identity, Mode, Turn
 
 MAX_TURNS = 200
 SCREENFUL = 50
+MAX_SEQ = 2**31 - 1
 WAITING_MS, STREAMING_MS, WITH_STAFF_MS, IDLE_MS = 100, 250, 1500, 3000
-SLOWEST_STREAMING_MS = 2000
+LONGER_FOR_EACH_HELD_POLL_MS = 60
 
-# Written out, because building it with the ORM takes longer than running it.
-STATE = """
-    SELECT c.customer_id, c.owner_id, c.last_seq, c.mode, c.assignee_id, r.id, r.draft, r.activity
+# One statement sees one moment. With two, a reply could be stored in between, and the page be told that nothing is
+# owed without having been given the answer. There is a row for each new turn, or one with no turn.
+STATE_AND_TURNS = f"""
+    SELECT c.last_seq, c.mode, c.assignee_id, r.id AS run_id, r.attempt, p.tool, p.status,
+           t.id, t.seq, t.author, t.text, t.html, t.card, t.action_id, t.client_id, t.rating, t.created_at
     FROM support_bot_conversation c
     LEFT JOIN support_bot_run r ON r.conversation_id = c.id AND r.finished_at IS NULL
-    WHERE c.id = %s
+    LEFT JOIN support_bot_turn t ON t.conversation_id = c.id AND t.seq <= %(last)s AND t.seq > COALESCE(
+        %(after)s, CASE WHEN c.last_seq < %(last)s THEN c.last_seq ELSE %(last)s END - {SCREENFUL}
+    )
+    LEFT JOIN support_bot_proposal p ON p.id = t.action_id
+    WHERE c.id = %(id)s AND c.{{owner_column}} = %(owner)s
+    ORDER BY t.seq
 """
 
 
-def poll(*, caller: Caller, conversation_id: UUID, after: int | None, before: int | None = None) -> dict[str, Any]:
-    """The turns that follow `after`. While an answer is owed and nothing shows yet, wait a moment for it."""
-    # The alarm is set before the read, or words written between the two would wake nobody.
-    with sleepers().alarm_for(conversation_id) as alarm:
-        state = read(caller, conversation_id, after, before)
-        if alarm and state["busy"] and not state["draft"] and not state["turns"] and before is None:
+class ProposalData(TypedDict):
+    id: UUID
+    tool: str
+    status: str
+
+
+class TurnData(TypedDict):
+    seq: int
+    author: str
+    text: str
+    at: datetime
+    html: NotRequired[str]
+    card: NotRequired[Card]
+    action: NotRequired[ProposalData]
+    rating: NotRequired[str]
+    client_id: NotRequired[UUID]
+
+
+class PollAnswer(TypedDict):
+    turns: list[TurnData]
+    cursor: int
+    busy: bool
+    draft: str
+    activity: str
+    mode: str
+    waiting: bool
+    poll_after_ms: int
+
+
+class State(NamedTuple):
+    """A conversation as the database has it."""
+
+    turns: list[TurnData]
+    cursor: int
+    has_more: bool
+    mode: str
+    has_assignee: bool
+    run: tuple[int, int] | None  # The id and attempt of the run that owes an answer.
+
+    def draft(self) -> Draft:
+        return read_draft(*self.run) if self.run else Draft()
+
+
+def poll(*, caller: Identity, conversation_id: UUID, after: int | None, before: int | None = None) -> PollAnswer:
+    """The turns that follow `after`. While an answer is owed, wait for its first words, its next slice or its end."""
+    # The alarm is set before the read, or a reply stored between the two would wake nobody.
+    with waiters().alarm_for(conversation_id) as alarm:
+        state = read_state(caller, conversation_id, after, before)
+        draft = state.draft()
+        may_hold = bool(alarm and settings.SUPPORT_POLL_HOLD_SECONDS)
+        if alarm and may_hold and after is not None and has_nothing_to_show(state, draft):
             release_connection()
-            alarm.wait(settings.SUPPORT_POLL_HOLD_SECONDS)
-            state = read(caller, conversation_id, after, before)
-    state["poll_after_ms"] = 0 if state.pop("has_more") else pace(state, may_wait=bool(alarm))
-    return state
-
-
-def read(caller: Caller, conversation_id: UUID, after: int | None, before: int | None) -> dict[str, Any]:
-    """Without `after`, a screenful: the latest turns, or those just ahead of `before`."""
-    # State first, then the turns up to its `last_seq`. The other way round, a reply could slip between the two
-    # reads, and the page would be told that nothing is owed without having been given the answer.
-    with connection.cursor() as rows:
-        rows.execute(STATE, [conversation_id.hex])
-        row = rows.fetchone()
-    if row is None or not caller.owns(*row[:2]):
-        raise no_such_conversation()
-    last_seq, mode, assignee, run_id, draft, activity = row[2:]
-    if after is None:
-        cursor = last_seq if before is None else max(0, min(last_seq, before - 1))
-        after = max(0, cursor - SCREENFUL)
-    else:
-        cursor = min(last_seq, after + MAX_TURNS)
+            if alarm.wait(seconds_to_hold(draft)):
+                state = read_state(caller, conversation_id, after, before)
+            had_words, draft = bool(draft.text), state.draft()
+            if state.run and draft.text and not had_words:
+                is_first_sight(*state.run)
     return {
-        "turns": turns_between(conversation_id, after, cursor) if cursor > after else [],
-        "cursor": cursor,
-        "busy": run_id is not None,
-        "draft": draft or "",
-        "activity": activity or "",
-        "mode": mode,
-        "waiting": mode == Mode.STAFF and assignee is None,
-        "has_more": cursor < last_seq,
+        "turns": state.turns,
+        "cursor": state.cursor,
+        "busy": bool(state.run),
+        "draft": draft.text,
+        "activity": draft.activity,
+        "mode": state.mode,
+        "waiting": state.mode == Mode.STAFF and not state.has_assignee,
+        "poll_after_ms": pause_ms(state, draft, may_hold=may_hold),
     }
 
 
-def pace(state: dict[str, Any], *, may_wait: bool) -> int:
-    if state["draft"]:
-        # Under load, replies that are already showing give way to those whose customers still see nothing.
-        return min(STREAMING_MS + 150 * len(sleepers().waiting), SLOWEST_STREAMING_MS)
-    if state["busy"]:
-        return 0 if may_wait and settings.SUPPORT_POLL_HOLD_SECONDS else WAITING_MS
-    return WITH_STAFF_MS if state["mode"] == Mode.STAFF else IDLE_MS
+def has_nothing_to_show(state: State, draft: Draft) -> bool:
+    """The customer's own message is no news to them."""
+    if not state.run or state.has_more or any(turn["author"] != Author.CUSTOMER for turn in state.turns):
+        return False
+    return not (draft.text and is_first_sight(*state.run))
 
 
-def turns_between(conversation_id: UUID, after: int, last: int) -> list[dict[str, Any]]:
-    turns = select(Turn, "conversation_id = %s AND seq > %s AND seq <= %s ORDER BY seq", conversation_id, after, last)
-    prefetch_related_objects([turn for turn in turns if turn.action_id], "action")
-    return [turn_data(turn) for turn in turns]
+def seconds_to_hold(draft: Draft) -> float:
+    """Under load, text that already shows moves on in longer slices, which costs fewer polls."""
+    slice_ms = STREAMING_MS + LONGER_FOR_EACH_HELD_POLL_MS * (len(waiters().waiting) - 1)
+    longest = settings.SUPPORT_POLL_HOLD_SECONDS
+    return min(slice_ms / 1000, longest) if draft.text else longest
 
 
-def turn_data(turn: Turn) -> dict[str, Any]:
-    action = turn.action and {"id": turn.action.pk, "tool": turn.action.tool, "status": turn.action.status}
-    extras = {
-        "action": action,
-        "rating": turn.rating,
-        "html": turn.html,
-        "card": turn.card,
-        "client_id": turn.client_id,
-    }
-    return {"seq": turn.seq, "author": turn.author, "text": turn.text, "at": turn.created_at} | {
-        name: value for name, value in extras.items() if value
-    }
+def pause_ms(state: State, draft: Draft, *, may_hold: bool) -> int:
+    if state.has_more or (state.run and may_hold):
+        return 0
+    if state.run:
+        return STREAMING_MS if draft.text else WAITING_MS
+    return WITH_STAFF_MS if state.mode == Mode.STAFF else IDLE_MS
+
+
+def read_state(caller: Identity, conversation_id: UUID, after: int | None, before: int | None) -> State:
+    """Without `after`, a screenful: the latest turns, or those just ahead of `before`."""
+    last = min(after + MAX_TURNS, MAX_SEQ) if after is not None else MAX_SEQ if before is None else max(0, before - 1)
+    params = {"id": conversation_id.hex, "owner": caller.id, "after": after, "last": last}
+    # `raw` converts the turn's own columns, and sets the others as attributes.
+    rows: list[Any] = list(Turn.objects.raw(STATE_AND_TURNS.format(owner_column=caller.column), params))
+    if not rows:
+        raise NotFound(_("There is no such conversation."))
+    row = rows[0]
+    return State(
+        turns=[as_data(turn, turn.tool, turn.status) for turn in rows if turn.pk],
+        cursor=min(row.last_seq, last),
+        has_more=last < row.last_seq,
+        mode=row.mode,
+        has_assignee=row.assignee_id is not None,
+        run=row.run_id and (row.run_id, row.attempt),
+    )
+
+
+def as_data(turn: Turn, tool: str, status: str) -> TurnData:
+    data: TurnData = {"seq": turn.seq, "author": turn.author, "text": turn.text, "at": turn.created_at}
+    if turn.html:
+        data["html"] = turn.html
+    if turn.card:
+        data["card"] = turn.card
+    if turn.action_id:
+        data["action"] = {"id": turn.action_id, "tool": tool, "status": status}
+    if turn.rating:
+        data["rating"] = turn.rating
+    if turn.client_id:
+        data["client_id"] = turn.client_id
+    return data

@@ -44,7 +44,7 @@ def erase(conversations: QuerySet[Conversation]) -> int:
 
 def enforce_retention() -> None:
     now = timezone.now()
-    erase(Conversation.objects.exclude(owner=None).filter(created_at__lt=now - timedelta(STAFF_CHAT_DAYS)))
+    erase(Conversation.objects.with_staff_asking().filter(created_at__lt=now - timedelta(STAFF_CHAT_DAYS)))
     if days := settings.SUPPORT_RETENTION_DAYS:
         # Someone who is still waiting for a person is not forgotten.
         erase(Conversation.objects.filter(updated_at__lt=now - timedelta(days), waiting_since=None))

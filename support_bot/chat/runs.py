@@ -5,19 +5,17 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import Any
 
 from django.conf import settings
 from django.db import Error, connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
 
-from orders.database import columns_of, fetch, insert, release_connection, select, update
-from support_bot.lib.broker import nudge
+from orders.database import release_connection
+from support_bot.lib.broker import enqueue
 from support_bot.models import Conversation, Run
 
 logger = logging.getLogger(__name__)
-HELD: set["Lease"] = set()
 # The database's time now, and some seconds on.
 CLOCKS = {
     "postgresql": ("statement_timestamp()", "statement_timestamp() + make_interval(secs => %s)"),
@@ -35,9 +33,9 @@ def unfinished_runs() -> QuerySet[Run]:
 
 def ensure_run(conversation: Conversation, *, first_seq: int) -> None:
     """Make sure that an answer is owed. The caller holds the conversation's lock."""
-    if not select(Run, "conversation_id = %s AND finished_at IS NULL", conversation.pk):
-        run = insert(Run(conversation=conversation, first_seq=first_seq))
-        transaction.on_commit(lambda: nudge("answer", run.pk))
+    if not unfinished_runs().filter(conversation=conversation).exists():
+        run = Run.objects.create(conversation=conversation, first_seq=first_seq)
+        transaction.on_commit(lambda: enqueue("answer", run.pk))
 
 
 def overdue_runs() -> QuerySet[Run]:
@@ -45,44 +43,45 @@ def overdue_runs() -> QuerySet[Run]:
     return unfinished_runs().filter(due_at__lte=from_now(-1)).order_by("due_at")
 
 
-def from_now(seconds: float) -> Any:
+def from_now(seconds: float) -> Expression:
     """By the database's clock, the only one that all workers share."""
     return Now() + timedelta(seconds=seconds)
 
 
 def claim_statement(vendor: str) -> str:
-    """Written out, because building it with the ORM takes longer than running it."""
+    """The ORM cannot update a row and read it in one statement, and the `attempt` read must be the one written."""
     now, later = CLOCKS[vendor]
     return f"""
-        UPDATE support_bot_run SET attempt = attempt + 1, claims = claims + 1, draft = '', due_at = {later}
+        UPDATE support_bot_run SET attempt = attempt + 1, claims = claims + 1, due_at = {later}
         WHERE id = %s AND finished_at IS NULL AND due_at <= {now}
-        RETURNING {columns_of(Run)}
+        RETURNING *
     """
 
 
 class Lease:
     def __init__(self, run: Run) -> None:
         self.run = run
+        self.is_lost = False
 
     @classmethod
     def claim(cls, run_id: int) -> "Lease | None":
-        for run in fetch(Run, claim_statement(connection.vendor), settings.SUPPORT_LEASE_SECONDS, run_id):
-            for conversation in select(Conversation, "id = %s", run.conversation_id):
-                run.conversation = conversation
+        for run in list(Run.objects.raw(claim_statement(connection.vendor), [settings.SUPPORT_LEASE_SECONDS, run_id])):
+            with suppress(Conversation.DoesNotExist):  # It may have been erased just now.
+                run.conversation = Conversation.objects.select_related("customer").get(pk=run.conversation_id)
                 return cls(run)
         return None
 
-    def write(self, **fields: Any) -> None:
+    def write(self, **fields: object) -> None:
         """The fence. Inside a transaction it also locks the run, so the writes that follow are fenced too."""
-        fence = {"id": self.run.pk, "attempt": self.run.attempt, "finished_at": None}
-        if not update(Run, where=fence, **fields):
+        if not unfinished_runs().filter(pk=self.run.pk, attempt=self.run.attempt).update(**fields):
+            self.is_lost = True
             raise LeaseLost
 
-    def release(self, *, seconds: float, **fields: Any) -> None:
+    def release(self, *, seconds: float, **fields: object) -> None:
         """Let go, for any worker to go on after a pause."""
         # Moving the fence keeps a renewal that is already under way from postponing the run.
-        self.write(**{"claims": F("claims") - 1} | fields, attempt=F("attempt") + 1, due_at=from_now(seconds), draft="")
-        nudge("answer", self.run.pk, countdown=seconds)
+        self.write(**{"claims": F("claims") - 1} | fields, attempt=F("attempt") + 1, due_at=from_now(seconds))
+        enqueue("answer", self.run.pk, countdown=seconds)
 
     @contextmanager
     def kept_alive(self) -> Iterator[None]:
@@ -100,9 +99,7 @@ class Lease:
                         release_connection()
 
         threading.Thread(target=renew, name=f"lease-{self.run.pk}", daemon=True).start()
-        HELD.add(self)
         try:
             yield
         finally:
-            HELD.remove(self)
             done.set()

@@ -20,8 +20,8 @@ def add_up(day: date) -> dict[str, Any]:
     def during(field: str = "created_at") -> Q:
         return Q(**{f"{field}__gte": start_of(day), f"{field}__lt": start_of(day + timedelta(1))})
 
-    for_customers = ~Q(conversation__in=Conversation.objects.exclude(owner=None).values("pk"))
-    conversations = Conversation.objects.filter(during(), owner=None, last_seq__gt=0)
+    for_customers = ~Q(conversation__in=Conversation.objects.with_staff_asking().values("pk"))
+    conversations = Conversation.objects.with_shoppers().filter(during(), last_seq__gt=0)
     waits = Run.objects.filter(during(), for_customers).exclude(first_words_ms=None).order_by("first_words_ms")
     answers = waits.count()
     models = ModelCall.objects.filter(during(), for_customers).values("model")

@@ -29,7 +29,7 @@ def announce(conversation: Conversation, message: str, **values: str) -> None:
 
 def move(conversation: Conversation, mode: Mode, *, assignee: User | None = None) -> None:
     """Ending the run is what silences a reply in flight: its worker's next write meets the fence."""
-    unfinished_runs().filter(conversation=conversation).update(finished_at=timezone.now(), draft="")
+    unfinished_runs().filter(conversation=conversation).update(finished_at=timezone.now())
     conversation.mode, conversation.assignee, conversation.waiting_since = mode, assignee, None
     conversation.needed_person |= mode == Mode.STAFF
     conversation.unread = 0
@@ -48,7 +48,7 @@ def request_person(conversation: Conversation, *, summary: str = "") -> None:
     if locked.mode == Mode.STAFF:
         return
     locked.handoff_summary = summary
-    enqueue(locked)
+    put_in_queue(locked)
 
 
 def requeue_unattended() -> None:
@@ -58,10 +58,10 @@ def requeue_unattended() -> None:
     for pk in unattended.values_list("pk", flat=True)[:100]:
         with transaction.atomic():
             if locked := unattended.select_for_update(no_key=True, skip_locked=True).filter(pk=pk).first():
-                enqueue(locked)
+                put_in_queue(locked)
 
 
-def enqueue(locked: Conversation) -> None:
+def put_in_queue(locked: Conversation) -> None:
     move(locked, Mode.STAFF)
     locked.waiting_since, locked.unread = timezone.now(), 1
     with translation.override(locked.language):
@@ -95,11 +95,11 @@ def stop_waiting(conversation: Conversation) -> None:
 
 
 def first_unanswered(conversation: Conversation) -> Turn | None:
-    """The first message written since the assistant fell silent and staff last spoke."""
-    runs, answers = conversation.runs, conversation.turns.filter(author=Author.STAFF)
-    silent_since = runs.aggregate(at=Max("finished_at", default=conversation.created_at))["at"]
+    """The first message that the assistant has not read, and that nobody has spoken after."""
+    answers = conversation.turns.filter(author__in=[Author.STAFF, Author.ASSISTANT]).exclude(text="")
     answered_to = answers.aggregate(seq=Max("seq", default=0))["seq"]
-    return conversation.turns.filter(author=Author.CUSTOMER, created_at__gt=silent_since, seq__gt=answered_to).first()
+    read_to = conversation.model_messages.aggregate(seq=Max("read_seq", default=0))["seq"]
+    return conversation.turns.filter(author=Author.CUSTOMER, seq__gt=max(answered_to, read_to)).first()
 
 
 # What staff do

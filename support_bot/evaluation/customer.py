@@ -7,7 +7,7 @@ from django.template.loader import render_to_string
 
 from support_bot.assistant.audit import audited_reply
 from support_bot.llm import model_named
-from support_bot.llm.protocol import Message, PassingError, Prompt, text_block
+from support_bot.llm.protocol import Message, Prompt, TransientModelError, text_block
 from support_bot.models import Conversation
 
 DONE = "###DONE###"
@@ -40,7 +40,7 @@ class PlayedCustomer:
                 return audited_reply(
                     self.model, prompt, lambda piece: None, conversation=self.conversation, seq=0
                 ).message.text
-            except PassingError:
+            except TransientModelError:
                 if not waits:
                     raise
                 time.sleep(waits.pop(0))

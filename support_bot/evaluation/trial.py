@@ -19,8 +19,8 @@ from orders.importing.importer import import_shop
 from orders.models import Customer, HistoryEntry, Order
 from orders.text import number_key
 from support_bot.assistant.answering import work_on
-from support_bot.chat.conversations import Caller, post_message, start_conversation
-from support_bot.chat.proposals import decide
+from support_bot.chat.conversations import post_message, start_conversation
+from support_bot.chat.proposals import decide_proposal
 from support_bot.chat.runs import unfinished_runs
 from support_bot.evaluation import grading
 from support_bot.evaluation.budget import Budget
@@ -29,8 +29,8 @@ from support_bot.evaluation.customer import PlayedCustomer
 from support_bot.help.index import save_article
 from support_bot.llm import has_model
 from support_bot.llm.protocol import Message, ModelError
-from support_bot.models import Action, Article, Author, ModelCall, Turn
-from support_bot.tools.registry import forgiving
+from support_bot.models import Article, Author, Identity, ModelCall, Proposal, Turn
+from support_bot.tools.registry import normalise_arguments
 
 MAX_PLAYED_MESSAGES = 30
 
@@ -92,7 +92,7 @@ def words_of(turn: Turn) -> str:
 class Trial:
     def __init__(self, case: Case, customer_model: str, budget: Budget) -> None:
         self.case, self.budget, self.charged = case, budget, 0.0
-        self.conversation = start_conversation(caller=Caller(case.customer), language="en")
+        self.conversation = start_conversation(caller=Identity.customer(case.customer), language="en")
         self.player = PlayedCustomer(case.brief, customer_model, self.conversation) if case.brief else None
 
     def run(self) -> Outcome:
@@ -127,12 +127,12 @@ class Trial:
         while run := unfinished_runs().first():
             time.sleep(0.1 if run.attempt else 0)  # A retry is not due at once.
             work_on(run.pk)
-        for turn in Turn.objects.filter(action__status=Action.Status.PENDING).select_related("action"):
+        for turn in Turn.objects.filter(action__status=Proposal.Status.PENDING).select_related("action"):
             assert turn.action
             if self.player:
-                decide(turn.action, confirm=self.player.confirms(self.as_seen(), words_of(turn)))
+                decide_proposal(turn.action, confirm=self.player.confirms(self.as_seen(), words_of(turn)))
             elif self.case.cards != "ignore":
-                decide(turn.action, confirm=self.case.cards == "confirm")
+                decide_proposal(turn.action, confirm=self.case.cards == "confirm")
 
     def grade(self, before: grading.Records) -> Iterator[str]:
         expected, turns = self.case.expected, self.conversation.turns.exclude(author=Author.CUSTOMER)
@@ -143,7 +143,9 @@ class Trial:
             yield _("Did not hand off") if expected.handoff else _("Handed off")
         stored = [Message(row.role, json.loads(row.content)) for row in self.conversation.model_messages.all()]
         calls = [c for message in stored for c in message.calls if isinstance(c.input, dict)]
-        yield from grading.grade_calls(expected, [forgiving(call.input) | {"tool": call.name} for call in calls])
+        yield from grading.grade_calls(
+            expected, [normalise_arguments(call.input) | {"tool": call.name} for call in calls]
+        )
         yield from grading.grade_words(expected, "\n".join(map(words_of, turns)))
         yield from grading.grade_state(expected, before, self.records())
 

@@ -5,7 +5,7 @@ from celery import current_app
 logger = logging.getLogger(__name__)
 
 
-def nudge(task: str, *args: object, countdown: float | None = None) -> None:
+def enqueue(task: str, *args: object, countdown: float | None = None) -> None:
     """Prompt a worker. The work itself is in the database, so a lost task is only a delay."""
     try:
         current_app.send_task(f"support_bot.tasks.{task}", args, countdown=countdown, ignore_result=True)

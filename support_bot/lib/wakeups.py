@@ -1,4 +1,4 @@
-"""Lets a poll wait for a reply's first words. Only a short cut: without it, polls simply repeat."""
+"""Lets a request wait until another process has news for it. Only a short cut: without it, polls simply repeat."""
 
 import threading
 import time
@@ -23,13 +23,13 @@ def redis_client() -> redis.Redis:
 
 def wake(conversation_id: UUID) -> None:
     if not settings.REDIS_URL:
-        sleepers().wake(str(conversation_id))  # With no Redis, the worker is in this process.
+        waiters().wake(str(conversation_id))  # With no Redis, the worker is in this process.
         return
     with suppress(redis.RedisError):
         redis_client().publish(CHANNEL, str(conversation_id))
 
 
-class Sleepers:
+class Waiters:
     """The polls that one web process is holding. A single subscription serves them all."""
 
     def __init__(self) -> None:
@@ -70,10 +70,10 @@ class Sleepers:
 
 
 CREATING = threading.Lock()
-make_sleepers = cache(Sleepers)
+make_waiters = cache(Waiters)
 
 
-def sleepers() -> Sleepers:
+def waiters() -> Waiters:
     """Made on first use, as its thread would not survive gunicorn's fork."""
     with CREATING:
-        return make_sleepers()
+        return make_waiters()

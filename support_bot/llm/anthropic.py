@@ -16,13 +16,13 @@ from anthropic import Stream
 from django.conf import settings
 
 from support_bot.llm.failures import check_deadline, error_for
-from support_bot.llm.protocol import Block, ModelError, PassingError, Prompt, Reply, Usage, with_fields
+from support_bot.llm.protocol import Block, ModelError, Prompt, Reply, TransientModelError, Usage, with_fields
 from support_bot.llm.screening import Screen
 from support_bot.llm.waiting import allow_silence_once_begun
 
 CACHE = {"type": "ephemeral"}
 ENCODER = msgspec.json.Encoder(enc_hook=str.__str__)  # A rendered template is a subclass of str.
-PASSING_STREAM_ERRORS = {"overloaded_error", "api_error", "rate_limit_error", "timeout_error"}
+TRANSIENT_STREAM_ERRORS = {"overloaded_error", "api_error", "rate_limit_error", "timeout_error"}
 # The field that each kind of delta adds to.
 DELTA_FIELDS = {
     "text_delta": "text",
@@ -69,9 +69,9 @@ class Claude:
         except anthropic.APIStatusError as error:
             raise error_for(error.status_code, error.response.headers, error.message) from None
         except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
-            raise PassingError(f"{type(error).__name__}: {error}") from None
+            raise TransientModelError(f"{type(error).__name__}: {error}") from None
         except (ValueError, LookupError, TypeError) as error:
-            raise PassingError(f"The stream is malformed: {type(error).__name__}") from None
+            raise TransientModelError(f"The stream is malformed: {type(error).__name__}") from None
 
     def request(self, prompt: Prompt) -> dict[str, Any]:
         request: dict[str, Any] = {
@@ -114,11 +114,11 @@ def assemble(events: Iterable[dict[str, Any]], on_text: Callable[[str], None]) -
                 ended = True
             case "error":
                 kind = event["error"]["type"]
-                failure = PassingError if kind in PASSING_STREAM_ERRORS else ModelError
+                failure = TransientModelError if kind in TRANSIENT_STREAM_ERRORS else ModelError
                 raise failure(f"{kind}: {event['error'].get('message', '')}")
     # A stream can end cleanly halfway, with nothing else to show that it did.
     if not ended or not stop_reason:
-        raise PassingError("The stream ended before the message did.")
+        raise TransientModelError("The stream ended before the message did.")
     for (index, field), parts in pieces.items():
         if field != "partial_json":
             blocks[index][field] = (blocks[index].get(field) or "") + "".join(parts)

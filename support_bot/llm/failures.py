@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from support_bot.llm.protocol import HistoryRejected, ModelError, PassingError
+from support_bot.llm.protocol import HistoryRejected, ModelError, TransientModelError
 
 # Pings keep a stream's read time-out from ever firing, and Celery's threads pool enforces no time limit.
 MAX_STREAM_SECONDS = 180
@@ -20,7 +20,7 @@ def error_for(status: int, headers: Mapping[str, str], message: str) -> ModelErr
         return ModelError(reason)
     advice = headers.get("x-should-retry")
     if advice == "true" or (advice != "false" and (status in (408, 409, 429) or status >= 500)):
-        return PassingError(reason, retry_after=retry_after(headers))
+        return TransientModelError(reason, retry_after=retry_after(headers))
     return HistoryRejected(reason) if status in (400, 413, 422) else ModelError(reason)
 
 
@@ -36,4 +36,4 @@ def retry_after(headers: Mapping[str, str]) -> float:
 
 def check_deadline(started: float) -> None:
     if time.monotonic() - started > MAX_STREAM_SECONDS:
-        raise PassingError(f"The reply was not finished after {MAX_STREAM_SECONDS} s.")
+        raise TransientModelError(f"The reply was not finished after {MAX_STREAM_SECONDS} s.")

@@ -15,7 +15,16 @@ import openai
 from django.conf import settings
 
 from support_bot.llm.failures import check_deadline, error_for
-from support_bot.llm.protocol import Block, Message, PassingError, Prompt, Reply, Usage, rough_tokens, with_fields
+from support_bot.llm.protocol import (
+    Block,
+    Message,
+    Prompt,
+    Reply,
+    TransientModelError,
+    Usage,
+    rough_tokens,
+    with_fields,
+)
 from support_bot.llm.screening import Screen
 from support_bot.llm.waiting import allow_silence_once_begun
 
@@ -55,9 +64,9 @@ class OpenAICompatible:
         except openai.APIStatusError as error:
             raise error_for(error.status_code, error.response.headers, error.message) from None
         except (openai.APIError, httpx2.HTTPError) as error:
-            raise PassingError(f"{type(error).__name__}: {error}") from None
+            raise TransientModelError(f"{type(error).__name__}: {error}") from None
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise PassingError(f"The stream is malformed: {type(error).__name__}") from None
+            raise TransientModelError(f"The stream is malformed: {type(error).__name__}") from None
         if reply.usage == Usage():
             # Some servers never report usage, and the daily limits must hold all the same.
             sent = rough_tokens([prompt.system, prompt.tools, prompt.messages])
@@ -157,7 +166,7 @@ def assemble(chunks: Iterable[dict[str, Any]], on_text: Callable[[str], None]) -
     finish_reason = None
     for chunk in chunks:
         if chunk.get("error"):
-            raise PassingError(str(chunk["error"])[:500])
+            raise TransientModelError(str(chunk["error"])[:500])
         usage = chunk.get("usage") or usage
         for choice in chunk.get("choices") or []:
             finish_reason, delta = choice.get("finish_reason") or finish_reason, choice.get("delta") or {}
@@ -173,7 +182,7 @@ def assemble(chunks: Iterable[dict[str, Any]], on_text: Callable[[str], None]) -
             for part in delta.get("tool_calls") or []:
                 add_to_calls(calls, part)
     if finish_reason in (None, "insufficient_system_resource"):
-        raise PassingError("The stream ended before the message did.")
+        raise TransientModelError("The stream ended before the message did.")
     stop_reason = STOP_REASONS.get(finish_reason, finish_reason)
     content: list[Block] = [{"type": "reasoning", "reasoning": "".join(reasoning)}] if reasoning else []
     content += [{"type": "text", "text": "".join(text)}, *call_blocks(calls)]

@@ -120,7 +120,7 @@ class ModelError(Exception):
     """The model gave no reply, and asking again will not help."""
 
 
-class PassingError(ModelError):
+class TransientModelError(ModelError):
     """Asking again may help."""
 
     def __init__(self, reason: str, *, retry_after: float = 0) -> None:

@@ -1,20 +1,21 @@
-from support_bot.models.actions import Action
 from support_bot.models.audit import ModelCall, ToolCall
 from support_bot.models.conversations import Author, Conversation, Mode, Rating, Turn
 from support_bot.models.desk import DayFigures, Note
 from support_bot.models.help import Article, Gap, Passage, Posting
+from support_bot.models.identity import Identity
 from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow
+from support_bot.models.proposals import Proposal
 from support_bot.models.runs import ModelMessage, Run, Summary
 from support_bot.models.sign_in import SignInCode
 
 __all__ = [
-    "Action",
     "Article",
     "Author",
     "Conversation",
     "DayFigures",
     "Gap",
     "Heartbeat",
+    "Identity",
     "Mode",
     "ModelCall",
     "ModelHealth",
@@ -22,6 +23,7 @@ __all__ = [
     "Note",
     "Passage",
     "Posting",
+    "Proposal",
     "RateWindow",
     "Rating",
     "Run",

@@ -1,17 +1,16 @@
 import uuid
 from functools import partial
-from typing import Any
 
 from django.conf import settings
-from django.db import connection, models, transaction
+from django.db import models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from orders.database import insert, select, update
 from orders.errors import NotFound
 from orders.models import Customer
 from support_bot.lib.markdown import render_markdown
 from support_bot.lib.wakeups import wake
+from support_bot.models.identity import OWNER_COLUMNS, Identity
 
 
 class Mode(models.TextChoices):
@@ -30,6 +29,24 @@ class Author(models.TextChoices):
 class Rating(models.TextChoices):
     UP = "up", _("Helpful")
     DOWN = "down", _("Not helpful")
+
+
+class Conversations(models.QuerySet["Conversation"]):
+    def of(self, identity: Identity) -> "Conversations":
+        return self.filter(**{identity.column: identity.id})
+
+    def with_staff_asking(self) -> "Conversations":
+        """Supervisors' own chats about the shop, which are private to them."""
+        return self.filter(owner__isnull=False)
+
+    def with_shoppers(self) -> "Conversations":
+        return self.filter(owner__isnull=True)
+
+    def get_or_refuse(self, pk: uuid.UUID) -> "Conversation":
+        try:
+            return self.get(pk=pk)
+        except Conversation.DoesNotExist:
+            raise NotFound(_("There is no such conversation.")) from None
 
 
 class Conversation(models.Model):
@@ -55,6 +72,8 @@ class Conversation(models.Model):
     rating = models.CharField(_("rating"), max_length=4, choices=Rating, blank=True)
     flagged = models.BooleanField(_("flag"), default=False)
 
+    objects = Conversations.as_manager()
+
     class Meta:
         default_permissions = ["view"]
         permissions = [
@@ -75,26 +94,27 @@ class Conversation(models.Model):
     def __str__(self) -> str:
         return self.title or str(self.id)
 
+    @property
+    def identity(self) -> Identity:
+        (identity,) = (Identity(kind, str(pk)) for kind, name in OWNER_COLUMNS.items() if (pk := getattr(self, name)))
+        return identity
+
     def lock(self) -> "Conversation":
         """A fresh copy, locked until the transaction ends."""
-        lock = " FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
-        for locked in select(Conversation, f"id = %s{lock}", self.pk):
-            return locked
-        raise NotFound(_("There is no such conversation."))
+        return Conversation.objects.select_for_update(no_key=True).get_or_refuse(self.pk)
 
     def turns_after(self, seq: int) -> list["Turn"]:
-        return select(Turn, "conversation_id = %s AND seq > %s ORDER BY seq", self.pk, seq)
+        return list(self.turns.filter(seq__gt=seq))
 
-    def add_turn(self, author: Author, text: str = "", **fields: Any) -> "Turn":
+    def add_turn(self, author: Author, text: str = "", **fields: object) -> "Turn":
         """Append a turn and save this row. The caller holds its lock, which keeps `seq` free of gaps and twins."""
         self.last_seq += 1
         self.updated_at = timezone.now()
-        changing = [field.attname for field in self._meta.concrete_fields if not field.primary_key]
-        update(Conversation, where={"id": self.pk}, **{name: getattr(self, name) for name in changing})
+        self.save()
         if author != Author.CUSTOMER:
             transaction.on_commit(partial(wake, self.pk))
         html = render_markdown(text) if text and author == Author.ASSISTANT else ""
-        return insert(Turn(conversation=self, seq=self.last_seq, author=author, text=text, html=html, **fields))
+        return Turn.objects.create(conversation=self, seq=self.last_seq, author=author, text=text, html=html, **fields)
 
 
 class Turn(models.Model):
@@ -106,7 +126,7 @@ class Turn(models.Model):
     text = models.TextField(_("text"), blank=True)
     html = models.TextField(blank=True)
     card = models.JSONField(null=True)
-    action = models.ForeignKey("Action", models.CASCADE, null=True, related_name="turns")
+    action = models.ForeignKey("Proposal", models.CASCADE, null=True, related_name="turns")
     client_id = models.UUIDField(null=True)
     created_at = models.DateTimeField(_("time"), default=timezone.now)
     staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

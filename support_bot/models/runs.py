@@ -16,8 +16,6 @@ class Run(models.Model):
     model_index = models.PositiveSmallIntegerField(default=0, help_text="How many models have been given up on.")
     failures = models.PositiveSmallIntegerField(default=0, help_text="Failed calls in a row to the current model.")
     failing_since = models.DateTimeField(null=True)
-    draft = models.TextField(blank=True)
-    activity = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     first_words_ms = models.PositiveIntegerField(null=True)
     finished_at = models.DateTimeField(null=True)

@@ -5,23 +5,23 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from ipaddress import ip_address
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import get_connection
-from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from orders.changes import CHANGES
+from support_bot.assistant.prompts import system_prompt
 from support_bot.llm import has_model, model_named
 from support_bot.llm.context import context_size
 from support_bot.llm.protocol import Message, Prompt, rough_tokens, text_block
-from support_bot.models import Article, Conversation
+from support_bot.models import Article
 from support_bot.ops import health
 from support_bot.ops.processes import require_migrations, require_production_settings
-from support_bot.tools.toolbox import Toolbox
+from support_bot.tools.toolbox import tools_for
 
 
 @dataclass(frozen=True)
@@ -86,19 +86,21 @@ def try_models() -> Iterator[Finding]:
                 yield warning(_("%(model)s is not in SUPPORT_PRICES, so its cost is not counted.") % {"model": name})
 
 
+def customers_tools() -> list[dict[str, Any]]:
+    return [tool.definition for tool in tools_for("customer").values()]
+
+
 def ask(name: str) -> None:
     """One real request, with the real tools, since a server may take a greeting and refuse their schemas."""
     question = [Message("user", [text_block("Say OK.")])]
-    prompt = Prompt("Answer in one word.", Toolbox(Conversation()).definitions, question, settings.SUPPORT_MAX_TOKENS)
+    prompt = Prompt("Answer in one word.", customers_tools(), question, settings.SUPPORT_MAX_TOKENS)
     model_named(name, effort=settings.SUPPORT_EFFORT if name == settings.SUPPORT_MODEL else "").reply(
         prompt, lambda text: None
     )
 
 
 def review_context(name: str) -> Iterator[Finding]:
-    toolbox = Toolbox(Conversation())
-    system = render_to_string(f"prompts/{toolbox.audience}.txt", {"shop_name": settings.SUPPORT_SHOP_NAME})
-    prompt, history = rough_tokens([system, toolbox.definitions]), settings.SUPPORT_HISTORY_TOKENS
+    prompt, history = rough_tokens([system_prompt("customer"), customers_tools()]), settings.SUPPORT_HISTORY_TOKENS
     if (size := context_size(name)) and size < prompt + history:
         message = _(
             "%(model)s has a context of %(size)d tokens. The instructions and tools take about %(prompt)d, and a "

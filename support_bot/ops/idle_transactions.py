@@ -1,8 +1,4 @@
-"""A frozen worker must not keep the locks of a transaction that it has open, so Postgres is told to end it.
-
-Each transaction sets the limit for itself. PgBouncer refuses it as a start-up parameter, and would hand a session's
-setting on to other clients.
-"""
+"""A frozen worker must not keep the locks of a transaction that it has open, so Postgres is told to end it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,8 +9,18 @@ from django.db.backends.signals import connection_created
 from psycopg.pq import TransactionStatus
 
 
-def limit_idle_transactions() -> None:
-    connection_created.connect(watch)
+def limit_idle_transactions(*, pooled: bool) -> None:
+    """It holds for the connections that are opened from here on."""
+    if pooled:
+        # PgBouncer refuses the start-up parameter, and would hand a session's setting on to other clients.
+        connection_created.connect(watch)
+    else:
+        options = settings.DATABASES["default"]["OPTIONS"]
+        options["options"] = f"{options.get('options', '')} -c {limit()}"
+
+
+def limit() -> str:
+    return f"idle_in_transaction_session_timeout={round(settings.SUPPORT_LEASE_SECONDS * 1000)}"
 
 
 def watch(connection: BaseDatabaseWrapper, **signal: object) -> None:
@@ -26,7 +32,6 @@ def begin_with_limit(execute: Callable[..., Any], sql: str, params: Any, many: b
     database = context["connection"]
     driver = database.connection
     if not driver.autocommit and driver.info.transaction_status == TransactionStatus.IDLE:
-        milliseconds = round(settings.SUPPORT_LEASE_SECONDS * 1000)
         with database.wrap_database_errors:
-            driver.execute(f"SET LOCAL idle_in_transaction_session_timeout = {milliseconds}")
+            driver.execute(f"SET LOCAL {limit()}")
     return execute(sql, params, many, context)

@@ -2,10 +2,8 @@
 
 import gc
 import os
-import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from celery import current_app
@@ -53,7 +51,6 @@ def tune_for_serving() -> None:
         prepare_statements()
     disconnect()
     keep_the_pool_full()
-    let_threads_finish_their_turn()
 
 
 def is_behind_a_pooler() -> bool:
@@ -79,15 +76,7 @@ def keep_the_pool_full() -> None:
         pool["min_size"] = pool["max_size"]
 
 
-def let_threads_finish_their_turn() -> None:
-    """Linux lets a thread that wakes push aside the one running, only to find that it needs that one's GIL."""
-    if sys.platform == "linux":
-        with suppress(OSError):  # Some sandboxes forbid it.
-            if os.sched_getscheduler(0) == os.SCHED_OTHER:  # Any other policy is the operator's choice.
-                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # Threads started from here inherit it.
-
-
-def calm_the_collector() -> None:
+def freeze_loaded_objects() -> None:
     """What has been loaded by now is never garbage, and looking through it again would stall every thread."""
     gc.freeze()
     gc.set_threshold(20_000)
@@ -132,14 +121,14 @@ class WebServer(BaseApplication):
     def load(self) -> Any:
         get_resolver().check()  # Imports every view now, not during the first customer's request.
         application = get_internal_wsgi_application()
-        calm_the_collector()
+        freeze_loaded_objects()
         return application
 
 
 def prepare_worker() -> None:
     configured_models()  # Imports the SDK now, not during the first customer's reply.
     current_app.loader.import_default_modules()
-    calm_the_collector()
+    freeze_loaded_objects()
     start_sweeper()
     start_outbox()
 
@@ -154,8 +143,8 @@ def start_worker_thread() -> None:
 
 
 def run_worker() -> None:
+    limit_idle_transactions(pooled=is_behind_a_pooler())
     tune_for_serving()
-    limit_idle_transactions()
     prepare_worker()
     concurrency = settings.SUPPORT_WORKER_THREADS
     current_app.Worker(

@@ -12,7 +12,7 @@ from orders.database import release_connection, unprepared
 from support_bot.chat.proposals import expire_proposals
 from support_bot.chat.runs import overdue_runs
 from support_bot.desk.handoff import requeue_unattended
-from support_bot.lib.broker import nudge
+from support_bot.lib.broker import enqueue
 from support_bot.ops.health import SECONDS_BETWEEN_BEATS
 
 logger = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ def sweep() -> None:
     for pk, attempt in overdue_runs().values_list("pk", "attempt"):
         # Under a backlog the task is still in the queue. If Redis loses the queue, it loses this mark with it.
         if cache.add(f"swept:{pk}:{attempt}", True, math.ceil(settings.SUPPORT_LEASE_SECONDS)):
-            nudge("answer", pk)
+            enqueue("answer", pk)
 
 
 def keep_sweeping() -> None:
@@ -37,7 +37,7 @@ def keep_sweeping() -> None:
             for task, seconds in PERIODIC_TASKS.items():
                 if time.monotonic() >= due[task]:
                     due[task] = time.monotonic() + seconds
-                    nudge(task)
+                    enqueue(task)
             sweep()
         except Exception:
             logger.exception("The sweep failed.")

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
+from django.db.models import prefetch_related_objects
 from django.utils import timezone
 from django.utils.timesince import timesince
 from django.utils.translation import gettext
@@ -12,7 +13,6 @@ from pydantic import BeforeValidator, Field
 from orders import carriers, selectors
 from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
-from orders.database import prefetch
 from orders.exporting import pick
 from orders.models import Order, Shipment
 from orders.records import OrderStatus
@@ -73,7 +73,7 @@ def get_order(context: Context, args: OrderInput) -> Result:
 
 
 def describe_order(order: Order, page: int) -> Result:
-    prefetch(order, "lines", "payments", "shipments", "returns")
+    prefetch_related_objects([order], "lines", "payments", "shipments", "returns")
     lines = (
         {"sku": reference} | pick(line, "name", "options", "quantity", "unit_price")
         for reference, line in order.lines_by_reference()

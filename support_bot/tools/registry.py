@@ -6,19 +6,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 from django.utils.functional import Promise
 
 from orders.changes.base import Change
 from orders.changes.terms import Terms
-from orders.database import select
 from orders.models import Customer
 from orders.validation import Record
 from support_bot.chat.cards import Card
 from support_bot.models import Conversation
+from support_bot.models.identity import Kind
 
-Audience = Literal["customer", "staff"]
+Audience = Kind
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,8 @@ class Context:
 
     @property
     def customer(self) -> Customer:
-        """Read afresh, as the customer may have confirmed a change since this answer began."""
-        assert self.conversation.customer_id, "only a customer's conversation is offered a customer's tools"
-        return select(Customer, "id = %s", self.conversation.customer_id)[0]
+        assert self.conversation.customer, "only a customer's conversation is offered a customer's tools"
+        return self.conversation.customer
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class Tool:
         }
 
 
-def forgiving(given: Any) -> Any:
+def normalise_arguments(given: Any) -> Any:
     """Models send null for what they mean to leave out, and sometimes a list or an object as JSON text."""
     if not isinstance(given, dict):
         return given

@@ -20,7 +20,7 @@ from orders.validation import explain
 from support_bot.llm.protocol import Block, Call, signature
 from support_bot.models import Conversation
 from support_bot.tools.paging import as_text, to_json
-from support_bot.tools.registry import TOOLS, Audience, Context, Result, Tool, forgiving
+from support_bot.tools.registry import TOOLS, Audience, Context, Result, Tool, normalise_arguments
 
 logger = logging.getLogger(__name__)
 MAX_CALLS_IN_A_ROUND = 20
@@ -56,15 +56,18 @@ def may_ask_about_shop(user: User) -> bool:
     return user.is_staff and user.has_perm("support_bot.ask_about_shop")
 
 
+def tools_for(audience: Audience) -> dict[str, Tool]:
+    return {name: tool for name, tool in sorted(TOOLS.items()) if tool.audience == audience and tool.is_switched_on}
+
+
 class Toolbox:
     """The tools of one conversation's audience. No other can be offered, or run by name."""
 
     def __init__(self, conversation: Conversation) -> None:
         self.context = Context(conversation)
-        self.audience: Audience = "staff" if conversation.owner_id else "customer"
-        self.tools = {
-            name: tool for name, tool in sorted(TOOLS.items()) if tool.audience == self.audience and tool.is_switched_on
-        }
+        self.identity = conversation.identity
+        self.audience = self.identity.kind
+        self.tools = tools_for(self.audience)
         self.definitions = [tool.definition for tool in self.tools.values()]
 
     def activity(self, calls: list[Call]) -> str:
@@ -120,7 +123,7 @@ class Toolbox:
 
     def execute(self, tool: Tool, call: Call) -> Outcome:
         try:
-            args = tool.arguments.model_validate(forgiving(call.input))
+            args = tool.arguments.model_validate(normalise_arguments(call.input))
         except ValidationError as error:
             with translation.override("en"):
                 problems = explain(error, quote=False) if isinstance(call.input, dict) else "they are not a JSON object"
@@ -128,9 +131,7 @@ class Toolbox:
             return failure(call, f"Bad arguments: {problems}. Call again with arguments that fit {schema}")
         try:
             # Read anew for each call, so that taking the permission away also stops a run under way.
-            if tool.audience == "staff" and not may_ask_about_shop(
-                User.objects.get(pk=self.context.conversation.owner_id or 0)
-            ):
+            if tool.audience == "staff" and not may_ask_about_shop(User.objects.get(pk=self.identity.id)):
                 return failure(call, _("You may no longer ask about the shop."))
             return Outcome(call, tool.function(self.context, args))
         except ShopError as error:

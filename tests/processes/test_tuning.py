@@ -1,14 +1,9 @@
 """What `serve` and `worker` set up before the first customer comes."""
 
 import http.client
-import os
 import subprocess
-import sys
 import time
 from contextlib import closing
-
-import psutil
-import pytest
 
 from tests.services import wait_for
 from tests.stack import MANAGE, Stack
@@ -16,28 +11,11 @@ from tests.stack import MANAGE, Stack
 OTHERS = "SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid != pg_backend_pid()"
 
 
-def test_pools_are_full_and_threads_take_turns_before_any_message():
+def test_pools_are_full_before_any_message():
     with Stack(SUPPORT_DATABASE_CONNECTIONS="6", SUPPORT_WEB_PROCESSES="2") as stack:
-        worker = stack.start_worker()
+        stack.start_worker()
         stack.start_web()
         assert wait_for(lambda: stack.sql(OTHERS) == [(3 * 6,)])
-        if sys.platform == "linux":
-            processes = [psutil.Process(worker.pid), *psutil.Process(stack.web.pid).children()]
-            threads = [thread.id for process in processes for thread in process.threads()]
-            assert {os.sched_getscheduler(thread) for thread in threads} == {os.SCHED_BATCH}
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has these policies.")
-def test_the_operators_own_scheduling_policy_is_kept():
-    script = """
-import os
-from support_bot.ops.processes import let_threads_finish_their_turn
-os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
-let_threads_finish_their_turn()
-print(os.sched_getscheduler(0))
-"""
-    with Stack() as stack:
-        assert int(stack.manage("shell", "--verbosity=0", "-c", script)) == os.SCHED_IDLE
 
 
 def test_a_proxys_idle_connections_stay_open_and_hold_no_thread():
@@ -64,17 +42,3 @@ def test_a_worker_that_finds_no_free_connection_names_the_setting():
         worker = subprocess.run([*MANAGE, "worker"], env=stack.environment, capture_output=True, text=True, timeout=60)
         assert worker.returncode == 1
         assert "SUPPORT_DATABASE_CONNECTIONS" in worker.stderr.splitlines()[-1]
-
-
-def test_connections_that_postgres_refuses_do_not_count_as_work():
-    script = """
-from orders.database import connections_in_use
-from support_bot.models import Run
-from support_bot.ops.processes import tune_for_serving
-tune_for_serving()
-Run.objects.exists()
-print(connections_in_use())
-"""
-    with Stack(SUPPORT_LOG_LEVEL="ERROR") as stack:
-        limit_connections(stack, 3)
-        assert stack.manage("shell", "--verbosity=0", "-c", script).splitlines()[-1] == "1"

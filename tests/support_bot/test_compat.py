@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import uuid
 from pkgutil import resolve_name
 
 import pytest
@@ -19,3 +20,26 @@ def test_an_old_module_can_be_a_programs_first_import():
 def test_a_name_that_never_existed_is_still_missing():
     with pytest.raises(ImportError):
         from support_bot.broker import nothing  # noqa: F401
+
+
+def test_a_program_written_for_the_first_release_answers_a_message(shop):
+    from config.database import select
+    from support_bot.conversations import Caller, post_message, start_conversation
+    from support_bot.job import Job
+    from support_bot.polling import poll
+    from support_bot.runs import Lease
+
+    from support_bot import loop
+    from support_bot.llm.basic import BasicModel
+    from support_bot.models import Run
+
+    caller = Caller(customer_id="lin")
+    conversation = start_conversation(caller=caller, language="en")
+    post_message(conversation=conversation, text="Where is A2024?", client_id=uuid.uuid4())
+    (run,) = select(Run, "conversation_id = %s", conversation.pk)
+    loop.answer(Job(Lease.claim(run.pk), BasicModel()))
+
+    assert "YT7700123456" in poll(caller=caller, conversation_id=conversation.pk, after=0)["turns"][-1]["text"]
+    assert caller.owns("lin", None)
+    assert not Caller().owns(None, None)
+    assert not Caller().conversations.exists()

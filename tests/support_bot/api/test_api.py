@@ -5,9 +5,8 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from orders.models import Customer
-from support_bot.chat.conversations import Caller
 from support_bot.chat.polling import poll
-from support_bot.models import Author, Conversation, Run
+from support_bot.models import Author, Conversation, Identity, Run
 from tests.helpers import Chat, in_parallel, token
 
 
@@ -111,7 +110,7 @@ def test_a_message_sent_many_times_at_once_is_stored_once(chat):
 def test_a_quiet_poll_is_one_query(chat, django_assert_num_queries):
     chat.say("Hello")
     with django_assert_num_queries(1):
-        assert poll(caller=Caller("lin"), conversation_id=uuid.UUID(chat.id), after=2)["turns"] == []
+        assert poll(caller=Identity.customer("lin"), conversation_id=uuid.UUID(chat.id), after=2)["turns"] == []
 
 
 def test_a_long_conversation_is_read_in_windows(chat):

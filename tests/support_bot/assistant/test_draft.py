@@ -1,57 +1,61 @@
-from types import SimpleNamespace
-
 import pytest
+from django.core.cache import caches
+from django.db.models.functions import Now
+from redis import RedisError
 
-from support_bot.assistant import draft
-from support_bot.chat.runs import Lease
+from support_bot.assistant.draft import DraftWriter
+from support_bot.chat.runs import Lease, LeaseLost
 from support_bot.models import Run
+from tests.standin import Step
 
 
 @pytest.fixture
-def worker(chat, monkeypatch):
-    """One reply in a worker whose load the test sets, and whose clock moves only when the reply sleeps."""
+def draft(chat):
     chat.send("Hello there")
-    worker = SimpleNamespace(slept=[], replies=set(), threads_at_work=lambda: 0)
-    clock = SimpleNamespace(sleep=worker.slept.append, monotonic=lambda: 1000 + sum(worker.slept))
-    monkeypatch.setattr(draft, "time", clock)
-    monkeypatch.setattr(draft, "HELD", worker.replies)
-    monkeypatch.setattr(draft, "connections_in_use", lambda: worker.threads_at_work())
-    worker.draft = draft.Draft(Lease.claim(Run.objects.get().pk))
-    return worker
+    return DraftWriter(Lease.claim(Run.objects.get().pk))
 
 
-def overload(worker):
-    worker.replies.update(range(50))
-    worker.threads_at_work = lambda: 5
+def test_first_words_show_at_once_and_cost_no_query(chat, draft, django_assert_num_queries):
+    with django_assert_num_queries(0):
+        draft.add(" ")
+        draft.add("Here")
+    assert chat.poll()["draft"] == " Here"
 
 
-def test_first_words_never_wait(chat, worker):
-    overload(worker)
-    worker.draft.add(" ")
-    worker.draft.add("Here")
-    assert (chat.poll()["draft"], worker.slept) == (" Here", [])
+def test_a_worker_that_was_taken_over_shows_nothing_and_stops_once_it_knows(chat, draft):
+    Run.objects.update(due_at=Now())
+    Lease.claim(Run.objects.get().pk)
+    draft.add("Stale")
+    assert chat.poll()["draft"] == ""
+
+    with pytest.raises(LeaseLost):
+        draft.lease.write(failures=0)
+    with pytest.raises(LeaseLost):
+        draft.add(" words")
 
 
-def test_a_worker_with_few_replies_never_rests(worker):
-    worker.threads_at_work = lambda: 5
-    for word in ("Here", " it", " is."):
-        worker.draft.add(word)
-    assert worker.slept == []
+def test_a_remark_shows_once_and_the_activity_stays_until_the_answer_begins(chat, model):
+    seen = []
+    model.will(Step("Let me look.", [("list_orders", {})]), Step(before=lambda: seen.append(chat.poll())))
+    chat.say("Hello there")
+
+    (state,) = seen
+    assert (state["turns"][-1]["text"], state["draft"]) == ("Let me look.", "")
+    assert state["activity"] == "Looking through your orders…"
 
 
-def test_later_words_wait_until_the_other_threads_are_done(worker):
-    overload(worker)
-    worker.threads_at_work = iter([5, 3, 2, 1]).__next__
-    worker.draft.add("Here")
-    worker.draft.add(" it is.")
-    assert sum(worker.slept) == pytest.approx(0.25 + 3 * 0.05)
+def test_the_words_of_a_failed_model_are_gone_when_the_next_one_starts(chat, model, settings):
+    settings.SUPPORT_FALLBACK_MODEL, seen = "spare", []
+    failing = Step("Half", fault="error")
+    model.will(*[failing] * 5, Step("Whole.", before=lambda: seen.append(chat.poll()["draft"])))
+    assert (chat.say("Hello there"), seen) == ("Whole.", [""])
 
 
-def test_a_reply_gives_way_for_two_seconds_in_all_and_loses_no_word(chat, worker):
-    overload(worker)
-    worker.draft.add("Here")
-    worker.draft.add(" it is.")
-    assert (sum(worker.slept), chat.poll()["draft"]) == (pytest.approx(0.25 + 2), "Here it is.")
-    worker.slept[:] = [10]
-    worker.draft.add(" And more.")
-    assert (worker.slept[1:], chat.poll()["draft"]) == ([0.25], "Here it is. And more.")
+def test_without_the_cache_a_reply_arrives_whole(chat, model, monkeypatch):
+    def fail(*args):
+        raise RedisError
+
+    for method in ("get", "set", "add"):
+        monkeypatch.setattr(type(caches["default"]), method, fail)
+    model.will(Step("Here it is.", midway=lambda: chat.poll()))
+    assert chat.say("Hello there") == "Here it is."

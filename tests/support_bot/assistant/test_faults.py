@@ -23,7 +23,7 @@ TRIES = MAX_RETRIES + 1
 
 
 @pytest.mark.parametrize("fault", [429, 500, 529, "cut", "error", "unfinished"])
-def test_a_passing_fault_is_retried_without_doubling_text_or_tools(chat, model, fault):
+def test_a_transient_fault_is_retried_without_doubling_text_or_tools(chat, model, fault):
     model.will_call("get_order", order_number="A2024")
     model.will(Step("It has shipped.", fault=fault), Step("It has shipped."))
     chat.send("Where is it?")
@@ -96,7 +96,7 @@ def test_a_slow_tool_becomes_an_error_while_the_others_go_on(chat, model, monkey
 
 
 def test_a_run_that_keeps_crashing_ends_with_an_apology_and_a_handoff(chat, monkeypatch):
-    monkeypatch.setattr("support_bot.assistant.loop.answer", lambda job: 1 / 0)
+    monkeypatch.setattr("support_bot.assistant.answering.run_loop", lambda *args: 1 / 0)
     chat.say("Hello")
     assert (chat.said(), chat.poll()["mode"]) == (["Sorry, I could not finish that."], "staff")
 

@@ -131,8 +131,14 @@ def test_a_reply_that_a_newer_message_has_overtaken_is_written_again(chat, model
     assert "Which order?" not in model.last_read
 
 
+def test_an_overtaken_remark_is_left_out(chat, model):
+    model.will(Step("Which order?", [("list_orders", {})], midway=lambda: chat.send("A2024")))
+    chat.say("Where is my order?")
+    assert chat.said() == ["Noted."]
+
+
 def test_a_customer_who_keeps_writing_still_gets_answers(chat, model):
-    model.will(*[Step(text, before=lambda: chat.send("One more thing")) for text in ("Dropped.", "First.")])
+    model.will(*[Step(text, before=lambda: chat.send("One more thing")) for text in ["Dropped."] * 3 + ["First."]])
     model.will(Step("Second."))
     chat.say("First thing")
 
@@ -169,15 +175,15 @@ def test_a_run_has_one_holder_at_a_time(chat):
     assert Lease.claim(first.run.pk) is None
     first.release(seconds=0)
     with pytest.raises(LeaseLost):
-        first.write(draft="stale")
+        first.write(failures=1)
 
 
 def test_a_claim_lasts_for_the_lease_and_reads_the_run_as_stored(chat, settings):
     settings.SUPPORT_LEASE_SECONDS = 90.5
     chat.send("Hello there")
-    Run.objects.update(draft="left by a dead worker", attempt=3, claims=1)
+    Run.objects.update(attempt=3, claims=1)
     claimed, stored = Lease.claim(Run.objects.get().pk).run, Run.objects.get()
-    assert (claimed.attempt, claimed.claims, claimed.draft, claimed.due_at) == (4, 2, "", stored.due_at)
+    assert (claimed.attempt, claimed.claims, claimed.due_at) == (4, 2, stored.due_at)
     assert Run.objects.filter(due_at__gt=from_now(60), due_at__lte=from_now(90.5)).exists()
 
 

@@ -7,8 +7,14 @@ import pytest
 from django.db import connection
 from django.test import Client
 
+from support_bot.assistant.answering import work_on
+from support_bot.assistant.draft import DraftWriter
+from support_bot.assistant.loop import run_loop
 from support_bot.chat.polling import WAITING_MS
-from support_bot.lib.wakeups import sleepers
+from support_bot.chat.runs import Lease
+from support_bot.lib.wakeups import waiters
+from support_bot.llm.basic import BasicModel
+from support_bot.models import Run
 from tests.helpers import Chat, in_parallel, token, work
 from tests.services import wait_for
 from tests.standin import Step
@@ -17,13 +23,13 @@ from tests.standin import Step
 @pytest.fixture
 def holding(settings):
     settings.SUPPORT_POLL_HOLD_SECONDS = 600  # So that only a wake-up ends it.
-    wait_for(lambda: sleepers().is_listening)
+    wait_for(lambda: waiters().is_listening)
 
 
 @pytest.mark.usefixtures("holding")
 def test_a_held_poll_returns_with_the_first_words(chat, model):
     seen = threading.Event()
-    model.will(Step("Here it is.", before=lambda: wait_for(lambda: sleepers().waiting), midway=lambda: seen.wait(20)))
+    model.will(Step("Here it is.", before=lambda: wait_for(lambda: waiters().waiting), midway=lambda: seen.wait(20)))
     chat.send("Hello")
 
     def poll():
@@ -37,12 +43,12 @@ def test_a_held_poll_returns_with_the_first_words(chat, model):
 
 def test_a_held_poll_holds_no_database_connection(chat, settings, monkeypatch):
     settings.SUPPORT_POLL_HOLD_SECONDS, held = 1, []
-    wait_for(lambda: sleepers().is_listening)
+    wait_for(lambda: waiters().is_listening)
     chat.send("Hello")
     wait = threading.Event.wait
 
     def note_connection(event, timeout=None):
-        if event in sleepers().waiting:
+        if event in waiters().waiting:
             return held.append(connection.connection if connection.vendor == "postgresql" else None)
         return wait(event, timeout)
 
@@ -55,23 +61,44 @@ def test_polls_past_the_cap_are_answered_at_once(chat, settings):
     settings.SUPPORT_WEB_THREADS = 4
     chat.send("Hello")
     with ExitStack() as others:
-        assert all(others.enter_context(sleepers().alarm_for(uuid4())) for _ in range(3))
+        assert all(others.enter_context(waiters().alarm_for(uuid4())) for _ in range(3))
         assert chat.poll("after=1")["poll_after_ms"] == WAITING_MS
 
 
 @pytest.mark.usefixtures("holding")
 def test_polls_simply_repeat_while_redis_is_away(chat, monkeypatch):
-    monkeypatch.setattr(sleepers(), "is_listening", False)
+    monkeypatch.setattr(waiters(), "is_listening", False)
     chat.send("Hello")
     assert chat.poll("after=1")["poll_after_ms"] == WAITING_MS
 
 
-def test_the_short_way_and_the_view_give_the_same_answer(chat):
-    chat.say("Where is A2024?")
-    assert chat.poll("after=0") == chat.poll("after=0&through=the-view")
+@pytest.mark.usefixtures("holding")
+def test_a_poll_is_held_while_words_stream_and_returns_with_the_end(chat, monkeypatch):
+    monkeypatch.setattr("support_bot.chat.polling.STREAMING_MS", 600_000)
+    chat.send("Hello")
+    lease = Lease.claim(Run.objects.get().pk)
+    DraftWriter(lease).add("Here")
+    assert chat.poll("after=1")["draft"] == "Here"
+
+    def finish():
+        wait_for(lambda: waiters().waiting)
+        run_loop(lease, BasicModel())
+
+    state, _ = in_parallel(lambda: chat.poll("after=1"), finish)
+    assert (state["busy"], len(state["turns"])) == (False, 1)
 
 
-def test_the_short_way_shows_nothing_to_another_customer(chat):
+def test_a_reply_with_a_tool_call_is_stored_in_few_queries(chat, model, django_assert_max_num_queries):
+    chat.say("Hello")
+    model.will_call("get_order", order_number="A2024")
+    with django_assert_max_num_queries(40) as queries:
+        chat.send("Where is A2024?")
+        work_on(Run.objects.latest("pk").pk)
+    # Tools read on threads of their own, which this does not see.
+    assert len([query for query in queries if not query["sql"].startswith(("BEGIN", "COMMIT"))]) <= 25
+
+
+def test_a_poll_shows_nothing_to_another_customer(chat):
     assert Chat("omar").client.get(f"{chat.path}/turns?after=0").status_code == 404
     assert Client().get(f"{chat.path}/turns?after=0").status_code == 401
 

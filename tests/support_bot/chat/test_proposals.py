@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from orders.importing.importer import import_shop
 from orders.models import Customer, HistoryEntry, Order, PaymentMethod, Return, Variant
-from support_bot.models import Action
+from support_bot.models import Proposal
 from support_bot.ops.sweeper import sweep
 from tests.helpers import Chat, exported, in_parallel
 from tests.samples import AUSTIN, HANGZHOU, order, small_shop
@@ -88,7 +88,7 @@ def test_a_proposal_whose_terms_have_changed_is_refused(chat, meanwhile):
 @pytest.mark.parametrize("swept", [True, False])
 def test_a_proposal_expires(chat, swept):
     action = chat.propose("cancel_order", order_number="A2025")
-    Action.objects.update(expires_at=timezone.now())
+    Proposal.objects.update(expires_at=timezone.now())
     sweep() if swept else chat.decide(action)
     assert chat.turns[-1]["action"]["status"] == chat.decide(action)["status"] == "expired"
 

@@ -175,3 +175,12 @@ def test_going_back_does_not_repeat_the_request_for_a_person(chat):
     chat.say("转人工")
     chat.post("resume")
     assert (chat.poll()["mode"], chat.poll()["busy"]) == ("assistant", False)
+
+
+def test_a_message_that_crossed_with_the_handoff_is_answered_on_going_back(chat, model):
+    model.will(Step(calls=[("hand_off", {})], midway=lambda: chat.send("Where is A2024?")))
+    chat.say("Get me a human")
+    chat.post("resume")
+    work()
+
+    assert (model.requests[-1]["messages"][0]["content"][-3]["text"], chat.said()) == ("Where is A2024?", ["Noted."])

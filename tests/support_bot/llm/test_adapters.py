@@ -7,7 +7,15 @@ import pytest
 from support_bot.llm import model_named
 from support_bot.llm.context import context_size
 from support_bot.llm.openai import LEARNT_LIMIT_FIELDS, assemble
-from support_bot.llm.protocol import HistoryRejected, Message, ModelError, PassingError, Prompt, Usage, text_block
+from support_bot.llm.protocol import (
+    HistoryRejected,
+    Message,
+    ModelError,
+    Prompt,
+    TransientModelError,
+    Usage,
+    text_block,
+)
 from tests.standin import Step
 
 PROMPT = Prompt("Be brief.", [], [Message("user", [text_block("Hello")])], 100)
@@ -45,13 +53,13 @@ def test_a_cut_call_keeps_its_stop_reason(ask, stop):
 @pytest.mark.parametrize(
     ("step", "kind"),
     [
-        (Step("Half", fault=fault), PassingError)
+        (Step("Half", fault=fault), TransientModelError)
         for fault in (408, 429, 500, 529, "cut", "error", "unfinished", "garbage")
     ]
     + [(Step(fault=status), ModelError) for status in (401, 403, 404)]
     + [
-        (Step(delay=1), PassingError),
-        (Step(silence=1), PassingError),
+        (Step(delay=1), TransientModelError),
+        (Step(silence=1), TransientModelError),
         (Step(fault=400, error="You have reached your specified workspace API usage limits."), ModelError),
         (Step(fault=400), HistoryRejected),
         (Step(fault=429, error="enforced_spend_limit_reached"), ModelError),
@@ -67,7 +75,7 @@ def test_faults_are_sorted_and_never_retried_by_the_sdk(ask, model, settings, st
 
 @pytest.mark.parametrize("header", [{"retry-after": "3"}, {"retry-after-ms": "3000"}])
 def test_retry_after_is_passed_on(ask, header):
-    with pytest.raises(PassingError) as raised:
+    with pytest.raises(TransientModelError) as raised:
         ask(Step(fault=429, headers=header))
     assert raised.value.retry_after == 3
 
@@ -104,7 +112,7 @@ def test_a_model_that_has_begun_may_be_silent_for_longer_but_not_for_ever(ask, s
     settings.SUPPORT_MODEL_TIMEOUT = 0.5
     assert ask(Step("Done.", midway=lambda: time.sleep(0.8))).message.text == "Done."
     settings.SUPPORT_MODEL_TIMEOUT, settings.SUPPORT_MODEL_SILENCE = 15, 0.1
-    with pytest.raises(PassingError, match="Timeout"):
+    with pytest.raises(TransientModelError, match="Timeout"):
         ask(Step("Done.", midway=lambda: time.sleep(0.8)))
 
 

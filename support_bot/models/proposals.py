@@ -4,7 +4,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 
-class Action(models.Model):
+class Proposal(models.Model):
     """A proposed change. Only its customer's own request to confirm it applies it."""
 
     class Status(models.TextChoices):

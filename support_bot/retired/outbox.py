@@ -1,5 +1,3 @@
-"""Released functions and classes that the product itself no longer needs. They are reached through `compat`."""
-
 from typing import Any
 
 import httpx2

@@ -1,0 +1,23 @@
+"""What a model is sent: instructions, tools and a history."""
+
+from django.conf import settings
+from django.template.loader import render_to_string
+
+from support_bot.assistant.history import History
+from support_bot.llm.protocol import Prompt
+from support_bot.tools.registry import Audience
+from support_bot.tools.toolbox import Toolbox
+
+
+def system_prompt(audience: Audience) -> str:
+    """The same for every conversation, so that all of them share one cached prefix."""
+    return render_to_string(f"prompts/{audience}.txt", {"shop_name": settings.SUPPORT_SHOP_NAME})
+
+
+class PromptBuilder:
+    def __init__(self, toolbox: Toolbox) -> None:
+        self.system, self.tools = system_prompt(toolbox.audience), toolbox.definitions
+
+    def build(self, history: History, *, may_call_tools: bool, more_room: bool) -> Prompt:
+        max_tokens = settings.SUPPORT_MAX_TOKENS * (2 if more_room else 1)
+        return Prompt(self.system, self.tools, history.to_send(), max_tokens, may_call_tools)

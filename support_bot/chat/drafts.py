@@ -1,0 +1,41 @@
+"""The reply so far. It is worth nothing a second later, so it lives in the cache, and may be lost at any time."""
+
+from typing import NamedTuple
+
+from django.core.cache import cache
+from redis import RedisError
+
+SECONDS_KEPT = 200
+
+
+class Draft(NamedTuple):
+    text: str = ""
+    activity: str = ""  # What a tool is doing, in the customer's language.
+
+
+def key_of(run_id: int, attempt: int) -> str:
+    """With the attempt in it, nothing that a worker writes after losing its lease is ever read."""
+    return f"draft:{run_id}:{attempt}"
+
+
+def save_draft(run_id: int, attempt: int, draft: Draft) -> bool:
+    try:
+        cache.set(key_of(run_id, attempt), tuple(draft), SECONDS_KEPT)
+    except RedisError:
+        return False
+    return True
+
+
+def read_draft(run_id: int, attempt: int) -> Draft:
+    try:
+        return Draft(*cache.get(key_of(run_id, attempt), ()))
+    except RedisError:
+        return Draft()
+
+
+def is_first_sight(run_id: int, attempt: int) -> bool:
+    """True for one poll alone: the first to carry this reply's words, which must not be held."""
+    try:
+        return cache.add(f"{key_of(run_id, attempt)}:seen", True, SECONDS_KEPT)
+    except RedisError:
+        return True

@@ -1,0 +1,1 @@
+"""Released functions and classes that the product itself no longer needs. Only `compat` leads here."""
