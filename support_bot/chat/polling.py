@@ -86,13 +86,13 @@ def poll(*, caller: Identity, conversation_id: UUID, after: int | None, before: 
         state = read_state(caller, conversation_id, after, before)
         draft = state.draft()
         may_hold = bool(alarm and settings.SUPPORT_POLL_HOLD_SECONDS)
-        if alarm and may_hold and after is not None and has_nothing_to_show(state, draft):
+        if alarm and may_hold and after is not None and has_no_news(state) and not shows_first_words(state, draft):
             release_connection()
-            if alarm.wait(seconds_to_hold(draft)):
+            was_woken = alarm.wait(seconds_to_hold(draft))
+            draft = state.draft()
+            if was_woken and not shows_first_words(state, draft):
                 state = read_state(caller, conversation_id, after, before)
-            had_words, draft = bool(draft.text), state.draft()
-            if state.run and draft.text and not had_words:
-                is_first_sight(*state.run)
+                draft = state.draft()
     return {
         "turns": state.turns,
         "cursor": state.cursor,
@@ -105,11 +105,13 @@ def poll(*, caller: Identity, conversation_id: UUID, after: int | None, before: 
     }
 
 
-def has_nothing_to_show(state: State, draft: Draft) -> bool:
-    """The customer's own message is no news to them."""
-    if not state.run or state.has_more or any(turn["author"] != Author.CUSTOMER for turn in state.turns):
-        return False
-    return not (draft.text and is_first_sight(*state.run))
+def has_no_news(state: State) -> bool:
+    """An answer is still owed. The customer's own message is no news to them."""
+    return bool(state.run) and not state.has_more and all(turn["author"] == Author.CUSTOMER for turn in state.turns)
+
+
+def shows_first_words(state: State, draft: Draft) -> bool:
+    return bool(state.run and draft.text and is_first_sight(*state.run))
 
 
 def seconds_to_hold(draft: Draft) -> float:

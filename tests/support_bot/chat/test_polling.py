@@ -91,11 +91,12 @@ def test_a_poll_is_held_while_words_stream_and_returns_with_the_end(chat, monkey
 def test_a_reply_with_a_tool_call_is_stored_in_few_queries(chat, model, django_assert_max_num_queries):
     chat.say("Hello")
     model.will_call("get_order", order_number="A2024")
-    with django_assert_max_num_queries(40) as queries:
-        chat.send("Where is A2024?")
-        work_on(Run.objects.latest("pk").pk)
+    chat.send("Where is A2024?")
+    run = Run.objects.latest("pk")
+    with django_assert_max_num_queries(25) as queries:
+        work_on(run.pk)
     # Tools read on threads of their own, which this does not see.
-    assert len([query for query in queries if not query["sql"].startswith(("BEGIN", "COMMIT"))]) <= 25
+    assert len([query for query in queries if not query["sql"].startswith(("BEGIN", "COMMIT"))]) <= 19
 
 
 def test_a_poll_shows_nothing_to_another_customer(chat):
