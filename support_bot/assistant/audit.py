@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
 
 from orders.database import release_connection
 from orders.text import storable
@@ -56,5 +55,5 @@ def audit_tool_calls(outcomes: list[Outcome], *, conversation: Conversation, seq
     )
 
 
-def redacted_json(value: Any) -> str:
+def redacted_json(value: object) -> str:
     return json.dumps(redact(value), ensure_ascii=False, default=str)[:MAX_AUDITED_LENGTH]

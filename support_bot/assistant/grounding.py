@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from orders.text import fold
-from support_bot.llm.protocol import Message
+from support_bot.llm.protocol import Block, Message
 
 NUMBER = r"\d[\d,]*(?:\.\d+)?"
 CURRENCY = r"(?:[$¥€£]|\b(?:usd|cny|rmb|eur|gbp|jpy|hkd|cad|aud))"
@@ -31,9 +31,9 @@ def unsupported_claims(reply: str, messages: list[Message]) -> list[str]:
     if not amounts and not codes:
         return []
     blocks = [block for message in messages if message.role == "user" for block in message.content]
-    everything = fold(" ".join(block.get("text") or block["content"] for block in blocks))
+    everything = fold(" ".join(map(words_in, blocks)))
     # An error may only be repeating a number that the model made up.
-    facts = fold(" ".join(block.get("text") or block["content"] for block in blocks if not block.get("is_error")))
+    facts = fold(" ".join(words_in(block) for block in blocks if not block.get("is_error")))
     everything = CODE.sub(" ", DATE.sub(" ", everything))  # The 25 of a date is no ground for $25.
     known = {
         as_decimal(number)
@@ -42,6 +42,12 @@ def unsupported_claims(reply: str, messages: list[Message]) -> list[str]:
     }
     claims = [code for code in codes if not re.search(rf"(?<!\d){re.escape(code.lower())}(?!\d)", facts)]
     return list(dict.fromkeys(claims + [amount.rstrip(",") for amount in amounts if as_decimal(amount) not in known]))
+
+
+def words_in(block: Block) -> str:
+    if block["type"] == "tool_result":
+        return block["content"]
+    return block["text"] if block["type"] == "text" else ""
 
 
 def codes_in(folded: str) -> list[str]:

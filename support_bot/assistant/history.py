@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from support_bot.llm.protocol import Block, Call, Message, earlier_results, notice_block, rough_tokens
+from support_bot.llm.protocol import Block, Call, Message, ToolResultBlock, earlier_results, notice_block, rough_tokens
 
 # However short they are, each is a row to load.
 MAX_MESSAGES = 100
@@ -41,5 +41,5 @@ class History:
         asked = max((n for n, message in enumerate(self.messages) if message.questions), default=0)
         return sum(message.role == "assistant" for message in self.messages[asked:])
 
-    def earlier_results(self) -> dict[str, Block]:
+    def earlier_results(self) -> dict[str, ToolResultBlock]:
         return earlier_results(self.messages)

@@ -1,8 +1,8 @@
 """Facts from the database, laid out for the page, in the active language. No word of a card is the model's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Literal, NotRequired, TypedDict
 
 from babel.dates import format_date
 from django.utils import timezone
@@ -19,9 +19,72 @@ from orders.money import format_money
 from orders.text import describe_options
 from support_bot.models import Proposal
 
-Card = dict[str, Any]
 MAX_ITEMS = MAX_EVENTS = 30
 MAX_ROWS = 100
+
+
+class Status(TypedDict):
+    code: str  # Such as "shipped". It is the same in every language.
+    label: str
+
+
+class Fact(TypedDict):
+    label: str
+    value: str
+
+
+class Item(TypedDict):
+    name: str
+    options: str
+    quantity: int
+    price: str  # For the whole quantity, or empty if the shop gave none.
+
+
+class ChangeButton(TypedDict):
+    tool: str
+    label: str
+
+
+class TrackingEvent(TypedDict):
+    time: str
+    place: str
+    description: str
+
+
+class OrderSummary(TypedDict):
+    number: str
+    status: Status
+    summary: str
+    total: str
+
+
+class ProposalButtons(TypedDict):
+    confirm: str
+    decline: str
+
+
+class Link(TypedDict):
+    title: str
+    url: str
+
+
+class Card(TypedDict):
+    """The page draws whichever parts a card has. Amounts and dates are already text in the reader's language."""
+
+    kind: Literal["order", "orders", "parcel", "account", "proposal", "receipt", "sources", "table"]
+    title: str
+    status: NotRequired[Status]
+    facts: NotRequired[list[Fact]]
+    hint: NotRequired[str]
+    order_number: NotRequired[str]  # On an order or a parcel.
+    items: NotRequired[list[Item]]  # On an order.
+    changes: NotRequired[list[ChangeButton]]  # On an order or an account.
+    timeline: NotRequired[list[TrackingEvent]]  # On a parcel, newest first.
+    orders: NotRequired[list[OrderSummary]]  # On a list of orders.
+    buttons: NotRequired[ProposalButtons]  # On a proposal that is still pending.
+    links: NotRequired[list[Link]]  # On sources: the help articles that were read.
+    columns: NotRequired[list[str]]  # On a table.
+    rows: NotRequired[list[list[str]]]  # On a table.
 
 
 def day(moment: datetime) -> str:
@@ -32,20 +95,21 @@ def day_and_time(moment: datetime) -> str:
     return f"{day(moment)} {timezone.localtime(moment):%H:%M}"
 
 
-def facts(*pairs: tuple[str, Any]) -> list[dict[str, str]]:
-    return [{"label": label, "value": value} for label, value in pairs if value]
+def facts(*pairs: tuple[str, object]) -> list[Fact]:
+    """Pairs of label and value. A pair with no value is left out."""
+    return [{"label": label, "value": str(value)} for label, value in pairs if value]
 
 
-def status_of(row: Order | Shipment | Proposal) -> dict[str, str]:
+def status_of(row: Order | Shipment | Proposal) -> Status:
     return {"code": row.status, "label": str(row.get_status_display())}
 
 
-def item(line: Line, currency: str) -> dict[str, Any]:
+def item(line: Line, currency: str) -> Item:
     price = "" if line.unit_price is None else format_money(line.unit_price * line.quantity, currency)
     return {"name": line.name, "options": describe_options(line.options), "quantity": line.quantity, "price": price}
 
 
-def buttons(changes: Iterable[type[Change]]) -> list[dict[str, str]]:
+def buttons(changes: Iterable[type[Change]]) -> list[ChangeButton]:
     return [{"tool": change.name, "label": str(change.label)} for change in changes if change.is_switched_on()]
 
 
@@ -114,7 +178,7 @@ def account_card(customer: Customer) -> Card:
 
 def card_of_proposal(proposal: Proposal) -> Card:
     terms = Terms.model_validate(proposal.terms)
-    card = {
+    card: Card = {
         "kind": "proposal",
         "title": " · ".join(filter(None, [str(CHANGES[proposal.tool].label), terms.order_number])),
         "status": status_of(proposal),
@@ -126,9 +190,9 @@ def card_of_proposal(proposal: Proposal) -> Card:
     return card | {"hint": hint, "buttons": {"confirm": _("Confirm"), "decline": _("Decline")}}
 
 
-def table_card(title: str, rows: list[dict[str, Any]]) -> Card:
+def table_card(title: str, rows: Sequence[Mapping[str, object]]) -> Card:
     cells = [[str(cell) for cell in row.values()] for row in rows[:MAX_ROWS]]
-    card = {"kind": "table", "title": title, "columns": list(rows[0]) if rows else [], "rows": cells}
+    card: Card = {"kind": "table", "title": title, "columns": list(rows[0]) if rows else [], "rows": cells}
     if len(rows) > MAX_ROWS:
         card["hint"] = _("The first %(shown)d of %(count)d rows.") % {"shown": MAX_ROWS, "count": len(rows)}
     return card if rows else card | {"hint": _("Nothing to show.")}

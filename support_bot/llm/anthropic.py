@@ -16,7 +16,7 @@ from anthropic import Stream
 from django.conf import settings
 
 from support_bot.llm.failures import check_deadline, error_for
-from support_bot.llm.protocol import Block, ModelError, Prompt, Reply, TransientModelError, Usage, with_fields
+from support_bot.llm.protocol import ModelError, Prompt, Reply, ServiceJson, TransientModelError, Usage, with_fields
 from support_bot.llm.screening import Screen
 from support_bot.llm.waiting import allow_silence_once_begun
 
@@ -73,8 +73,8 @@ class Claude:
         except (ValueError, LookupError, TypeError) as error:
             raise TransientModelError(f"The stream is malformed: {type(error).__name__}") from None
 
-    def request(self, prompt: Prompt) -> dict[str, Any]:
-        request: dict[str, Any] = {
+    def request(self, prompt: Prompt) -> ServiceJson:
+        request: ServiceJson = {
             "model": self.name,
             "max_tokens": prompt.max_tokens,
             # Two cache marks: tools and system, which all conversations share, and this conversation so far.
@@ -90,8 +90,8 @@ class Claude:
         return request
 
 
-def assemble(events: Iterable[dict[str, Any]], on_text: Callable[[str], None]) -> Reply:
-    blocks: dict[int, Block] = {}
+def assemble(events: Iterable[ServiceJson], on_text: Callable[[str], None]) -> Reply:
+    blocks: dict[int, Any] = {}  # Each is a `Block` only once all its deltas are in.
     pieces: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
     usage: dict[str, int] = {}
     started, stop_reason, ended = time.monotonic(), None, False

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import httpx2
 from django.conf import settings
 
+from support_bot.llm.protocol import ServiceJson
+
 VENDOR_HOSTS = ("api.anthropic.com", "api.openai.com")
-Get = Callable[[str], Any]
+Get = Callable[[str], ServiceJson]
 
 
 def context_size(model_name: str) -> int | None:
@@ -19,7 +20,7 @@ def context_size(model_name: str) -> int | None:
         base_url, key = settings.ANTHROPIC_BASE_URL, settings.ANTHROPIC_API_KEY
     root = base_url.rstrip("/").removesuffix("/v1")
 
-    def get(path: str) -> Any:
+    def get(path: str) -> ServiceJson:
         headers = {"Authorization": f"Bearer {key or 'none'}"} | settings.SUPPORT_MODEL_HEADERS
         return httpx2.get(root + path, headers=headers, timeout=3).raise_for_status().json()
 

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
 
 import httpx2
 import openai
@@ -20,6 +19,8 @@ from support_bot.llm.protocol import (
     Message,
     Prompt,
     Reply,
+    ServiceJson,
+    ToolUseBlock,
     TransientModelError,
     Usage,
     rough_tokens,
@@ -84,8 +85,8 @@ class OpenAICompatible:
         LEARNT_LIMIT_FIELDS[self.name] = OTHER_LIMIT_FIELD[limit_field]
         return stream
 
-    def request(self, prompt: Prompt, limit_field: str = "max_tokens") -> dict[str, Any]:
-        request: dict[str, Any] = {
+    def request(self, prompt: Prompt, limit_field: str = "max_tokens") -> ServiceJson:
+        request: ServiceJson = {
             "model": self.name,
             limit_field: prompt.max_tokens,
             "messages": [{"role": "system", "content": prompt.system}, *translated(prompt.messages)],
@@ -103,7 +104,7 @@ class OpenAICompatible:
         return request
 
 
-def post(request: dict[str, Any]) -> openai.Stream[object]:
+def post(request: ServiceJson) -> openai.Stream[object]:
     return shared_client(settings.OPENAI_API_KEY, settings.OPENAI_BASE_URL, settings.SUPPORT_MODEL_TIMEOUT).post(
         "/chat/completions",
         body=with_fields(request, settings.SUPPORT_MODEL_FIELDS) | {"stream": True},
@@ -114,10 +115,10 @@ def post(request: dict[str, Any]) -> openai.Stream[object]:
     )
 
 
-def translated(messages: list[Message]) -> list[dict[str, Any]]:
-    sent: list[dict[str, Any]] = []
+def translated(messages: list[Message]) -> list[ServiceJson]:
+    sent: list[ServiceJson] = []
     for message in messages:
-        for result in message.blocks("tool_result"):
+        for result in message.results:
             content = f"Error: {result['content']}" if result.get("is_error") else result["content"]
             sent.append({"role": "tool", "tool_call_id": result["tool_use_id"], "content": content})
         if message.role == "assistant":
@@ -129,13 +130,14 @@ def translated(messages: list[Message]) -> list[dict[str, Any]]:
     return sent
 
 
-def assistant_message(message: Message) -> dict[str, Any]:
-    sent: dict[str, Any] = {"role": "assistant", "content": message.text}
-    for block in message.blocks("reasoning"):
-        sent["reasoning_content"] = block["reasoning"]  # DeepSeek wants it back, even when it is empty.
-    for block in message.blocks("attached"):
-        sent |= block["fields"]
-    for call in message.blocks("tool_use"):
+def assistant_message(message: Message) -> ServiceJson:
+    sent: ServiceJson = {"role": "assistant", "content": message.text}
+    for block in message.content:
+        if block["type"] == "reasoning":
+            sent["reasoning_content"] = block["reasoning"]  # DeepSeek wants it back, even when it is empty.
+        elif block["type"] == "attached":
+            sent |= block["fields"]
+    for call in (block for block in message.content if block["type"] == "tool_use"):
         # Servers parse the calls in a history, so broken JSON would have every later request refused.
         arguments = json.dumps(call["input"] if isinstance(call["input"], dict) else {}, ensure_ascii=False)
         attached = call.get("attached", {})
@@ -146,7 +148,7 @@ def assistant_message(message: Message) -> dict[str, Any]:
     return sent
 
 
-def chunks_in(body: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+def chunks_in(body: Iterable[bytes]) -> Iterator[ServiceJson]:
     """Read below the SDK's iterator, which hides keep-alive comments and so could wait past any deadline."""
     started, rest = time.monotonic(), b""
     for piece in body:
@@ -157,12 +159,12 @@ def chunks_in(body: Iterable[bytes]) -> Iterator[dict[str, Any]]:
                 yield json.loads(data)
 
 
-def assemble(chunks: Iterable[dict[str, Any]], on_text: Callable[[str], None]) -> Reply:
+def assemble(chunks: Iterable[ServiceJson], on_text: Callable[[str], None]) -> Reply:
     text: list[str] = []
     reasoning: list[str] = []
-    calls: list[dict[str, Any]] = []
-    attached: dict[str, Any] = {}
-    usage: dict[str, Any] = {}
+    calls: list[ServiceJson] = []
+    attached: ServiceJson = {}
+    usage: ServiceJson = {}
     finish_reason = None
     for chunk in chunks:
         if chunk.get("error"):
@@ -194,12 +196,12 @@ def assemble(chunks: Iterable[dict[str, Any]], on_text: Callable[[str], None]) -
     return Reply.of(content, "tool_use" if calls and stop_reason == "end_turn" else stop_reason, used)
 
 
-def text_in(content: str | list[dict[str, Any]]) -> str:
+def text_in(content: str | list[ServiceJson]) -> str:
     """Mistral sends a list of parts, with its reasoning among them."""
     return content if isinstance(content, str) else "".join(part["text"] for part in content if part["type"] == "text")
 
 
-def attach(fields: dict[str, Any], name: str, value: Any) -> None:
+def attach(fields: ServiceJson, name: str, value: object) -> None:
     """Add one delta's piece of a field to the pieces before it."""
     match fields.get(name), value:
         case _, None | "" | []:
@@ -216,20 +218,23 @@ def attach(fields: dict[str, Any], name: str, value: Any) -> None:
             fields[name] = value
 
 
-def add_detail(details: list[Any], detail: Any) -> None:
+def add_detail(details: list[object], detail: object) -> None:
     """OpenRouter streams an item of `reasoning_details` in fragments, and its signature is for the whole."""
     match details[-1:], detail:
-        case [dict(last)], {"type": "reasoning.text" | "reasoning.summary" as kind} if last.get(
-            "type"
-        ) == kind and last.get("index") == detail.get("index"):
-            field = kind.removeprefix("reasoning.")
-            whole = (last.get(field) or "") + (detail.get(field) or "")
-            last |= {name: value for name, value in detail.items() if value} | {field: whole}
+        case [dict(last)], dict(fragment) if continues(last, fragment):
+            field = fragment["type"].removeprefix("reasoning.")
+            whole = (last.get(field) or "") + (fragment.get(field) or "")
+            last |= {name: value for name, value in fragment.items() if value} | {field: whole}
         case _:
             details.append(detail)
 
 
-def add_to_calls(calls: list[dict[str, Any]], part: dict[str, Any]) -> None:
+def continues(detail: ServiceJson, fragment: ServiceJson) -> bool:
+    is_same_item = all(detail.get(name) == fragment.get(name) for name in ("type", "index"))
+    return is_same_item and fragment.get("type") in ("reasoning.text", "reasoning.summary")
+
+
+def add_to_calls(calls: list[ServiceJson], part: ServiceJson) -> None:
     function = part.get("function") or {}
     call = next((each for each in reversed(calls) if part.get("index") in (None, each["index"])), None)
     if call is None or begins_another(call, part.get("id"), function.get("name")):
@@ -245,22 +250,22 @@ def add_to_calls(calls: list[dict[str, Any]], part: dict[str, Any]) -> None:
             call.setdefault("attached", {}).setdefault("function", {})[name] = function[name]
 
 
-def begins_another(call: dict[str, Any], call_id: str | None, name: str | None) -> bool:
+def begins_another(call: ServiceJson, call_id: str | None, name: str | None) -> bool:
     """Servers leave `index` out, or give 0 for every call. Some give no id, and some repeat the name."""
     if call_id and call["id"]:
         return call_id != call["id"]
     return bool(name and call["name"]) and (name != call["name"] or isinstance(parsed(call["arguments"]), dict))
 
 
-def parsed(arguments: str) -> Any:
+def parsed(arguments: str) -> object:
     """Broken JSON stays text, which the toolbox answers with an error."""
     with suppress(ValueError, RecursionError):
         return json.loads(arguments, parse_constant=str)
     return arguments
 
 
-def call_blocks(calls: list[dict[str, Any]]) -> list[Block]:
-    blocks: dict[str, Block] = {}
+def call_blocks(calls: list[ServiceJson]) -> list[Block]:
+    blocks: dict[str, ToolUseBlock] = {}
     for call in calls:
         call_id = call["id"] if call["id"] and call["id"] not in blocks else f"call_{uuid.uuid4().hex}"
         arguments = parsed(call["arguments"].strip() or "{}")

@@ -2,23 +2,90 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
 from orders.text import storable
 
-Block = dict[str, Any]
 NOTICE_TAG = re.compile(r"<(?=\s*/?\s*shop_notice)", re.IGNORECASE)
 
+# JSON that goes to a model service or comes from one. Its shape is the service's, and differs between them.
+ServiceJson = dict[str, Any]
 
-def text_block(text: str) -> Block:
+
+class TextBlock(TypedDict):
+    type: Literal["text"]
+    text: str
+
+
+class ToolUseBlock(TypedDict):
+    """The model asks for a tool to be run."""
+
+    type: Literal["tool_use"]
+    id: str
+    name: str
+    input: object  # The arguments as the model wrote them, not yet validated.
+    attached: NotRequired[ServiceJson]  # What the server put on the call and wants back, such as a signature.
+
+
+class ToolResultBlock(TypedDict):
+    """The answer to one call. It is sent in a message whose role is "user"."""
+
+    type: Literal["tool_result"]
+    tool_use_id: str
+    content: str
+    is_error: NotRequired[bool]
+
+
+class ThinkingBlock(TypedDict):
+    """Claude's reasoning. It is signed, so it must go back unchanged."""
+
+    type: Literal["thinking"]
+    thinking: str
+    signature: str
+
+
+class RedactedThinkingBlock(TypedDict):
+    type: Literal["redacted_thinking"]
+    data: str
+
+
+class ReasoningBlock(TypedDict):
+    """The `reasoning_content` of a Chat Completions server."""
+
+    type: Literal["reasoning"]
+    reasoning: str
+
+
+class AttachedBlock(TypedDict):
+    """Other fields that a Chat Completions server put on a message with calls, and may want back."""
+
+    type: Literal["attached"]
+    fields: ServiceJson
+
+
+# One piece of a message. Its "type" says which.
+Block = (
+    TextBlock | ToolUseBlock | ToolResultBlock | ThinkingBlock | RedactedThinkingBlock | ReasoningBlock | AttachedBlock
+)
+
+
+class ToolDefinition(TypedDict):
+    """All that the model is told about a tool."""
+
+    name: str
+    description: str
+    input_schema: ServiceJson  # A JSON Schema of the arguments.
+
+
+def text_block(text: str) -> TextBlock:
     """Someone's own words, which must not be able to pass for a notice."""
     return {"type": "text", "text": NOTICE_TAG.sub("&lt;", text)}
 
 
-def notice_block(text: str) -> Block:
+def notice_block(text: str) -> TextBlock:
     """Something that the application tells the model."""
     return {"type": "text", "text": f"<shop_notice>\n{text_block(text)['text']}\n</shop_notice>"}
 
@@ -27,7 +94,7 @@ def notice_block(text: str) -> Block:
 class Call:
     id: str
     name: str
-    input: Any
+    input: object
 
 
 @dataclass
@@ -39,39 +106,49 @@ class Message:
         return [block for block in self.content if block["type"] == kind]
 
     @property
+    def texts(self) -> list[str]:
+        return [block["text"] for block in self.content if block["type"] == "text"]
+
+    @property
     def text(self) -> str:
-        return "\n\n".join(block["text"] for block in self.blocks("text")).strip()
+        return "\n\n".join(self.texts).strip()
 
     @property
     def calls(self) -> list[Call]:
-        return [Call(block["id"], block["name"], block["input"]) for block in self.blocks("tool_use")]
+        return [
+            Call(block["id"], block["name"], block["input"]) for block in self.content if block["type"] == "tool_use"
+        ]
+
+    @property
+    def results(self) -> list[ToolResultBlock]:
+        return [block for block in self.content if block["type"] == "tool_result"]
 
     @property
     def questions(self) -> list[str]:
         """What the customer wrote here, without the notices."""
-        texts = [block["text"] for block in self.blocks("text")] if self.role == "user" else []
-        return [text for text in texts if not NOTICE_TAG.match(text)]
+        return [text for text in self.texts if self.role == "user" and not NOTICE_TAG.match(text)]
 
 
 def signature(call: Call) -> str:
+    """The same for two calls of one tool with the same arguments."""
     return json.dumps([call.name, call.input], sort_keys=True)
 
 
-def earlier_results(messages: list[Message]) -> dict[str, Block]:
-    """Results by `signature`, since the model last heard anything that could have changed them."""
-    heard = max((n for n, m in enumerate(messages) if m.role == "user" and m.text), default=0)
+def earlier_results(messages: list[Message]) -> dict[str, ToolResultBlock]:
+    """Results by `signature`. Those from before the latest message or notice are left out, as they may be stale."""
+    last_news = max((n for n, m in enumerate(messages) if m.role == "user" and m.text), default=0)
     # Paired by position, as some servers use the same call ids in every round.
     return {
         signature(call): result
-        for asking, answering in pairwise(messages[heard + 1 :])
-        for call, result in zip(asking.calls, answering.blocks("tool_result"), strict=False)
+        for asking, answering in pairwise(messages[last_news + 1 :])
+        for call, result in zip(asking.calls, answering.results, strict=False)
     }
 
 
 @dataclass(frozen=True)
 class Prompt:
     system: str
-    tools: list[dict[str, Any]]
+    tools: list[ToolDefinition]
     messages: list[Message]
     max_tokens: int
     may_call_tools: bool = True
@@ -98,9 +175,9 @@ class Reply:
         return cls(Message("assistant", cleaned(kept)), stop_reason, usage)
 
 
-def with_fields(request: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+def with_fields(request: ServiceJson, fields: Mapping[str, object]) -> ServiceJson:
     """The shop's own fields win, and a null takes a field out."""
-    return {name: value for name, value in (request | fields).items() if value is not None}
+    return {name: value for name, value in {**request, **fields}.items() if value is not None}
 
 
 def rough_tokens(content: object) -> int:

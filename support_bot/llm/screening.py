@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from support_bot.llm.protocol import Message, Model, Prompt, Reply
+from support_bot.llm.protocol import Block, Message, Model, Prompt, Reply
 
 TAG = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad|inner_monologue)"
 REASONING_MARK = re.compile(
@@ -89,7 +89,7 @@ class Screen:
 
     def finish(self, reply: Reply) -> Reply:
         """The reply with only such text as a customer may read."""
-        written = "".join(block["text"] for block in reply.message.blocks("text"))
+        written = "".join(reply.message.texts)
         text = without_reasoning(written)
         if text != written:
             REASONS_IN_TEXT[self.model_name] = True
@@ -108,7 +108,7 @@ class Screen:
 
 
 def with_text(reply: Reply, text: str) -> Reply:
-    content = [block for block in reply.message.content if block["type"] != "text"]
+    content: list[Block] = [block for block in reply.message.content if block["type"] != "text"]
     if text:
         first = next(n for n, block in enumerate(reply.message.content) if block["type"] == "text")
         content.insert(first, {"type": "text", "text": text})

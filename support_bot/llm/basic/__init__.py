@@ -8,7 +8,7 @@ from support_bot.llm.basic.choosing import Undecided, mentions_an_order
 from support_bot.llm.basic.intents import Request, requests_in
 from support_bot.llm.basic.replies import REPLIES, answer_staff, not_understood, plain
 from support_bot.llm.basic.session import NeedsTool, Session, ToolFailed
-from support_bot.llm.protocol import Message, Prompt, Reply, signature, text_block
+from support_bot.llm.protocol import Block, Message, Prompt, Reply, signature, text_block
 
 
 @dataclass
@@ -26,7 +26,7 @@ class BasicModel:
             except NeedsTool as need:
                 needed[signature(need.call)] = need.call
         if needed:
-            calls = [
+            calls: list[Block] = [
                 {"type": "tool_use", "id": f"basic_{uuid.uuid4().hex}", "name": call.name, "input": call.input}
                 for call in needed.values()
             ]

@@ -1,15 +1,13 @@
 """Which order a customer means."""
 
 import re
-from typing import Any
+from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
 from orders.text import fold, number_key
 from support_bot.llm.basic.intents import Request
-from support_bot.llm.basic.session import Session
-
-Summary = dict[str, Any]
+from support_bot.llm.basic.session import Session, ToolData
 
 
 class Undecided(Exception):
@@ -19,7 +17,7 @@ class Undecided(Exception):
 def choose_order(session: Session, request: Request, *preferences: list[str]) -> str:
     """The order that the message names, else the one under discussion, else the only one with a preferred status."""
     listing = session.call("list_orders")
-    orders: list[Summary] = listing["orders"]
+    orders: list[ToolData] = listing["orders"]
     if named := [order["number"] for order in orders if names_number(request, order["number"])]:
         return named[0]
     for code in request.codes[:1] or request.bare_numbers[:1]:
@@ -43,7 +41,9 @@ def choose_order(session: Session, request: Request, *preferences: list[str]) ->
     raise Undecided(_("Which order do you mean? Pick one above, or type its number."))
 
 
-def order_still_meant(session: Session, request: Request, orders: list[Summary], preferences: Any) -> str | None:
+def order_still_meant(
+    session: Session, request: Request, orders: list[ToolData], preferences: Sequence[list[str]]
+) -> str | None:
     """A follow-up is about the same order, unless it starts afresh ("my parcel") or cannot apply to it."""
     discussed = session.order_discussed()
     if request.refers_back or request.intent in ("parcel", "dispatch", "order", "shipping_fee"):
@@ -60,7 +60,7 @@ def names_number(request: Request, number: str) -> bool:
     return len(number) > 2 and bool(re.search(rf"(?<![a-z0-9$¥-]){spaced}(?![a-z0-9-])", request.text))
 
 
-def names_item(request: Request, order: Summary) -> bool:
+def names_item(request: Request, order: ToolData) -> bool:
     """Names end in what the thing is, in both languages: `ceramic mug`, `陶瓷马克杯`."""
     for name in map(fold, order["items"]):
         nouns = [run[-2:] for run in re.findall("[\u4e00-\u9fff]{2,}", name)] or re.findall("[a-z]{3,}", name)[-1:]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -16,7 +15,7 @@ from orders.text import describe_options
 from support_bot.chat.cards import day_and_time
 from support_bot.llm.basic.choosing import Undecided, choose_order
 from support_bot.llm.basic.intents import PHRASES, Request
-from support_bot.llm.basic.session import Session
+from support_bot.llm.basic.session import Session, ToolData
 
 OPEN, UNSENT, SHIPPED, DELIVERED = ["unpaid", "paid", "shipped"], ["unpaid", "paid"], ["shipped"], ["delivered"]
 MAX_LISTED = 8
@@ -35,7 +34,7 @@ def bullets(heading: str, lines: list[str]) -> str:
     return "\n".join([heading, *(f"- {line}" for line in lines[:MAX_LISTED])])
 
 
-def state_of(order: dict[str, Any]) -> str:
+def state_of(order: ToolData) -> str:
     sentences = {
         Order.Status.UNPAID: _("Order **%(number)s** is awaiting payment, so it has not shipped."),
         Order.Status.PAID: _("Order **%(number)s** is paid and being prepared. It has not shipped yet."),
@@ -97,7 +96,7 @@ def shipping_fee(session: Session, request: Request) -> str:
     return bullets(_("Our shipping rates:"), [describe_rate(rate) for rate in rates])
 
 
-def place_named(request: Request, rates: list[dict[str, Any]]) -> dict[str, str]:
+def place_named(request: Request, rates: list[ToolData]) -> dict[str, str]:
     def is_named(name: str) -> bool:
         # Two-letter state codes are also ordinary words: in, or, me.
         is_word = name.isascii() and len(name) <= 2 and name != "uk"
@@ -118,7 +117,7 @@ def place_named(request: Request, rates: list[dict[str, Any]]) -> dict[str, str]
     )
 
 
-def describe_rate(rate: dict[str, Any]) -> str:
+def describe_rate(rate: ToolData) -> str:
     parts = [f"{plain(rate['zone'])} **{format_money(rate['fee'], rate['currency'])}**"]
     if "max_weight_grams" in rate:
         parts.append(_("up to %(weight)g kg") % {"weight": rate["max_weight_grams"] / 1000})

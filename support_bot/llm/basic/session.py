@@ -8,6 +8,9 @@ from django.utils.translation import gettext as _
 from support_bot.llm.basic.intents import Request, understand
 from support_bot.llm.protocol import Call, Prompt, earlier_results, signature
 
+# A tool's arguments, or its result as a model would read it. Each tool has a shape of its own.
+ToolData = dict[str, Any]
+
 
 class NeedsTool(Exception):
     """The reply cannot go on without this call. It is written again from the top once the result is in."""
@@ -18,6 +21,10 @@ class NeedsTool(Exception):
 
 class ToolFailed(Exception):
     pass
+
+
+def arguments_of(call: Call) -> ToolData:
+    return call.input if isinstance(call.input, dict) else {}
 
 
 def joined(messages: list[str]) -> list[str]:
@@ -42,7 +49,7 @@ class Session:
         self.questions = joined([question for message in messages[start:] for question in message.questions])
         self.earlier = messages[:start]
 
-    def call(self, tool: str, **arguments: Any) -> Any:
+    def call(self, tool: str, **arguments: object) -> Any:
         call = Call("", tool, arguments)
         if (result := self.results.get(signature(call))) is None:
             raise NeedsTool(call)
@@ -55,10 +62,12 @@ class Session:
 
     def order_discussed(self) -> str | None:
         calls = [call for message in self.earlier for call in message.calls]
-        return calls[-1].input.get("order_number") if calls else None
+        return arguments_of(calls[-1]).get("order_number") if calls else None
 
     def request_left_open(self) -> Request | None:
         """The customer's last request, if the answer to it was to ask which order they meant."""
         calls = self.earlier[-3].calls if len(self.earlier) >= 3 else []
         questions = [question for message in self.earlier for question in message.questions]
-        return understand(questions[-1]) if questions and any(call.input.get("show") for call in calls) else None
+        return (
+            understand(questions[-1]) if questions and any(arguments_of(call).get("show") for call in calls) else None
+        )
