@@ -21,8 +21,16 @@ Default = TypeVar("Default")
 
 FLAGS = dict.fromkeys(Env.BOOLEAN_TRUE_STRINGS, True) | dict.fromkeys(("false", "off", "n", "no", "0"), False)
 
+POSTGRES_URL = re.compile(r"(postgres(ql)?|psql|pgsql|postgis|timescale(gis)?)(\+\w+)?://", re.IGNORECASE)
+
+
+def supported_variant(code: str) -> str:
+    """Django serves our one Chinese for every other, such as zh-cn."""
+    return "zh-hans" if code.lower().partition("-")[0] == "zh" else code.lower()
+
+
 # Django's own gettext needs the settings that are being read here.
-LOCALE = to_locale(os.environ.get("SUPPORT_LANGUAGE", "en"))
+LOCALE = to_locale(supported_variant(os.environ.get("SUPPORT_LANGUAGE", "en")))
 _ = gettext.translation("django", Path(__file__).parent / "locale", [LOCALE], fallback=True).gettext
 
 
@@ -58,6 +66,9 @@ def items(name: str, default: str = "") -> list[str]:
 
 
 def flag(name: str, default: bool) -> bool:
+    if not name.startswith("SUPPORT_"):
+        # It may be meant for another program, as in DEBUG=release, and then it counts as off.
+        return read(name, default, lambda value: Env.parse_value(value, bool), "")
     return read(name, default, lambda value: FLAGS[value.strip().lower()], _("It must be 1 or 0."))
 
 
@@ -103,8 +114,8 @@ def time_zone(name: str, default: str) -> str:
 
 def language(name: str, default: str) -> str:
     def parse(value: str) -> str:
-        require(re.fullmatch("(en|zh-hans)(-[a-z]+)?", value.lower()))
-        return value.lower()
+        require(re.fullmatch("(en|zh)(-[a-z0-9]+)*", value.lower()))
+        return supported_variant(value)
 
     return read(name, default, parse, _("It must be en or zh-hans."))
 
@@ -114,13 +125,18 @@ def log_level(name: str, default: int) -> int:
 
 
 def server_url(value: str, *schemes: str) -> str:
+    """The host may be left out, for this machine."""
     parts = urlsplit(value)
-    require(parts.scheme in schemes and parts.hostname and parts.port != 0)  # Reading a bad port raises.
+    require(parts.scheme in schemes and "://" in value and parts.port != 0)  # Reading a bad port raises.
     return value
 
 
 def web_url(name: str, default: str) -> str:
-    return read(name, default, lambda value: server_url(value, "http", "https"), like("https://example.com"))
+    def parse(value: str) -> str:
+        require(urlsplit(value).hostname)
+        return server_url(value, "http", "https")
+
+    return read(name, default, parse, like("https://example.com"))
 
 
 def redis_url(name: str) -> str:
@@ -131,15 +147,16 @@ def email(name: str) -> dict[str, Any]:
     def parse(value: str) -> dict[str, Any]:
         if "smtp" in Env.EMAIL_SCHEMES[scheme := urlsplit(value).scheme]:
             server_url(value, scheme)
-        return Env.email_url_config(value)
+        config = Env.email_url_config(value)
+        return config | {"EMAIL_HOST": config["EMAIL_HOST"] or "localhost"}
 
     return read(name, parse("dummymail://"), parse, like("smtp+tls://user:password@host:587"))
 
 
 def database(name: str) -> dict[str, Any] | None:
     def parse(value: str) -> dict[str, Any]:
-        require(value.startswith(("postgres://", "postgresql://", "psql://", "pgsql://")))
-        return Env.db_url_config(value)
+        require(POSTGRES_URL.match(value))
+        return Env.db_url_config(value, engine="django.db.backends.postgresql")
 
     refusal = _("It must name a Postgres database, as in postgres://user:password@host:5432/name.")
     return read(name, None, parse, refusal)

@@ -17,12 +17,13 @@ MALFORMED = [
     ("EMAIL_URL", "smpt://shop:hunter2@mail.example.com"),
     ("EMAIL_URL", "smtp://shop:hunter2/x@mail.example.com"),
     ("EMAIL_URL", "smtp+tls://shop:hunter2@mail.example.com:99999"),
-    ("EMAIL_URL", "smtp://shop:hunter2@:25"),
     ("EMAIL_URL", "mail.example.com"),
     ("DATABASE_URL", "postgres://shop:hunter2@db:port/shop"),
     ("DATABASE_URL", "mysql://shop:hunter2@db/shop"),
     ("REDIS_URL", "redis://:hunter2@cache:port"),
     ("REDIS_URL", "cache:6379"),
+    ("REDIS_URL", "redis:6379"),
+    ("SUPPORT_PUBLIC_URL", "https://"),
     ("SUPPORT_PUBLIC_URL", "http://[::1"),
     ("SUPPORT_RETURN_DAYS", "thirty"),
     ("SUPPORT_WEB_THREADS", "0"),
@@ -73,12 +74,33 @@ def test_any_value_is_read_or_refused_by_name(sample, position, noise):
         ("SUPPORT_SHOP_NAME", "$5 商店", "$5 商店"),
         ("SUPPORT_SPEND_PER_DAY", "1e3", 1000),
         ("SUPPORT_RETURN_DAYS", "", 30),
+        ("REDIS_URL", "redis://:secret@:6379/0", "redis://:secret@:6379/0"),
+        ("REDIS_URL", "redis://", "redis://"),
+        ("DEBUG", "release", False),
+        ("DEBUG", "True", True),
         ("ALLOWED_HOSTS", "a.example, b.example,", ["a.example", "b.example"]),
         ("SUPPORT_MODEL_HEADERS", '{"X-Workspace": "a b"}', {"X-Workspace": "a b"}),
     ],
 )
 def test_a_good_setting_means_what_it_says(name, value, meaning):
     assert settings_with(name, value)[name] == meaning
+
+
+@pytest.mark.parametrize(
+    ("value", "code"), [("zh-cn", "zh-hans"), ("zh", "zh-hans"), ("zh-Hans-CN", "zh-hans"), ("en-GB", "en-gb")]
+)
+def test_a_language_may_be_spelt_in_any_way_that_django_resolves(value, code):
+    assert settings_with("SUPPORT_LANGUAGE", value)["LANGUAGE_CODE"] == code
+
+
+def test_a_mail_server_with_no_host_is_on_this_machine():
+    assert settings_with("EMAIL_URL", "smtp://:25")["EMAIL_HOST"] == "localhost"
+
+
+@pytest.mark.parametrize("scheme", ["postgres", "postgresql+psycopg", "postgis", "timescale"])
+def test_every_name_for_postgres_gets_the_plain_back_end(scheme):
+    database = settings_with("DATABASE_URL", f"{scheme}://shop@db/orders")["DATABASES"]["default"]
+    assert (database["ENGINE"], database["HOST"], database["NAME"]) == ("django.db.backends.postgresql", "db", "orders")
 
 
 @pytest.mark.parametrize("command", ["doctor", "serve", "demo", "evaluate", "migrate"])
