@@ -65,7 +65,7 @@ class Claude:
                 allow_silence_once_begun(stream.response)
                 # Raw events include pings, so the deadline is checked even while the model only thinks.
                 events = (event.json() for event in stream.raw_events(stream.response) if event.data)
-                return screen.finish(assemble(events, screen.add))
+                return screen.finish(assemble(events, screen.add, screen.note_reasoning))
         except anthropic.APIStatusError as error:
             raise error_for(error.status_code, error.response.headers, error.message) from None
         except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
@@ -90,7 +90,9 @@ class Claude:
         return request
 
 
-def assemble(events: Iterable[ServiceJson], on_text: Callable[[str], None]) -> Reply:
+def assemble(
+    events: Iterable[ServiceJson], on_text: Callable[[str], None], on_reasoning: Callable[[], None] = lambda: None
+) -> Reply:
     blocks: dict[int, Any] = {}  # Each is a `Block` only once all its deltas are in.
     pieces: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
     usage: dict[str, int] = {}
@@ -102,6 +104,8 @@ def assemble(events: Iterable[ServiceJson], on_text: Callable[[str], None]) -> R
                 pieces[event["index"], field].append(event["delta"][field])
                 if field == "text":
                     on_text(event["delta"]["text"])
+                elif field == "thinking" and event["delta"]["thinking"].strip():
+                    on_reasoning()
             case "content_block_start":
                 block = blocks[event["index"]] = event["content_block"]
                 if block["type"] == "tool_use":

@@ -34,6 +34,7 @@ STOP_REASONS = {"stop": "end_turn", "tool_calls": "tool_use", "length": "max_tok
 DELTA_FIELDS = {"role", "content", "refusal", "reasoning_content", "tool_calls", "index", "name", "channel"}
 CALL_FIELDS = {"index", "id", "type", "function"}
 FUNCTION_FIELDS = {"name", "arguments"}
+REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
 
 # OpenAI's newer models refuse `max_tokens`. It is tried first, as some servers ignore the other without a word.
 OTHER_LIMIT_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
@@ -61,7 +62,7 @@ class OpenAICompatible:
         try:
             with self.open_stream(prompt) as stream:
                 allow_silence_once_begun(stream.response)
-                reply = assemble(chunks_in(stream.response.iter_bytes()), screen.add)
+                reply = assemble(chunks_in(stream.response.iter_bytes()), screen.add, screen.note_reasoning)
         except openai.APIStatusError as error:
             raise error_for(error.status_code, error.response.headers, error.message) from None
         except (openai.APIError, httpx2.HTTPError) as error:
@@ -159,7 +160,9 @@ def chunks_in(body: Iterable[bytes]) -> Iterator[ServiceJson]:
                 yield json.loads(data)
 
 
-def assemble(chunks: Iterable[ServiceJson], on_text: Callable[[str], None]) -> Reply:
+def assemble(
+    chunks: Iterable[ServiceJson], on_text: Callable[[str], None], on_reasoning: Callable[[], None] = lambda: None
+) -> Reply:
     text: list[str] = []
     reasoning: list[str] = []
     calls: list[ServiceJson] = []
@@ -174,6 +177,8 @@ def assemble(chunks: Iterable[ServiceJson], on_text: Callable[[str], None]) -> R
             finish_reason, delta = choice.get("finish_reason") or finish_reason, choice.get("delta") or {}
             if delta.get("refusal"):
                 return Reply.of([], "refusal", Usage())
+            if has_reasoning(delta):
+                on_reasoning()
             if piece := text_in(delta.get("content") or ""):
                 text.append(piece)
                 on_text(piece)
@@ -194,6 +199,13 @@ def assemble(chunks: Iterable[ServiceJson], on_text: Callable[[str], None]) -> R
     used = Usage(max(0, (usage.get("prompt_tokens") or 0) - cached), usage.get("completion_tokens") or 0, cached)
     # Some servers say "stop" after making calls.
     return Reply.of(content, "tool_use" if calls and stop_reason == "end_turn" else stop_reason, used)
+
+
+def has_reasoning(delta: ServiceJson) -> bool:
+    """An empty field proves nothing: servers with no reasoning parser send it too."""
+    parts = delta["content"] if isinstance(delta.get("content"), list) else []
+    in_fields = any(str(delta.get(name) or "").strip() for name in REASONING_FIELDS)
+    return in_fields or any(part["type"] == "thinking" for part in parts)
 
 
 def text_in(content: str | list[ServiceJson]) -> str:

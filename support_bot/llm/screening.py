@@ -1,35 +1,53 @@
 """Keeps from the customer what a model writes for itself: its reasoning, and tool calls written as text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
+from django.conf import settings
+
 from support_bot.llm.protocol import Block, Message, Model, Prompt, Reply
 
+# A gateway puts `vendor/` before a model's name, and Bedrock puts `anthropic.` or `us.anthropic.`.
+VENDOR = r"(?:.*/)?(?:(?:[\w-]+\.)?anthropic\.)?"
+CLAUDE = re.compile(rf"{VENDOR}claude-")
+KEEPS_REASONING_APART = re.compile(rf"{VENDOR}(?:claude-|gpt-(?!oss)|gemini-|o\d+(?:-|\Z)|deepseek-(?:chat|reasoner))")
+
 TAG = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad|inner_monologue)"
+# Only key="value", so that a title such as <Thinking Fast and Slow> is not taken for a tag.
+ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'))*\s*"""
 REASONING_MARK = re.compile(
-    rf"(?P<opening><{TAG}(?:\s[^<>]*)?>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>"
+    rf"(?P<opening><{TAG}{ATTRIBUTES}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>"
     r"|<\|channel\|?>(?:analysis|thought))"
     rf"|</{TAG}\s*>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>"
-    r"|<\|channel\|>final<\|message\|>|assistantfinal|<channel\|>",
+    r"|<\|channel\|>final<\|message\|>|assistantfinal|<channel\|>|\[BEGIN FINAL RESPONSE\]",
     re.IGNORECASE,
 )
+ANSWER_WRAPPER = re.compile(
+    r"</?answer>|<\|(?:begin|end)_of_(?:box|solution)\|>|<\|(?:START|END)_RESPONSE\|>|\[END FINAL RESPONSE\]"
+)
 END_TOKEN = re.compile(r"<\|(?:return|end|im_end|eot_id)\|>\s*\Z")
+# A call, whichever tool it names.
 CALL_MARKUP = (
-    r"</?(?:\w+:)?(?i:tool_?calls?|tool_use|tool_code|function(?:_?calls?)?|invoke)[\s=>]"
+    r"</?(?:\w+:)?(?i:tool(?:_?calls?|_use|_code)?|function(?:_?calls?)?|invoke)(?:\s*(?:[=>{]|\Z)|\s+\w+=)"
     r"|<[|｜]\w|<\s*[|｜]+\s*(?:DSML|tool)"
     r"|\[TOOL_(?:CALLS?|REQUEST)\]|```tool_|to=functions\."
-    r"""|"name":\s*"\w+",\s*"arguments":"""
+    r"""|"name":\s*"\w+",\s*"(?:arguments|parameters)":"""
+)
+# What makes a call of a name that could also be an ordinary word.
+CALL_SYNTAX = (
+    r"""NAME(?:\(|\[ARGS|\s*(?:\{|```\w|```\s*\{|<arg|with\s*\{))"""
+    r"""|<NAME[\s/>]|[:={]\s*["'](?:\w+\.)?NAME["']|(?im:^[ -]*(?:tool|action|function|name):\s*)NAME(?m: *$)"""
 )
 # What may turn out to be markup, and the words that lead up to it.
-SUSPECT = r"[{◁]|```|<[^\s\d]|<\s[|｜]|\[/?(?:TOOL|THINK)|print\(|functions\.\w|default_api|tool_code"
-LEAD_WORDS = ("TOOL", "THINK", "print", "functions.", "default_api", "tool_code")
+SUSPECT = (
+    r"[{◁]|```|<[^\s\d]|<\s[|｜]|\[/?(?:TOOL|THINK|BEGIN|END)"
+    r"|print\(|functions\.\w|default_api|tool_code|Tool:|Action:"
+)
+LEAD_WORDS = ("TOOL", "THINK", "BEGIN", "END", "print", "functions.", "default_api", "tool_code", "Tool", "Action")
 LAST_WORD = re.compile(r"(?:[<\[`][\s/]*){0,4}([A-Za-z_]{0,64}|functions\.)\Z")
 FINISHED = ("end_turn", "stop_sequence", "tool_use", "pause_turn")
-
-# Whether each model that this process has heard from writes reasoning in its text. Yes is for good.
-REASONS_IN_TEXT: dict[str, bool] = {}
 
 
 @dataclass(frozen=True)
@@ -39,12 +57,18 @@ class Patterns:
     word_starts: frozenset[str]
 
 
+def whole_word_among(names: Iterable[str]) -> str:
+    # Not `\b`, which finds no boundary between a name and the Chinese around it.
+    return rf"(?<![A-Za-z0-9_])(?:{'|'.join(map(re.escape, names)) or '(?!)'})(?![A-Za-z0-9_])"
+
+
 @cache
-def patterns_for(tools: tuple[str, ...]) -> Patterns:
-    name = f"(?:{'|'.join(map(re.escape, tools)) or '(?!)'})"
-    named_call = rf"""[:{{]\s*["'](?:\w+\.)?{name}["']|{name}(?:\(|\s*\{{|\[ARGS)|<{name}[\s/>]|Action:\s*{name}"""
+def patterns_for(tools: tuple[str, ...], *, may_mention_tools: bool) -> Patterns:
+    """Calls come in too many markups to list, so a name such as `get_order`, which is no word, counts as one."""
+    name = whole_word_among(tools)
+    bare_name = whole_word_among(tool for tool in tools if "_" in tool and not may_mention_tools)
     return Patterns(
-        call=re.compile(f"{CALL_MARKUP}|{named_call}"),
+        call=re.compile(f"{CALL_MARKUP}|{CALL_SYNTAX.replace('NAME', name)}|{bare_name}"),
         suspect=re.compile(rf"(?:[\[`]\s*){{0,4}}(?:{SUSPECT}|{name})"),
         word_starts=frozenset(word[:n] for word in (*tools, *LEAD_WORDS) for n in range(len(word) + 1)),
     )
@@ -64,19 +88,27 @@ class Screen:
     """Passes one reply's text on until something looks like markup. The rest waits to be judged as a whole."""
 
     def __init__(self, model: Model, prompt: Prompt, on_text: Callable[[str], None]) -> None:
-        self.model_name, self.on_text = model.name, on_text
-        self.patterns = patterns_for(tuple(tool["name"] for tool in prompt.tools))
+        tools = tuple(tool["name"] for tool in prompt.tools)
+        self.patterns = patterns_for(tools, may_mention_tools=bool(CLAUDE.match(model.name)))
+        self.on_text = on_text
         self.shown = self.undecided = ""
+        self.is_paused = False
         # Some chat templates write the opening tag themselves, and then reasoning looks like an answer until it ends.
-        self.is_streaming = model.name.startswith("claude-") or REASONS_IN_TEXT.get(model.name) is False
+        self.is_reasoning_apart = settings.SUPPORT_MODEL_STREAMING or bool(KEEPS_REASONING_APART.match(model.name))
+
+    def note_reasoning(self) -> None:
+        """Reasoning came in a field or block of its own. That says nothing for text that came before it."""
+        if not self.undecided.strip():
+            self.is_reasoning_apart = True
 
     def add(self, piece: str) -> None:
-        if not self.is_streaming:
+        if self.is_paused or not self.is_reasoning_apart:
+            self.undecided += piece
             return
         text = self.undecided + piece
         end = len(text)
         if suspect := self.patterns.suspect.search(text):
-            end, self.is_streaming = suspect.start(), False
+            end, self.is_paused = suspect.start(), True
         elif (last := LAST_WORD.search(text)) and last[1] in self.patterns.word_starts:
             end = last.start()
         self.undecided = text[end:]
@@ -91,13 +123,9 @@ class Screen:
         """The reply with only such text as a customer may read."""
         written = "".join(reply.message.texts)
         text = without_reasoning(written)
-        if text != written:
-            REASONS_IN_TEXT[self.model_name] = True
-        elif reply.message.calls and REASONS_IN_TEXT.get(self.model_name):
-            text = ""  # It called a tool before it closed its reasoning.
-        elif text and reply.stop_reason == "end_turn":
-            REASONS_IN_TEXT.setdefault(self.model_name, False)
-        text = END_TOKEN.sub("", text)
+        if text == written and reply.message.calls and not self.is_reasoning_apart:
+            text = ""  # It may have called a tool before it closed its reasoning.
+        text = END_TOKEN.sub("", ANSWER_WRAPPER.sub("", text))
         if self.patterns.call.search(text):
             text = ""
         if text != written:

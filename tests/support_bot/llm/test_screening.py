@@ -5,19 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support_bot.llm import anthropic, openai
 from support_bot.llm.protocol import Prompt, Reply, Usage
-from support_bot.llm.screening import REASONS_IN_TEXT, Screen
+from support_bot.llm.screening import Screen
 
-PROMPT = Prompt("", [{"name": "get_order"}, {"name": "list_orders"}], [], 100)
+PROMPT = Prompt("", [{"name": "get_order"}, {"name": "list_orders"}, {"name": "warranty"}], [], 100)
 ARGUMENTS = '{"order_number": "A2024"}'
 CALL = f'{{"name": "get_order", "arguments": {ARGUMENTS}}}'
 BAR = "\N{FULLWIDTH VERTICAL LINE}"
 CUTS = st.sets(st.integers(0, 120), max_size=40) | st.just(range(200))
-
-
-@pytest.fixture(autouse=True)
-def new_process():
-    REASONS_IN_TEXT.clear()
 
 
 def screened(text, cuts=(), model="claude-any", stop="end_turn", calls=()):
@@ -55,11 +51,19 @@ def screened(text, cuts=(), model="claude-any", stop="end_turn", calls=()):
         'print(default_api.get_order(order_number="A2024"))',
         '[get_order(order_number="A2024")]',
         "`list_orders()`",
+        '<tool name="get_order"><param name="number">1</param></tool>',
+        "<tool>get_order</tool>",
+        f"get_order\n```json\n{ARGUMENTS}\n```",
+        "get_order\n<arg_key>number</arg_key><arg_value>1</arg_value>",
+        f"Tool: get_order\nArguments: {ARGUMENTS}",
+        "```yaml\nname: get_order\narguments:\n  number: 1\n```",
+        'warranty(order_number="A2024")',
+        f"Tool: warranty\nArguments: {ARGUMENTS}",
     ],
 )
-@given(cuts=CUTS)
-def test_a_call_written_as_text_is_never_shown(markup, cuts):
-    _, shown, reply = screened(f"One moment.\n{markup}", cuts)
+@given(cuts=CUTS, model=st.sampled_from(["claude-any", "gpt-any"]))
+def test_a_call_written_as_text_is_never_shown(markup, cuts, model):
+    _, shown, reply = screened(f"One moment.\n{markup}", cuts, model)
     assert (shown, reply.message.text, reply.stop_reason) == ("One moment.\n", "", "schema_enforcement_failed")
 
 
@@ -70,6 +74,11 @@ def test_a_call_written_as_text_is_never_shown(markup, cuts):
         "<THINKING>Secret.</THINKING>Hello.",
         "Hel<thought>Secret.</thought>lo.",
         "Hello.<think>Secret.",
+        '<thinking mode="deep">Secret.</thinking>Hello.',
+        "<think>Secret.</think><answer>Hello.</answer>",
+        "<think>Secret.</think><|begin_of_box|>Hello.<|end_of_box|>",
+        "<|START_THINKING|>Secret.<|END_THINKING|><|START_RESPONSE|>Hello.<|END_RESPONSE|>",
+        "<|begin_of_thought|>Secret.<|end_of_thought|><|begin_of_solution|>Hello.<|end_of_solution|>",
         "[THINK]Secret.[/THINK]Hello.",
         "◁think▷Secret.◁/think▷Hello.",
         f"<think>Secret: {CALL}</think>Hello.",
@@ -90,6 +99,9 @@ def test_reasoning_is_never_shown(text, cuts):
         'Write {name}, or {"name": "Lin"}',
         "```python\nprint(total(a))\n```",
         "I think the get_order tool has two functions.",
+        "Your book <Thinking Fast and Slow> ships Monday.",
+        "您的订单<Analysis I>已发货。",
+        "The <Function 5 Blender> has shipped.",
     ],
 )
 @given(cuts=CUTS)
@@ -104,10 +116,71 @@ def test_links_and_comparisons_do_not_stop_the_draft(cuts):
     assert screened(text, cuts)[0] == text
 
 
-def test_another_model_streams_after_a_plain_reply_and_never_again_after_reasoning_in_its_text():
-    texts = ["Hello.", "Hello.", "<think></think>Hello.", "Hello.", "Secret.</think>Hello."]
-    shown = [screened(text, model="qwen3")[:2] for text in texts]
-    assert shown == [("", "Hello."), ("Hello.", "Hello."), *[("", "Hello.")] * 3]
+@pytest.mark.parametrize(
+    "text", ["[Calling get_order, number 1]", "我将调用get_order工具", "- get_order:\n    number: 1"]
+)
+@given(cuts=CUTS)
+def test_from_any_model_but_claude_a_name_with_an_underscore_is_a_call(text, cuts):
+    _, shown, reply = screened(text, cuts, "gpt-any")
+    assert "get_" not in shown
+    assert reply.stop_reason == "schema_enforcement_failed"
+
+
+@pytest.mark.parametrize("text", ["The warranty (two years) covers it.", "Your code is forget_order or get_orders."])
+def test_a_one_word_name_or_part_of_a_longer_word_is_no_call(text):
+    assert screened(text, model="qwen3")[1] == text
+
+
+@pytest.mark.parametrize(
+    "model",
+    ["gpt-5", "openai/o3", "o4-mini", "models/gemini-3", "deepseek-chat", "deepseek-reasoner", "us.anthropic.claude-x"],
+)
+def test_a_family_that_keeps_reasoning_apart_streams(model):
+    assert screened("Hello.", model=model)[0] == "Hello."
+
+
+@pytest.mark.parametrize("model", ["qwen3", "openai/gpt-oss-20b", "deepseek-r1", "olmo-3", "qwen3-claude-distill"])
+def test_a_plain_reply_earns_another_model_no_trust(model):
+    shown = [screened(text, model=model)[:2] for text in ["Hello.", "Hello.", "Secret.</think>Hello."]]
+    assert shown == [("", "Hello.")] * 3
+
+
+def test_a_shop_can_vouch_for_its_model(settings):
+    settings.SUPPORT_MODEL_STREAMING = True
+    assert screened("Hello.", model="qwen3")[0] == "Hello."
+
+
+@pytest.mark.parametrize(
+    ("first", "draft"),
+    [
+        ([{"reasoning_content": "Secret."}], "Hello."),
+        ([{"reasoning": "Secret."}], "Hello."),
+        ([{"content": [{"type": "thinking", "thinking": []}]}], "Hello."),
+        ([{"reasoning_content": ""}], ""),
+        ([{"content": "Secret."}, {"reasoning_content": "More."}], ""),
+    ],
+)
+def test_a_reply_streams_if_it_began_with_reasoning_in_a_field(first, draft):
+    shown = []
+    screen = Screen(SimpleNamespace(name="qwen3"), PROMPT, shown.append)
+    chunks = [{"choices": [{"delta": delta, "finish_reason": "stop"}]} for delta in [*first, {"content": "Hello."}]]
+    openai.assemble(chunks, screen.add, screen.note_reasoning)
+    assert "".join(shown) == draft
+
+
+def test_a_reply_streams_if_it_began_with_a_thinking_block():
+    shown = []
+    screen = Screen(SimpleNamespace(name="qwen3"), PROMPT, shown.append)
+    events = [
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "thinking"}},
+        {"type": "content_block_delta", "index": 0, "delta": {"type": "thinking_delta", "thinking": "Secret."}},
+        {"type": "content_block_start", "index": 1, "content_block": {"type": "text"}},
+        {"type": "content_block_delta", "index": 1, "delta": {"type": "text_delta", "text": "Hello."}},
+        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}},
+        {"type": "message_stop"},
+    ]
+    anthropic.assemble(events, screen.add, screen.note_reasoning)
+    assert shown == ["Hello."]
 
 
 def test_reasoning_with_no_opening_tag_is_kept_back_from_the_first_reply_on():
