@@ -64,7 +64,7 @@ class ProposalButtons(TypedDict):
 
 
 class Link(TypedDict):
-    title: str
+    label: str
     url: str
 
 
