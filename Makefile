@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 CATALOGS := $(patsubst %.po,%.mo,$(wildcard config/locale/*/LC_MESSAGES/*.po))
 
-.PHONY: install demo test lint messages soak bench
+.PHONY: install demo test test-slow lint messages soak bench
 
 install: .venv/installed $(CATALOGS)
 
@@ -11,7 +11,7 @@ demo: install
 	$(BIN)/python manage.py demo --port $(PORT)
 
 test: install .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n logical --maxprocesses 8 --dist worksteal $(ARGS)
 
 lint: install .venv/installed-dev
 	$(BIN)/ruff check .
@@ -20,6 +20,9 @@ lint: install .venv/installed-dev
 	$(BIN)/lint-imports
 
 # These start a private Postgres and Redis, so they need those programs.
+test-slow: install .venv/installed-dev
+	$(BIN)/pytest tests/browser tests/processes $(ARGS)
+
 soak: install .venv/installed-dev
 	$(BIN)/python -m tests.soak $(ARGS)
 

@@ -1,12 +1,17 @@
+import functools
+import gc
+
+import httpcore2
 import pytest
 from django.core.cache import cache
+from django.db import connection, transaction
 from django.utils import translation
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from config import celery_app
 from orders.importing.importer import import_shop
-from tests.helpers import Chat
+from tests.helpers import Chat, Staff
 from tests.samples import small_shop
 from tests.standin import StandIn
 
@@ -15,11 +20,37 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("seeded")
 
+FILLED_BY_MIGRATE = {"django_content_type", "auth_permission", "auth_group", "auth_group_permissions"}
+
+
+def pytest_collection_finish():
+    """What has been imported stays for good, so the garbage collector need not search it again and again."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_tls_context():
+    """Each stand-in has a new address and so a new client, which would read every root certificate again."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(httpcore2, "default_ssl_context", functools.cache(httpcore2.default_ssl_context))
+        yield
+
 
 @pytest.fixture(autouse=True)
 def english():
     """A request leaves its language active in the thread that made it."""
     translation.activate("en")
+
+
+@pytest.fixture
+def transactional_db(django_db_setup, django_db_blocker):
+    """Replaces pytest-django's, which makes all permissions and groups anew after each test. This one keeps them."""
+    with django_db_blocker.unblock():
+        yield
+        with transaction.atomic(), connection.cursor() as cursor:
+            for table in set(connection.introspection.django_table_names()) - FILLED_BY_MIGRATE:
+                cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+        connection.close()
 
 
 @pytest.fixture
@@ -45,3 +76,8 @@ def model(settings):
 @pytest.fixture
 def chat(shop):
     return Chat("lin")
+
+
+@pytest.fixture
+def boss(shop):
+    return Staff("sue", "Supervisor")

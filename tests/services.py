@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 
@@ -35,6 +35,15 @@ class Processes(ExitStack):
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="support-bot-")))
         self.folder.chmod(0o777)
 
+    @contextmanager
+    def starting(self):
+        """For a constructor: if that fails, its caller's `with` never begins, and would end nothing."""
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
+
     def spawn(self, name, command, *, stop_with=signal.SIGKILL, **options):
         log = self.enter_context((self.folder / f"{name}.log").open("a"))
         process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True, **options)
@@ -56,14 +65,18 @@ class Services(Processes):
             "DATABASE_URL": f"postgres://postgres@127.0.0.1:{self.postgres_port}/postgres",
             "REDIS_URL": f"redis://127.0.0.1:{self.redis_port}/0",
         }
+        with self.starting():
+            self.create_cluster()
+            self.start_postgres()
+            self.start_redis()
+
+    def create_cluster(self):
         initdb = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=shutil.which("initdb"))
         self.programs = Path(initdb).parent
         # Postgres refuses to run as root.
         self.as_postgres = {"cwd": self.folder} | ({"user": "postgres"} if os.geteuid() == 0 else {})
         command = [initdb, "--no-sync", "--auth=trust", "--username=postgres", "--locale=C.UTF-8", "cluster"]
         subprocess.run(command, check=True, capture_output=True, **self.as_postgres)
-        self.start_postgres()
-        self.start_redis()
 
     def start_postgres(self):
         command = [self.programs / "postgres", "-D", "cluster", "-p", self.postgres_port, "-k", self.folder]

@@ -2,6 +2,7 @@ import atexit
 import os
 import shutil
 import tempfile
+from urllib.parse import urlsplit
 
 # Whatever is set on this machine, tests reach no real model and no real data folder.
 for name in [
@@ -15,6 +16,9 @@ atexit.register(shutil.rmtree, folder, ignore_errors=True)
 os.environ |= {"SUPPORT_DATA_DIR": folder, "SUPPORT_HTTPS": "0", "SUPPORT_LOG_LEVEL": "WARNING"}
 # Playwright's event loop makes Django take the test's own thread for an async one.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+# Tests clear the cache, so each parallel worker (gw0, gw1, ...) takes a Redis database of its own.
+if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and (redis_url := os.environ.get("REDIS_URL")):
+    os.environ["REDIS_URL"] = urlsplit(redis_url)._replace(path=worker.removeprefix("gw")).geturl()
 
 from config.settings import *  # noqa: E402, F403
 from config.settings import DATABASES  # noqa: E402
@@ -29,3 +33,5 @@ else:
 SUPPORT_IDENTITY_SECRET = "a-secret-for-tests-0123456789abcdef0123456789"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 SUPPORT_POLL_HOLD_SECONDS = 0
+# Otherwise every test client begins by listing all static files.
+WHITENOISE_AUTOREFRESH = True

@@ -33,7 +33,8 @@ class Stack(Services):
             "SUPPORT_MESSAGES_PER_MINUTE": "100000",
             **settings,
         }
-        self.manage("migrate")
+        with self.starting():
+            self.manage("migrate")
 
     def manage(self, *arguments):
         return subprocess.run(

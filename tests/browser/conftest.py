@@ -24,7 +24,8 @@ class Demo(Processes):
         self.url = f"http://127.0.0.1:{self.port}"
         inherited = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
         self.environment = inherited | {"SUPPORT_DATA_DIR": str(self.folder), "SUPPORT_LEASE_SECONDS": "3"} | settings
-        self.start()
+        with self.starting():
+            self.start()
 
     def start(self):
         self.process = self.spawn("demo", [*MANAGE, "demo", "--port", str(self.port)], env=self.environment)

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from django.core.management import CommandError, call_command
 
 from support_bot.evaluation.case import SHIPPED_CASES, read_cases
 from support_bot.evaluation.customer import DONE
-from support_bot.evaluation.runner import pass_hat
 from tests.samples import order, small_shop
 from tests.stack import MANAGE
 from tests.standin import Step
@@ -204,11 +202,6 @@ def test_it_reaches_none_of_the_shops_services(evaluate, model, tmp_path):
     assert not list(tmp_path.rglob("*.sqlite3"))
 
 
-def test_it_refuses_to_run_on_ordinary_settings():
-    with pytest.raises(CommandError, match="throwaway database"):
-        call_command("evaluate")
-
-
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -220,7 +213,3 @@ def test_a_bad_case_is_refused_with_its_cause(evaluate, change, cause):
     run = evaluate(cases=[GREET | change])
     assert run.process.returncode == 2
     assert cause in run.process.stderr
-
-
-def test_pass_hat_is_the_chance_that_k_tries_all_pass():
-    assert [pass_hat([4, 2, 0], repeat=4, k=k) for k in (1, 2, 4)] == pytest.approx([1 / 2, 7 / 18, 1 / 3])

@@ -1,0 +1,22 @@
+import pytest
+
+from support_bot.models import Turn
+from tests.standin import Step
+
+
+@pytest.mark.parametrize(
+    ("reply", "flag"),
+    [
+        ("Order **A2024** cost ¥211, with 12.00元 shipping: YT7700123456, 3 items in 2026.", ""),
+        ("You said $1,250.50 and X777.", ""),
+        ("订单A2029已退款88.5元，运单号SF1234567890", "A2029, SF1234567890, 88.5"),
+        ("Z9999 is on its way.", "Z9999"),
+        ("1Z999AA10123456784, order number 88231, 订单号是88232", "1Z999AA10123456784, 88231, 88232"),
+        ("You get $2024, so the total is 350.00.", "2024, 350.00"),
+    ],
+)
+def test_numbers_from_nowhere_are_flagged(chat, model, boss, reply, flag):
+    model.will(Step(calls=[("get_order", {"order_number": n}) for n in ("A2024", "Z9999")]), Step(reply))
+    chat.say("About 1250.5 and x777")
+    assert Turn.objects.last().flag == flag
+    assert boss.queue(flagged=1) == [chat.id] * bool(flag)
