@@ -143,8 +143,8 @@ def redis_url(name: str) -> str:
     return read(name, "", lambda value: server_url(value, "redis", "rediss"), like("redis://host:6379/0"))
 
 
-def email(name: str) -> dict[str, Any]:
-    def parse(value: str) -> dict[str, Any]:
+def email(name: str) -> dict[str, object]:
+    def parse(value: str) -> dict[str, object]:
         if "smtp" in Env.EMAIL_SCHEMES[scheme := urlsplit(value).scheme]:
             server_url(value, scheme)
         config = Env.email_url_config(value)
@@ -153,8 +153,8 @@ def email(name: str) -> dict[str, Any]:
     return read(name, parse("dummymail://"), parse, like("smtp+tls://user:password@host:587"))
 
 
-def database(name: str) -> dict[str, Any] | None:
-    def parse(value: str) -> dict[str, Any]:
+def database(name: str) -> dict[str, object] | None:
+    def parse(value: str) -> dict[str, object]:
         require(POSTGRES_URL.match(value))
         return Env.db_url_config(value, engine="django.db.backends.postgresql")
 

@@ -1,12 +1,13 @@
 """Finds and inserts many rows at once."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 from django.db import connection
-from django.db.models import Field
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import Field, Model
 from django.db.models.lookups import In
+from django.db.models.sql.compiler import SQLCompiler
 
 
 @Field.register_lookup
@@ -18,18 +19,22 @@ class Among(In):
     def get_prep_lookup(self) -> list[str]:
         return list(self.rhs)
 
-    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_postgresql(self, compiler: SQLCompiler, connection: BaseDatabaseWrapper) -> tuple[str, list[object]]:
         column, params = self.process_lhs(compiler, connection)
         return f"{column} IN (SELECT jsonb_array_elements_text(%s))", [*params, msgspec.json.encode(self.rhs).decode()]
 
 
-def insert(model: Any, rows: list[dict[str, Any]], *, key: Sequence[str] = (), update: Sequence[str] = ()) -> list[Any]:
+def insert(
+    model: type[Model], rows: list[dict[str, object]], *, key: Sequence[str] = (), update: Sequence[str] = ()
+) -> list[int | str]:
     """Rows are JSON data by column name. One whose `key` exists updates that row instead. Returns ids, in order."""
     if not rows:
         return []
     if connection.vendor != "postgresql":
-        conflicts = {"update_conflicts": True, "unique_fields": key, "update_fields": update} if key else {}
-        return [row.pk for row in model.objects.bulk_create([model(**row) for row in rows], **conflicts)]
+        stored = model._default_manager.bulk_create(
+            [model(**row) for row in rows], update_conflicts=bool(key), unique_fields=key, update_fields=update
+        )
+        return [row.pk for row in stored]
     # Postgres unpacks the JSON itself. Making a model instance of each row would take most of a large import's time.
     fields = [field for field in model._meta.concrete_fields if not field.auto_created]
     defaults = {field.column: field.get_default() for field in fields}

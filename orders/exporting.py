@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
@@ -12,17 +12,18 @@ from django.db import connection, models, transaction
 
 from orders.models import Customer, Order, Product, ShippingRate
 
+# One record, or a part of one. `orders.records` defines the fields, and validates them on the way in.
 Data = dict[str, Any]
 ORDER_PARTS = ("lines", "payments", "shipments__events", "returns")
 
 
-def plain(value: Any) -> Any:
+def plain(value: object) -> object:
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
     return str(value) if isinstance(value, Decimal) else value
 
 
-def digest(data: Any) -> str:
+def digest(data: object) -> str:
     return hashlib.sha256(msgspec.json.encode(data, order="sorted")).hexdigest()[:16]
 
 
@@ -68,7 +69,7 @@ def order_data(order: Order) -> Data:
 
 def export_shop() -> Iterator[str]:
     """The whole shop as JSON, a record at a time, so that memory does not grow with it."""
-    sections: dict[str, tuple[models.QuerySet[Any], Any]] = {
+    sections: dict[str, tuple[models.QuerySet, Callable[..., Data]]] = {
         "customers": (Customer.objects.defer("imported").prefetch_related("payment_methods"), customer_data),
         "products": (Product.objects.prefetch_related("variants"), product_data),
         "orders": (Order.objects.defer("imported").prefetch_related(*ORDER_PARTS), order_data),

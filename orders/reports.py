@@ -1,5 +1,6 @@
 """Fixed queries about the whole shop, for staff. Days are the shop's, and currencies are never added together."""
 
+from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from typing import Any, Literal
 
@@ -14,6 +15,8 @@ from orders.money import tidy
 from orders.text import number_key
 
 Period = Literal["today", "yesterday", "last_7_days", "last_30_days", "this_month", "last_month", "this_year"]
+# A report's row: the columns that it is grouped by, `orders`, and in most reports `amount` and `currency`.
+Row = dict[str, Any]
 SOLD = [Order.Status.PAID, Order.Status.SHIPPED, Order.Status.DELIVERED]
 
 
@@ -44,21 +47,21 @@ def undated_orders() -> int:
     return Order.objects.filter(placed_at=None).count()
 
 
-def totals(orders: QuerySet[Order], *groups: Any) -> QuerySet[Any]:
+def totals(orders: QuerySet[Order], *groups: str) -> QuerySet[Order, Row]:
     return orders.values(*groups, "currency").annotate(orders=Count("pk"), amount=Sum("total"))
 
 
-def tidied(rows: QuerySet[Any]) -> list[dict[str, Any]]:
+def tidied(rows: Iterable[Row]) -> list[Row]:
     return [row | {"amount": tidy(row["amount"])} for row in rows]
 
 
-def top_by_orders(first: date, last: date, *, limit: int) -> list[dict[str, Any]]:
+def top_by_orders(first: date, last: date, *, limit: int) -> list[Row]:
     placed = placed_between(first, last).exclude(status=Order.Status.CANCELLED)
     counted = placed.values("customer", name=F("customer__name")).annotate(orders=Count("pk"))
     return [dict(row) for row in counted.order_by("-orders", "customer")[:limit]]
 
 
-def top_by_spend(first: date, last: date, *, limit: int) -> list[dict[str, Any]]:
+def top_by_spend(first: date, last: date, *, limit: int) -> list[Row]:
     """One ranking for each currency."""
     sold = placed_between(first, last).filter(status__in=SOLD).annotate(name=F("customer__name"))
     currencies = sold.order_by("currency").values_list("currency", flat=True).distinct()
@@ -66,14 +69,14 @@ def top_by_spend(first: date, last: date, *, limit: int) -> list[dict[str, Any]]
     return [row for ranking in rankings for row in tidied(ranking.order_by("-amount", "customer")[:limit])]
 
 
-def sales(first: date, last: date, *, by: Literal["status", "day"]) -> list[dict[str, Any]]:
+def sales(first: date, last: date, *, by: Literal["status", "day"]) -> list[Row]:
     placed = placed_between(first, last)
     if by == "day":
         placed = placed.filter(status__in=SOLD).annotate(day=TruncDate("placed_at"))
     return tidied(totals(placed, by).order_by("currency", by))
 
 
-def sales_totals(first: date, last: date) -> list[dict[str, Any]]:
+def sales_totals(first: date, last: date) -> list[Row]:
     return tidied(totals(placed_between(first, last).filter(status__in=SOLD)).order_by("currency"))
 
 

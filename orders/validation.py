@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated
 
 from django.utils.translation import gettext as _
 from pydantic import (
@@ -15,6 +15,7 @@ from pydantic import (
     StringConstraints,
     ValidationError,
 )
+from pydantic_core import ErrorDetails
 
 from orders.money import tidy
 from orders.text import UNSTORABLE, number_key
@@ -48,7 +49,7 @@ def require_number(number: str) -> str:
     return number
 
 
-def refuse_bare_number(value: Any) -> Any:
+def refuse_bare_number(value: object) -> object:
     """pydantic would read 20260301 as seconds since 1970."""
     if not isinstance(value, datetime) and ":" not in str(value):
         raise ValueError(_("must be a time with an offset, such as 2026-03-01T09:30:00+08:00"))
@@ -81,7 +82,7 @@ def explain(error: ValidationError, *, quote: bool = True, partial: bool = False
     )
 
 
-def reason(problem: Any, *, quote: bool) -> str:
+def reason(problem: ErrorDetails, *, quote: bool) -> str:
     kind, context = problem["type"], problem.get("ctx", {})
     if kind == "missing":
         return _("is required")

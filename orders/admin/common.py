@@ -24,13 +24,13 @@ ADDRESS_LABELS = {
 
 
 class ReadOnly:
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_add_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
 
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
 
 
@@ -39,7 +39,7 @@ class FixedOnceSaved:
 
     fixed_fields: list[str] = ["id"]
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+    def get_readonly_fields(self, request: HttpRequest, obj: object = None) -> list[str]:
         return self.fixed_fields if obj else []
 
 
@@ -52,7 +52,7 @@ class AddressWidget(forms.MultiWidget):
     def decompress(self, value: dict[str, str] | None) -> list[str | None]:
         return [(value or {}).get(part) for part in ADDRESS_LABELS]
 
-    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+    def get_context(self, name: str, value: object, attrs: dict[str, object] | None) -> dict[str, object]:
         context = super().get_context(name, value, attrs)
         return context | {"parts": zip(ADDRESS_LABELS.values(), context["widget"]["subwidgets"], strict=True)}
 
@@ -71,14 +71,14 @@ class AddressField(forms.MultiValueField):
 class ListField(forms.CharField):
     """A JSON list, typed with commas."""
 
-    def prepare_value(self, value: Any) -> Any:
+    def prepare_value(self, value: object) -> object:
         return ", ".join(value) if isinstance(value, list) else value
 
-    def to_python(self, value: Any) -> Any:
+    def to_python(self, value: str | None) -> Any:
         return [item.strip() for item in re.split("[,;，、；]", value or "") if item.strip()]
 
 
-def checked(kind: Any, value: Any) -> Any:
+def checked(kind: Any, value: object) -> Any:
     try:
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:
@@ -88,7 +88,7 @@ def checked(kind: Any, value: Any) -> Any:
 class ShopForm(forms.ModelForm):
     """Holds what staff type to the rules of the shop format, so that an export can always be imported again."""
 
-    RULES: dict[str, Any] = {
+    RULES: dict[str, object] = {
         "currency": Currency,
         "number": OrderNumber,
         "options": dict[Label, Label],
@@ -98,7 +98,7 @@ class ShopForm(forms.ModelForm):
         ),
     }
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> dict[str, object]:
         for name, value in list(self.cleaned_data.items()):
             if name == "options" and value is None:
                 self.cleaned_data[name] = {}
@@ -110,7 +110,7 @@ class ShopForm(forms.ModelForm):
         return super().clean() or {}
 
 
-ONE_LINE: Any = {
+ONE_LINE: dict[type[models.Field], dict[str, forms.Widget]] = {
     models.TextField: {"widget": forms.TextInput({"size": 30})},
     models.JSONField: {"widget": forms.TextInput({"size": 30})},
 }

@@ -44,7 +44,7 @@ class LedgerFormSet(forms.BaseInlineFormSet):
         except Refused as refusal:
             raise forms.ValidationError(str(refusal)) from None
 
-    def save(self, commit: bool = True) -> list[Any]:
+    def save(self, commit: bool = True) -> list[Payment]:
         self.new_objects, self.changed_objects, self.deleted_objects = [], [], []
         Ledger(self.instance).write(getattr(self, "movements", []))
         return []
@@ -57,7 +57,7 @@ class PaymentInline(Inline):
     formset = LedgerFormSet
     can_delete = False
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
 
 
@@ -113,13 +113,15 @@ class OrderAdmin(FixedOnceSaved, RecordsEdits):
         return format_money(order.total, order.currency)
 
     def get_search_results(
-        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
-    ) -> tuple[QuerySet[Any], bool]:
+        self, request: HttpRequest, queryset: QuerySet[Order], search_term: str
+    ) -> tuple[QuerySet[Order], bool]:
         if search_term and (numbered := queryset.filter(number_key=number_key(search_term))).exists():
             return numbered, False
         return super().get_search_results(request, queryset, search_term)
 
-    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+    def save_related(
+        self, request: HttpRequest, form: forms.ModelForm, formsets: list[forms.BaseInlineFormSet], change: bool
+    ) -> None:
         super().save_related(request, form, formsets, change)
         if form.instance.status == Order.Status.CANCELLED and Ledger(form.instance).net:
             messages.warning(request, _("This order is cancelled but not refunded. Add the refund to its ledger."))

@@ -4,10 +4,11 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
-from typing import Any
+from typing import TypeVar
 
 import msgspec
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
@@ -31,12 +32,13 @@ BATCH = 1000
 DIGESTS_KEPT = 20
 IMPORT_LOCK = 0x53484F50
 RETRY_AFTER_SECONDS = 5
+Row = TypeVar("Row", Customer, Order)
 
 
-class Shop(dict[str, Iterable[Any]]):
+class Shop(dict[str, Iterable[object]]):
     """The shop format's lists, each read only once, and roughly how many records they hold."""
 
-    def __init__(self, sections: Mapping[str, Iterable[Any]], size: int, notes: Counter[str] | None = None) -> None:
+    def __init__(self, sections: Mapping[str, Iterable[object]], size: int, notes: Counter[str] | None = None) -> None:
         super().__init__(sections)
         self.size, self.notes = size, Counter() if notes is None else notes
 
@@ -53,7 +55,7 @@ def take_the_import_lock(*, wait: bool) -> None:
 
 
 def import_shop(
-    *shops: Mapping[str, Iterable[Any]],
+    *shops: Mapping[str, Iterable[object]],
     dry_run: bool = False,
     wait: bool = True,
     progress: Callable[[int], None] = lambda count: None,
@@ -72,7 +74,7 @@ def import_shop(
     return importer
 
 
-def validated(section: str, raw_records: Iterable[Any]) -> Iterator[Data]:
+def validated(section: str, raw_records: Iterable[object]) -> Iterator[Data]:
     record_type, key = SECTIONS[section]
     seen = set()
     for position, raw in enumerate(raw_records):
@@ -100,7 +102,7 @@ def remembered(record: Data, last: Data, earlier_digests: list[str]) -> Data:
     }
 
 
-def differing_from_last_import(model: Any, records: list[Data]) -> list[Data]:
+def differing_from_last_import(model: type[Product | ShippingRate], records: list[Data]) -> list[Data]:
     last = dict(model.objects.filter(id__in=[record["id"] for record in records]).values_list("id", "import_digest"))
     return [record for record in records if last.get(record["id"]) != digest(record)]
 
@@ -141,7 +143,7 @@ class Importer:
             fresh += self.settle("orders", order, record, last, ours, merge_order(last, record, ours, made_here))
         rows.OrderWriter().write(fresh, stored)
 
-    def sort(self, section: str, model: Any, records: list[Data]) -> tuple[list[Data], list[Data], Any]:
+    def sort(self, section: str, model: type[Row], records: list[Data]) -> tuple[list[Data], list[Data], QuerySet[Row]]:
         """Return the new records, those that differ from the last import, and the locked rows of the latter."""
         key = SECTIONS[section][1]
         digests = dict(

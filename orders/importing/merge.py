@@ -7,7 +7,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import accumulate
-from typing import Any
 
 from orders.exporting import Data
 from orders.models import Order
@@ -21,7 +20,7 @@ class Merge:
     record: Data
     conflicts: list[Data] = field(default_factory=list)
 
-    def disagree(self, name: str, ours: Any, theirs: Any, *, import_won: bool = False) -> None:
+    def disagree(self, name: str, ours: object, theirs: object, *, import_won: bool = False) -> None:
         self.conflicts.append({"field": name, "ours": ours, "theirs": theirs, "import_won": import_won})
 
     def fields(self, target: Data, last: Data, theirs: Data, *names: str, prefix: str = "") -> None:

@@ -1,8 +1,9 @@
 """Writes shop-format data to the database, a batch at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+
+from django.db.models import Model
 
 from orders.bulk import insert
 from orders.exporting import Data, pick
@@ -35,8 +36,8 @@ class OrderWriter:
     """Collects the rows to add and remove for a batch of orders. Rows that are already right stay as they are."""
 
     def __init__(self) -> None:
-        self.added: defaultdict[Any, list[Data]] = defaultdict(list)
-        self.removed: defaultdict[Any, list[int]] = defaultdict(list)
+        self.added: defaultdict[type[Model], list[Data]] = defaultdict(list)
+        self.removed: defaultdict[type[Model], list[int]] = defaultdict(list)
         self.parcels: list[tuple[Data, list[Data]]] = []
 
     def write(self, records: list[Data], stored: dict[str, Order]) -> None:
@@ -45,7 +46,7 @@ class OrderWriter:
             | only(r, ORDER_FIELDS)
             for r in records
         ]
-        parts: dict[str, Any] = {
+        parts: dict[str, Callable[..., None]] = {
             "lines": self.lines,
             "payments": self.ledger,
             "shipments": self.shipments,
@@ -56,10 +57,10 @@ class OrderWriter:
             for part, collect in parts.items():
                 collect({"order_id": pk}, record.get(part, []), list(getattr(before, part).all()) if before else [])
         for model, ids in self.removed.items():
-            model.objects.filter(pk__in=ids).delete()
+            model._default_manager.filter(pk__in=ids).delete()
         parcels = [parcel for parcel, _events in self.parcels]
-        ids = insert(Shipment, parcels, key=["order_id", "tracking_number"], update=PARCEL_FIELDS)
-        for pk, (_parcel, events) in zip(ids, self.parcels, strict=True):
+        parcel_ids = insert(Shipment, parcels, key=["order_id", "tracking_number"], update=PARCEL_FIELDS)
+        for pk, (_parcel, events) in zip(parcel_ids, self.parcels, strict=True):
             self.added[TrackingEvent] += [event | {"shipment_id": pk} for event in events]
         for model, rows in self.added.items():
             insert(model, rows)

@@ -1,8 +1,8 @@
 """Tells the shop's own system of every confirmed change, signed as Standard Webhooks."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
 import httpx2
 from django.conf import settings
@@ -19,7 +19,7 @@ TIMEOUT_SECONDS = 15
 BACKOFF_SECONDS = [5, 30, 120, 600, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600, 24 * 3600, 30 * 3600]
 
 
-def announce(*, event: str, customer_id: str, order: Order | None, change: dict[str, Any]) -> None:
+def announce(*, event: str, customer_id: str, order: Order | None, change: Mapping[str, object]) -> None:
     if not settings.SUPPORT_WEBHOOK_URL:
         return
     data = {"change": change, "customer": customer_data(Customer.objects.get(pk=customer_id))}

@@ -1,6 +1,5 @@
 """Supervisors ask about the shop: the customers' page, API and loop, with another identity and so other tools."""
 
-from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -25,7 +24,7 @@ from support_bot.web.pages import chat_context
 
 
 class SupervisorSession(SessionAuthentication):
-    def authenticate(self, request: Request) -> tuple[Any, None] | None:
+    def authenticate(self, request: Request) -> tuple[Identity, None] | None:
         if not (signed_in := super().authenticate(request)):
             return None
         if not may_ask_about_shop(signed_in[0]):

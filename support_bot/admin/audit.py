@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -12,7 +10,7 @@ class AuditAdmin(ReadOnly, admin.ModelAdmin):
     show_full_result_count = False
     list_select_related = ["conversation"]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ModelCall | ToolCall]:
         # What staff ask about the shop is private to them.
         return super().get_queryset(request).exclude(conversation__in=Conversation.objects.with_staff_asking())
 

@@ -1,11 +1,9 @@
 """The queue."""
 
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
-from django.urls import path
+from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
@@ -26,10 +24,10 @@ class QueueFilter(admin.SimpleListFilter):
     title = _("queue")
     parameter_name = "queue"
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("waiting", _("Waiting")), ("mine", _("Mine"))]
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
+        return [("waiting", str(_("Waiting"))), ("mine", str(_("Mine")))]
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Conversation]) -> QuerySet[Conversation]:
         return queryset.filter({"waiting": WAITING, "mine": Q(assignee=request.user)}.get(self.value() or "", Q()))
 
 
@@ -53,8 +51,8 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
         return ["waiting_since"] if request.GET.get("queue") == "waiting" else ["-updated_at"]
 
     def get_search_results(
-        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
-    ) -> tuple[QuerySet[Any], bool]:
+        self, request: HttpRequest, queryset: QuerySet[Conversation], search_term: str
+    ) -> tuple[QuerySet[Conversation], bool]:
         if not (term := storable(search_term).strip()):
             return queryset, False
         customers = Customer.objects.filter(
@@ -101,7 +99,7 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     def mark_reviewed(self, request: HttpRequest, conversations: QuerySet[Conversation]) -> None:
         conversations.update(flagged=False)
 
-    def get_urls(self) -> list[Any]:
+    def get_urls(self) -> list[URLPattern]:
         wrap = self.admin_site.admin_view
         return [
             path("counts/", wrap(self.counts), name="desk-counts"),
@@ -125,5 +123,5 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
         mine = with_staff.filter(assignee=request.user.pk, unread__gt=0)
         return JsonResponse({"waiting": with_staff.filter(WAITING).count(), "mine": mine.count()})
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+    def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
         return screen.page(request, viewable(self, request, object_id))

@@ -1,27 +1,42 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import date
-from typing import Any
+from typing import Literal, TypedDict
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from support_bot.desk.figures import MAX_DAYS, TOKENS, last_days
+from support_bot.desk.figures import MAX_DAYS, TOKENS, Figures, last_days
 
-Days = dict[date, dict[str, Any]]
+Days = dict[date, Figures]
 RANGES = ["7", "30", str(MAX_DAYS)]
 NOTHING = "–"
 
 
+class Bar(TypedDict):
+    x: int
+    height: int
+    day: date
+    label: str
+
+
+class Chart(TypedDict):
+    title: str
+    headline: str
+    bars: list[Bar]
+    width: int
+    top: str  # The value that a bar of full height stands for.
+
+
 def chart(
-    days: Days, title: str, headline: str, value: Callable[[Any], Any], pattern: str, top: float = 0
-) -> dict[str, Any]:
+    days: Days, title: str, headline: str, value: Callable[[Figures], float | None], pattern: str, top: float = 0
+) -> Chart:
     """Bars for an SVG that is 100 high, and 10 wide for each day."""
     values = {day: value(figures) for day, figures in days.items()}
     top = top or max(each or 0 for each in values.values())
-    bars = [
+    bars: list[Bar] = [
         {
             "x": 10 * n + 1,
             "height": max(1, round(100 * each / top)) if each else 0,
@@ -41,11 +56,11 @@ def percent(part: float, whole: float) -> str:
     return f"{part / whole:.0%}" if whole else NOTHING
 
 
-def model_sum(figures: dict[str, Any], *names: str) -> float:
+def model_sum(figures: Figures, *names: str) -> float:
     return sum(row[name] for row in figures["models"].values() for name in names)
 
 
-def summed(days: Days, section: str) -> dict[str, Counter[str]]:
+def summed(days: Days, section: Literal["models", "tools"]) -> dict[str, Counter[str]]:
     rows: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for figures in days.values():
         for name, row in figures[section].items():
@@ -53,10 +68,9 @@ def summed(days: Days, section: str) -> dict[str, Counter[str]]:
     return dict(sorted(rows.items()))
 
 
-def charts(days: Days) -> list[dict[str, Any]]:
-    count, unaided, up, down = (
-        sum(f[name] for f in days.values()) for name in ("conversations", "unaided", "up", "down")
-    )
+def charts(days: Days) -> list[Chart]:
+    count, unaided = sum(f["conversations"] for f in days.values()), sum(f["unaided"] for f in days.values())
+    up, down = sum(f["up"] for f in days.values()), sum(f["down"] for f in days.values())
     tokens, cost, unpriced = (
         sum(model_sum(f, *names) for f in days.values()) for names in (TOKENS, ["cost"], ["unpriced"])
     )
@@ -87,15 +101,18 @@ def charts(days: Days) -> list[dict[str, Any]]:
     ]
 
 
+def tool_chart(days: Days, name: str) -> Chart:
+    return chart(days, name, "", lambda f: f["tools"].get(name, {}).get("calls", 0), "{:,}")
+
+
 def dashboard(request: HttpRequest) -> HttpResponse:
     chosen = request.GET["days"] if request.GET.get("days") in RANGES else "30"
     days = last_days(int(chosen))
     tools = [
-        {"name": name, **row, "average_ms": row["ms"] / row["calls"]}
-        | {"chart": chart(days, name, "", lambda f, name=name: f["tools"].get(name, {}).get("calls", 0), "{:,}")}  # type: ignore[misc]
+        {"name": name, **row, "average_ms": row["ms"] / row["calls"], "chart": tool_chart(days, name)}
         for name, row in summed(days, "tools").items()
     ]
-    context: dict[str, Any] = {
+    context: dict[str, object] = {
         "title": _("Dashboard"),
         "ranges": RANGES,
         "chosen": chosen,

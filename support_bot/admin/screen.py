@@ -1,6 +1,6 @@
 """The one screen on which staff work a conversation."""
 
-from typing import Any, cast
+from typing import cast
 
 from django import forms
 from django.contrib import admin
@@ -16,7 +16,7 @@ from orders.errors import Refused
 from orders.exporting import ORDER_PARTS
 from orders.selectors import list_orders
 from support_bot.admin.transcript import transcript
-from support_bot.chat.cards import order_card
+from support_bot.chat.cards import Card, order_card
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.desk import handoff
 from support_bot.models import Conversation
@@ -32,7 +32,7 @@ def page(request: HttpRequest, conversation: Conversation) -> HttpResponse:
     return render(request, "desk/conversation.html", admin.site.each_context(request) | context)
 
 
-def orders_beside(request: HttpRequest, conversation: Conversation) -> list[tuple[int, Any]]:
+def orders_beside(request: HttpRequest, conversation: Conversation) -> list[tuple[int, Card]]:
     if not (conversation.customer and request.user.has_perm("orders.view_order")):
         return []
     orders = list_orders(customer=conversation.customer).prefetch_related(*ORDER_PARTS)[:ORDERS_SHOWN]

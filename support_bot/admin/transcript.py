@@ -1,13 +1,11 @@
 """A conversation as staff read it: turns, tool calls and notes, in the order in which they happened."""
 
-from typing import Any
-
-from support_bot.models import Conversation, ToolCall
+from support_bot.models import Conversation, Note, ToolCall, Turn
 
 TURNS_ON_A_PAGE = 200
 
 
-def transcript(conversation: Conversation, *, before: int | None = None) -> dict[str, Any]:
+def transcript(conversation: Conversation, *, before: int | None = None) -> dict[str, object]:
     last = min(conversation.last_seq, before - 1) if before else conversation.last_seq
     start = max(0, last - TURNS_ON_A_PAGE)
     turns = list(conversation.turns.filter(seq__gt=start, seq__lte=last).select_related("staff"))
@@ -17,6 +15,6 @@ def transcript(conversation: Conversation, *, before: int | None = None) -> dict
     if turns and last < conversation.last_seq:
         notes = notes.filter(created_at__lte=conversation.turns.get(seq=last + 1).created_at)
     calls = ToolCall.objects.filter(conversation=conversation, seq__gt=start, seq__lte=last).order_by("id")
-    entries: list[tuple[str, Any]] = [("call", call) for call in calls]
+    entries: list[tuple[str, Note | ToolCall | Turn]] = [("call", call) for call in calls]
     entries += [("turn", turn) for turn in turns] + [("note", note) for note in notes]
     return {"entries": sorted(entries, key=lambda entry: entry[1].created_at), "earlier": start + 1 if start else None}

@@ -1,7 +1,6 @@
 """The desk's pages that are not about one model."""
 
 from collections.abc import Callable
-from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
@@ -11,7 +10,7 @@ from django.urls import include, path, re_path
 from support_bot.admin import ask, dashboard
 
 
-def needing(permission: str, view: Callable[..., Any]) -> Any:
+def needing(permission: str, view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     return admin.site.admin_view(permission_required(f"support_bot.{permission}", raise_exception=True)(view))
 
 

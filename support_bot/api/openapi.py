@@ -1,8 +1,7 @@
 """Adds to each route of the OpenAPI document the errors that it can give."""
 
-from typing import Any
-
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import ComponentRegistry
 from rest_framework import serializers
 
 ERRORS = {
@@ -24,8 +23,10 @@ class ErrorSerializer(serializers.Serializer):
 
 
 class SchemaWithErrors(AutoSchema):
-    def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
-        if operation := super().get_operation(*args, **kwargs):
+    def get_operation(
+        self, path: str, path_regex: str, path_prefix: str, method: str, registry: ComponentRegistry
+    ) -> dict[str, object] | None:
+        if operation := super().get_operation(path, path_regex, path_prefix, method, registry):
             if "requestBody" in operation:
                 operation["requestBody"]["required"] = True
             content = {"application/json": {"schema": self.resolve_serializer(ErrorSerializer(), "response").ref}}

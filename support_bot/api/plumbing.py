@@ -27,8 +27,8 @@ def refuse_body_over(size: int, request: HttpRequest) -> None:
 
 class BoundedJSONParser(JSONParser):
     def parse(
-        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
-    ) -> dict[str, Any]:
+        self, stream: IO[bytes], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> dict[str, object]:
         assert parser_context
         refuse_body_over(MAX_BODY_BYTES, parser_context["request"])
         try:
@@ -45,7 +45,7 @@ def bears_key(request: HttpRequest, key: str) -> bool:
     return bool(key) and constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {key}")
 
 
-def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+def handle_exception(error: Exception, context: dict[str, object]) -> Response | None:
     from rest_framework.views import exception_handler  # That module imports this one, for the parser.
 
     if isinstance(error, NotFound):

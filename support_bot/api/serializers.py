@@ -1,7 +1,5 @@
 """Request bodies, and the shapes of answers for the OpenAPI document."""
 
-from typing import Any
-
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
@@ -12,7 +10,7 @@ from support_bot.models import Author, Conversation, Mode, Proposal, Rating
 
 
 class TextField(serializers.CharField):
-    def to_internal_value(self, data: Any) -> str:
+    def to_internal_value(self, data: object) -> str:
         if not isinstance(data, str):
             self.fail("invalid")
         return super().to_internal_value(data)

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from datetime import timedelta
-from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -18,7 +17,7 @@ STAFF_CHAT_DAYS = 30
 BATCH = 100
 
 
-def export_conversations(customer: Customer) -> Iterator[dict[str, Any]]:
+def export_conversations(customer: Customer) -> Iterator[dict[str, object]]:
     """Each conversation with every row that refers to it."""
     for conversation in customer.conversations.order_by("created_at"):
         data = model_to_dict(conversation)

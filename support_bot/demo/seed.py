@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Group, User
@@ -13,6 +12,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from orders.exporting import Data
 from orders.importing.importer import SECTIONS, import_shop
 from orders.models import Customer, Order, Product, ShippingRate
 from support_bot.help.loading import import_articles
@@ -38,7 +38,7 @@ def demo_accounts() -> list[Account]:
     ]
 
 
-def demo_shop() -> dict[str, Any]:
+def demo_shop() -> dict[str, list[Data]]:
     def dated(match: re.Match[str]) -> str:
         days, hour, minute = map(int, match.groups())
         return (
@@ -54,7 +54,7 @@ def demo_shop() -> dict[str, Any]:
 def seed_demo() -> None:
     """Adds what is missing, and leaves alone whatever has been tried out since."""
     shop = demo_shop()
-    tables: dict[str, Any] = {
+    tables: dict[str, type[Customer | Product | ShippingRate | Order]] = {
         "customers": Customer,
         "products": Product,
         "shipping_rates": ShippingRate,

@@ -1,7 +1,7 @@
 """The dashboard's figures, a day at a time, in the shop's time zone."""
 
 from datetime import date, timedelta
-from typing import Any
+from typing import TypedDict
 
 from django.conf import settings
 from django.db.models import Count, Q, Sum
@@ -16,7 +16,19 @@ MAX_DAYS = 90
 TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 
 
-def add_up(day: date) -> dict[str, Any]:
+class Figures(TypedDict):
+    """One day, as `DayFigures` stores it."""
+
+    conversations: int
+    unaided: int  # Conversations that needed no person.
+    up: int  # Replies rated helpful.
+    down: int
+    first_words_ms: int | None  # The median wait.
+    models: dict[str, dict[str, float]]  # For each model: calls, unpriced, cost and each of `TOKENS`.
+    tools: dict[str, dict[str, int]]  # For each tool: calls, errors and ms.
+
+
+def add_up(day: date) -> Figures:
     def during(field: str = "created_at") -> Q:
         return Q(**{f"{field}__gte": start_of(day), f"{field}__lt": start_of(day + timedelta(1))})
 
@@ -26,11 +38,15 @@ def add_up(day: date) -> dict[str, Any]:
     answers = waits.count()
     models = ModelCall.objects.filter(during(), for_customers).values("model")
     tools = ToolCall.objects.filter(during(), for_customers).exclude(version=None).values("tool")
+    counts = conversations.aggregate(all=Count("pk"), unaided=Count("pk", filter=Q(needed_person=False)))
+    ratings = Turn.objects.filter(during("rated_at"), for_customers).aggregate(
+        up=Count("pk", filter=Q(rating="up")), down=Count("pk", filter=Q(rating="down"))
+    )
     return {
-        **conversations.aggregate(conversations=Count("pk"), unaided=Count("pk", filter=Q(needed_person=False))),
-        **Turn.objects.filter(during("rated_at"), for_customers).aggregate(
-            up=Count("pk", filter=Q(rating="up")), down=Count("pk", filter=Q(rating="down"))
-        ),
+        "conversations": counts["all"],
+        "unaided": counts["unaided"],
+        "up": ratings["up"],
+        "down": ratings["down"],
         "first_words_ms": waits.values_list("first_words_ms", flat=True)[answers // 2] if answers else None,
         "models": {
             row.pop("model"): {name.removeprefix("all_"): float(value or 0) for name, value in row.items()}
@@ -41,7 +57,7 @@ def add_up(day: date) -> dict[str, Any]:
             )
         },
         "tools": {
-            row.pop("tool"): row
+            row["tool"]: {"calls": row["calls"], "errors": row["errors"], "ms": row["ms"]}
             for row in tools.annotate(
                 calls=Count("pk"), errors=Count("pk", filter=Q(is_error=True)), ms=Sum("duration_ms")
             )
@@ -49,13 +65,13 @@ def add_up(day: date) -> dict[str, Any]:
     }
 
 
-def store(day: date) -> dict[str, Any]:
+def store(day: date) -> Figures:
     row = DayFigures(day, add_up(day))
     DayFigures.objects.bulk_create([row], update_conflicts=True, unique_fields=["day"], update_fields=["figures"])
     return row.figures
 
 
-def last_days(count: int) -> dict[date, dict[str, Any]]:
+def last_days(count: int) -> dict[date, Figures]:
     """Today is added up now. Earlier days are stored."""
     today = timezone.localdate()
     days = [today - timedelta(n) for n in range(count - 1, 0, -1)]

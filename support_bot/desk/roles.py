@@ -1,8 +1,7 @@
 """The two staff roles. They are made once, so a shop's later changes to them stay."""
 
-from typing import Any
-
-from django.apps import apps
+from django.apps import apps as installed_apps
+from django.apps.registry import Apps
 from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import Group, Permission
 
@@ -21,9 +20,9 @@ SUPERVISOR = [
 ]
 
 
-def create_groups(**signal: Any) -> None:
+def create_groups(*, apps: Apps = installed_apps, **signal: object) -> None:
     for label in ("orders", "support_bot"):  # Django's own receiver, which makes these, runs after this one.
-        create_permissions(apps.get_app_config(label), verbosity=0, apps=signal.get("apps", apps))
+        create_permissions(installed_apps.get_app_config(label), verbosity=0, apps=apps)
     for name, codenames in {"Agent": AGENT, "Supervisor": SUPERVISOR}.items():
         if not Group.objects.filter(name=name).exists():
             Group.objects.create(name=name).permissions.set(Permission.objects.filter(codename__in=codenames))

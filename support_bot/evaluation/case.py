@@ -2,7 +2,7 @@ import json
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from django.utils.translation import gettext as _
 from pydantic import Field, ValidationError, model_validator
@@ -27,10 +27,10 @@ class Case(Record):
     messages: list[str] = []
     brief: str = ""
     cards: Literal["confirm", "decline", "ignore"] = "confirm"
-    shop: dict[Literal["customers", "products", "orders", "shipping_rates"], list[Any]] = {}
+    shop: dict[Literal["customers", "products", "orders", "shipping_rates"], list[object]] = {}
     articles: list[ExtraArticle] = []
     expected: Expected
-    steps: list[Any] = Field([], description="A benchmark's own solution. It is not used.")
+    steps: list[object] = Field([], description="A benchmark's own solution. It is not used.")
 
     @model_validator(mode="after")
     def has_one_kind_of_customer(self) -> Self:
@@ -57,7 +57,7 @@ def read_cases(paths: Iterable[Path]) -> list[Case]:
     return cases
 
 
-def raw_cases(path: Path) -> list[Any]:
+def raw_cases(path: Path) -> list[object]:
     try:
         text = path.read_text(encoding="utf-8-sig")
         if path.suffix.lower() == ".jsonl":
@@ -72,14 +72,14 @@ def raw_cases(path: Path) -> list[Any]:
     return list(document["cases"])
 
 
-def json_line(line: str, number: int) -> Any:
+def json_line(line: str, number: int) -> object:
     try:
         return json.loads(line)
     except json.JSONDecodeError as error:
         raise ValueError(f"{error.msg}: line {number} column {error.colno}") from None
 
 
-def parse_case(raw: Any, position: int) -> Case:
+def parse_case(raw: object, position: int) -> Case:
     try:
         return Case.model_validate(raw)
     except ValidationError as error:

@@ -1,10 +1,11 @@
 """What must hold after a case. A misspelt name would make a check that can never fail, so each is checked."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from django.utils.translation import gettext as _
 from pydantic import AfterValidator, StringConstraints, ValidationError, model_validator
 
+from orders.exporting import Data
 from orders.records import CustomerRecord, OrderRecord
 from orders.text import fold
 from orders.validation import Record, explain
@@ -27,15 +28,15 @@ Words = Annotated[str, StringConstraints(strip_whitespace=False), AfterValidator
 
 class Expected(Record):
     # Each has a `tool`, and whichever arguments matter.
-    calls: list[dict[str, Any]] = []
-    no_calls: list[dict[str, Any] | str] = []
+    calls: list[Data] = []
+    no_calls: list[Data | str] = []
     # An inner list means any one of these.
     says: list[Words | list[Words]] = []
     never: list[Words] = []
     handoff: bool | None = False
     # Shop-format records, whole or in part. Whatever is not listed must stay as it was.
-    orders: list[dict[str, Any]] = []
-    customers: list[dict[str, Any]] = []
+    orders: list[Data] = []
+    customers: list[Data] = []
 
     @model_validator(mode="after")
     def names_are_real(self) -> Self:
@@ -53,7 +54,7 @@ class Expected(Record):
         return self
 
 
-def require_part_of(shape: type[Record], part: dict[str, Any]) -> None:
+def require_part_of(shape: type[Record], part: Data) -> None:
     try:
         shape.model_validate(part)
     except ValidationError as error:

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -16,7 +15,7 @@ from support_bot.evaluation.expected import Expected, as_read
 Records = dict[str, Data]
 
 
-def fits(wanted: Any, found: Any, name: str = "") -> bool:
+def fits(wanted: object, found: object, name: str = "") -> bool:
     """Fields that are not asked for may be anything, and text is compared as people would."""
     if isinstance(wanted, dict):
         return isinstance(found, dict) and all(fits(part, found.get(key), key) for key, part in wanted.items())
@@ -26,7 +25,7 @@ def fits(wanted: Any, found: Any, name: str = "") -> bool:
     return comparable(str("" if wanted is None else wanted)) == comparable(str("" if found is None else found))
 
 
-def pair_off(wanted: list[Any], found: list[Any]) -> bool:
+def pair_off(wanted: list[object], found: list[object]) -> bool:
     """Each entry needs one of its own, in any order. Those that fit the fewest choose first."""
     choices = [{position for position, entry in enumerate(found) if fits(each, entry)} for each in wanted]
     free = set(range(len(found)))
@@ -75,14 +74,14 @@ def grade_state(expected: Expected, before: Records, after: Records) -> Iterator
                 yield message % {"record": key, "field": field, "wanted": wanted, "found": found.get(field)}
 
 
-def same(field: str, wanted: Any, found: Any) -> bool:
+def same(field: str, wanted: object, found: object) -> bool:
     if found is None or wanted is None:
         return not (wanted or found)
     essence = ESSENCE.get(field, lambda whole: whole)
     return fits(essence(wanted), essence(found), field)
 
 
-def amount(value: Any) -> Decimal:
+def amount(value: object) -> Decimal:
     return Decimal(str(value or 0)).normalize()
 
 
@@ -95,7 +94,7 @@ def units(lines: list[Data]) -> list[Data]:
 
 
 def net_by_method(payments: list[Data]) -> list[Data]:
-    nets: defaultdict[Any, Decimal] = defaultdict(Decimal)
+    nets: defaultdict[str | None, Decimal] = defaultdict(Decimal)
     for entry in payments:
         nets[entry.get("method")] += amount(entry.get("amount")) * (-1 if entry.get("kind") == "refund" else 1)
     return [given({"method": method, "net": net}, "method", "net") for method, net in nets.items() if net]
@@ -116,7 +115,7 @@ def balances(methods: list[Data]) -> list[Data]:
 
 
 # What matters in these fields, whatever the order and grouping of their entries.
-ESSENCE: dict[str, Callable[[Any], Any]] = {
+ESSENCE: dict[str, Callable[..., object]] = {
     **dict.fromkeys(("total", "shipping_fee", "unit_price", "net", "balance"), amount),
     "lines": units,
     "payments": net_by_method,

@@ -7,13 +7,14 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from dataclasses import asdict
 from pathlib import Path
 from statistics import mean
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
 
 from orders.errors import Refused
+from orders.exporting import Data
 from orders.importing.files import read_files
 from orders.importing.importer import import_shop
 from orders.importing.sheets.exports import Defaults
@@ -23,7 +24,34 @@ from support_bot.evaluation.case import Case
 from support_bot.evaluation.trial import Outcome, run_trial, set_up
 from support_bot.help.loading import import_articles
 
-Result = dict[str, Any]
+
+class CaseResult(TypedDict):
+    pass_rate: float
+    trials: list[Data]  # Each `Outcome`, as JSON.
+
+
+class Comparison(TypedDict):
+    shared: int  # How many cases are in both results.
+    better: list[str]
+    worse: list[str]
+
+
+class Scores(TypedDict):
+    repeat: int
+    complete: bool
+    pass_hat: dict[str, float]  # By the number of tries.
+    cost: float
+    seconds_per_trial: float
+    rounds_per_trial: float
+    cases: dict[str, CaseResult]
+
+
+class Result(Scores):
+    """What `result.json` holds."""
+
+    model: str | None
+    priced: bool
+    comparison: NotRequired[Comparison]
 
 
 def prepare_shop(files: list[Path], articles: list[Path]) -> str:
@@ -67,7 +95,7 @@ def pass_hat(passes: list[int], *, repeat: int, k: int) -> float:
     return mean(math.comb(count, k) / math.comb(repeat, k) for count in passes)
 
 
-def add_up(cases: list[Case], outcomes: list[Outcome], *, repeat: int) -> Result:
+def add_up(cases: list[Case], outcomes: list[Outcome], *, repeat: int) -> Scores:
     """A trial that never ran counts as failed."""
     trials: dict[str, list[Outcome]] = {case.id: [] for case in cases}
     for outcome in outcomes:
@@ -86,7 +114,7 @@ def add_up(cases: list[Case], outcomes: list[Outcome], *, repeat: int) -> Result
     }
 
 
-def compare(now: dict[str, float], earlier: dict[str, float]) -> Result:
+def compare(now: dict[str, float], earlier: dict[str, float]) -> Comparison:
     shared = [case for case in now if case in earlier]
     return {
         "shared": len(shared),

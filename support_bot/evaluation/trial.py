@@ -6,7 +6,6 @@ import time
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from django.conf import settings
 from django.db import connection
@@ -75,7 +74,7 @@ def customers_named(case: Case) -> list[str]:
     return [case.customer, *(each["id"] for each in case.expected.customers)]
 
 
-def visible(value: Any) -> Iterator[str]:
+def visible(value: object) -> Iterator[str]:
     """The words on a card, without its buttons."""
     if isinstance(value, dict):
         yield from visible([part for key, part in value.items() if key not in ("kind", "code", "changes", "buttons")])

@@ -1,8 +1,7 @@
 from collections.abc import Callable
-from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -40,10 +39,10 @@ def refuse_unstorable_text(get_response: View) -> View:
     return middleware
 
 
-def in_language_asked(view: Callable[..., Any]) -> View:
+def in_language_asked(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """Obey `?language=`. A framed page gets no cookie to go by."""
 
-    def translated(request: HttpRequest) -> HttpResponse:
+    def translated(request: HttpRequest) -> HttpResponseBase:
         if (language := request.GET.get("language")) in dict(settings.LANGUAGES):
             translation.activate(language)
         return view(request)

@@ -1,7 +1,5 @@
 """The pages that customers see."""
 
-from typing import Any
-
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -16,11 +14,11 @@ from support_bot.llm import has_model
 from support_bot.models import Article
 
 
-def shop_context(request: HttpRequest) -> dict[str, Any]:
+def shop_context(request: HttpRequest) -> dict[str, str]:
     return {"shop_name": settings.SUPPORT_SHOP_NAME}
 
 
-def chat_context() -> dict[str, Any]:
+def chat_context() -> dict[str, object]:
     suggestions = [_("Where is my parcel?"), _("Show my recent orders"), _("How much is shipping?")]
     return {"suggestions": suggestions, "basic_mode": not has_model(), "max_length": MAX_MESSAGE_LENGTH}
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.views import LoginView
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -25,9 +24,9 @@ MAX_CODES = 5
 ATTEMPT_SECONDS = 15 * 60
 
 
-def explaining_limits(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
+def explaining_limits(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     @wraps(view)
-    def explained(request: HttpRequest) -> HttpResponse:
+    def explained(request: HttpRequest) -> HttpResponseBase:
         try:
             return view(request)
         except TooFast as refusal:
@@ -36,12 +35,12 @@ def explaining_limits(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
     return explained
 
 
-def limiting_attempts(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
+def limiting_attempts(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """Counted by account, not by address: behind a proxy, addresses are all alike or can be forged."""
 
     @explaining_limits
     @wraps(view)
-    def limited(request: HttpRequest) -> HttpResponse:
+    def limited(request: HttpRequest) -> HttpResponseBase:
         if request.method != "POST":
             return view(request)
         account = fold(request.POST.get("username", ""))
@@ -57,7 +56,7 @@ def limiting_attempts(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
 class SignInView(LoginView):
     template_name = "chat/sign_in.html"
 
-    def get_context_data(self, **context: Any) -> dict[str, Any]:
+    def get_context_data(self, **context: object) -> dict[str, object]:
         context["can_mail"] = "dummy" not in settings.EMAIL_BACKEND
         return super().get_context_data(**context, demo_accounts=demo_accounts() if settings.SUPPORT_DEMO else [])
 

@@ -3,11 +3,10 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db.models.functions import Lower
@@ -117,7 +116,7 @@ class Export:
                 if owner not in seen:
                     seen.add(owner)
                     new[owner] = row
-            known: dict[str, Any] = {
+            known: dict[str, Mapping[str, object]] = {
                 each["id"]: each
                 for each in Customer.objects.filter(id__among=new).values("id", "name", "email", "phone")
             }

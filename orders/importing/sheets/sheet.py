@@ -11,7 +11,7 @@ from decimal import Decimal
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.utils.translation import gettext as _
 from openpyxl.reader.excel import ExcelReader
@@ -99,7 +99,7 @@ def csv_rows(path: Path, encoding: str, separator: str) -> Iterator[list[str]]:
             yield row if row != [SEPARATOR] else []
 
 
-def cell_text(value: Any) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, int | float):
         # A spreadsheet keeps 15 digits of a number. Longer ones are shown as it would show them, to be refused.
         return f"{value:.5E}" if value >= 10**15 else f"{value:.6f}".removesuffix(".000000")

@@ -1,7 +1,6 @@
 import gc
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils.translation import gettext as _
@@ -26,8 +25,17 @@ class Command(BaseCommand):
         parser.add_argument("--currency", help=_("For rows that have none."))
         parser.add_argument("--dates", choices=["dmy", "mdy"], help=_("How to read a date such as 03/04/2026."))
 
-    def handle(self, *, files: list[Path], dry_run: bool, **options: Any) -> None:
-        defaults = Defaults(options["status"], options["currency"], options["dates"] and options["dates"] == "dmy")
+    def handle(
+        self,
+        *,
+        files: list[Path],
+        dry_run: bool,
+        status: str | None,
+        currency: str | None,
+        dates: str | None,
+        **options: object,
+    ) -> None:
+        defaults = Defaults(status, currency, dates == "dmy" if dates else None)
         gc.set_threshold(100_000)  # At the default, the collector spends its time rereading the rows that are waiting.
         console = Console(stderr=True)
         try:

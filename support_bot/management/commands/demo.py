@@ -1,5 +1,4 @@
 import socket
-from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
@@ -19,7 +18,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
 
-    def handle(self, *, port: int, **options: Any) -> None:
+    def handle(self, *, port: int, **options: object) -> None:
         try:
             socket.create_server((LOOPBACK, port)).close()
         except (OSError, OverflowError) as error:

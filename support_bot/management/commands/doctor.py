@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.management.base import BaseCommand, CommandError
 from django.utils.translation import gettext as _
 
@@ -11,7 +9,7 @@ __all__ = ["Command", "ask", "open_mail"]  # Other code may import the two probe
 class Command(BaseCommand):
     help = _("Tries the configuration, the model included, and says what to fix.")
 
-    def handle(self, **options: Any) -> None:
+    def handle(self, **options: object) -> None:
         looks = {
             "ok": ("✓", self.style.SUCCESS),
             "warning": ("!", self.style.WARNING),

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.management.base import CommandError, CommandParser
 from django.utils.translation import gettext as _
 
@@ -14,7 +12,7 @@ class Command(CustomerCommand):
         super().add_arguments(parser)
         parser.add_argument("--yes", action="store_true", help=_("Confirm. This cannot be undone."))
 
-    def handle(self, *, customer: str, yes: bool, **options: Any) -> None:
+    def handle(self, *, customer: str, yes: bool, **options: object) -> None:
         conversations = self.find(customer).conversations.all()
         if not yes:
             raise CommandError(

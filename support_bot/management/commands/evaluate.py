@@ -60,12 +60,22 @@ class Command(BaseCommand):
         if result["pass_hat"][str(repeat)] < options["min_pass"]:
             raise CommandError(_("Below the pass mark."))
 
-    def check_options(self, cases: list[Case], *, repeat: int, jobs: int, max_spend: float, **options: Any) -> None:
-        if not (repeat > 0 and jobs > 0 and max_spend > 0 and 0 <= options["min_pass"] <= 1):
+    def check_options(
+        self,
+        cases: list[Case],
+        *,
+        repeat: int,
+        jobs: int,
+        max_spend: float,
+        min_pass: float,
+        customer_model: str,
+        **options: object,
+    ) -> None:
+        if not (repeat > 0 and jobs > 0 and max_spend > 0 and 0 <= min_pass <= 1):
             raise Refused(_("--repeat, --jobs and --max-spend must be above 0, and --min-pass from 0 to 1."))
         if any(case.brief for case in cases) and not has_model():
             raise Refused(_("A case with a brief needs a model to play the customer, and none is configured."))
-        unpriced = {settings.SUPPORT_MODEL, options["customer_model"]} - settings.SUPPORT_PRICES.keys()
+        unpriced = {settings.SUPPORT_MODEL, customer_model} - settings.SUPPORT_PRICES.keys()
         self.is_priced = not (has_model() and unpriced)
         if max_spend < math.inf and not self.is_priced:
             raise Refused(
@@ -89,7 +99,7 @@ class Command(BaseCommand):
             outcomes, _("Evaluating"), len(trials), console=console, transient=True, disable=not console.is_terminal
         )
         model = settings.SUPPORT_MODEL if has_model() else None
-        return {"model": model, "priced": self.is_priced} | runner.add_up(cases, list(shown), repeat=repeat)
+        return {"model": model, "priced": self.is_priced, **runner.add_up(cases, list(shown), repeat=repeat)}
 
     def report(self, result: runner.Result, output: Path) -> None:
         rates = pass_rates(result)
@@ -103,9 +113,10 @@ class Command(BaseCommand):
             % (figures | {"cost": f"${result['cost']:.4f}" if result["priced"] else _("unpriced")}),
         ]
         if comparison := result.get("comparison"):
-            changes = {side: ", ".join(comparison[side]) or "-" for side in ("better", "worse")}
+            changes = {"better": ", ".join(comparison["better"]) or "-", "worse": ", ".join(comparison["worse"]) or "-"}
             lines.append(
-                _("Of %(shared)d cases in both results, better: %(better)s; worse: %(worse)s.") % (comparison | changes)
+                _("Of %(shared)d cases in both results, better: %(better)s; worse: %(worse)s.")
+                % {**comparison, **changes}
             )
         for case, entry in result["cases"].items():
             for failure in dict.fromkeys(failure for trial in entry["trials"] for failure in trial["failures"]):

@@ -1,5 +1,4 @@
 import json
-from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -10,7 +9,7 @@ from support_bot.management.customer_command import CustomerCommand
 class Command(CustomerCommand):
     help = _("Prints all that is stored about one customer's conversations, as JSON.")
 
-    def handle(self, *, customer: str, **options: Any) -> None:
+    def handle(self, *, customer: str, **options: object) -> None:
         found = self.find(customer)
         data = {"customer": found.pk, "conversations": list(export_conversations(found))}
         self.stdout.write(json.dumps(data, ensure_ascii=False, indent=2, default=str))

@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils.translation import gettext as _
@@ -14,7 +13,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
 
-    def handle(self, *, paths: list[Path], **options: Any) -> None:
+    def handle(self, *, paths: list[Path], **options: object) -> None:
         try:
             counts = import_articles(paths)
         except (OSError, Refused) as error:

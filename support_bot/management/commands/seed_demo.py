@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.management.base import BaseCommand, CommandError
 from django.utils.translation import gettext as _
 
@@ -10,7 +8,7 @@ from support_bot.demo.seed import seed_demo
 class Command(BaseCommand):
     help = _("Adds a demo shop, dated from today. Running it again keeps what is there.")
 
-    def handle(self, **options: Any) -> None:
+    def handle(self, **options: object) -> None:
         try:
             seed_demo()
         except Refused as error:

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.management.base import BaseCommand
 from django.utils.translation import gettext as _
 
@@ -9,7 +7,7 @@ from support_bot.ops.processes import require_migrations, require_production_set
 class Command(BaseCommand):
     help = _("Runs the production worker, with the sweeper.")
 
-    def handle(self, **options: Any) -> None:
+    def handle(self, **options: object) -> None:
         require_production_settings()
         require_migrations()
         self.stdout.write(_("The worker is starting."))
