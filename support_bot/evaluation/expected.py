@@ -3,7 +3,7 @@
 from typing import Annotated, Self
 
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, StringConstraints, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, StringConstraints, ValidationError, model_validator
 
 from orders.exporting import Data
 from orders.records import CustomerRecord, OrderRecord
@@ -54,7 +54,7 @@ class Expected(Record):
         return self
 
 
-def require_part_of(shape: type[Record], part: Data) -> None:
+def require_part_of(shape: type[BaseModel], part: Data) -> None:
     try:
         shape.model_validate(part)
     except ValidationError as error:
