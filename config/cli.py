@@ -2,15 +2,17 @@
 
 import os
 import sys
+import tomllib
 from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command, execute_from_command_line
 
-SETTINGS_OF_COMMAND = {"demo": "config.demo_settings", "evaluate": "config.evaluation_settings"}
 # These prepare the database themselves, insist on Postgres, or use none.
-NO_FALLBACK = {"demo", "evaluate", "serve", "worker", "help", "--help", "--version", "makemessages", "spectacular"}
+NO_FALLBACK = {"demo", "evaluate", "serve", "worker", "help", "--help", "makemessages", "spectacular"}
 NO_TABLES_NEEDED = {"migrate", "makemigrations", "showmigrations", "check"}
 FORKING = {"demo", "serve"}
 # Apple's frameworks crash a process that was forked from one that had threads. These keep gunicorn's clear of them.
@@ -25,15 +27,44 @@ def main() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     if sys.platform == "darwin" and command in FORKING:
         restart_with(FORK_SAFE_ON_MACOS)
-    # Never taken from the environment: the demo's one-click sign-in must not reach another command.
-    os.environ["DJANGO_SETTINGS_MODULE"] = SETTINGS_OF_COMMAND.get(command, "config.settings")
+    if command in ("--version", "version"):
+        print(installed_version())
+        return
+    try:
+        load_settings(command)
+        if command not in NO_FALLBACK and not os.environ.get("DATABASE_URL") and uses_sqlite():
+            use_local_database(migrate=command not in NO_TABLES_NEEDED)
+        execute_from_command_line()
+    except ImproperlyConfigured as error:
+        if "--traceback" in sys.argv:
+            raise
+        sys.exit(str(error))
+
+
+def installed_version() -> str:
+    package = Path(__file__).parent
+    if (package / "templates").is_dir():  # Only a wheel has them there. A checkout is not installed.
+        return version("support-bot")
+    return tomllib.loads((package.parent / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+
+
+def load_settings(command: str) -> None:
+    """The shop's own module, if it names one. `demo` and `evaluate` lay their settings over it."""
+    module = os.environ["DJANGO_SETTINGS_MODULE"] = os.environ.get("DJANGO_SETTINGS_MODULE") or "config.settings"
+    if command == "evaluate":
+        # By the environment, as the processes that run the trials read the settings anew.
+        os.environ.update(SUPPORT_BASE_SETTINGS=module, DJANGO_SETTINGS_MODULE="config.evaluation_settings")
     try:
         import_module(os.environ["DJANGO_SETTINGS_MODULE"])
-    except ImproperlyConfigured as error:
-        sys.exit(str(error))
-    if command not in NO_FALLBACK and not os.environ.get("DATABASE_URL"):
-        use_local_database(migrate=command not in NO_TABLES_NEEDED)
-    execute_from_command_line()
+    except ImportError as error:
+        raise ImproperlyConfigured(f"DJANGO_SETTINGS_MODULE: {module}: {error}") from error
+    if command == "demo":
+        import_module("config.demo_settings").switch_to_demo()
+
+
+def uses_sqlite() -> bool:
+    """A shop's own settings may name a database, which must not be migrated unasked."""
+    return settings.DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3"
 
 
 def restart_with(defaults: dict[str, str]) -> None:

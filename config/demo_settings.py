@@ -1,16 +1,29 @@
-"""Used by the `demo` command alone: plain HTTP on loopback, with one-click sign-in."""
+"""What the `demo` command lays over the shop's settings: plain HTTP on loopback, with one-click sign-in.
+
+They are set by a call and not by this module's names, so no other command gets them by naming or importing it.
+"""
 
 import secrets
 
-from config import environment as env
+from django.conf import settings
+
 from config.settings import *  # noqa: F403
 
-SUPPORT_DEMO = True
-SUPPORT_WORKER_THREADS = 16
-SUPPORT_IDENTITY_SECRET = env.text("SUPPORT_IDENTITY_SECRET") or secrets.token_hex(32)  # For the storefront.
-ROOT_URLCONF = "config.demo_urls"
-# A web page could otherwise point its own host name at loopback and use the one-click sign-in.
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
-SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = False
-SECURE_HSTS_SECONDS = 0
-EMAIL_BACKEND = "django.core.mail.backends.console.EmailBackend"
+
+def switch_to_demo() -> None:
+    overrides = {
+        "SUPPORT_DEMO": True,
+        "SUPPORT_WORKER_THREADS": 16,
+        "SUPPORT_IDENTITY_SECRET": settings.SUPPORT_IDENTITY_SECRET or secrets.token_hex(32),  # For the storefront.
+        "SHOP_URLCONF": settings.ROOT_URLCONF,
+        "ROOT_URLCONF": "config.demo_urls",
+        # A web page could otherwise point its own host name at loopback and use the one-click sign-in.
+        "ALLOWED_HOSTS": ["127.0.0.1", "localhost"],
+        "SECURE_SSL_REDIRECT": False,
+        "SESSION_COOKIE_SECURE": False,
+        "CSRF_COOKIE_SECURE": False,
+        "SECURE_HSTS_SECONDS": 0,
+        "EMAIL_BACKEND": "django.core.mail.backends.console.EmailBackend",
+    }
+    for name, value in overrides.items():
+        setattr(settings, name, value)

@@ -1,11 +1,11 @@
-from django.urls import path
+from django.conf import settings
+from django.urls import include, path
 
-from config import urls
 from support_bot.demo import views
 
 urlpatterns = [
     path("demo/sign-in", views.sign_in, name="demo-sign-in"),
     path("demo/shop", views.storefront, name="demo-shop"),
     path("demo/token", views.token, name="demo-token"),
-    *urls.urlpatterns,
+    path("", include(settings.SHOP_URLCONF)),  # type: ignore[misc]  # Only the demo command sets it.
 ]

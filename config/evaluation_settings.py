@@ -1,10 +1,15 @@
 """Used by the `evaluate` command alone. Each process gets a throwaway database, and no way out but to the model."""
 
 import atexit
+import os
 import shutil
 import tempfile
+from importlib import import_module
 
 from config.settings import *  # noqa: F403
+
+shop_settings = import_module(os.environ.get("SUPPORT_BASE_SETTINGS", "config.settings"))
+globals().update({name: value for name, value in vars(shop_settings).items() if name.isupper()})
 
 folder = tempfile.mkdtemp(prefix="support-bot-evaluation-")
 atexit.register(shutil.rmtree, folder, ignore_errors=True)

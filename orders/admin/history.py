@@ -4,34 +4,26 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly, ShopForm
-from orders.changes import CHANGES
-from orders.changes.base import lock_customer
+from orders.changes import describe_terms, label_of
+from orders.changes.base import Actor, lock_customer
 from orders.changes.terms import Terms
-from orders.exporting import customer_data, digest, order_data
-from orders.models import HistoryEntry, Order
+from orders.exporting import Data, customer_data, digest, order_data
+from orders.models import Customer, HistoryEntry, Order
 
-LABELS = {name: change.label for name, change in CHANGES.items()} | {
-    "accept_return": _("Return accepted"),
-    "reject_return": _("Return rejected"),
-    "accept_exchange": _("Exchange accepted"),
-    "reject_exchange": _("Exchange rejected"),
-    "import": _("Updated by an import"),
-    "shipped": _("Shipped"),
-    "delivered": _("Delivered"),
-    "edit": _("Edited in admin"),
-}
 ACTORS = {"carrier": _("Carrier"), "customer": _("Customer"), "import": _("The shop's system")}
 
 
-def data_of(row: Any) -> dict[str, Any]:
-    fresh = type(row).objects.get(pk=row.pk)
-    return order_data(fresh) if isinstance(row, Order) else customer_data(fresh)
+def data_of(row: Order | Customer) -> Data:
+    if isinstance(row, Order):
+        return order_data(Order.objects.get(pk=row.pk))
+    return customer_data(Customer.objects.get(pk=row.pk))
 
 
 class UnchangedSinceOpened(ShopForm):
@@ -41,7 +33,7 @@ class UnchangedSinceOpened(ShopForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.before: dict[str, Any] = {}
+        self.before: Data = {}
         if not self.instance._state.adding:
             if self.is_bound:
                 lock_customer(getattr(self.instance, "customer_id", self.instance.pk))
@@ -61,7 +53,7 @@ class RecordsEdits(admin.ModelAdmin):
         fields = sorted(name for name in after | form.before if after.get(name) != form.before.get(name))
         if change and fields:
             owner = {"order": row, "customer": row.customer} if isinstance(row, Order) else {"customer": row}
-            actor = f"staff:{request.user.get_username()}"
+            actor = Actor.staff(request.user.get_username()).name
             HistoryEntry.objects.create(**owner, actor=actor, change="edit", details={"fields": fields})
 
 
@@ -78,8 +70,8 @@ class HistoryInline(ReadOnly, admin.TabularInline):
         if "fields" in entry.details:
             rows = [(str(_("Fields")), ", ".join(entry.details["fields"]))]
         else:
-            rows = Terms.model_validate(entry.details).describe()
-        return format_html("<strong>{}</strong>{}", LABELS[entry.change], format_html_join("", "<br>{}: {}", rows))
+            rows = describe_terms(Terms.model_validate(entry.details))
+        return format_html("<strong>{}</strong>{}", label_of(entry.change), format_html_join("", "<br>{}: {}", rows))
 
     @admin.display(description=_("conversation"))
     def conversation(self, entry: HistoryEntry) -> str:
@@ -90,5 +82,5 @@ class HistoryInline(ReadOnly, admin.TabularInline):
 
 
 class AccountHistoryInline(HistoryInline):
-    def get_queryset(self, request: HttpRequest) -> Any:
+    def get_queryset(self, request: HttpRequest) -> QuerySet[HistoryEntry]:
         return super().get_queryset(request).filter(order=None)

@@ -15,19 +15,29 @@ from orders.carriers.kuaidi100 import Kuaidi100
 from orders.database import release_connection
 from orders.models import HistoryEntry, Order, Shipment, Tracker, TrackingEvent
 from orders.models.parcels import chinese_carrier
+from orders.registry import Registry
 
 logger = logging.getLogger(__name__)
-CARRIERS: dict[str, Carrier] = {carrier.name: carrier for carrier in (Kuaidi100(), EasyPost())}
+CARRIERS: Registry[Carrier] = Registry()
 SECONDS_FOR_AN_ORDER = 5
 TRACKED = ("paid", "shipped", "delivered")
 DELIVERED = Shipment.Status.DELIVERED
+
+
+def register_carrier(carrier: Carrier) -> Carrier:
+    """The latest is asked first, so a plug-in can take parcels that a built-in service would also cover."""
+    return CARRIERS.add(carrier.name, carrier)
+
+
+register_carrier(EasyPost())
+register_carrier(Kuaidi100())
 
 
 def refresh(order: Order) -> set[int]:
     """Look up the order's parcels that are under way. Returns the ids of those whose news could not be had."""
     deadline, unreachable = time.monotonic() + SECONDS_FOR_AN_ORDER, set()
     for parcel in order.shipments.exclude(status=DELIVERED) if order.status in TRACKED else []:
-        carrier = next((each for each in CARRIERS.values() if each.covers(parcel)), None)
+        carrier = next((each for each in reversed(CARRIERS.values()) if each.covers(parcel)), None)
         if carrier and (time.monotonic() > deadline or not look_up(carrier, parcel)):
             unreachable.add(parcel.pk)
     return unreachable

@@ -41,12 +41,14 @@ class Carrier(Protocol):
     """A tracking service. Reading a malformed answer may raise `LookupError`, `TypeError` or `ValueError`."""
 
     name: str
-    pause: timedelta  # The least time between two look-ups of one number.
-    acknowledgement: dict[str, Any]
+    pause: timedelta = timedelta(minutes=30)  # The least time between two look-ups of one number.
+    acknowledgement: dict[str, Any] = {}  # The answer to a push.
 
     def covers(self, parcel: Shipment) -> bool: ...
 
     def look_up(self, parcel: Shipment, remote_id: str) -> News:
         """Also asks for push updates, if there is no `remote_id` to show that it has."""
 
-    def read_push(self, body: bytes, headers: Mapping[str, str]) -> News | None: ...
+    def read_push(self, body: bytes, headers: Mapping[str, str]) -> News | None:
+        """A service that sends no pushes can leave this out."""
+        raise BadSignature

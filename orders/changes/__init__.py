@@ -2,21 +2,35 @@
 
 from orders.changes.addresses import ChangeDefaultAddress, ChangeOrderAddress
 from orders.changes.after_delivery import RequestExchange, RequestReturn
-from orders.changes.base import Change, OrderChange
+from orders.changes.base import CUSTOMER, Actor, Change, OrderChange
 from orders.changes.before_shipping import CancelOrder, ChangeOrderItems, ChangeOrderPayment
+from orders.changes.registry import CHANGES, OTHER_EVENTS, register
+from orders.changes.terms import Terms
 from orders.models import Order
 
-ORDER_CHANGES: list[type[OrderChange]] = [
-    ChangeOrderAddress,
-    ChangeOrderItems,
-    ChangeOrderPayment,
-    CancelOrder,
-    RequestReturn,
-    RequestExchange,
-]
-CHANGES: dict[str, type[Change]] = {change.name: change for change in ORDER_CHANGES}
-CHANGES[ChangeDefaultAddress.name] = ChangeDefaultAddress
+# In the order of their buttons.
+register(ChangeOrderAddress)
+register(ChangeOrderItems)
+register(ChangeOrderPayment)
+register(CancelOrder)
+register(RequestReturn)
+register(RequestExchange)
+register(ChangeDefaultAddress)
 
 
-def changes_allowed(order: Order) -> list[type[OrderChange]]:
-    return [change for change in ORDER_CHANGES if change.is_switched_on() and not change.obstacle(order)]
+def changes_allowed(order: Order, actor: Actor = CUSTOMER) -> list[type[OrderChange]]:
+    changes = [change for change in CHANGES.values() if issubclass(change, OrderChange)]
+    return [change for change in changes if change.is_switched_on() and not change.obstacle(order, actor)]
+
+
+def account_changes() -> list[type[Change]]:
+    return [change for change in CHANGES.values() if not issubclass(change, OrderChange)]
+
+
+def label_of(name: str) -> str:
+    """Stored proposals and history outlive the plug-in that made them. Then only its name is known."""
+    return str(CHANGES[name].label if name in CHANGES else OTHER_EVENTS.get(name, name))
+
+
+def describe_terms(terms: Terms) -> list[tuple[str, str]]:
+    return CHANGES.get(terms.change, Change).describe(terms)

@@ -1,17 +1,17 @@
 import re
-from typing import Any
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from orders.addresses import Address, country_code, country_names
-from orders.changes.base import Actor, Change, OrderChange
-from orders.changes.terms import Terms
+from orders.changes.base import CUSTOMER, Actor, Change, OrderChange
+from orders.changes.forms import Form, FormField, address_choices
+from orders.changes.terms import Plan, Terms
 from orders.errors import Refused
 from orders.models import Customer, Order
 
 
-def moved(old: dict[str, str] | None, new: Address) -> dict[str, Any]:
+def moved(old: dict[str, str] | None, new: Address) -> Plan:
     """A new address that omits the recipient or phone keeps the old ones."""
     if country_code(new.country) not in country_names().values():
         raise Refused(
@@ -24,6 +24,9 @@ def moved(old: dict[str, str] | None, new: Address) -> dict[str, Any]:
 
 
 class ChangeOrderAddress(OrderChange):
+    """Propose a new delivery address for one order that has not shipped. Give the whole address; recipient and phone
+    stay if left out. For China give province (region), city and district. It leaves the default address alone."""
+
     name = "change_order_address"
     label = _("Change address")
     done = _("The address of order %(number)s is changed.")
@@ -32,7 +35,12 @@ class ChangeOrderAddress(OrderChange):
 
     address: Address
 
-    def plan(self, order: Order) -> dict[str, Any]:
+    @classmethod
+    def form(cls, customer: Customer, order: Order | None) -> Form:
+        assert order
+        return {"address": FormField("address", address_choices(order.address))}
+
+    def plan(self, order: Order) -> Plan:
         return moved(order.address, self.address)
 
     def write(self, order: Order, terms: Terms, actor: Actor) -> None:
@@ -41,13 +49,19 @@ class ChangeOrderAddress(OrderChange):
 
 
 class ChangeDefaultAddress(Change):
+    """Propose a new default address for future orders. Not for an order already placed: use change_order_address."""
+
     name = "change_default_address"
     label = _("Change default address")
     done = _("Your default address is changed. Orders already placed keep theirs.")
 
     address: Address
 
-    def terms(self, customer: Customer, lock: bool) -> Terms:
+    @classmethod
+    def form(cls, customer: Customer, order: Order | None) -> Form:
+        return {"address": FormField("address", address_choices(customer.address))}
+
+    def terms(self, customer: Customer, lock: bool, actor: Actor = CUSTOMER) -> Terms:
         return Terms(change=self.name, **moved(customer.address, self.address))
 
     def carry_out(self, customer: Customer, terms: Terms, actor: Actor) -> None:

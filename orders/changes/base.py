@@ -1,15 +1,22 @@
-"""What all changes share."""
+"""What all changes share. A change takes three steps, and only the last one writes:
+
+1. `Change.check` works out the terms, to be shown.
+2. `Change.decide` checks under lock that the agreed terms still hold.
+3. `Decision.carry_out` writes them, with the history and the webhook.
+"""
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar, Self
 from uuid import UUID
 
 from django.conf import settings
+from django.utils.functional import Promise
 from django.utils.translation import gettext as _
-from pydantic import Field
+from pydantic import Field, JsonValue
 
-from orders.changes.terms import Terms
+from orders.changes.forms import Form, choice_label, plain_field
+from orders.changes.terms import Plan, Terms
 from orders.errors import Refused
 from orders.exporting import digest, order_data
 from orders.models import Customer, HistoryEntry, Order
@@ -20,19 +27,30 @@ from orders.validation import Key, Record
 
 @dataclass(frozen=True)
 class Actor:
-    """`customer`, `import`, or `staff:` and a user name."""
+    """Who makes a change: `customer`, `import`, or `staff:` and a user name."""
 
     name: str
     conversation_id: UUID | None = None
 
+    @classmethod
+    def customer(cls, conversation_id: UUID | None = None) -> Self:
+        return cls("customer", conversation_id)
 
-def lock_customer(customer_id: Any) -> Customer:
+    @classmethod
+    def staff(cls, username: str, conversation_id: UUID | None = None) -> Self:
+        return cls(f"staff:{username}", conversation_id)
+
+
+CUSTOMER = Actor.customer()
+
+
+def lock_customer(customer_id: str | None) -> Customer:
     """The first lock of anything that proposes or changes. Then conversations by id, a run, an order."""
     return Customer.objects.select_for_update(no_key=True).get(pk=customer_id)
 
 
 def record_change(*, customer_id: str, order: Order | None, actor: Actor, terms: Terms) -> None:
-    details = terms.model_dump(mode="json", exclude_defaults=True, exclude={"basis"})
+    details = terms.as_data()
     entry = HistoryEntry(
         customer_id=customer_id,
         order=order,
@@ -49,35 +67,86 @@ def record_change(*, customer_id: str, order: Order | None, actor: Actor, terms:
         entry.save()
 
 
+@dataclass(frozen=True)
+class Decision:
+    """A change that was allowed on these terms, and of which nothing is written yet."""
+
+    change: "Change"
+    customer: Customer
+    terms: Terms
+    actor: Actor
+
+    def carry_out(self) -> None:
+        """The caller holds the customer's lock, in a transaction."""
+        order = self.change.carry_out(self.customer, self.terms, self.actor)
+        record_change(customer_id=self.customer.pk, order=order, actor=self.actor, terms=self.terms)
+
+
 class Change(Record):
-    """A request to change something. It can check, describe and apply itself; tools, buttons and staff all use it."""
+    """A request to change something. Its fields are the arguments, and its docstring is what the model reads."""
 
     name: ClassVar[str]
-    label: ClassVar[Any]
-    done: ClassVar[Any]
+    # The title of its button, its form, its card and its history entry.
+    label: ClassVar[Promise | str]
+    # What the customer is told afterwards. `%(number)s` stands for the order's number.
+    done: ClassVar[Promise | str]
+    # What to call each argument in the form, and each of the terms' details on the card.
+    labels: ClassVar[dict[str, Promise | str]] = {}
+    # Whether confirming only makes a request, for staff to answer.
+    needs_review: ClassVar[bool] = False
 
     @classmethod
     def is_switched_on(cls) -> bool:
         return cls.name not in settings.SUPPORT_CHANGES_OFF
 
-    def check(self, customer: Customer, *, lock: bool = False) -> Terms:
-        """The terms on which it can be made now, or `Refused`."""
+    def check(self, customer: Customer, *, actor: Actor = CUSTOMER, lock: bool = False) -> Terms:
+        """The terms on which `actor` can make it now, or `Refused`."""
         if not self.is_switched_on():
             raise Refused(_("This shop does not make that change in chat. Please ask for a person."))
-        return self.terms(customer, lock)
+        return self.terms(customer, lock, actor)
+
+    def decide(self, customer: Customer, agreed: Terms, actor: Actor) -> Decision:
+        """The caller holds the customer's lock, in a transaction."""
+        if self.check(customer, actor=actor, lock=True) != agreed:
+            raise Refused(_("The order, a price or a balance has changed since this was shown. Please ask again."))
+        return Decision(self, customer, agreed, actor)
 
     def apply(self, customer: Customer, agreed: Terms, actor: Actor) -> None:
-        """Check again and carry out. The caller holds the customer's lock, in a transaction."""
-        if self.check(customer, lock=True) != agreed:
-            raise Refused(_("The order, a price or a balance has changed since this was shown. Please ask again."))
-        order = self.carry_out(customer, agreed, actor)
-        record_change(customer_id=customer.pk, order=order, actor=actor, terms=agreed)
+        """Decide, and carry out at once."""
+        self.decide(customer, agreed, actor).carry_out()
 
     @abstractmethod
-    def terms(self, customer: Customer, lock: bool) -> Terms: ...
+    def terms(self, customer: Customer, lock: bool, actor: Actor = CUSTOMER) -> Terms: ...
 
     @abstractmethod
     def carry_out(self, customer: Customer, terms: Terms, actor: Actor) -> Order | None: ...
+
+    @classmethod
+    def form(cls, customer: Customer, order: Order | None) -> Form:
+        """A field for each argument of a plain type. Override it to add others, or to fill in values."""
+        names = [name for name in cls.model_fields if not (order and name == "order_number")]
+        return {name: field for name in names if (field := plain_field(cls, name, cls.label_for(name)))}
+
+    @classmethod
+    def describe(cls, terms: Terms) -> list[tuple[str, str]]:
+        """The labels and values that the card and the history show, in the active language."""
+        # In the order of the labels, as Postgres does not keep that of the details.
+        names = [name for name in cls.labels | terms.details if terms.details.get(name) not in (None, "")]
+        return [(cls.label_for(name), cls.in_words(name, terms.details[name])) for name in names] + terms.describe()
+
+    @classmethod
+    def label_for(cls, name: str) -> str:
+        return str(cls.labels.get(name, name.replace("_", " ").capitalize()))
+
+    @classmethod
+    def in_words(cls, name: str, value: JsonValue) -> str:
+        if isinstance(value, bool):
+            return _("Yes") if value else _("No")
+        return choice_label(cls.model_fields[name].annotation, value) if name in cls.model_fields else str(value)
+
+    @classmethod
+    def outcome(cls, terms: Terms) -> str:
+        return str(cls.done).replace("%(number)s", terms.order_number)
 
 
 class OrderChange(Change):
@@ -88,8 +157,8 @@ class OrderChange(Change):
     order_number: Key = Field(description="As the customer or list_orders gives it.")
 
     @classmethod
-    def obstacle(cls, order: Order) -> str | None:
-        """Why the order allows no change of this kind, and what is possible instead."""
+    def obstacle(cls, order: Order, actor: Actor = CUSTOMER) -> str | None:
+        """Why `actor` cannot make a change of this kind to the order, and what is possible instead."""
         if order.status in cls.statuses:
             return None
         reasons = {
@@ -101,9 +170,9 @@ class OrderChange(Change):
         }
         return reasons[order.status] % {"number": order.number}
 
-    def terms(self, customer: Customer, lock: bool) -> Terms:
+    def terms(self, customer: Customer, lock: bool, actor: Actor = CUSTOMER) -> Terms:
         order = get_order(customer=customer, number=self.order_number, lock=lock)
-        if reason := self.obstacle(order):
+        if reason := self.obstacle(order, actor):
             raise Refused(reason)
         data = order_data(order)
         basis = digest([data.get(part) for part in self.rests_on])
@@ -117,8 +186,8 @@ class OrderChange(Change):
         return order
 
     @abstractmethod
-    def plan(self, order: Order) -> dict[str, Any]:
+    def plan(self, order: Order) -> Plan:
         """The fields of `Terms` that are particular to this change."""
 
-    @abstractmethod
-    def write(self, order: Order, terms: Terms, actor: Actor) -> None: ...
+    def write(self, order: Order, terms: Terms, actor: Actor) -> None:
+        """Store the change. One that only the history and the webhook need to carry can leave this out."""

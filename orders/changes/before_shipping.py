@@ -1,20 +1,19 @@
 """Changes that are written to the ledger as soon as the customer confirms."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from orders.changes.base import Actor, OrderChange
+from orders.changes.forms import Form, FormField, method_field, unit_choices
 from orders.changes.ledger import ZERO, Ledger
-from orders.changes.terms import Terms, Unit
-from orders.changes.units import pick_units, price_difference, replacement
+from orders.changes.terms import Plan, Terms, Unit
+from orders.changes.units import MAX_UNITS, pick_units, price_difference, replacement
 from orders.errors import Refused
-from orders.models import Order
+from orders.models import Customer, Order
 from orders.validation import Key, Record, Text
-
-MAX_UNITS = 100
 
 
 class Swap(Record):
@@ -34,14 +33,18 @@ def swapped(order: Order, swaps: list[Swap]) -> list[Unit]:
 
 
 class CancelOrder(OrderChange):
+    """Propose cancelling a whole order that has not shipped, with a refund of what was paid. It cannot remove single
+    items. Not for delivered orders: use request_return."""
+
     name = "cancel_order"
     label = _("Cancel order")
     done = _("Order %(number)s is cancelled.")
+    labels = {"reason": _("Reason (optional)")}
     statuses = ("unpaid", "paid")
 
     reason: Text = Field("", description="In the customer's words, if they gave one.")
 
-    def plan(self, order: Order) -> dict[str, Any]:
+    def plan(self, order: Order) -> Plan:
         return {"reason": self.reason, "movements": Ledger(order).full_refund()}
 
     def write(self, order: Order, terms: Terms, actor: Actor) -> None:
@@ -51,6 +54,9 @@ class CancelOrder(OrderChange):
 
 
 class ChangeOrderItems(OrderChange):
+    """Propose swapping units of a paid, unshipped order for other variants of the same products. Put all of an order's
+    swaps in one call, as a second replaces the first. Not for delivered orders: use request_exchange."""
+
     name = "change_order_items"
     label = _("Change items")
     done = _("The items of order %(number)s are changed.")
@@ -59,7 +65,16 @@ class ChangeOrderItems(OrderChange):
     swaps: Swaps
     payment_method: OptionalMethod = None
 
-    def plan(self, order: Order) -> dict[str, Any]:
+    @classmethod
+    def form(cls, customer: Customer, order: Order | None) -> Form:
+        assert order
+        ledger = Ledger(order)
+        return {
+            "swaps": FormField("units", unit_choices(order, swaps=True)),
+            "payment_method": method_field(ledger, ledger.usable_methods()),
+        }
+
+    def plan(self, order: Order) -> Plan:
         if any(swap.sku == swap.new_sku for swap in self.swaps):
             raise Refused(gettext("That is the variant that was ordered. Choose a different one."))
         ledger, units = Ledger(order), swapped(order, self.swaps)
@@ -92,6 +107,9 @@ class ChangeOrderItems(OrderChange):
 
 
 class ChangeOrderPayment(OrderChange):
+    """Propose paying for a paid, unshipped order with another of the customer's methods, and refunding the old one.
+    It cannot add a method or split a payment."""
+
     name = "change_order_payment"
     label = _("Change payment method")
     done = _("The payment method of order %(number)s is changed.")
@@ -99,7 +117,15 @@ class ChangeOrderPayment(OrderChange):
 
     payment_method: Key = Field(description="The new method: an id from get_account.")
 
-    def plan(self, order: Order) -> dict[str, Any]:
+    @classmethod
+    def form(cls, customer: Customer, order: Order | None) -> Form:
+        assert order
+        ledger = Ledger(order)
+        if not (others := [method for method in ledger.usable_methods() if method.code != ledger.choose(None)]):
+            raise Refused(gettext("Your account has no other payment method."))
+        return {"payment_method": method_field(ledger, others)}
+
+    def plan(self, order: Order) -> Plan:
         ledger = Ledger(order)
         code = ledger.choose(self.payment_method)
         refunds = ledger.full_refund(sparing=code)

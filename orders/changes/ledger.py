@@ -32,6 +32,9 @@ class Ledger:
             raise Refused(message % {"code": code, "codes": ", ".join(self.methods) or "-"})
         return code
 
+    def usable_methods(self) -> list[PaymentMethod]:
+        return [method for method in self.methods.values() if method.currency in ("", self.order.currency)]
+
     def is_gift_card(self, code: str) -> bool:
         return code in self.methods and self.methods[code].kind == PaymentMethod.Kind.GIFT_CARD
 

@@ -1,12 +1,14 @@
 """What a change will do, as plain data: shown to the customer, compared when they confirm, and then carried out."""
 
 from decimal import Decimal
-from typing import Literal
+from typing import Annotated, Literal, TypedDict
 
 from django.utils.translation import gettext as _
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator, JsonValue
+from pydantic_core import to_jsonable_python
 
 from orders.addresses import format_address
+from orders.changes.registry import CHANGES
 from orders.models import PaymentMethod
 from orders.money import format_money
 from orders.text import describe_options
@@ -45,6 +47,18 @@ class Unit(BaseModel):
     new: Goods | None = None
 
 
+class Plan(TypedDict, total=False):
+    """The fields of `Terms` that a change works out for itself."""
+
+    reason: str
+    old_address: dict[str, str] | None
+    address: dict[str, str]
+    units: list[Unit]
+    total: Decimal
+    movements: list[Movement]
+    details: dict[str, object]
+
+
 class Terms(BaseModel):
     change: str
     order_number: str = ""
@@ -57,13 +71,19 @@ class Terms(BaseModel):
     units: list[Unit] = []
     total: Decimal | None = None
     movements: list[Movement] = []
+    # Terms of a change's own. They are made JSON at once, so that they still compare equal after being stored.
+    details: Annotated[dict[str, JsonValue], BeforeValidator(lambda given: to_jsonable_python(given))] = {}
 
     @property
     def needs_review(self) -> bool:
-        return self.change in ("request_return", "request_exchange")
+        return self.change in CHANGES and CHANGES[self.change].needs_review
+
+    def as_data(self) -> dict[str, JsonValue]:
+        """As the model, the history and the webhook get them."""
+        return self.model_dump(mode="json", exclude_defaults=True, exclude={"basis"})
 
     def describe(self) -> list[tuple[str, str]]:
-        """Labels and values, in the active language."""
+        """Labels and values, in the active language. `Change.describe` adds the details."""
         rows = [(_("Reason"), self.reason)]
         rows += [(_("Old address"), format_address(self.old_address)), (_("New address"), format_address(self.address))]
         for unit in self.units:

@@ -11,6 +11,8 @@ from orders.changes.terms import Goods, Unit
 from orders.errors import Refused
 from orders.models import Line, Order, Return, Variant
 
+MAX_UNITS = 100
+
 
 def free_units(order: Order, *, before: Return | None = None) -> list[tuple[str, Line, int]]:
     """Each line with its reference and the number of its units that are in no return, or in none `before` this one."""

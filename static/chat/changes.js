@@ -28,7 +28,7 @@ export function changeButtons(card, chat) {
   const { node, run, show } = controls();
   const order = card.order_number ? { order_number: card.order_number } : {};
   const open = async ({ tool, label }, button) => {
-    const choices = await chat.api.get(`/forms?${new URLSearchParams({ tool, ...order })}`);
+    const fields = await chat.api.get(`/forms?${new URLSearchParams({ tool, ...order })}`);
     const onCancel = () => {
       show(row);
       button.focus();
@@ -40,7 +40,7 @@ export function changeButtons(card, chat) {
         chat.transcript.scrollToEnd();
         chat.transcript.holdFocus();
       });
-    const form = changeForm(label, choices, { onSubmit, onCancel });
+    const form = changeForm(label, fields, { onSubmit, onCancel });
     show(form);
     form.elements[0].focus({ preventScroll: true });
     form.scrollIntoView({ block: "nearest" });

@@ -2,11 +2,19 @@ import { el } from "./dom.js";
 
 const REGION_NAMES = new Intl.DisplayNames(document.documentElement.lang, { type: "region" });
 
-/** Each field is `{nodes, value()}`. The server names the fields that a change takes, and their choices. */
-const FIELDS = { reason: reasonField, address: addressField, skus: unitsField, swaps: unitsField, payment_method: methodField };
+/** Each field is `{nodes, value()}`. The server says which kind each argument takes, and gives its value or choices. */
+const KINDS = {
+  text: inputField,
+  number: inputField,
+  date: inputField,
+  yes_no: yesNoField,
+  choice: choiceField,
+  address: addressField,
+  units: unitsField,
+};
 
-export function changeForm(title, choices, { onSubmit, onCancel }) {
-  const fields = Object.entries(choices).map(([name, given]) => [name, FIELDS[name](given)]);
+export function changeForm(title, form, { onSubmit, onCancel }) {
+  const fields = form._fields.map((field) => [field.name, KINDS[field.kind](form[field.name], field)]);
   const onsubmit = (event) => {
     event.preventDefault();
     onSubmit(() => Object.fromEntries(fields.map(([name, field]) => [name, field.value()])));
@@ -25,16 +33,24 @@ export function changeForm(title, choices, { onSubmit, onCancel }) {
   );
 }
 
-const select = (choices) => el("select", {}, choices.map(({ id, label }) => new Option(label, id ?? "")));
+const select = (choices) => el("select", {}, choices.map(({ id, label, selected }) => new Option(label, id ?? "", selected, selected)));
 
-function reasonField() {
-  const input = el("input", { maxlength: 200 });
-  return { nodes: [el("label", {}, gettext("Reason (optional)"), input)], value: () => input.value };
+function inputField(value, { kind, label, required, limits }) {
+  const input = el("input", { type: kind, value, required, ...limits });
+  const read = () => (kind === "number" ? input.valueAsNumber : input.value);
+  // An empty field is left out, so that the argument's default applies, unless a text was rubbed out.
+  const empty = kind === "text" && value ? "" : undefined;
+  return { nodes: [el("label", {}, label, input)], value: () => (input.value ? read() : empty) };
 }
 
-function methodField(methods) {
-  const input = select(methods);
-  return { nodes: methods.length ? [el("label", {}, gettext("Payment method"), input)] : [], value: () => input.value || undefined };
+function yesNoField(checked, { label }) {
+  const input = el("input", { type: "checkbox", checked });
+  return { nodes: [el("label", { class: "tick" }, input, label)], value: () => input.checked };
+}
+
+function choiceField(choices, { label, required }) {
+  const input = Object.assign(select(choices), { required });
+  return { nodes: choices.length ? [el("label", {}, label, input)] : [], value: () => choices[input.selectedIndex]?.id ?? undefined };
 }
 
 function unitsField(lines) {

@@ -10,8 +10,7 @@ from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext as _
 
 from orders.addresses import format_address
-from orders.changes import CHANGES, changes_allowed
-from orders.changes.addresses import ChangeDefaultAddress
+from orders.changes import account_changes, changes_allowed, describe_terms, label_of
 from orders.changes.base import Change
 from orders.changes.terms import Terms
 from orders.models import Customer, Line, Order, Shipment
@@ -172,7 +171,7 @@ def account_card(customer: Customer) -> Card:
         "kind": "account",
         "title": _("Your account"),
         "facts": facts((_("Default address"), format_address(customer.address))),
-        "changes": buttons([ChangeDefaultAddress]),
+        "changes": buttons(account_changes()),
     }
 
 
@@ -180,9 +179,9 @@ def card_of_proposal(proposal: Proposal) -> Card:
     terms = Terms.model_validate(proposal.terms)
     card: Card = {
         "kind": "proposal",
-        "title": " · ".join(filter(None, [str(CHANGES[proposal.tool].label), terms.order_number])),
+        "title": " · ".join(filter(None, [label_of(proposal.tool), terms.order_number])),
         "status": status_of(proposal),
-        "facts": facts(*terms.describe()),
+        "facts": facts(*describe_terms(terms)),
     }
     if proposal.status != Proposal.Status.PENDING:
         return card

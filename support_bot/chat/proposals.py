@@ -8,11 +8,12 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
+from pydantic import ValidationError
 
 from orders.changes import CHANGES
-from orders.changes.base import Actor, Change, lock_customer
+from orders.changes.base import Actor, Change, Decision, lock_customer
 from orders.changes.terms import Terms
-from orders.errors import NotFound, ShopError
+from orders.errors import NotFound, Refused, ShopError
 from orders.models import Customer
 from support_bot.chat.cards import card_of_proposal, order_card
 from support_bot.chat.limits import count_for_the_minute
@@ -40,7 +41,7 @@ def offer(conversation: Conversation, change: Change, terms: Terms, *, author: A
     proposal = conversation.actions.create(
         tool=change.name,
         order_number=terms.order_number,
-        input=change.model_dump(mode="json"),
+        input=change.model_dump(mode="json", by_alias=True, round_trip=True),
         terms=terms.model_dump(mode="json"),
         expires_at=timezone.now() + timedelta(minutes=settings.SUPPORT_PROPOSAL_MINUTES),
     )
@@ -79,26 +80,37 @@ def decide_proposal(proposal: Proposal, *, confirm: bool) -> Proposal:
         if proposal.expires_at <= timezone.now():
             expire(conversation, proposal)
         elif confirm:
-            apply_proposal(customer, conversation, proposal)
+            apply_proposal(customer, conversation, proposal, Actor.customer(conversation.pk))
         else:
             close_proposal(conversation, proposal, Status.DECLINED, _("You declined. Nothing was changed."))
     return proposal
 
 
-def apply_proposal(customer: Customer, conversation: Conversation, proposal: Proposal) -> None:
-    change, terms = CHANGES[proposal.tool].model_validate(proposal.input), Terms.model_validate(proposal.terms)
+def apply_proposal(customer: Customer, conversation: Conversation, proposal: Proposal, actor: Actor) -> None:
     try:
         with transaction.atomic():
-            change.apply(customer, terms, Actor("customer", conversation.pk))
+            decision = change_in(proposal).decide(customer, Terms.model_validate(proposal.terms), actor)
+            decision.carry_out()
     except ShopError as refusal:
-        close_proposal(
-            conversation, proposal, Status.REFUSED, _("Nothing was changed. %(reason)s") % {"reason": refusal}
-        )
-        return
+        outcome = _("Nothing was changed. %(reason)s") % {"reason": refusal}
+        close_proposal(conversation, proposal, Status.REFUSED, outcome)
+    else:
+        report_done(conversation, proposal, decision)
+
+
+def change_in(proposal: Proposal) -> Change:
+    """Since it was proposed, its plug-in may have been removed, or have come to take other arguments."""
+    try:
+        return CHANGES[proposal.tool].model_validate(proposal.input)
+    except (KeyError, ValidationError):
+        raise Refused(_("This shop does not make that change in chat. Please ask for a person.")) from None
+
+
+def report_done(conversation: Conversation, proposal: Proposal, decision: Decision) -> None:
+    terms = decision.terms
     if terms.order_number:
-        conversation.add_turn(Author.SYSTEM, card=order_card(customer.orders.get(number=terms.order_number)))
-    outcome = str(change.done) % {"number": terms.order_number}
-    close_proposal(conversation, proposal, Status.DONE, with_settlement(outcome, terms))
+        conversation.add_turn(Author.SYSTEM, card=order_card(decision.customer.orders.get(number=terms.order_number)))
+    close_proposal(conversation, proposal, Status.DONE, with_settlement(decision.change.outcome(terms), terms))
 
 
 def with_settlement(outcome: str, terms: Terms) -> str:

@@ -31,17 +31,17 @@ def review_return(
         conversations.filter(pk__in=[request.conversation_id]).first() or conversations.order_by("updated_at").last()
     )
     conversation: Conversation | None = found.lock() if found else None
-    actor = Actor(f"staff:{user.get_username()}", found.pk if found else None)
+    actor = Actor.staff(user.get_username(), found.pk if found else None)
     terms = decide_return(request.pk, accept=accept, settled=settled, actor=actor, refund=refund, reason=reason)
     if not conversation:
         return
     with translation.override(conversation.language):
         text = {
-            "accept_return": _("Your return for order %(number)s is accepted."),
-            "accept_exchange": _("Your exchange for order %(number)s is accepted."),
-            "reject_return": _("Sorry, your return for order %(number)s was not accepted."),
-            "reject_exchange": _("Sorry, your exchange for order %(number)s was not accepted."),
-        }[terms.change] % {"number": terms.order_number}
+            (True, "return"): _("Your return for order %(number)s is accepted."),
+            (True, "exchange"): _("Your exchange for order %(number)s is accepted."),
+            (False, "return"): _("Sorry, your return for order %(number)s was not accepted."),
+            (False, "exchange"): _("Sorry, your exchange for order %(number)s was not accepted."),
+        }[accept, request.kind] % {"number": terms.order_number}
         text = with_settlement(text, terms)
         card = {"kind": "receipt", "title": str(request.get_kind_display()), "facts": facts(*terms.describe())}
         conversation.add_turn(

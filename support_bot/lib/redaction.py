@@ -1,7 +1,8 @@
 """Takes phones, e-mails and addresses out of audit rows and logs."""
 
 import re
-from typing import Any
+
+from support_bot.lib.jsonable import jsonable
 
 MASK = "[redacted]"
 PERSONAL_FIELD = re.compile("address|phone|mobile|e-?mail|recipient|line[12]|street|postal|zip", re.IGNORECASE)
@@ -23,10 +24,17 @@ def redact_text(text: str) -> str:
     return PERSONAL_TEXT.sub(MASK, text)
 
 
-def redact(value: Any) -> Any:
+def redact(value: object) -> object:
     """Fields are known by their names. In free text only the usual shapes can be found."""
-    if isinstance(value, dict):
-        return {key: MASK if PERSONAL_FIELD.search(key) else redact(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [redact(item) for item in value]
-    return redact_text(value) if isinstance(value, str) else value
+    match value:
+        case dict():
+            fields = {str(key): item for key, item in value.items()}
+            return {key: MASK if PERSONAL_FIELD.search(key) else redact(item) for key, item in fields.items()}
+        case list():
+            return [redact(item) for item in value]
+        case str():
+            return redact_text(value)
+        case None | int() | float():
+            return value
+        case _:
+            return redact(jsonable(value))

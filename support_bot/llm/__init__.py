@@ -1,25 +1,44 @@
+from collections.abc import Callable
+
 from django.conf import settings
 
+from orders.registry import Registry
 from support_bot.llm.protocol import Model
 
-PROVIDERS = ("anthropic", "openai")
+# Makes a model from its name and the effort asked for.
+Provider = Callable[[str, str], Model]
+PROVIDERS: Registry[Provider] = Registry()
 
 
-def has_model() -> bool:
-    if settings.SUPPORT_PROVIDER == "openai":
-        return bool(settings.SUPPORT_MODEL)
-    return bool(settings.ANTHROPIC_API_KEY)
+def register_provider(name: str, provider: Provider) -> None:
+    """`SUPPORT_PROVIDER` can then name it, in either case."""
+    PROVIDERS.add(name.lower(), provider)
 
 
-def model_named(name: str, *, effort: str = "") -> Model:
-    # Each SDK takes most of a second to import, and a worker needs only one of them.
-    if settings.SUPPORT_PROVIDER == "openai":
-        from support_bot.llm.openai import OpenAICompatible
-
-        return OpenAICompatible(name, effort=effort)
+# Each SDK takes most of a second to import, and a worker needs only one of them.
+def claude(name: str, effort: str) -> Model:
     from support_bot.llm.anthropic import Claude
 
     return Claude(name, effort)
+
+
+def openai_compatible(name: str, effort: str) -> Model:
+    from support_bot.llm.openai import OpenAICompatible
+
+    return OpenAICompatible(name, effort=effort)
+
+
+register_provider("anthropic", claude)
+register_provider("openai", openai_compatible)
+
+
+def has_model() -> bool:
+    """Claude has a default model and needs a key. Any other provider needs its model named."""
+    return bool(settings.ANTHROPIC_API_KEY if settings.SUPPORT_PROVIDER == "anthropic" else settings.SUPPORT_MODEL)
+
+
+def model_named(name: str, *, effort: str = "") -> Model:
+    return PROVIDERS[settings.SUPPORT_PROVIDER](name, effort)
 
 
 def configured_models() -> list[Model]:

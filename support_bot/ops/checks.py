@@ -1,7 +1,7 @@
 """Settings that would otherwise fail only in front of a customer."""
 
 import re
-from typing import Any
+from collections.abc import Iterable
 
 from django.conf import settings
 from django.core import checks
@@ -13,14 +13,14 @@ from support_bot.llm import PROVIDERS
 
 
 @checks.register
-def check_settings(**options: Any) -> list[checks.CheckMessage]:
+def check_settings(**options: object) -> list[checks.CheckMessage]:
     problems = {}
     try:
         parse_shifts(settings.SUPPORT_OPENING_HOURS)
     except ValueError as error:
         problems["SUPPORT_OPENING_HOURS"] = str(error)
-    if settings.SUPPORT_PROVIDER == "openai" and not settings.SUPPORT_MODEL:
-        problems["SUPPORT_MODEL"] = _("Name the model: an OpenAI-compatible server has no default.")
+    if settings.SUPPORT_PROVIDER in PROVIDERS and not settings.SUPPORT_MODEL:
+        problems["SUPPORT_MODEL"] = _("Name the model: this provider has no default.")
     for model, prices in settings.SUPPORT_PRICES.items():
         if not (
             isinstance(prices, dict)
@@ -50,7 +50,7 @@ def check_settings(**options: Any) -> list[checks.CheckMessage]:
     for name, (values, pattern, example) in shapes.items():
         if not all(re.fullmatch(pattern, value) for value in values):
             problems[name] = _("It must look like %(example)s.") % {"example": example}
-    choices: dict[str, Any] = {
+    choices: dict[str, tuple[list[str], Iterable[str]]] = {
         "SUPPORT_CHANGES_OFF": (settings.SUPPORT_CHANGES_OFF, CHANGES),
         "SUPPORT_PROVIDER": ([settings.SUPPORT_PROVIDER], PROVIDERS),
     }

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from ipaddress import ip_address
-from typing import Any, Literal
+from typing import Literal
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -17,7 +17,7 @@ from orders.changes import CHANGES
 from support_bot.assistant.prompts import system_prompt
 from support_bot.llm import has_model, model_named
 from support_bot.llm.context import context_size
-from support_bot.llm.protocol import Message, Prompt, rough_tokens, text_block
+from support_bot.llm.protocol import Message, Prompt, ToolDefinition, rough_tokens, text_block
 from support_bot.models import Article
 from support_bot.ops import health
 from support_bot.ops.processes import require_migrations, require_production_settings
@@ -76,17 +76,20 @@ def try_models() -> Iterator[Finding]:
     if not has_model():
         yield warning(_("The assistant is in basic mode. Set ANTHROPIC_API_KEY to switch Claude on."))
         return
+    is_built_in = settings.SUPPORT_PROVIDER in ("anthropic", "openai")
     prefix = settings.SUPPORT_PROVIDER.upper()
+    suspects = f"{prefix}_API_KEY, {prefix}_BASE_URL" if is_built_in else "SUPPORT_PROVIDER"
     for setting in ("SUPPORT_MODEL", "SUPPORT_FALLBACK_MODEL", "SUPPORT_SMALL_MODEL"):
         if name := getattr(settings, setting):
-            advice = _("Check %(names)s.") % {"names": f"{prefix}_API_KEY, {prefix}_BASE_URL, {setting}"}
+            advice = _("Check %(names)s.") % {"names": f"{suspects}, {setting}"}
             yield attempt(name, partial(ask, name), advice)
-            yield from review_context(name)  # After the request, which makes a local server load the model.
+            if is_built_in:
+                yield from review_context(name)  # After the request, which makes a local server load the model.
             if name not in settings.SUPPORT_PRICES:
                 yield warning(_("%(model)s is not in SUPPORT_PRICES, so its cost is not counted.") % {"model": name})
 
 
-def customers_tools() -> list[dict[str, Any]]:
+def customers_tools() -> list[ToolDefinition]:
     return [tool.definition for tool in tools_for("customer").values()]
 
 

@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from orders.changes.base import Actor
 from orders.errors import NotFound
 from orders.models import Customer
 from support_bot.chat import cards, polling, proposals
@@ -69,7 +70,7 @@ def decide(action: Proposal, *, confirm: bool) -> Proposal:
 
 
 def carry_out(customer: Customer, conversation: Conversation, action: Proposal) -> None:
-    proposals.apply_proposal(customer, conversation, action)
+    proposals.apply_proposal(customer, conversation, action, Actor.customer(conversation.pk))
 
 
 def settle(conversation: Conversation, action: Proposal, status: Proposal.Status, outcome: str) -> None:

@@ -29,8 +29,14 @@ def search_help(context: Context, args: SearchHelpInput) -> Result:
         }
         for each in passages
     ]
-    links = {each["url"]: {"url": each["url"], "label": each["title"]} for each in found}
+    links = {each["url"]: each["title"] for each in found}
     return Result(
         {"passages": found},
-        [{"kind": "sources", "title": gettext("From our help pages"), "links": list(links.values())}],
+        [
+            {
+                "kind": "sources",
+                "title": gettext("From our help pages"),
+                "links": [{"url": url, "label": label} for url, label in links.items()],
+            }
+        ],
     )

@@ -87,8 +87,8 @@ def describe_order(order: Order, page: int) -> Result:
         "changes_allowed": [change.name for change in changes_allowed(order)],
         **page_of("lines", lines, page),
     }
-    if order.status == Order.Status.DELIVERED and not data["changes_allowed"]:
-        data["why_no_changes"] = RequestReturn.obstacle(order)
+    if order.status == Order.Status.DELIVERED and (reason := RequestReturn.obstacle(order)):
+        data["why_no_changes"] = reason
     return Result(data, [order_card(order)])
 
 

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
+
+from support_bot.lib.jsonable import jsonable
 
 MAX_RESULT_LENGTH = 8000
 PAGE_LENGTH = 5000
@@ -12,11 +14,11 @@ PAGE_LENGTH = 5000
 Page = Annotated[int, Field(ge=1, le=10_000, description="Starts at 1. A result says when there is a next one.")]
 
 
-def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+def to_json(value: object) -> str:
+    return json.dumps(jsonable(value), ensure_ascii=False, separators=(",", ":"))
 
 
-def as_text(data: Any) -> str:
+def as_text(data: object) -> str:
     text = data if isinstance(data, str) else to_json(data)
     if len(text) <= MAX_RESULT_LENGTH:
         return text
@@ -24,14 +26,14 @@ def as_text(data: Any) -> str:
     return text[: MAX_RESULT_LENGTH - len(note)] + note
 
 
-def more(page: int) -> dict[str, str]:
+def more(page: int) -> dict[str, object]:
     return {"more": f"There is more. Call again with page={page + 1}."}
 
 
-def page_of(name: str, entries: Iterable[Any], page: int) -> dict[str, Any]:
+def page_of(name: str, entries: Iterable[object], page: int) -> dict[str, object]:
     """Pages are filled by size, not by count, so that long entries do not get one cut."""
     number, length = 1, 0
-    wanted: list[Any] = []
+    wanted: list[object] = []
     for entry in entries:
         size = len(to_json(entry))
         if length and length + size > PAGE_LENGTH:

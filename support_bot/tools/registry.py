@@ -1,6 +1,5 @@
 """A tool is declared once: its input model is the schema and the validator, and its docstring the description."""
 
-import inspect
 import json
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,15 +7,21 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, get_type_hints
 
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import Promise
+from django.utils.translation import gettext
+from pydantic import BaseModel, ValidationError
 
 from orders.changes.base import Change
+from orders.changes.registry import require_plain_name
 from orders.changes.terms import Terms
 from orders.models import Customer
-from orders.validation import Record
+from orders.registry import Registry
 from support_bot.chat.cards import Card
+from support_bot.llm.protocol import ToolDefinition
 from support_bot.models import Conversation
 from support_bot.models.identity import Kind
+from support_bot.tools.schemas import input_schema
 
 Audience = Kind
 
@@ -51,25 +56,27 @@ Function = TypeVar("Function", bound=Callable[[Context, Any], Result])
 class Tool:
     name: str
     description: str
-    arguments: type[Record]
+    arguments: type[BaseModel]
     function: Callable[[Context, Any], Result]
     activity: Promise | str
-    audience: Audience
-    version: int
-    seconds: float
+    audience: Audience = "customer"
+    version: int = 1
+    seconds: float = 10
 
     @property
     def is_switched_on(self) -> bool:
         return not issubclass(self.arguments, Change) or self.arguments.is_switched_on()
 
     @cached_property
-    def definition(self) -> dict[str, Any]:
-        schema = self.arguments.model_json_schema()
-        return {
-            "name": self.name,
-            "description": self.description,
-            "input_schema": compact(schema, schema.get("$defs")),
-        }
+    def definition(self) -> ToolDefinition:
+        return {"name": self.name, "description": self.description, "input_schema": input_schema(self.arguments)}
+
+    def read_arguments(self, given: object) -> BaseModel:
+        """As given if they fit, since a null or a text such as "[1]" can be just what is meant."""
+        try:
+            return self.arguments.model_validate(given)
+        except ValidationError:
+            return self.arguments.model_validate(normalise_arguments(given))
 
 
 def normalise_arguments(given: Any) -> Any:
@@ -84,27 +91,11 @@ def normalise_arguments(given: Any) -> Any:
     return arguments
 
 
-def compact(schema: dict[str, Any], definitions: Any) -> dict[str, Any]:
-    """Inline references and drop what tells a model nothing. The schema is sent with every request."""
-    if "anyOf" in schema:
-        (choice,) = (option for option in schema["anyOf"] if option.get("type") != "null")
-        schema = choice | schema
-    if "$ref" in schema:
-        schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
-    kept: dict[str, Any] = {
-        k: schema[k]
-        for k in ("type", "description", "enum", "format", "required", "additionalProperties")
-        if k in schema
-    }
-    if "properties" in schema:
-        kept["properties"] = {name: compact(part, definitions) for name, part in schema["properties"].items()}
-        kept.pop("description", None)
-    if "items" in schema:
-        kept["items"] = compact(schema["items"], definitions)
-    return kept
+def description_of(declared: object) -> str:
+    return " ".join((declared.__doc__ or "").split())
 
 
-TOOLS: dict[str, Tool] = {}
+TOOLS: Registry[Tool] = Registry()
 
 
 def tool(
@@ -113,10 +104,12 @@ def tool(
     """Register a function. `activity` is what the customer reads while it runs."""
 
     def register(function: Function) -> Function:
-        name, description = function.__name__, " ".join((inspect.getdoc(function) or "").split())
-        TOOLS[name] = Tool(
-            name, description, get_type_hints(function)["args"], function, activity, audience, version, seconds
-        )
+        name, arguments = function.__name__, get_type_hints(function).get("args")
+        require_plain_name(name)
+        if not (isinstance(arguments, type) and issubclass(arguments, BaseModel)):
+            message = gettext("%(name)s needs a parameter called args, whose type is a pydantic model.")
+            raise ImproperlyConfigured(message % {"name": name})
+        TOOLS.add(name, Tool(name, description_of(function), arguments, function, activity, audience, version, seconds))
         return function
 
     return register

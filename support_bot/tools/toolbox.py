@@ -17,10 +17,11 @@ from pydantic import ValidationError
 from orders.database import release_connection
 from orders.errors import ShopError
 from orders.validation import explain
-from support_bot.llm.protocol import Block, Call, signature
+from support_bot.lib.jsonable import jsonable
+from support_bot.llm.protocol import Call, ToolResultBlock, signature
 from support_bot.models import Conversation
 from support_bot.tools.paging import as_text, to_json
-from support_bot.tools.registry import TOOLS, Audience, Context, Result, Tool, normalise_arguments
+from support_bot.tools.registry import TOOLS, Audience, Context, Result, Tool
 
 logger = logging.getLogger(__name__)
 MAX_CALLS_IN_A_ROUND = 20
@@ -35,16 +36,25 @@ class Outcome:
     duration_ms: int = 0
 
     @property
-    def block(self) -> Block:
-        block = {"type": "tool_result", "tool_use_id": self.call.id, "content": as_text(self.result.data)}
-        return block | {"is_error": True} if self.is_error else block
+    def block(self) -> ToolResultBlock:
+        block = ToolResultBlock(type="tool_result", tool_use_id=self.call.id, content=as_text(self.result.data))
+        if self.is_error:
+            block["is_error"] = True
+        return block
 
 
 def failure(call: Call, advice: str) -> Outcome:
     return Outcome(call, Result(advice), is_error=True)
 
 
-def repeat(call: Call, earlier: Block) -> Outcome:
+def bad_arguments(tool: Tool, call: Call, error: ValidationError) -> Outcome:
+    with translation.override("en"):
+        problems = explain(error, quote=False) if isinstance(call.input, dict) else "they are not a JSON object"
+    schema = to_json(tool.definition["input_schema"])
+    return failure(call, f"Bad arguments: {problems}. Call again with arguments that fit {schema}")
+
+
+def repeat(call: Call, earlier: ToolResultBlock) -> Outcome:
     """The earlier result, without showing its card or making its proposal a second time."""
     data = earlier["content"]
     with suppress(ValueError):
@@ -73,7 +83,7 @@ class Toolbox:
     def activity(self, calls: list[Call]) -> str:
         return next((str(self.tools[call.name].activity) for call in calls if call.name in self.tools), "")
 
-    def run(self, calls: list[Call], *, earlier: dict[str, Block]) -> list[Outcome]:
+    def run(self, calls: list[Call], *, earlier: dict[str, ToolResultBlock]) -> list[Outcome]:
         """One outcome for each call, in order. The calls run side by side, and a repeated one does not run again."""
         release_connection()
         started, known, running = time.monotonic(), dict(earlier), {}
@@ -123,17 +133,16 @@ class Toolbox:
 
     def execute(self, tool: Tool, call: Call) -> Outcome:
         try:
-            args = tool.arguments.model_validate(normalise_arguments(call.input))
-        except ValidationError as error:
-            with translation.override("en"):
-                problems = explain(error, quote=False) if isinstance(call.input, dict) else "they are not a JSON object"
-            schema = to_json(tool.definition["input_schema"])
-            return failure(call, f"Bad arguments: {problems}. Call again with arguments that fit {schema}")
-        try:
+            try:
+                args = tool.read_arguments(call.input)
+            except ValidationError as error:
+                return bad_arguments(tool, call, error)
             # Read anew for each call, so that taking the permission away also stops a run under way.
             if tool.audience == "staff" and not may_ask_about_shop(User.objects.get(pk=self.identity.id)):
                 return failure(call, _("You may no longer ask about the shop."))
-            return Outcome(call, tool.function(self.context, args))
+            result = tool.function(self.context, args)
+            # Here, so that a result which cannot be JSON fails this call alone.
+            return Outcome(call, replace(result, data=jsonable(result.data), cards=jsonable(result.cards)))
         except ShopError as error:
             return failure(call, str(error))
         except Exception:

@@ -1,0 +1,113 @@
+"""The small form behind a change's button. static/chat/forms.js draws each kind of field."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NotRequired, TypedDict, get_args
+
+from django.db.models import Choices
+from django.utils.functional import Promise
+from django.utils.translation import gettext as _
+from pydantic import BaseModel
+
+from orders.addresses import country_code, country_names
+from orders.changes.ledger import Ledger
+from orders.changes.units import MAX_UNITS, alternatives, free_units
+from orders.errors import Refused
+from orders.models import Order, PaymentMethod
+from orders.money import format_money
+from orders.text import describe_options
+
+Kind = Literal["text", "number", "date", "yes_no", "choice", "address", "units"]
+KIND_OF_TYPE: dict[str, Kind] = {"string": "text", "integer": "number", "number": "number", "boolean": "yes_no"}
+# From JSON Schema's words to those of an HTML input.
+LIMITS = {"minLength": "minlength", "maxLength": "maxlength", "minimum": "min", "maximum": "max"}
+
+
+class Choice(TypedDict):
+    id: str | int | None
+    label: str
+    selected: NotRequired[bool]
+
+
+class AddressChoices(TypedDict):
+    current: dict[str, str]
+    countries: list[str]
+
+
+class UnitChoices(TypedDict):
+    sku: str
+    label: str
+    count: int
+    choices: list[Choice]
+
+
+@dataclass
+class FormField:
+    kind: Kind
+    # What the field starts with, or what there is to choose from.
+    value: str | float | bool | list[Choice] | AddressChoices | list[UnitChoices] | None = None
+    label: Promise | str = ""
+    required: bool = False
+    limits: dict[str, float | str] = field(default_factory=dict)
+
+
+Form = dict[str, FormField]
+
+
+def plain_field(model: type[BaseModel], name: str, label: Promise | str) -> FormField | None:
+    """The field that an argument's type calls for. A list or a nested model has none."""
+    whole, argument = model.model_json_schema(by_alias=False), model.model_fields[name]
+    schema = whole["properties"][name]
+    schema = schema.get("anyOf", [{}])[0] | schema
+    if "$ref" in schema:
+        schema = whole["$defs"][schema["$ref"].rpartition("/")[2]] | schema
+    default, required = schema.get("default"), argument.is_required()
+    if "enum" in schema:
+        choices = [
+            Choice(id=each, label=choice_label(argument.annotation, each), selected=each == default)
+            for each in schema["enum"]
+        ]
+        blank = [Choice(id=None, label="")] if default is None else []
+        return FormField("choice", blank + choices, label, required)
+    if not (kind := "date" if schema.get("format") == "date" else KIND_OF_TYPE.get(schema.get("type"))):
+        return None
+    limits = {attribute: schema[word] for word, attribute in LIMITS.items() if word in schema}
+    return FormField(kind, default, label, required, limits | ({"step": "any"} if schema["type"] == "number" else {}))
+
+
+def choice_label(annotation: object, value: object) -> str:
+    """Django's `TextChoices` and `IntegerChoices` have a label for each value."""
+    for each in (annotation, *get_args(annotation)):
+        if isinstance(each, type) and issubclass(each, Choices) and value in each.values:
+            return str(each(value).label)
+    return str(value)
+
+
+def address_choices(address: dict[str, str] | None) -> AddressChoices:
+    current = address | {"country": country_code(address["country"])} if address else {}
+    return {"current": current, "countries": sorted(set(country_names().values()))}
+
+
+def unit_choices(order: Order, *, swaps: bool, same_again: bool = False) -> list[UnitChoices]:
+    units: list[UnitChoices] = []
+    for reference, line, count in free_units(order):
+        choices: list[Choice] = [
+            {"id": v.sku, "label": f"{describe_options(v.options) or v.sku} · {format_money(v.price, order.currency)}"}
+            for v in (alternatives(order, line.sku) if swaps and line.unit_price is not None else [])
+            if same_again or v.sku != line.sku
+        ]
+        if count and (choices or not swaps):
+            label = " · ".join(filter(None, [line.name, describe_options(line.options)]))
+            units.append({"sku": reference, "label": label, "count": min(count, MAX_UNITS), "choices": choices})
+    if not units:
+        raise Refused(_("No other variant of these items is available. Please ask for a person."))
+    return units
+
+
+def method_field(ledger: Ledger, methods: list[PaymentMethod]) -> FormField:
+    """The method that paid comes first."""
+    paid, currency = ledger.choose(None), ledger.order.currency
+    choices: list[Choice] = [
+        {"id": m.code, "label": str(m) if m.balance is None else f"{m} · {format_money(m.balance, currency)}"}
+        for m in sorted(methods, key=lambda method: method.code != paid)
+    ]
+    return FormField("choice", choices, _("Payment method"))

@@ -1,0 +1,66 @@
+"""All that a plug-in imports. docs/plugins.md is the tutorial.
+
+Each thing that a plug-in can add has a `Registry` beside its subject, and a function here that adds to it.
+"""
+
+from typing import TypeVar
+
+from django.utils.functional import Promise, lazy
+from django.utils.translation import get_language
+from pydantic import Field
+
+from orders import outbox, selectors
+from orders.carriers import register_carrier
+from orders.carriers.base import BadSignature, Carrier, CarrierError, News, event
+from orders.changes import registry as changes
+from orders.changes.base import CUSTOMER, Actor, Change, OrderChange
+from orders.changes.forms import Choice, Form, FormField
+from orders.changes.ledger import Ledger
+from orders.changes.terms import Plan, Terms
+from orders.errors import NotFound, Refused
+from orders.models import Customer, Delivery, Order, Shipment
+from orders.outbox import Kind, NotDelivered
+from orders.registry import name_taken
+from orders.validation import Money, OrderNumber, Record
+from support_bot.chat.cards import Card, facts
+from support_bot.llm import register_provider
+from support_bot.llm.protocol import Message, Model, ModelError, Prompt, Reply, TransientModelError, Usage, text_block
+from support_bot.tools.paging import Page, page_of
+from support_bot.tools.proposals import offer_as_tool
+from support_bot.tools.registry import Context, Result, tool
+
+__all__ = [  # noqa: RUF022
+    # For any plug-in
+    "Customer", "Field", "Money", "NotFound", "Order", "OrderNumber", "Record", "Refused", "selectors", "translated",
+    # A tool
+    "tool", "Card", "Context", "Page", "Result", "facts", "page_of",
+    # A confirmed change
+    "register_change", "CUSTOMER", "Actor", "Change", "Choice", "Form", "FormField", "Ledger", "OrderChange", "Plan",
+    "Terms",
+    # A carrier
+    "register_carrier", "BadSignature", "Carrier", "CarrierError", "News", "Shipment", "event",
+    # A model provider
+    "register_provider", "Message", "Model", "ModelError", "Prompt", "Reply", "TransientModelError", "Usage",
+    "text_block",
+    # A kind of delivery in the outbox
+    "register_kind", "Delivery", "Kind", "NotDelivered",
+]  # fmt: skip
+
+ChangeClass = TypeVar("ChangeClass", bound=type[Change])
+
+
+def register_change(change: ChangeClass) -> ChangeClass:
+    """A class decorator. The model's tool, the button, the form, the card, the history and the webhook all follow."""
+    offer_as_tool(changes.register(change))
+    return change
+
+
+def register_kind(kind: Kind) -> Kind:
+    if kind.name in outbox.KINDS:
+        raise name_taken(kind.name)
+    return outbox.register(kind)
+
+
+def translated(english: str, chinese: str) -> Promise | str:
+    """A text in the reader's language, for a plug-in that is too small for a gettext catalogue."""
+    return lazy(lambda: chinese if (get_language() or "").startswith("zh") else english, str)()
