@@ -14,6 +14,8 @@ for name in [
 folder = tempfile.mkdtemp(prefix="support-bot-tests-")
 atexit.register(shutil.rmtree, folder, ignore_errors=True)
 os.environ |= {"SUPPORT_DATA_DIR": folder, "SUPPORT_HTTPS": "0", "SUPPORT_LOG_LEVEL": "WARNING"}
+# pytest-django sets this. A command that a test starts would inherit it, and lose its stand-in to the lines above.
+os.environ.pop("DJANGO_SETTINGS_MODULE", None)
 # Playwright's event loop makes Django take the test's own thread for an async one.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 # Tests clear the cache, so each parallel worker (gw0, gw1, ...) takes a Redis database of its own.
