@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -14,11 +13,11 @@ from support_bot.assistant.history import History
 from support_bot.assistant.summaries import summarise
 from support_bot.chat.runs import Lease
 from support_bot.lib.language import language_of
-from support_bot.llm.protocol import Block, Message, Model
+from support_bot.llm.protocol import Block, Message, Model, ToolDefinition
 from support_bot.models import Author, Conversation, ModelMessage, Run, Turn
 
 
-def fingerprint_of(model: Model, system: str, tools: list[dict[str, Any]]) -> str:
+def fingerprint_of(model: Model, system: str, tools: list[ToolDefinition]) -> str:
     """Thinking blocks are signed against all of these, so a history is valid for one combination only."""
     return hashlib.sha256(json.dumps([model.provider, model.name, system, tools]).encode()).hexdigest()[:16]
 
