@@ -8,8 +8,6 @@ from django.db.models import TextChoices
 from django.utils import timezone
 
 from support_bot.plugins import (
-    CUSTOMER,
-    Actor,
     Context,
     Field,
     Order,
@@ -68,7 +66,7 @@ class AddGiftNote(OrderChange):
     hide_prices: bool = True
 
     @classmethod
-    def obstacle(cls, order: Order, actor: Actor = CUSTOMER) -> str | None:
+    def obstacle(cls, order: Order) -> str | None:
         if order.status in cls.statuses:
             return None
         return str(translated("A gift note can only be added before shipping.", "礼品留言只能在发货前添加。"))

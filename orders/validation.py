@@ -21,6 +21,7 @@ from orders.money import tidy
 from orders.text import UNSTORABLE, number_key
 
 MAX_PROBLEMS = 5
+CURRENCY_CODE = "^[A-Za-z]{3}$"
 NO_NUL = r"^[^\x00]*$"  # Postgres cannot store it. pydantic itself refuses lone surrogates.
 
 
@@ -65,7 +66,7 @@ def in_utc(moment: datetime) -> datetime:
 Key = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=NO_NUL)]
 Label = Annotated[str, StringConstraints(max_length=200, pattern=NO_NUL)]
 Text = Annotated[str, StringConstraints(max_length=2000, pattern=NO_NUL)]
-Currency = Annotated[str, StringConstraints(pattern="^[A-Za-z]{3}$", to_upper=True)]
+Currency = Annotated[str, StringConstraints(pattern=CURRENCY_CODE, to_upper=True)]
 SignedMoney = Annotated[Decimal, Field(gt=-(10**12), lt=10**12, decimal_places=3), AfterValidator(tidy)]
 Money = Annotated[Decimal, Field(ge=0, lt=10**12, decimal_places=3), AfterValidator(tidy)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
@@ -92,13 +93,20 @@ def reason(problem: ErrorDetails, *, quote: bool) -> str:
         return _("contains a character that cannot be stored")
     if kind == "value_error":
         return str(context["error"])
+    if context.get("min_length") == 1:
+        return _("must not be empty")
+    if context.get("pattern") == CURRENCY_CODE:
+        kind = "currency"
     reasons = {
+        "currency": _("must be a three-letter currency code"),
         "string_type": _("must be text"),
-        "string_too_short": _("must not be empty"),
-        "too_short": _("must not be empty"),
+        "string_too_short": _("must be at least %(min_length)s characters long"),
+        "too_short": _("must have at least %(min_length)s entries"),
         "string_too_long": _("must be at most %(max_length)s characters long"),
         "too_long": _("must have at most %(max_length)s entries"),
-        "string_pattern_mismatch": _("must be a three-letter currency code"),
+        "string_pattern_mismatch": _("must match %(pattern)s"),
+        "enum": _("must be one of %(expected)s"),
+        "greater_than": _("must be more than %(gt)s"),
         "list_type": _("must be a list"),
         "model_type": _("must be an object"),
         "literal_error": _("must be one of %(expected)s"),

@@ -52,6 +52,7 @@ MOVED = {
     "support_bot.chat.cards:proposal_card": "support_bot.retired.chat:proposal_card",
     "support_bot.chat.conversations:Caller": "support_bot.retired.chat:Caller",
     "support_bot.chat.conversations:no_such_conversation": "support_bot.retired.chat:no_such_conversation",
+    "support_bot.chat.conversations:post_message": "support_bot.retired.chat:post_message",
     "support_bot.chat.forms:address_field": "orders.changes.forms:address_choices",
     "support_bot.chat.forms:methods_field": "support_bot.retired.changes:methods_field",
     "support_bot.chat.forms:units_field": "orders.changes.forms:unit_choices",

@@ -18,9 +18,9 @@ register(RequestExchange)
 register(ChangeDefaultAddress)
 
 
-def changes_allowed(order: Order, actor: Actor = CUSTOMER) -> list[type[OrderChange]]:
+def changes_allowed(order: Order) -> list[type[OrderChange]]:
     changes = [change for change in CHANGES.values() if issubclass(change, OrderChange)]
-    return [change for change in changes if change.is_switched_on() and not change.obstacle(order, actor)]
+    return [change for change in changes if change.is_switched_on() and not change.obstacle(order)]
 
 
 def account_changes() -> list[type[Change]]:

@@ -4,7 +4,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from orders.addresses import Address, country_code, country_names
-from orders.changes.base import CUSTOMER, Actor, Change, OrderChange
+from orders.changes.base import Actor, Change, OrderChange
 from orders.changes.forms import Form, FormField, address_choices
 from orders.changes.terms import Plan, Terms
 from orders.errors import Refused
@@ -61,7 +61,7 @@ class ChangeDefaultAddress(Change):
     def form(cls, customer: Customer, order: Order | None) -> Form:
         return {"address": FormField("address", address_choices(customer.address))}
 
-    def terms(self, customer: Customer, lock: bool, actor: Actor = CUSTOMER) -> Terms:
+    def terms(self, customer: Customer, lock: bool) -> Terms:
         return Terms(change=self.name, **moved(customer.address, self.address))
 
     def carry_out(self, customer: Customer, terms: Terms, actor: Actor) -> None:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
-from orders.changes.base import CUSTOMER, Actor, OrderChange, record_change
+from orders.changes.base import Actor, OrderChange, record_change
 from orders.changes.before_shipping import OptionalMethod, Swaps, swapped
 from orders.changes.forms import Form, FormField, method_field, unit_choices
 from orders.changes.ledger import Ledger
@@ -28,8 +28,8 @@ class SendBack(OrderChange):
     payment_method: OptionalMethod = None
 
     @classmethod
-    def obstacle(cls, order: Order, actor: Actor = CUSTOMER) -> str | None:
-        if reason := super().obstacle(order, actor):
+    def obstacle(cls, order: Order) -> str | None:
+        if reason := super().obstacle(order):
             return reason
         days = settings.SUPPORT_RETURN_DAYS
         if order.delivered_at and timezone.now() > order.delivered_at + timedelta(days):

@@ -103,7 +103,12 @@ class Change(Record):
         """The terms on which `actor` can make it now, or `Refused`."""
         if not self.is_switched_on():
             raise Refused(_("This shop does not make that change in chat. Please ask for a person."))
-        return self.terms(customer, lock, actor)
+        terms = self.terms(customer, lock)
+        self.permit(terms, actor)
+        return terms
+
+    def permit(self, terms: Terms, actor: Actor) -> None:
+        """Raise `Refused` if the order allows these terms, but this actor may not agree to them."""
 
     def decide(self, customer: Customer, agreed: Terms, actor: Actor) -> Decision:
         """The caller holds the customer's lock, in a transaction."""
@@ -116,7 +121,7 @@ class Change(Record):
         self.decide(customer, agreed, actor).carry_out()
 
     @abstractmethod
-    def terms(self, customer: Customer, lock: bool, actor: Actor = CUSTOMER) -> Terms: ...
+    def terms(self, customer: Customer, lock: bool) -> Terms: ...
 
     @abstractmethod
     def carry_out(self, customer: Customer, terms: Terms, actor: Actor) -> Order | None: ...
@@ -157,8 +162,8 @@ class OrderChange(Change):
     order_number: Key = Field(description="As the customer or list_orders gives it.")
 
     @classmethod
-    def obstacle(cls, order: Order, actor: Actor = CUSTOMER) -> str | None:
-        """Why `actor` cannot make a change of this kind to the order, and what is possible instead."""
+    def obstacle(cls, order: Order) -> str | None:
+        """Why the order allows no change of this kind, and what is possible instead."""
         if order.status in cls.statuses:
             return None
         reasons = {
@@ -170,9 +175,9 @@ class OrderChange(Change):
         }
         return reasons[order.status] % {"number": order.number}
 
-    def terms(self, customer: Customer, lock: bool, actor: Actor = CUSTOMER) -> Terms:
+    def terms(self, customer: Customer, lock: bool) -> Terms:
         order = get_order(customer=customer, number=self.order_number, lock=lock)
-        if reason := self.obstacle(order, actor):
+        if reason := self.obstacle(order):
             raise Refused(reason)
         data = order_data(order)
         basis = digest([data.get(part) for part in self.rests_on])

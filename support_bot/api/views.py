@@ -17,7 +17,7 @@ from orders.errors import NotFound
 from support_bot.api import serializers as shapes
 from support_bot.api.authentication import CustomerSession, CustomerToken, customer_of
 from support_bot.api.openapi import SchemaWithErrors
-from support_bot.chat.conversations import get_conversation, post_message, start_conversation
+from support_bot.chat.conversations import send_message, start_conversation
 from support_bot.chat.polling import poll
 from support_bot.models import Conversation, Identity
 
@@ -82,8 +82,8 @@ class MessagesView(ChatView):
     @extend_schema(request=shapes.MessageSerializer, responses={202: shapes.SeqSerializer})
     def post(self, request: Request, conversation_id: UUID) -> Response:
         """Store a message. Poll for the answer."""
-        conversation = get_conversation(caller=self.caller, pk=conversation_id)
-        turn = post_message(conversation=conversation, **validated(shapes.MessageSerializer, request.data))
+        message = validated(shapes.MessageSerializer, request.data)
+        turn = send_message(caller=self.caller, conversation_id=conversation_id, **message)
         return Response({"seq": turn.seq}, status=status.HTTP_202_ACCEPTED)
 
 

@@ -25,13 +25,14 @@ def start_conversation(*, caller: Identity, language: str) -> Conversation:
     return conversation
 
 
-def post_message(*, conversation: Conversation, text: str, client_id: UUID) -> Turn:
+def send_message(*, caller: Identity, conversation_id: UUID, text: str, client_id: UUID) -> Turn:
     """Store a message, once however often it is sent, and owe it an answer."""
     try:
         with transaction.atomic():
-            return add_message(conversation.lock(), text, client_id)
+            locked = Conversation.objects.of(caller).select_for_update(no_key=True).get_or_refuse(conversation_id)
+            return add_message(locked, text, client_id)
     except IntegrityError:
-        return conversation.turns.get(client_id=client_id)
+        return Turn.objects.get(conversation=conversation_id, client_id=client_id)
 
 
 def add_message(locked: Conversation, text: str, client_id: UUID) -> Turn:

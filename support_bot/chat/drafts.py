@@ -1,8 +1,9 @@
 """The reply so far. It is worth nothing a second later, so it lives in the cache, and may be lost at any time."""
 
+from functools import cache
 from typing import NamedTuple
 
-from django.core.cache import cache
+from django.core.cache import BaseCache, caches
 from redis import RedisError
 
 SECONDS_KEPT = 200
@@ -13,6 +14,12 @@ class Draft(NamedTuple):
     activity: str = ""  # What a tool is doing, in the customer's language.
 
 
+@cache
+def shared_cache() -> BaseCache:
+    """Django's `cache` is one for each thread, and each would open a connection of its own as a reply begins."""
+    return caches.create_connection("default")
+
+
 def key_of(run_id: int, attempt: int) -> str:
     """With the attempt in it, nothing that a worker writes after losing its lease is ever read."""
     return f"draft:{run_id}:{attempt}"
@@ -20,7 +27,7 @@ def key_of(run_id: int, attempt: int) -> str:
 
 def save_draft(run_id: int, attempt: int, draft: Draft) -> bool:
     try:
-        cache.set(key_of(run_id, attempt), tuple(draft), SECONDS_KEPT)
+        shared_cache().set(key_of(run_id, attempt), tuple(draft), SECONDS_KEPT)
     except RedisError:
         return False
     return True
@@ -28,7 +35,7 @@ def save_draft(run_id: int, attempt: int, draft: Draft) -> bool:
 
 def read_draft(run_id: int, attempt: int) -> Draft:
     try:
-        return Draft(*cache.get(key_of(run_id, attempt), ()))
+        return Draft(*shared_cache().get(key_of(run_id, attempt), ()))
     except RedisError:
         return Draft()
 
@@ -36,6 +43,6 @@ def read_draft(run_id: int, attempt: int) -> Draft:
 def is_first_sight(run_id: int, attempt: int) -> bool:
     """True for one poll alone: the first to carry this reply's words, which must not be held."""
     try:
-        return cache.add(f"{key_of(run_id, attempt)}:seen", True, SECONDS_KEPT)
+        return shared_cache().add(f"{key_of(run_id, attempt)}:seen", True, SECONDS_KEPT)
     except RedisError:
         return True

@@ -18,7 +18,7 @@ MAX_TURNS = 200
 SCREENFUL = 50
 MAX_SEQ = 2**31 - 1
 WAITING_MS, STREAMING_MS, WITH_STAFF_MS, IDLE_MS = 100, 250, 1500, 3000
-LONGER_FOR_EACH_HELD_POLL_MS = 60
+LONGER_FOR_EACH_HELD_POLL_MS = 150
 
 # One statement sees one moment. With two, a reply could be stored in between, and the page be told that nothing is
 # owed without having been given the answer. There is a row for each new turn, or one with no turn.

@@ -18,7 +18,7 @@ from orders.importing.importer import import_shop
 from orders.models import Customer, HistoryEntry, Order
 from orders.text import number_key
 from support_bot.assistant.answering import work_on
-from support_bot.chat.conversations import post_message, start_conversation
+from support_bot.chat.conversations import send_message, start_conversation
 from support_bot.chat.proposals import decide_proposal
 from support_bot.chat.runs import unfinished_runs
 from support_bot.evaluation import grading
@@ -122,7 +122,9 @@ class Trial:
         self.charge()
         if self.budget.is_spent:
             raise OutOfBudget
-        post_message(conversation=self.conversation, text=text, client_id=uuid.uuid4())
+        send_message(
+            caller=self.conversation.identity, conversation_id=self.conversation.pk, text=text, client_id=uuid.uuid4()
+        )
         while run := unfinished_runs().first():
             time.sleep(0.1 if run.attempt else 0)  # A retry is not due at once.
             work_on(run.pk)

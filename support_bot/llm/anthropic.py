@@ -1,7 +1,6 @@
 """Claude, through the Messages API."""
 
 import json
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -15,10 +14,10 @@ import msgspec
 from anthropic import Stream
 from django.conf import settings
 
-from support_bot.llm.failures import check_deadline, error_for
+from support_bot.llm.failures import error_for
 from support_bot.llm.protocol import ModelError, Prompt, Reply, ServiceJson, TransientModelError, Usage, with_fields
 from support_bot.llm.screening import Screen
-from support_bot.llm.waiting import allow_silence_once_begun
+from support_bot.llm.waiting import allow_silence_once_begun, chunks_in
 
 CACHE = {"type": "ephemeral"}
 ENCODER = msgspec.json.Encoder(enc_hook=str.__str__)  # A rendered template is a subclass of str.
@@ -63,8 +62,7 @@ class Claude:
                 stream_cls=Stream[object],
             ) as stream:
                 allow_silence_once_begun(stream.response)
-                # Raw events include pings, so the deadline is checked even while the model only thinks.
-                events = (event.json() for event in stream.raw_events(stream.response) if event.data)
+                events = chunks_in(stream.response.iter_bytes())
                 return screen.finish(assemble(events, screen.add, screen.note_reasoning))
         except anthropic.APIStatusError as error:
             raise error_for(error.status_code, error.response.headers, error.message) from None
@@ -96,9 +94,8 @@ def assemble(
     blocks: dict[int, Any] = {}  # Each is a `Block` only once all its deltas are in.
     pieces: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
     usage: dict[str, int] = {}
-    started, stop_reason, ended = time.monotonic(), None, False
+    stop_reason, ended = None, False
     for event in events:
-        check_deadline(started)
         match event["type"]:
             case "content_block_delta" if field := DELTA_FIELDS.get(event["delta"]["type"]):
                 pieces[event["index"], field].append(event["delta"][field])

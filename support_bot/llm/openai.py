@@ -2,9 +2,8 @@
 
 import json
 import re
-import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -13,7 +12,7 @@ import httpx2
 import openai
 from django.conf import settings
 
-from support_bot.llm.failures import check_deadline, error_for
+from support_bot.llm.failures import error_for
 from support_bot.llm.protocol import (
     Block,
     Message,
@@ -27,7 +26,7 @@ from support_bot.llm.protocol import (
     with_fields,
 )
 from support_bot.llm.screening import Screen
-from support_bot.llm.waiting import allow_silence_once_begun
+from support_bot.llm.waiting import allow_silence_once_begun, chunks_in
 
 STOP_REASONS = {"stop": "end_turn", "tool_calls": "tool_use", "length": "max_tokens", "content_filter": "refusal"}
 # Whatever else a server puts in a delta or on a call is its own, and it may want that back.
@@ -147,17 +146,6 @@ def assistant_message(message: Message) -> ServiceJson:
             attached | {"id": call["id"], "type": "function", "function": function}
         )
     return sent
-
-
-def chunks_in(body: Iterable[bytes]) -> Iterator[ServiceJson]:
-    """Read below the SDK's iterator, which hides keep-alive comments and so could wait past any deadline."""
-    started, rest = time.monotonic(), b""
-    for piece in body:
-        check_deadline(started)
-        *lines, rest = (rest + piece).split(b"\n")
-        for data in (line[5:].strip() for line in lines if line.startswith(b"data:")):
-            if data and data != b"[DONE]":
-                yield json.loads(data)
 
 
 def assemble(

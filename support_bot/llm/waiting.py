@@ -1,11 +1,16 @@
-"""A short wait for a stream's first event, and a longer one between events, as a model may think in silence."""
+"""Reads a stream: a short wait for its first event, and a longer one between events, as a model may think."""
 
+import json
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from typing import cast
 
 import httpx2
 from django.conf import settings
+
+from support_bot.llm.failures import check_deadline
+from support_bot.llm.protocol import ServiceJson
 
 NOT_A_COMMENT = re.compile(rb"^[^:\s]", re.MULTILINE)
 
@@ -32,3 +37,14 @@ class PatientBody(httpx2.SyncByteStream):
 
     def close(self) -> None:
         self.body.close()
+
+
+def chunks_in(body: Iterable[bytes]) -> Iterator[ServiceJson]:
+    """The data of each event. The SDKs' own iterators hide keep-alive comments, and so could wait past any deadline."""
+    started, rest = time.monotonic(), b""
+    for piece in body:
+        check_deadline(started)
+        *lines, rest = (rest + piece).split(b"\n")
+        for line in lines:
+            if line.startswith(b"data:") and (data := line[5:].strip()) not in (b"", b"[DONE]"):
+                yield json.loads(data.decode())

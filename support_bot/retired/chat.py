@@ -9,6 +9,7 @@ from orders.changes.base import Actor
 from orders.errors import NotFound
 from orders.models import Customer
 from support_bot.chat import cards, polling, proposals
+from support_bot.chat.conversations import send_message
 from support_bot.models import Conversation, Identity, Mode, Proposal, Turn
 from support_bot.web.middleware import View
 
@@ -79,3 +80,7 @@ def settle(conversation: Conversation, action: Proposal, status: Proposal.Status
 
 def proposal_card(action: Proposal) -> cards.Card:
     return cards.card_of_proposal(action)
+
+
+def post_message(*, conversation: Conversation, text: str, client_id: UUID) -> Turn:
+    return send_message(caller=conversation.identity, conversation_id=conversation.pk, text=text, client_id=client_id)

@@ -58,7 +58,7 @@ def customer(stack, n, crowd):
                 break
             time.sleep(state["poll_after_ms"] / 1000)
         assert [turn["text"] for turn in chat.turns].count(REPLY) == asked + 1, "a reply was lost"
-        waits.append(first)
+        waits.append((first, time.perf_counter() - started))
     return waits
 
 
@@ -72,19 +72,22 @@ def cpu_ms(stack):
 
 
 def statements(stack):
-    rows = stack.sql("SELECT sum(calls) FROM pg_stat_statements WHERE query !~ '^(BEGIN|COMMIT|SAVEPOINT|RELEASE)'")
+    """Those that the application sends. Postgres also lists its own checks of foreign keys."""
+    left_out = "^(BEGIN|COMMIT|SAVEPOINT|RELEASE|SELECT 1 FROM ONLY)"
+    rows = stack.sql("SELECT sum(calls) FROM pg_stat_statements WHERE query !~ %s", [left_out])
     return rows[0][0]
 
 
 def measure(stack, crowd, floor):
     cpu, queries, replies = cpu_ms(stack), statements(stack), crowd * QUESTIONS
     with ThreadPoolExecutor(crowd) as pool:
-        waits = [wait / floor for each in pool.map(lambda n: customer(stack, n, crowd), range(crowd)) for wait in each]
+        times = [pair for each in pool.map(lambda n: customer(stack, n, crowd), range(crowd)) for pair in each]
+    waits, whole = [first / floor for first, _ in times], statistics.median(end for _, end in times) / (floor + 1.5)
     spent = ", ".join(f"{name} {(ms - cpu[name]) / replies:.0f}" for name, ms in cpu_ms(stack).items())
     p95 = statistics.quantiles(waits, n=20, method="inclusive")[-1]
     memory = sum(each.memory_full_info().pss for each in family(stack.web) + family(stack.worker)) / 2**20
     print(
-        f"{crowd:4} customers: median {statistics.median(waits):.2f}, p95 {p95:.2f}. "
+        f"{crowd:4} customers: median {statistics.median(waits):.2f}, p95 {p95:.2f}, whole reply {whole:.2f}. "
         f"A reply: {(statements(stack) - queries) / replies:.0f} queries; CPU ms {spent}. Memory {memory:.0f} MB.",
         flush=True,
     )

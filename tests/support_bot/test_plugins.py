@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from orders.changes.before_shipping import CancelOrder
+from orders.errors import Refused
 from orders.models import Customer, HistoryEntry, Order
 from support_bot.chat.proposals import expire_proposals
 from support_bot.models import Proposal
@@ -167,3 +168,15 @@ TOOL = "class In(Record): x: %s\n@tool(activity='')\ndef %s(context: Context, ar
 def test_a_faulty_plugin_is_named_in_one_line(plugin, source, words):
     with pytest.raises(ImproperlyConfigured, match=f"^SUPPORT_PLUGINS: extras: .*{words}.*$"), plugin(source):
         pass
+
+
+def test_a_change_can_depend_on_who_makes_it(shop):
+    class ByStaffAlone(CancelOrder):
+        def permit(self, terms, actor):
+            if actor == Actor.customer():
+                raise Refused("Staff only.")
+
+    change, customer = ByStaffAlone(order_number="A2025"), Customer.objects.get(pk="lin")
+    assert change.check(customer, actor=Actor.staff("mei")).order_number == "A2025"
+    with pytest.raises(Refused, match="Staff only"):
+        change.check(customer)
