@@ -2,7 +2,7 @@
 
 from orders.changes.addresses import ChangeDefaultAddress, ChangeOrderAddress
 from orders.changes.after_delivery import RequestExchange, RequestReturn
-from orders.changes.base import CUSTOMER, Actor, Change, OrderChange
+from orders.changes.base import Change, OrderChange
 from orders.changes.before_shipping import CancelOrder, ChangeOrderItems, ChangeOrderPayment
 from orders.changes.registry import CHANGES, OTHER_EVENTS, register
 from orders.changes.terms import Terms
