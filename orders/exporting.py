@@ -42,7 +42,13 @@ def customer_data(customer: Customer) -> Data:
 
 def product_data(product: Product) -> Data:
     fields = ("sku", "options", "price", "currency", "available", "weight_grams")
-    return {"id": product.id, "name": product.name, "variants": [pick(v, *fields) for v in product.variants.all()]}
+    variants = [pick(variant, *fields) for variant in product.variants.all()]
+    return {
+        "id": product.id,
+        "name": product.name,
+        **pick(product, "description", "url", "image_url"),
+        "variants": variants,
+    }
 
 
 def rate_data(rate: ShippingRate) -> Data:
@@ -53,9 +59,21 @@ def order_data(order: Order) -> Data:
     return {
         "number": order.number,
         "customer": order.customer_id,
-        **pick(order, "status", "currency", "total", "shipping_fee", "placed_at", "delivered_at", "address"),
+        **pick(
+            order,
+            "status",
+            "currency",
+            "total",
+            "shipping_fee",
+            "discount",
+            "tax",
+            "placed_at",
+            "delivered_at",
+            "address",
+        ),
         "lines": [
-            {"name": line.name} | pick(line, "sku", "options", "quantity", "unit_price") for line in order.lines.all()
+            {"name": line.name} | pick(line, "sku", "options", "quantity", "unit_price", "total", "shipped_quantity")
+            for line in order.lines.all()
         ],
         "payments": [pick(entry, "kind", "amount", "method") for entry in order.payments.all()],
         "shipments": [
@@ -63,7 +81,9 @@ def order_data(order: Order) -> Data:
             | {"events": [pick(e, "at", "place") | {"description": e.description} for e in parcel.events.all()]}
             for parcel in order.shipments.all()
         ],
-        "returns": [pick(r, "kind", "status", "method", "items", "price_difference") for r in order.returns.all()],
+        "returns": [
+            pick(r, "kind", "status", "method", "items", "reason", "price_difference") for r in order.returns.all()
+        ],
     }
 
 

@@ -1,7 +1,7 @@
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
-from babel.numbers import format_currency
+from babel.numbers import format_currency, get_currency_precision
 from django.db import models
 from django.utils.translation import get_language, to_locale
 
@@ -13,6 +13,11 @@ def tidy(amount: Decimal) -> Decimal:
     """Two decimal places, or three for the amounts that need them (dinars)."""
     cents = amount.quantize(CENT)
     return cents if cents == amount else amount.quantize(MILL)
+
+
+def round_money(amount: Decimal, currency: str) -> Decimal:
+    """To the currency's smallest coin: a whole yen, a cent, a thousandth of a dinar."""
+    return tidy(amount.quantize(Decimal(10) ** -min(get_currency_precision(currency), 3), ROUND_HALF_UP))
 
 
 def format_money(amount: Decimal | str, currency: str) -> str:

@@ -8,7 +8,20 @@ from django.utils.translation import gettext as _
 from pydantic import Field, model_validator
 
 from orders.addresses import Address
-from orders.validation import Count, Currency, Key, Label, Moment, Money, OrderNumber, Record, SignedMoney, Text
+from orders.validation import (
+    Count,
+    Currency,
+    Key,
+    Label,
+    LongText,
+    Moment,
+    Money,
+    OrderNumber,
+    Record,
+    SignedMoney,
+    Text,
+    WebAddress,
+)
 
 OrderStatus = Literal["unpaid", "paid", "shipped", "delivered", "cancelled"]
 
@@ -53,6 +66,9 @@ class VariantRecord(Record):
 class ProductRecord(Record):
     id: Key
     name: Text
+    description: LongText | None = None
+    url: WebAddress | None = None
+    image_url: WebAddress | None = None
     variants: list[VariantRecord]
 
 
@@ -73,11 +89,19 @@ class LineRecord(Record):
     options: dict[Label, Label] | None = None
     quantity: Count
     unit_price: Money | None = None
+    total: Money | None = None
+    shipped_quantity: Count | None = None
 
     @model_validator(mode="after")
     def blank_means_absent(self) -> Self:
         # Lines are compared whole, and the database gives a blank back as absent.
         self.sku, self.options = self.sku or None, self.options or None
+        return self
+
+    @model_validator(mode="after")
+    def ships_no_more_than_it_has(self) -> Self:
+        if (self.shipped_quantity or 0) > self.quantity:
+            raise ValueError(_("shipped_quantity is more than quantity"))
         return self
 
 
@@ -110,6 +134,7 @@ class ReturnRecord(Record):
     status: Literal["requested", "accepted", "rejected"] = "requested"
     method: Key | None = None
     items: list[ReturnedItem] = Field(min_length=1)
+    reason: Text | None = None
     price_difference: SignedMoney | None = None
 
 
@@ -120,6 +145,8 @@ class OrderRecord(Record):
     currency: Currency
     total: Money
     shipping_fee: Money | None = None
+    discount: Money | None = None
+    tax: Money | None = None
     placed_at: Moment | None = None
     delivered_at: Moment | None = None
     address: Address | None = None

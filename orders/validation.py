@@ -1,5 +1,6 @@
 """Field types for pydantic, and its errors in the reader's language."""
 
+import re
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Annotated
@@ -50,6 +51,12 @@ def require_number(number: str) -> str:
     return number
 
 
+def require_web_address(address: str) -> str:
+    if address and not re.fullmatch(r"(?i)https?://[^\s/\\]+(/\S*)?", address):
+        raise ValueError(_("must be a web address that starts with https:// or http://"))
+    return address
+
+
 def refuse_bare_number(value: object) -> object:
     """pydantic would read 20260301 as seconds since 1970."""
     if not isinstance(value, datetime) and ":" not in str(value):
@@ -66,6 +73,8 @@ def in_utc(moment: datetime) -> datetime:
 Key = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=NO_NUL)]
 Label = Annotated[str, StringConstraints(max_length=200, pattern=NO_NUL)]
 Text = Annotated[str, StringConstraints(max_length=2000, pattern=NO_NUL)]
+LongText = Annotated[str, StringConstraints(max_length=20_000, pattern=NO_NUL)]
+WebAddress = Annotated[Text, AfterValidator(require_web_address)]
 Currency = Annotated[str, StringConstraints(pattern=CURRENCY_CODE, to_upper=True)]
 SignedMoney = Annotated[Decimal, Field(gt=-(10**12), lt=10**12, decimal_places=3), AfterValidator(tidy)]
 Money = Annotated[Decimal, Field(ge=0, lt=10**12, decimal_places=3), AfterValidator(tidy)]

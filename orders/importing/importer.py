@@ -28,6 +28,7 @@ SECTIONS: dict[str, tuple[type[Record], str]] = {
     "shipping_rates": (RateRecord, "id"),
     "orders": (OrderRecord, "number"),
 }
+PRODUCT_FIELDS = ("name", "description", "url", "image_url")
 BATCH = 1000
 DIGESTS_KEPT = 20
 IMPORT_LOCK = 0x53484F50
@@ -197,8 +198,8 @@ class Importer:
                 if sku in variants or self.skus.setdefault(sku, record["id"]) != record["id"]:
                     raise fault("products", record["id"], f"sku {sku}", _("appears more than once"))
                 variants[sku] = variant | {"product_id": record["id"]}
-        products = [{"id": r["id"], "name": r["name"], "import_digest": digest(r)} for r in records]
-        insert(Product, products, key=["id"], update=["name", "import_digest"])
+        products = [rows.only(r, ["id", *PRODUCT_FIELDS]) | {"import_digest": digest(r)} for r in records]
+        insert(Product, products, key=["id"], update=[*PRODUCT_FIELDS, "import_digest"])
         # A variant that its product no longer lists stays on record for old orders, but cannot be chosen.
         Variant.objects.filter(product__in=[record["id"] for record in records]).update(available=False)
         fields = ["product_id", "options", "price", "currency", "available", "weight_grams"]

@@ -55,7 +55,7 @@ def is_behind(last: Data, theirs: Data) -> bool:
 
 def merge_order(last: Data, theirs: Data, ours: Data, made_here: Data) -> Merge:
     merge = Merge(dict(ours))
-    simple = ("currency", "total", "shipping_fee", "placed_at", "delivered_at", "address", "lines")
+    simple = ("currency", "total", "shipping_fee", "discount", "tax", "placed_at", "delivered_at", "address", "lines")
     merge.fields(merge.record, last, theirs, *simple)
     if theirs["status"] not in (last.get("status"), ours["status"]):
         merge_status(merge, theirs, ours)

@@ -14,7 +14,18 @@ from orders.text import number_key
 IMPORT_FIELDS = ("imported", "import_digests")
 CUSTOMER_FIELDS = ("name", "email", "phone", "address", *IMPORT_FIELDS)
 METHOD_FIELDS = ("kind", "label", "balance", "currency")
-ORDER_FIELDS = ("status", "currency", "total", "shipping_fee", "placed_at", "delivered_at", "address", *IMPORT_FIELDS)
+ORDER_FIELDS = (
+    "status",
+    "currency",
+    "total",
+    "shipping_fee",
+    "discount",
+    "tax",
+    "placed_at",
+    "delivered_at",
+    "address",
+    *IMPORT_FIELDS,
+)
 PARCEL_FIELDS = ("carrier", "status")
 
 
@@ -66,7 +77,9 @@ class OrderWriter:
             insert(model, rows)
 
     def lines(self, order: Data, wanted: list[Data], rows: list[Line]) -> None:
-        if wanted != [pick(row, "sku", "name", "options", "quantity", "unit_price") for row in rows]:
+        if wanted != [
+            pick(row, "sku", "name", "options", "quantity", "unit_price", "total", "shipped_quantity") for row in rows
+        ]:
             self.removed[Line] += [row.pk for row in rows]
             self.added[Line] += [order | line for line in wanted]
 

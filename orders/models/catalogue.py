@@ -18,6 +18,9 @@ class SearchableJSON(json.JSONEncoder):
 class Product(models.Model):
     id = models.CharField(_("ID"), primary_key=True, max_length=200)
     name = models.TextField(_("name"))
+    description = models.TextField(_("description"), blank=True)
+    url = models.URLField(_("link"), max_length=2000, blank=True)
+    image_url = models.URLField(_("picture"), max_length=2000, blank=True)
     import_digest = models.CharField(max_length=16, editable=False, default="")
 
     class Meta:

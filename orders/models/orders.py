@@ -27,6 +27,9 @@ class Order(Imported):
     currency = models.CharField(_("currency"), max_length=3)
     total = MoneyField(_("total"))
     shipping_fee = MoneyField(_("shipping fee"), null=True, blank=True)
+    # What was taken off the prices, and what was added on top of them. Both are already inside the total.
+    discount = MoneyField(_("discount"), null=True, blank=True)
+    tax = MoneyField(_("tax"), null=True, blank=True)
     placed_at = models.DateTimeField(_("placed"), null=True, blank=True, db_index=True)
     delivered_at = models.DateTimeField(_("delivered"), null=True, blank=True)
     address = models.JSONField(_("delivery address"), null=True, blank=True)
@@ -43,6 +46,14 @@ class Order(Imported):
         self.number_key = number_key(self.number)
         super().save(*args, **kwargs)
 
+    def units_shipped(self, line: "Line") -> int:
+        """The line's own count, if it has one. Otherwise the order's status decides."""
+        has_left = self.status in (self.Status.SHIPPED, self.Status.DELIVERED)
+        # Counts of 0 throughout date from before a carrier reported that the order had left.
+        if line.shipped_quantity is None or (has_left and not any(each.shipped_quantity for each in self.lines.all())):
+            return line.quantity if has_left else 0
+        return min(line.shipped_quantity, line.quantity)
+
     def lines_by_reference(self) -> list[tuple[str, "Line"]]:
         """Each line with the name that tools know it by: its SKU, or its position if it has none."""
         return [(line.sku or f"line-{position}", line) for position, line in enumerate(self.lines.all(), 1)]
@@ -55,6 +66,9 @@ class Line(models.Model):
     options = models.JSONField(_("options"), default=dict, blank=True)
     quantity = models.PositiveIntegerField(_("quantity"))
     unit_price = MoneyField(_("unit price"), null=True, blank=True)
+    # What the customer is charged for all its units: after discounts, with tax.
+    total = MoneyField(_("charged"), null=True, blank=True)
+    shipped_quantity = models.PositiveIntegerField(_("units shipped"), null=True, blank=True)
 
     class Meta:
         ordering = ["id"]
@@ -107,6 +121,7 @@ class Return(models.Model):
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.REQUESTED)
     method = models.CharField(_("payment method"), max_length=200, blank=True)
     items = models.JSONField(_("items"))
+    reason = models.TextField(_("reason"), blank=True)
     price_difference = MoneyField(_("price difference"), null=True, blank=True)
     made_here = models.BooleanField(_("made here"), default=False, editable=False)
     conversation_id = models.UUIDField(null=True, editable=False)
