@@ -28,7 +28,7 @@ class Address(Record):
     line1: Key = Field(description="Street and number.")
     line2: Label | None = None
     district: Label | None = Field(None, description="区 or 县, in China.")
-    city: Key
+    city: Label | None = None
     region: Label | None = Field(None, description="Province or state.")
     postal_code: Label | None = None
     country: Key
