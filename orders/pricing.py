@@ -1,0 +1,38 @@
+"""What a customer paid for each line and unit, after discounts and with tax. Shares always add up exactly."""
+
+from decimal import Decimal
+from itertools import accumulate, pairwise
+
+from orders.models import Line, Order
+from orders.money import round_money
+
+ZERO = Decimal("0.00")
+
+
+def list_total(line: Line) -> Decimal:
+    return (line.unit_price or ZERO) * line.quantity
+
+
+def portion(amount: Decimal, part: Decimal | int, whole: Decimal | int, currency: str) -> Decimal:
+    """A share is the difference of two of these, so that no coin is lost or made by rounding."""
+    if not part:
+        return ZERO
+    return amount if part >= whole else min(amount, round_money(amount * part / whole, currency))
+
+
+def paid_totals(order: Order) -> list[Decimal | None]:
+    """One for each line. Those with no total share what the goods cost; one with no price at all stays unknown."""
+    lines = list(order.lines.all())
+    weights = [list_total(line) if line.total is None else ZERO for line in lines]
+    listed, given = sum(weights, ZERO), sum(line.total or ZERO for line in lines)
+    goods = max(ZERO, min(listed + (order.tax or ZERO), order.total - (order.shipping_fee or ZERO) - given))
+    marks = [portion(goods, so_far, listed, order.currency) for so_far in accumulate(weights, initial=ZERO)]
+    return [
+        end - start if line.total is None and line.unit_price is not None else line.total
+        for line, (start, end) in zip(lines, pairwise(marks), strict=True)
+    ]
+
+
+def unit_share(total: Decimal, number: int, quantity: int, currency: str) -> Decimal:
+    """What was paid for a line's `number`th unit, counted from 1."""
+    return portion(total, number, quantity, currency) - portion(total, number - 1, quantity, currency)
