@@ -73,7 +73,7 @@ def cpu_ms(stack):
 
 def statements(stack):
     """Those that the application sends. Postgres also lists its own checks of foreign keys."""
-    left_out = "^(BEGIN|COMMIT|SAVEPOINT|RELEASE|SELECT 1 FROM ONLY)"
+    left_out = "^(BEGIN|COMMIT|SAVEPOINT|RELEASE|SELECT [$0-9]+ FROM ONLY)"
     rows = stack.sql("SELECT sum(calls) FROM pg_stat_statements WHERE query !~ %s", [left_out])
     return rows[0][0]
 
