@@ -15,7 +15,7 @@ from orders.importing.importer import import_shop
 from orders.outbox import KINDS
 from support_bot.apps import load_built_ins, load_plugin
 from support_bot.assistant.answering import work_on
-from support_bot.chat.conversations import post_message, start_conversation
+from support_bot.chat.conversations import send_message, start_conversation
 from support_bot.chat.proposals import decide_proposal
 from support_bot.chat.runs import unfinished_runs
 from support_bot.llm import PROVIDERS
@@ -81,7 +81,12 @@ class Chat:
             SUPPORT_PROVIDER="scripted", SUPPORT_MODEL="scripted", SUPPORT_FALLBACK_MODEL="", SUPPORT_SMALL_MODEL=""
         )
         with scripted, patch.dict(PROVIDERS, scripted=lambda name, effort: self.model):
-            question = post_message(conversation=self.conversation, text=text, client_id=uuid.uuid4())
+            question = send_message(
+                caller=self.conversation.identity,
+                conversation_id=self.conversation.pk,
+                text=text,
+                client_id=uuid.uuid4(),
+            )
             for run in unfinished_runs().filter(conversation=self.conversation):
                 work_on(run.pk)
         return list(self.conversation.turns.filter(seq__gt=question.seq))

@@ -31,9 +31,8 @@ SELECT id, seq, CASE mod(seq, 2) WHEN 1 THEN 'customer' ELSE 'assistant' END, 'æ
 FROM new, generate_series(1, 4) seq;
 
 INSERT INTO support_bot_run (conversation_id, first_seq, attempt, claims, model_index, failures,
-    draft, activity, created_at,
-    first_words_ms, finished_at)
-SELECT id, seq, 1, 1, 0, 0, '', '', at, 900 + mod(n, 700), at FROM new, generate_series(1, 2) seq;
+    created_at, first_words_ms, finished_at)
+SELECT id, seq, 1, 1, 0, 0, at, 900 + mod(n, 700), at FROM new, generate_series(1, 2) seq;
 
 INSERT INTO support_bot_modelcall (conversation_id, seq, created_at, duration_ms, provider, model,
     stop_reason, error,

@@ -58,6 +58,6 @@ def test_during_an_import_a_sync_is_told_to_come_back_and_the_sweeper_goes_on(st
         importing.execute("SELECT 1 FROM orders_customer FOR NO KEY UPDATE")
 
         assert stack.call("POST", "/api/v1/shop/sync", {"orders": []}, {"Authorization": "Bearer key"})[0] == 429
-        stack.sql("UPDATE support_bot_action SET expires_at = now() WHERE id = %s", [action])
-        wait_for(lambda: stack.sql("SELECT status FROM support_bot_action WHERE id = %s", [action]) == [("expired",)])
+        stack.sql("UPDATE support_bot_proposal SET expires_at = now() WHERE id = %s", [action])
+        wait_for(lambda: stack.sql("SELECT status FROM support_bot_proposal WHERE id = %s", [action]) == [("expired",)])
     assert stack.call("POST", "/api/v1/shop/sync", {"orders": []}, {"Authorization": "Bearer key"})[0] == 200

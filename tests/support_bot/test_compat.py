@@ -43,3 +43,24 @@ def test_a_program_written_for_the_first_release_answers_a_message(shop):
     assert caller.owns("lin", None)
     assert not Caller().owns(None, None)
     assert not Caller().conversations.exists()
+
+
+def test_a_loop_written_on_the_first_releases_job_still_runs(chat, model):
+    from support_bot.job import Job
+    from support_bot.llm import configured_models
+    from support_bot.models import Run
+    from support_bot.runs import Lease
+
+    model.will_call("get_order", order_number="A2024")
+    chat.send("Where is it?")
+    job = Job(Lease.claim(Run.objects.get().pk), configured_models()[0])
+    while not job.is_finished:
+        job.take_in_new_turns()
+        message = job.ask_model(may_call_tools=True, more_room=False).message
+        if message.calls:
+            job.save_step(message)
+            job.save_results(job.toolbox.run(job.history.open_calls(), earlier={}))
+        else:
+            job.finish(message)
+
+    assert (chat.said(), len(chat.cards)) == (["Noted."], 1)
