@@ -3,6 +3,7 @@ from functools import cache
 from babel import Locale
 from babel.core import get_global
 from django.utils.translation import get_language, to_locale
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from orders.text import fold
@@ -20,6 +21,17 @@ EVERYDAY_COUNTRY_NAMES = {
     "澳门": "MO",
 }
 NOT_COUNTRIES = {"EU", "EZ", "UN", "QO", "XA", "XB", "ZZ"}
+ADDRESS_LABELS = {
+    "name": _("Recipient"),
+    "phone": _("Phone"),
+    "country": _("Country"),
+    "region": _("Province or state"),
+    "city": _("City"),
+    "district": _("District"),
+    "line1": _("Street and number"),
+    "line2": _("Flat, floor or building"),
+    "postal_code": _("Postal code"),
+}
 
 
 class Address(Record):
@@ -28,7 +40,7 @@ class Address(Record):
     line1: Key = Field(description="Street and number.")
     line2: Label | None = None
     district: Label | None = Field(None, description="区 or 县, in China.")
-    city: Label | None = None
+    city: Label | None = Field(None, description="Left out only where the country has none, as in Singapore.")
     region: Label | None = Field(None, description="Province or state.")
     postal_code: Label | None = None
     country: Key

@@ -1,24 +1,16 @@
-import re
-
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from orders.addresses import Address, country_code, country_names
+from orders.addresses import Address
+from orders.changes.address_rules import check_address
 from orders.changes.base import Actor, Change, OrderChange
 from orders.changes.forms import Form, FormField, address_choices
 from orders.changes.terms import Plan, Terms
-from orders.errors import Refused
 from orders.models import Customer, Order
 
 
 def moved(old: dict[str, str] | None, new: Address) -> Plan:
     """A new address that omits the recipient or phone keeps the old ones."""
-    if country_code(new.country) not in country_names().values():
-        raise Refused(
-            gettext("%(country)s is not a country that we know. Use its full name.") % {"country": new.country}
-        )
-    if new.phone and not 6 <= len(re.findall(r"\d", new.phone)) <= 20:
-        raise Refused(gettext("The phone number is not complete."))
+    check_address(new)
     kept = {part: old[part] for part in ("name", "phone") if old and part in old}
     return {"old_address": old, "address": kept | new.as_dict()}
 
@@ -32,6 +24,7 @@ class ChangeOrderAddress(OrderChange):
     done = _("The address of order %(number)s is changed.")
     statuses = ("unpaid", "paid")
     rests_on = ("status",)
+    needs_nothing_shipped = True
 
     address: Address
 

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from orders.addresses import country_code, country_names
+from orders.changes.address_rules import required_parts
 from orders.changes.ledger import Ledger
 from orders.changes.units import MAX_UNITS, alternatives, free_units
 from orders.errors import Refused
@@ -31,6 +32,7 @@ class Choice(TypedDict):
 class AddressChoices(TypedDict):
     current: dict[str, str]
     countries: list[str]
+    required: dict[str, list[str]]  # The parts that each country needs.
 
 
 class UnitChoices(TypedDict):
@@ -84,12 +86,13 @@ def choice_label(annotation: object, value: object) -> str:
 
 def address_choices(address: dict[str, str] | None) -> AddressChoices:
     current = address | {"country": country_code(address["country"])} if address else {}
-    return {"current": current, "countries": sorted(set(country_names().values()))}
+    countries = sorted(set(country_names().values()))
+    return {"current": current, "countries": countries, "required": {code: required_parts(code) for code in countries}}
 
 
-def unit_choices(order: Order, *, swaps: bool, same_again: bool = False) -> list[UnitChoices]:
+def unit_choices(order: Order, *, swaps: bool, same_again: bool = False, unshipped: bool = False) -> list[UnitChoices]:
     units: list[UnitChoices] = []
-    for reference, line, count in free_units(order):
+    for reference, line, count in free_units(order, unshipped=unshipped):
         choices: list[Choice] = [
             {"id": v.sku, "label": f"{describe_options(v.options) or v.sku} · {format_money(v.price, order.currency)}"}
             for v in (alternatives(order, line.sku) if swaps and line.unit_price is not None else [])

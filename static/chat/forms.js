@@ -74,7 +74,7 @@ function unitsField(lines) {
   return { nodes: rows.map((row) => row.node), value };
 }
 
-function addressField({ current, countries }) {
+function addressField({ current, countries, required }) {
   const parts = {
     name: [gettext("Recipient"), "name"],
     phone: [gettext("Phone"), "tel"],
@@ -95,8 +95,8 @@ function addressField({ current, countries }) {
   });
   const fitCountry = () => {
     const inChina = country.value === "CN";
-    const required = inChina ? ["name", "phone", "region", "city", "line1"] : ["city", "line1"];
-    for (const part in parts) inputs[part].required = required.includes(part);
+    const needed = [...(required[country.value] ?? []), ...(inChina ? ["name", "phone"] : [])];
+    for (const part in parts) inputs[part].required = needed.includes(part);
     inputs.district.parentElement.hidden = !inChina && !inputs.district.value;
   };
   country.addEventListener("change", fitCountry);
