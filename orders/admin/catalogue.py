@@ -1,4 +1,6 @@
+from django import forms
 from django.contrib import admin
+from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ONE_LINE, FixedOnceSaved, ListField, ShopForm
@@ -12,12 +14,19 @@ class VariantInline(admin.TabularInline):
     extra = 0
 
 
+class ProductForm(ShopForm):
+    class Meta:
+        widgets = {"name": forms.TextInput({"class": "vTextField"})}
+        help_texts = {"image_url": _("It is shown only if its host is in SUPPORT_IMAGE_HOSTS.")}
+
+
 @admin.register(Product)
 class ProductAdmin(FixedOnceSaved, admin.ModelAdmin):
+    form = ProductForm
     list_display = ["name", "id"]
-    search_fields = ["name", "=id", "=variants__sku"]
+    search_fields = ["name", "description", "=id", "=variants__sku"]
     ordering = ["name"]
-    formfield_overrides = ONE_LINE
+    formfield_overrides = {models.URLField: {"assume_scheme": "https"}}
     inlines = [VariantInline]
 
 

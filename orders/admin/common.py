@@ -4,23 +4,10 @@ from typing import Any
 from django import forms
 from django.db import models
 from django.http import HttpRequest
-from django.utils.translation import gettext_lazy as _
 from pydantic import TypeAdapter, ValidationError
 
-from orders.addresses import Address
-from orders.validation import Currency, Label, Moment, Money, OrderNumber, explain
-
-ADDRESS_LABELS = {
-    "name": _("Recipient"),
-    "phone": _("Phone"),
-    "country": _("Country"),
-    "region": _("Province or state"),
-    "city": _("City"),
-    "district": _("District"),
-    "line1": _("Street and number"),
-    "line2": _("Flat, floor or building"),
-    "postal_code": _("Postal code"),
-}
+from orders.addresses import ADDRESS_LABELS, Address
+from orders.validation import Currency, Label, LongText, Moment, Money, OrderNumber, WebAddress, explain
 
 
 class ReadOnly:
@@ -93,9 +80,10 @@ class ShopForm(forms.ModelForm):
         "number": OrderNumber,
         "options": dict[Label, Label],
         **dict.fromkeys(("placed_at", "delivered_at", "at"), Moment),
-        **dict.fromkeys(
-            ("total", "shipping_fee", "unit_price", "amount", "price", "balance", "fee", "free_from"), Money
-        ),
+        "description": LongText,
+        **dict.fromkeys(("url", "image_url"), WebAddress),
+        **dict.fromkeys(("total", "shipping_fee", "discount", "tax", "unit_price"), Money),
+        **dict.fromkeys(("amount", "price", "balance", "fee", "free_from"), Money),
     }
 
     def clean(self) -> dict[str, object]:
@@ -111,6 +99,6 @@ class ShopForm(forms.ModelForm):
 
 
 ONE_LINE: dict[type[models.Field], dict[str, forms.Widget]] = {
-    models.TextField: {"widget": forms.TextInput({"size": 30})},
-    models.JSONField: {"widget": forms.TextInput({"size": 30})},
+    models.TextField: {"widget": forms.TextInput({"size": 22})},
+    models.JSONField: {"widget": forms.TextInput({"size": 22})},
 }

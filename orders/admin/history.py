@@ -4,18 +4,21 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly, ShopForm
+from orders.admin.edits import differences, label
 from orders.changes import describe_terms, label_of
 from orders.changes.base import Actor, lock_customer
 from orders.changes.terms import Terms
 from orders.exporting import Data, customer_data, digest, order_data
 from orders.models import Customer, HistoryEntry, Order
+from orders.outbox.webhooks import announce
 
 ACTORS = {"carrier": _("Carrier"), "customer": _("Customer"), "import": _("The shop's system")}
 
@@ -46,15 +49,54 @@ class UnchangedSinceOpened(ShopForm):
         return super().clean()
 
 
+def record_edit(request: HttpRequest, row: Order | Customer, before: Data) -> None:
+    """Tell the history and the webhook, in the transaction of the edit."""
+    after = data_of(row)
+    if not (fields := sorted(name for name in before | after if before.get(name) != after.get(name))):
+        return
+    # Amounts cannot be read without their currency.
+    old, new = ({name: data[name] for name in (*fields, "currency") if name in data} for data in (before, after))
+    details = {"change": "edit", "fields": fields, "old": old, "new": new}
+    order, customer_id = (row, row.customer_id) if isinstance(row, Order) else (None, row.pk)
+    actor = Actor.staff(request.user.get_username()).name
+    HistoryEntry.objects.create(customer_id=customer_id, order=order, actor=actor, change="edit", details=details)
+    announce(event="edit", customer_id=customer_id, order=order, change=details)
+
+
 class RecordsEdits(admin.ModelAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
-        row, after = form.instance, data_of(form.instance)
-        fields = sorted(name for name in after | form.before if after.get(name) != form.before.get(name))
-        if change and fields:
-            owner = {"order": row, "customer": row.customer} if isinstance(row, Order) else {"customer": row}
-            actor = Actor.staff(request.user.get_username()).name
-            HistoryEntry.objects.create(**owner, actor=actor, change="edit", details={"fields": fields})
+        if change:
+            record_edit(request, form.instance, form.before)
+
+
+def lock_and_read(orders: QuerySet[Order]) -> dict[Order, Data]:
+    for customer_id in sorted({order.customer_id for order in orders}):
+        lock_customer(customer_id)
+    return {order: data_of(order) for order in orders}
+
+
+class RecordsEditsOfOrder(admin.ModelAdmin):
+    """For a part of an order that has a page of its own."""
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        form.before = lock_and_read(Order.objects.filter(pk__in=[obj.order_id, form.initial.get("order")]))
+        super().save_model(request, obj, form, change)
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        for order, before in form.before.items():
+            record_edit(request, order, before)
+
+    def delete_model(self, request: HttpRequest, obj: Model) -> None:
+        self.delete_queryset(request, self.model.objects.filter(pk=obj.pk))
+
+    @transaction.atomic
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
+        orders = lock_and_read(Order.objects.filter(pk__in=queryset.values("order")))
+        super().delete_queryset(request, queryset)
+        for order, before in orders.items():
+            record_edit(request, order, before)
 
 
 class HistoryInline(ReadOnly, admin.TabularInline):
@@ -67,8 +109,11 @@ class HistoryInline(ReadOnly, admin.TabularInline):
 
     @admin.display(description=_("change"))
     def what(self, entry: HistoryEntry) -> str:
-        if "fields" in entry.details:
-            rows = [(str(_("Fields")), ", ".join(entry.details["fields"]))]
+        model = Order if entry.order_id else Customer
+        if "fields" in entry.details and "old" in entry.details:
+            rows = list(differences(model, entry.details["old"], entry.details["new"]))
+        elif "fields" in entry.details:
+            rows = [(str(_("Fields")), ", ".join(label(model, name) for name in entry.details["fields"]))]
         else:
             rows = describe_terms(Terms.model_validate(entry.details))
         return format_html("<strong>{}</strong>{}", label_of(entry.change), format_html_join("", "<br>{}: {}", rows))

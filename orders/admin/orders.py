@@ -2,12 +2,13 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.db import models
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ONE_LINE, AddressField, FixedOnceSaved, ReadOnly, ShopForm
-from orders.admin.history import HistoryInline, RecordsEdits, UnchangedSinceOpened
+from orders.admin.history import HistoryInline, RecordsEdits, RecordsEditsOfOrder, UnchangedSinceOpened
 from orders.changes.ledger import Ledger
 from orders.errors import Refused
 from orders.models import ImportConflict, Line, Order, Payment, Return, Shipment, TrackingEvent
@@ -21,8 +22,18 @@ class Inline(admin.TabularInline):
     extra = 0
 
 
+class LineForm(ShopForm):
+    def clean(self) -> dict[str, Any]:
+        line: dict[str, Any] = super().clean()
+        if "quantity" in line and (line.get("shipped_quantity") or 0) > line["quantity"]:
+            self.add_error("shipped_quantity", _("More units cannot have shipped than were ordered."))
+        return line
+
+
 class LineInline(Inline):
     model = Line
+    form = LineForm
+    formfield_overrides = ONE_LINE | {models.CharField: {"widget": forms.TextInput({"size": 12})}}
 
 
 class LedgerFormSet(forms.BaseInlineFormSet):
@@ -94,7 +105,8 @@ class OrderAdmin(FixedOnceSaved, RecordsEdits):
         "number",
         "customer",
         "status",
-        ("total", "shipping_fee", "currency"),
+        ("total", "currency"),
+        ("discount", "shipping_fee", "tax"),
         "placed_at",
         "delivered_at",
         "address",
@@ -132,7 +144,7 @@ class TrackingEventInline(Inline):
 
 
 @admin.register(Shipment)
-class ShipmentAdmin(admin.ModelAdmin):
+class ShipmentAdmin(RecordsEditsOfOrder):
     form = ShipmentForm
     list_display = ["tracking_number", "carrier", "order", "get_status_display"]
     list_select_related = ["order"]

@@ -1,4 +1,4 @@
-"""Tells the shop's own system of every confirmed change, signed as Standard Webhooks."""
+"""Tells the shop's own system of every confirmed change and every edit in admin, signed as Standard Webhooks."""
 
 import json
 from collections.abc import Mapping

@@ -1,0 +1,92 @@
+"""An edit's old and new values, which are stored in the shop format, put into words."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from django.db import models
+from django.utils.formats import localize
+from django.utils.text import capfirst
+from django.utils.timezone import localtime
+from django.utils.translation import gettext as _
+
+from orders.addresses import format_address
+from orders.exporting import Data
+from orders.money import MoneyField, format_money
+from orders.text import describe_options
+
+NOTHING = "—"
+Model = type[models.Model]
+
+
+def field_of(model: Model, name: str) -> Any:
+    return next((field for field in model._meta.get_fields() if field.name == name), None)
+
+
+def label(model: Model, name: str) -> str:
+    if not (field := field_of(model, name)):
+        return name
+    return str(capfirst(field.related_model._meta.verbose_name_plural if field.one_to_many else field.verbose_name))
+
+
+def in_words(model: Model, name: str, value: Any, currency: str) -> str:
+    field = field_of(model, name)
+    if value is None:
+        return NOTHING
+    if isinstance(field, MoneyField):
+        return format_money(value, currency)
+    if isinstance(field, models.DateTimeField):
+        return str(localize(localtime(datetime.fromisoformat(value))))
+    if isinstance(value, dict):
+        return format_address(value) if name == "address" else describe_options(value)
+    return str(dict(field.flatchoices).get(value, value) if isinstance(value, str) else value)
+
+
+def summary(model: Model, entry: Data, currency: str) -> str:
+    return ", ".join(
+        f"{label(model, name)} {in_words(model, name, entry[name], entry.get('currency', currency))}"
+        for name in names_in(model, entry)
+        if not isinstance(entry[name], list)
+    )
+
+
+def names_in(model: Model, data: Data) -> list[str]:
+    """In the model's order, since Postgres does not keep that of a JSON object."""
+    names = [field.name for field in model._meta.fields] + [part.name for part in model._meta.related_objects]
+    return [name for name in names if name in data]
+
+
+def differences(model: Model, old: Data, new: Data, currency: str = "") -> Iterator[tuple[str, str]]:
+    was, now = old.get("currency", currency), new.get("currency", currency)
+    for name in names_in(model, old | new):
+        before, after = old.get(name), new.get(name)
+        if before == after:
+            continue
+        if (field := field_of(model, name)).one_to_many:
+            for part, text in list_differences(field.related_model, before or [], after or [], now):
+                yield f"{label(model, name)} · {part}", text
+        else:
+            yield label(model, name), f"{in_words(model, name, before, was)} → {in_words(model, name, after, now)}"
+
+
+def list_differences(model: Model, old: list[Data], new: list[Data], currency: str) -> Iterator[tuple[str, str]]:
+    removed, added = [], list(new)
+    for entry in old:
+        if entry in added:
+            added.remove(entry)
+        else:
+            removed.append(entry)
+    for entry in removed:
+        if edited := next((each for each in added if title(each) == title(entry)), None):
+            added.remove(edited)
+            for name, text in differences(model, entry, edited, currency):
+                yield " · ".join(filter(None, [title(entry), name])), text
+        else:
+            yield _("Removed"), summary(model, entry, currency)
+    for entry in added:
+        yield _("Added"), summary(model, entry, currency)
+
+
+def title(entry: Data) -> str:
+    """What tells a line, a parcel or a payment method from the others in its list."""
+    return entry.get("name") or entry.get("tracking_number") or entry.get("id", "")
