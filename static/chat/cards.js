@@ -7,12 +7,13 @@ export function renderCard({ card, action }, chat) {
     "article",
     { class: `card ${card.kind}`, "data-order": card.order_number, "data-action": action?.id },
     el("header", {}, el("h3", {}, card.title), card.status && status(card.status)),
+    (card.picture || card.description) && about(card),
     card.items?.length && el("ul", { class: "items" }, card.items.map(item)),
     card.facts?.length && el("dl", { class: "facts" }, card.facts.map(fact)),
     card.timeline?.length && el("ol", { class: "timeline" }, card.timeline.map(trackingEvent)),
     card.orders && el("ul", { class: "order-list" }, card.orders.map((order) => orderChoice(order, chat))),
     card.rows?.length && table(card),
-    card.links && el("ul", {}, card.links.map(({ url, label }) => el("li", {}, el("a", { href: url, target: "_blank" }, label)))),
+    card.links?.length && el("ul", { class: "links" }, card.links.map(({ url, label }) => el("li", {}, el("a", { href: url, target: "_blank", rel: "noreferrer" }, label)))),
     card.hint && el("p", { class: "hint" }, card.hint),
     card.changes?.length && changeButtons(card, chat),
     action?.status === "pending" && decisionButtons(card, action, chat),
@@ -21,14 +22,26 @@ export function renderCard({ card, action }, chat) {
 
 const status = ({ code, label }) => el("span", { class: `status ${code.replace(/\W/g, "")}` }, label);
 
-const fact = ({ label, value }) => el("div", {}, el("dt", {}, label), el("dd", {}, value));
+const fact = ({ label, value, is_total }) => el("div", { class: is_total && "total" }, el("dt", {}, label), el("dd", {}, value));
 
-const item = ({ name, options, quantity, price }) =>
+const about = ({ picture, description }) =>
+  el(
+    "div",
+    { class: "about" },
+    picture && el("img", { referrerpolicy: "no-referrer", alt: "", onerror: (event) => event.target.remove(), src: picture }),
+    description && el("p", {}, description),
+  );
+
+const item = ({ name, options, quantity, price, unit_price, paid, shipped }) =>
   el(
     "li",
     {},
-    el("span", {}, name, options && el("small", {}, options)),
-    el("span", { class: "amount" }, price, el("small", {}, `× ${quantity}`)),
+    el("span", {}, name),
+    el("span", { class: "amount" }, price),
+    el("small", {}, options),
+    el("small", { class: "amount" }, unit_price ? `${quantity} × ${unit_price}` : `× ${quantity}`),
+    paid && el("small", { class: "note" }, paid),
+    shipped && el("span", { class: "note status" }, shipped),
   );
 
 const trackingEvent = ({ time, place, description }) =>

@@ -5,7 +5,9 @@ from datetime import datetime
 from typing import Literal, NotRequired, TypedDict
 
 from babel.dates import format_date
+from django.db.models import prefetch_related_objects
 from django.utils import timezone
+from django.utils.text import Truncator
 from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext as _
 
@@ -13,12 +15,14 @@ from orders.addresses import format_address
 from orders.changes import account_changes, changes_allowed, describe_terms, label_of
 from orders.changes.base import Change
 from orders.changes.terms import Terms
-from orders.models import Customer, Line, Order, Shipment
+from orders.models import Customer, Order, Product, Shipment, Variant
 from orders.money import format_money
-from orders.text import describe_options
+from support_bot.chat import bill
+from support_bot.lib.pictures import allowed_picture
 from support_bot.models import Proposal
 
-MAX_ITEMS = MAX_EVENTS = 30
+MAX_EVENTS = 30
+MAX_DESCRIPTION = 240
 MAX_ROWS = 100
 
 
@@ -30,13 +34,7 @@ class Status(TypedDict):
 class Fact(TypedDict):
     label: str
     value: str
-
-
-class Item(TypedDict):
-    name: str
-    options: str
-    quantity: int
-    price: str  # For the whole quantity, or empty if the shop gave none.
+    is_total: NotRequired[bool]
 
 
 class ChangeButton(TypedDict):
@@ -70,18 +68,20 @@ class Link(TypedDict):
 class Card(TypedDict):
     """The page draws whichever parts a card has. Amounts and dates are already text in the reader's language."""
 
-    kind: Literal["order", "orders", "parcel", "account", "proposal", "receipt", "sources", "table"]
+    kind: Literal["order", "orders", "parcel", "account", "product", "proposal", "receipt", "sources", "table"]
     title: str
     status: NotRequired[Status]
     facts: NotRequired[list[Fact]]
     hint: NotRequired[str]
     order_number: NotRequired[str]  # On an order or a parcel.
-    items: NotRequired[list[Item]]  # On an order.
+    items: NotRequired[list[bill.Item]]  # On an order.
     changes: NotRequired[list[ChangeButton]]  # On an order or an account.
     timeline: NotRequired[list[TrackingEvent]]  # On a parcel, newest first.
     orders: NotRequired[list[OrderSummary]]  # On a list of orders.
     buttons: NotRequired[ProposalButtons]  # On a proposal that is still pending.
-    links: NotRequired[list[Link]]  # On sources: the help articles that were read.
+    links: NotRequired[list[Link]]  # On sources: the help articles that were read. On a product: its page.
+    description: NotRequired[str]  # On a product.
+    picture: NotRequired[str]  # On a product: an address on a listed host.
     columns: NotRequired[list[str]]  # On a table.
     rows: NotRequired[list[list[str]]]  # On a table.
 
@@ -103,35 +103,29 @@ def status_of(row: Order | Shipment | Proposal) -> Status:
     return {"code": row.status, "label": str(row.get_status_display())}
 
 
-def item(line: Line, currency: str) -> Item:
-    price = "" if line.unit_price is None else format_money(line.unit_price * line.quantity, currency)
-    return {"name": line.name, "options": describe_options(line.options), "quantity": line.quantity, "price": price}
-
-
 def buttons(changes: Iterable[type[Change]]) -> list[ChangeButton]:
     return [{"tool": change.name, "label": str(change.label)} for change in changes if change.is_switched_on()]
 
 
 def order_card(order: Order) -> Card:
-    lines, fee = list(order.lines.all()), order.shipping_fee
+    prefetch_related_objects([order], "lines")
     refunded = sum(entry.amount for entry in order.payments.all() if entry.kind == "refund")
+    total = Fact(label=_("Total"), value=format_money(order.total, order.currency), is_total=True)
+    details = facts(
+        (_("Refund recorded"), refunded and format_money(refunded, order.currency)),
+        (_("Ordered on"), order.placed_at and day(order.placed_at)),
+        (_("Delivered on"), order.delivered_at and day(order.delivered_at)),
+        (_("Deliver to"), format_address(order.address)),
+        *((_("Tracking number"), parcel.tracking_number) for parcel in order.shipments.all()),
+        *((str(entry.get_kind_display()), str(entry.get_status_display())) for entry in order.returns.all()),
+    )
     return {
         "kind": "order",
         "order_number": order.number,
         "title": _("Order %(number)s") % {"number": order.number},
         "status": status_of(order),
-        "items": [item(line, order.currency) for line in lines[:MAX_ITEMS]],
-        "facts": facts(
-            (_("More items"), len(lines) > MAX_ITEMS and str(len(lines) - MAX_ITEMS)),
-            (_("Shipping"), fee is not None and (format_money(fee, order.currency) if fee else _("Free"))),
-            (_("Total"), format_money(order.total, order.currency)),
-            (_("Refund recorded"), refunded and format_money(refunded, order.currency)),
-            (_("Ordered on"), order.placed_at and day(order.placed_at)),
-            (_("Delivered on"), order.delivered_at and day(order.delivered_at)),
-            (_("Deliver to"), format_address(order.address)),
-            *((_("Tracking number"), parcel.tracking_number) for parcel in order.shipments.all()),
-            *((str(entry.get_kind_display()), str(entry.get_status_display())) for entry in order.returns.all()),
-        ),
+        "items": bill.items(order),
+        "facts": [*facts(*bill.amounts(order)), total, *details],
         "changes": buttons(changes_allowed(order)),
     }
 
@@ -158,11 +152,27 @@ def order_list_card(orders: Sequence[Order]) -> Card:
             {
                 "number": order.number,
                 "status": status_of(order),
-                "summary": " · ".join(line.name for line in list(order.lines.all())[:3]),
+                "summary": " · ".join([line.name for line in order.lines.all() if line.quantity][:3]),
                 "total": format_money(order.total, order.currency),
             }
             for order in orders
         ],
+    }
+
+
+def product_card(product: Product, variants: Sequence[Variant]) -> Card:
+    in_stock = [variant for variant in variants if variant.available]
+    by_price = sorted(in_stock or variants, key=lambda variant: variant.price)
+    prices = dict.fromkeys(format_money(variant.price, variant.currency) for variant in (by_price[0], by_price[-1]))
+    code, label = ("in_stock", _("In stock")) if in_stock else ("sold_out", _("Sold out"))
+    return {
+        "kind": "product",
+        "title": product.name,
+        "status": {"code": code, "label": label},
+        "description": Truncator(product.description).chars(MAX_DESCRIPTION),
+        "picture": allowed_picture(product.image_url),
+        "facts": facts((_("Price"), " – ".join(prices))),
+        "links": [{"label": _("View in the shop"), "url": product.url}] if product.url else [],
     }
 
 
@@ -179,7 +189,7 @@ def card_of_proposal(proposal: Proposal) -> Card:
     terms = Terms.model_validate(proposal.terms)
     card: Card = {
         "kind": "proposal",
-        "title": " · ".join(filter(None, [label_of(proposal.tool), terms.order_number])),
+        "title": " · ".join(filter(None, [label_of(terms.change), terms.order_number])),
         "status": status_of(proposal),
         "facts": facts(*describe_terms(terms)),
     }

@@ -34,6 +34,7 @@ def check_settings(**options: object) -> list[checks.CheckMessage]:
         problems["SUPPORT_SPEND_PER_DAY"] = message % {"model": ", ".join(unpriced)}
     shapes = {
         "SUPPORT_SHOP_COLOR": ([settings.SUPPORT_SHOP_COLOR], "#[0-9a-fA-F]{6}", "#1d6b57"),
+        "SUPPORT_IMAGE_HOSTS": (settings.SUPPORT_IMAGE_HOSTS, r"[a-z0-9-]+(\.[a-z0-9-]+)*(:\d+)?", "cdn.example.com"),
         "SUPPORT_WIDGET_ORIGINS": (
             settings.SUPPORT_WIDGET_ORIGINS,
             r"https?://[a-z0-9.-]+(:\d+)?",

@@ -1,36 +1,66 @@
 """Products and shipping fees."""
 
 from decimal import Decimal
+from itertools import chain, groupby, islice
 
+from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from orders import selectors, shipping
 from orders.errors import Refused
-from orders.exporting import pick
-from orders.models import Order, ShippingRate, Variant
+from orders.exporting import Data, pick
+from orders.models import Order, Product, ShippingRate, Variant
 from orders.validation import Key, Label, Record
+from support_bot.chat.cards import product_card
+from support_bot.lib.pictures import allowed_picture
 from support_bot.tools.paging import Page, page_of
 from support_bot.tools.registry import Context, Result, tool
 
 RATE_FIELDS = ("zone", "countries", "regions", "max_weight_grams", "fee", "currency", "free_from")
+MAX_PRODUCT_CARDS = 3
+# In characters. A search that finds one product has room to say more about it.
+DESCRIPTION_OF_ONE, DESCRIPTION_OF_MANY = 1500, 200
 
 
 class SearchProductsInput(Record):
-    query: Key = Field(description="A few words of the product's name. A SKU gives every variant of its product.")
+    query: Key = Field(description="A few words of its name or description. A SKU gives every variant of its product.")
+    show: bool = Field(True, description="Show the first products as cards. False when you only need a SKU.")
     page: Page = 1
 
 
 @tool(activity=_("Searching the catalogue…"))
 def search_products(context: Context, args: SearchProductsInput) -> Result:
-    """Find products, with each variant's SKU, options, price and availability. Use it for questions of price or
-    stock, and to find the variant that a customer wants instead. Not for what they have already ordered."""
-    variants = (
-        {"name": variant.product.name} | pick(variant, "sku", "options", "price", "currency", "available")
-        for variant in selectors.search_variants(query=args.query).iterator(200)
-    )
-    return Result(page_of("variants", variants, args.page))
+    """Find products, with each variant's SKU, options, price and availability. A product's description and link are
+    on its first variant. Use it for questions about a product, its price or stock, and to find the variant that a
+    customer wants instead. Not for what they have already ordered."""
+    found = selectors.search_variants(query=args.query).iterator(200)
+    products = ((product, list(variants)) for product, variants in groupby(found, lambda variant: variant.product))
+    first = list(islice(products, MAX_PRODUCT_CARDS))
+    length = DESCRIPTION_OF_ONE if len(first) == 1 else DESCRIPTION_OF_MANY
+    entries = (entry for product, variants in chain(first, products) for entry in describe(product, variants, length))
+    cards = [
+        product_card(product, variants)
+        for product, variants in first
+        if args.show and args.page == 1 and details(product, length)
+    ]
+    return Result(page_of("variants", entries, args.page), cards)
+
+
+def details(product: Product, length: int) -> dict[str, str]:
+    parts = {
+        "description": Truncator(product.description).chars(length),
+        "url": product.url,
+        "image_url": allowed_picture(product.image_url),
+    }
+    return {name: value for name, value in parts.items() if value}
+
+
+def describe(product: Product, variants: list[Variant], length: int) -> list[Data]:
+    entries = [{"name": product.name} | pick(v, "sku", "options", "price", "currency", "available") for v in variants]
+    entries[0] |= details(product, length)
+    return entries
 
 
 class Item(Record):

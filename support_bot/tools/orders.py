@@ -1,6 +1,7 @@
 """Looking up orders and parcels."""
 
 from datetime import datetime
+from decimal import Decimal
 from typing import Annotated, Any
 
 from django.db.models import prefetch_related_objects
@@ -13,8 +14,9 @@ from pydantic import BeforeValidator, Field
 from orders import carriers, selectors
 from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
-from orders.exporting import pick
-from orders.models import Order, Shipment
+from orders.exporting import Data, pick
+from orders.models import Line, Order, Shipment
+from orders.pricing import paid_totals
 from orders.records import OrderStatus
 from orders.validation import Key, Label, Record
 from support_bot.chat.cards import order_card, order_list_card, parcel_card
@@ -53,7 +55,7 @@ def list_orders(context: Context, args: ListOrdersInput) -> Result:
     summaries = [
         pick(order, "number", "status", "total", "currency")
         | times(order)
-        | {"items": [line.name[:50] for line in list(order.lines.all())[:8]]}
+        | {"items": [line.name[:50] for line in order.lines.all() if line.quantity][:8]}
         for order in orders
     ]
     data = {"orders": summaries} | (more(args.page) if len(fetched) > len(orders) else {})
@@ -68,22 +70,35 @@ class OrderInput(Record):
 @tool(activity=_("Checking the order…"))
 def get_order(context: Context, args: OrderInput) -> Result:
     """Get one order: status, items with their SKUs, amounts, address, payments and returns. The customer is shown
-    it as a card. Not for where a parcel is: use track_shipment."""
+    it as a card. A line's total is what all its units cost after discounts, with tax. Not for where a parcel
+    is: use track_shipment."""
     return describe_order(selectors.get_order(customer=context.customer, number=args.order_number), args.page)
+
+
+def describe_line(order: Order, reference: str, line: Line, paid: Decimal | None) -> Data:
+    data = {"sku": reference} | pick(line, "name", "options", "quantity", "unit_price")
+    if paid is not None:
+        data["total"] = str(paid)
+    if line.shipped_quantity is not None:
+        data["shipped_quantity"] = order.units_shipped(line)
+    return data
 
 
 def describe_order(order: Order, page: int) -> Result:
     prefetch_related_objects([order], "lines", "payments", "shipments", "returns")
     lines = (
-        {"sku": reference} | pick(line, "name", "options", "quantity", "unit_price")
-        for reference, line in order.lines_by_reference()
+        describe_line(order, reference, line, paid)
+        for (reference, line), paid in zip(order.lines_by_reference(), paid_totals(order), strict=True)
+        if line.quantity
     )
     data = {
-        **pick(order, "number", "status", "currency", "total", "shipping_fee", "address"),
+        **pick(order, "number", "status", "currency", "total", "shipping_fee", "discount", "tax", "address"),
         **times(order),
         "payments": [pick(entry, "kind", "amount", "method") for entry in order.payments.all()],
         "tracking_numbers": [parcel.tracking_number for parcel in order.shipments.all()],
-        "returns": [pick(entry, "kind", "status", "items", "price_difference") for entry in order.returns.all()],
+        "returns": [
+            pick(entry, "kind", "status", "items", "reason", "price_difference") for entry in order.returns.all()
+        ],
         "changes_allowed": [change.name for change in changes_allowed(order)],
         **page_of("lines", lines, page),
     }

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -6,21 +6,25 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from orders.validation import is_storable
+from support_bot.lib.pictures import picture_origins
 
 View = Callable[[HttpRequest], HttpResponse]
 
-POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors {framers}"
-)
+
+def policy(framers: Sequence[str] = ()) -> str:
+    pictures, ancestors = " ".join(["'self'", *picture_origins()]), " ".join(framers) or "'none'"
+    return (
+        f"default-src 'none'; script-src 'self'; style-src 'self'; img-src {pictures}; connect-src 'self'; "
+        f"frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors {ancestors}"
+    )
 
 
 def content_security_policy(get_response: View) -> View:
-    """Allow no inline code and no other host, unless a view has set a policy of its own."""
+    """Allow no inline code and other hosts only for pictures, unless a view has set a policy of its own."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        response.headers.setdefault("Content-Security-Policy", POLICY.format(framers="'none'"))
+        response.headers.setdefault("Content-Security-Policy", policy())
         return response
 
     return middleware

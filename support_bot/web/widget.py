@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 
-from support_bot.web.middleware import POLICY
+from support_bot.web.middleware import policy
 from support_bot.web.pages import chat_context
 
 
@@ -40,5 +40,5 @@ def launcher(request: HttpRequest) -> HttpResponse:
 def embedded(request: HttpRequest) -> HttpResponse:
     origins = settings.SUPPORT_WIDGET_ORIGINS
     response = render(request, "widget/page.html", chat_context() | {"origins": origins})
-    response["Content-Security-Policy"] = POLICY.format(framers=" ".join(origins) or "'none'")
+    response["Content-Security-Policy"] = policy(framers=origins)
     return response

@@ -1,0 +1,16 @@
+"""Where pictures may load from. Whoever serves one learns the reader's IP address, so the shop lists the hosts."""
+
+from django.conf import settings
+
+LOOPBACK = ("localhost", "127.0.0.1")
+
+
+def picture_origins() -> list[str]:
+    hosts = settings.SUPPORT_IMAGE_HOSTS
+    local = [host for host in hosts if host.partition(":")[0] in LOOPBACK]
+    return [f"https://{host}" for host in hosts] + [f"http://{host}" for host in local]
+
+
+def allowed_picture(url: str) -> str:
+    """The address, or nothing. The slash ends the host for every parser, so `listed.com@other.com` is no match."""
+    return url if any(url.lower().startswith(f"{origin}/") for origin in picture_origins()) else ""
