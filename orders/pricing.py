@@ -36,3 +36,20 @@ def paid_totals(order: Order) -> list[Decimal | None]:
 def unit_share(total: Decimal, number: int, quantity: int, currency: str) -> Decimal:
     """What was paid for a line's `number`th unit, counted from 1."""
     return portion(total, number, quantity, currency) - portion(total, number - 1, quantity, currency)
+
+
+def total_without(total: Decimal, count: int, quantity: int, refunded: int, currency: str) -> Decimal:
+    """A line's total once `count` units have left it. Its first `refunded` units must keep the shares that they got."""
+    settled = portion(total, refunded, quantity, currency)
+    rest = total + settled - portion(total, refunded + count, quantity, currency)
+    for _attempt in range(quantity):
+        if not (drift := settled - portion(rest, refunded, quantity - count, currency)):
+            break
+        rest += drift
+    return rest
+
+
+def swap_difference(paid: Decimal, old_price: Decimal, new_price: Decimal, currency: str) -> Decimal:
+    """The difference of list prices, with the discount and tax that the old unit had."""
+    difference = new_price - old_price
+    return max(-paid, round_money(difference * paid / old_price if old_price else difference, currency))

@@ -101,6 +101,9 @@ def update_parcel(parcel: Shipment, news: News) -> None:
 
 
 def advance(order: Order, status: str) -> None:
+    # A line with no count follows the status. Where others have one, this parcel says nothing about it.
+    if order.status == Order.Status.PAID and order.lines.exclude(shipped_quantity=None).exists():
+        order.lines.filter(shipped_quantity=None).update(shipped_quantity=0)
     order.status = status
     order.save(update_fields=["status", "delivered_at"])
     details = {"fields": ["status"]}

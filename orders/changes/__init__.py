@@ -1,9 +1,11 @@
 """Every rule for changing an order, and every write. docs/changes.md states the rules."""
 
+from django.db.models import prefetch_related_objects
+
 from orders.changes.addresses import ChangeDefaultAddress, ChangeOrderAddress
 from orders.changes.after_delivery import RequestExchange, RequestReturn
 from orders.changes.base import Change, OrderChange
-from orders.changes.before_shipping import CancelOrder, ChangeOrderItems, ChangeOrderPayment
+from orders.changes.before_shipping import CancelOrder, ChangeOrderItems, ChangeOrderPayment, RemoveOrderItems
 from orders.changes.registry import CHANGES, OTHER_EVENTS, register
 from orders.changes.terms import Terms
 from orders.models import Order
@@ -11,6 +13,7 @@ from orders.models import Order
 # In the order of their buttons.
 register(ChangeOrderAddress)
 register(ChangeOrderItems)
+register(RemoveOrderItems)
 register(ChangeOrderPayment)
 register(CancelOrder)
 register(RequestReturn)
@@ -19,6 +22,7 @@ register(ChangeDefaultAddress)
 
 
 def changes_allowed(order: Order) -> list[type[OrderChange]]:
+    prefetch_related_objects([order], "lines", "returns")
     changes = [change for change in CHANGES.values() if issubclass(change, OrderChange)]
     return [change for change in changes if change.is_switched_on() and not change.obstacle(order)]
 

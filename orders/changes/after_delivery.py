@@ -1,5 +1,6 @@
 """Returns and exchanges. The customer asks; nothing reaches the ledger until staff accept."""
 
+from collections.abc import Collection
 from datetime import timedelta
 from decimal import Decimal
 
@@ -10,14 +11,15 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from orders.changes.base import Actor, OrderChange, record_change
-from orders.changes.before_shipping import OptionalMethod, Swaps, swapped
-from orders.changes.forms import Form, FormField, method_field, unit_choices
+from orders.changes.before_shipping import OptionalMethod, Skus, Swaps, swapped
+from orders.changes.forms import Form, FormField, method_field, plain_field, unit_choices
 from orders.changes.ledger import Ledger
 from orders.changes.terms import Goods, Movement, Plan, Terms, Unit
-from orders.changes.units import MAX_UNITS, free_units, pick_units, price_difference
+from orders.changes.units import free_units, pick_units, price_difference
 from orders.errors import Refused
 from orders.models import Customer, Order, Return, Variant
-from orders.validation import Key
+from orders.money import format_money, round_money
+from orders.validation import Text
 
 
 class SendBack(OrderChange):
@@ -26,6 +28,7 @@ class SendBack(OrderChange):
     needs_review = True
 
     payment_method: OptionalMethod = None
+    reason: Text = Field("", description="In the customer's words, if they gave one.")
 
     @classmethod
     def obstacle(cls, order: Order) -> str | None:
@@ -47,27 +50,34 @@ class SendBack(OrderChange):
             kind=Return.Kind.EXCHANGE if is_exchange else Return.Kind.RETURN,
             method=Ledger(order).choose(self.payment_method),
             items=[{"sku": unit.old.sku} | ({"new_sku": unit.new.sku} if unit.new else {}) for unit in terms.units],
+            reason=terms.reason,
             price_difference=price_difference(terms.units) if is_exchange else None,
             made_here=True,
             conversation_id=actor.conversation_id,
         )
 
 
+def reason_field() -> FormField:
+    field = plain_field(SendBack, "reason", _("Reason (optional)"))
+    assert field
+    return field
+
+
 def refund_for(units: list[Unit], ledger: Ledger, code: str) -> list[Movement]:
-    if any(unit.old.price is None for unit in units):
+    if any(unit.old.charged is None for unit in units):
         return [Movement(kind="refund", amount=None, method=ledger.method(code))]
     return ledger.settlement(price_difference(units), code)
 
 
 class RequestReturn(SendBack):
     """Propose sending back units of a delivered order for a refund, to the method that paid or a gift card. Staff
-    review it afterwards. Put all of an order's units in one call. Not for unshipped orders: use cancel_order."""
+    review it afterwards. Put all of an order's units in one call. Not for unshipped units: use remove_order_items."""
 
     name = "request_return"
     label = _("Return items")
     done = _("Your return for order %(number)s is requested. Staff will review it and answer here.")
 
-    skus: list[Key] = Field(min_length=1, max_length=MAX_UNITS, description="From get_order; one entry for each unit.")
+    skus: Skus
 
     @classmethod
     def form(cls, customer: Customer, order: Order | None) -> Form:
@@ -77,13 +87,14 @@ class RequestReturn(SendBack):
         return {
             "skus": FormField("units", unit_choices(order, swaps=False)),
             "payment_method": method_field(ledger, methods),
+            "reason": reason_field(),
         }
 
     def plan(self, order: Order) -> Plan:
         ledger, units = Ledger(order), pick_units(order, self.skus)
         if not ledger.may_receive_a_return(code := ledger.choose(self.payment_method)):
             raise Refused(gettext("A refund can only go to the method that paid, or to a gift card."))
-        return {"units": units, "movements": refund_for(units, ledger, code)}
+        return {"units": units, "movements": refund_for(units, ledger, code), "reason": self.reason}
 
 
 class RequestExchange(SendBack):
@@ -103,20 +114,49 @@ class RequestExchange(SendBack):
         return {
             "swaps": FormField("units", unit_choices(order, swaps=True, same_again=True)),
             "payment_method": method_field(ledger, ledger.usable_methods()),
+            "reason": reason_field(),
         }
 
     def plan(self, order: Order) -> Plan:
         ledger, units = Ledger(order), swapped(order, self.swaps)
         movements = ledger.settlement(price_difference(units), ledger.choose(self.payment_method))
-        return {"units": units, "movements": movements}
+        return {"units": units, "movements": movements, "reason": self.reason}
 
 
-def terms_of_accepting(request: Return, *, refund: Decimal | None = None) -> Terms:
-    """What accepting would write now. `refund` stands in where an item's price is not on record."""
+def goods_in(request: Return) -> list[Goods]:
+    """Its items by name, with no prices. One that the order no longer shows goes by its SKU."""
+    lines = dict(request.order.lines_by_reference())
+    found = [(item["sku"], lines.get(item["sku"])) for item in request.items]
+    return [
+        Goods(sku=sku, name=line.name if line else sku, options=line.options if line else {}, price=None)
+        for sku, line in found
+    ]
+
+
+def chosen_refund(amount: Decimal, ledger: Ledger, code: str) -> list[Movement]:
+    """An amount that staff typed is never rounded or capped, as it may be a slip."""
+    currency = ledger.order.currency
+    if amount < 0:
+        raise Refused(gettext("A refund cannot be negative."))
+    if amount > ledger.net:
+        message = gettext("%(amount)s is more than the %(left)s that is left of what was paid for this order.")
+        raise Refused(message % {"amount": format_money(amount, currency), "left": format_money(ledger.net, currency)})
+    if amount != (rounded := round_money(amount, currency)):
+        message = gettext("%(amount)s has more decimal places than %(currency)s has.")
+        raise Refused(message % {"amount": amount, "currency": currency})
+    return ledger.settlement(-rounded, code)
+
+
+def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declined: Collection[int] = ()) -> Terms:
+    """What accepting would write now. Staff may set the `refund`, and leave out the items at `declined` positions."""
     order = request.order
     if order.status == Order.Status.CANCELLED:
         raise Refused(gettext("The order has been cancelled since."))
-    ledger, units = Ledger(order), pick_units(order, (item["sku"] for item in request.items), before=request)
+    if declined and request.kind == Return.Kind.EXCHANGE:
+        raise Refused(gettext("An exchange is accepted or rejected as a whole."))
+    if not (skus := [item["sku"] for position, item in enumerate(request.items) if position not in declined]):
+        raise Refused(gettext("No item is left to accept. Reject the request instead."))
+    ledger, units = Ledger(order), pick_units(order, skus, before=request)
     code = ledger.choose(request.method or None)
     if request.kind == Return.Kind.EXCHANGE:
         for unit, item in zip(units, request.items, strict=True):
@@ -125,45 +165,66 @@ def terms_of_accepting(request: Return, *, refund: Decimal | None = None) -> Ter
         movements = ledger.settlement(request.price_difference or Decimal(0), code)
     else:
         movements = refund_for(units, ledger, code)
-        if refund is not None and movements and movements[0].amount is None:
-            movements = ledger.settlement(-refund, code)
+    if refund is not None:
+        if any(movement.kind == "payment" for movement in movements):
+            raise Refused(gettext("The customer pays for this exchange, so there is no refund to set."))
+        movements = chosen_refund(refund, ledger, code)
     return Terms(
         change=f"accept_{request.kind}",
         order_number=order.number,
         currency=order.currency,
         units=units,
+        declined=[goods for position, goods in enumerate(goods_in(request)) if position in declined],
         movements=movements,
     )
 
 
-def terms_of_review(request: Return, *, accept: bool, settled: bool, refund: Decimal | None, reason: str) -> Terms:
+def terms_of_review(
+    request: Return, *, accept: bool, settled: bool, refund: Decimal | None, reason: str, declined: Collection[int] = ()
+) -> Terms:
     """What staff's answer comes to. It writes nothing."""
     if request.status != Return.Status.REQUESTED:
         raise Refused(gettext("This request has already been decided."))
-    terms = Terms(change=f"reject_{request.kind}", order_number=request.order.number)
-    if accept:
-        terms = terms_of_accepting(request, refund=refund)
-        terms.movements = [] if settled else terms.movements
-        if any(movement.amount is None for movement in terms.movements):
-            raise Refused(gettext("An item's price is not on record, so enter the amount to refund."))
-    terms.reason = reason
+    if not accept:
+        change = f"reject_{request.kind}"
+        return Terms(change=change, order_number=request.order.number, declined=goods_in(request), reason=reason)
+    if settled and refund is not None:
+        raise Refused(gettext("A request that is already settled records no refund. Leave the amount empty."))
+    terms = terms_of_accepting(request, refund=refund, declined=declined)
+    asked = terms_of_accepting(request).movements if refund is not None else terms.movements
+    is_adjusted = terms.movements != asked and all(movement.amount is not None for movement in asked)
+    if (declined or is_adjusted) and not reason:
+        raise Refused(gettext("This is not what the customer asked for, so say why in the note."))
+    terms.reason, terms.movements = reason, [] if settled else terms.movements
+    if any(movement.amount is None for movement in terms.movements):
+        raise Refused(gettext("An item's price is not on record, so enter the amount to refund."))
     return terms
 
 
-def carry_out_review(request: Return, terms: Terms, *, accept: bool, actor: Actor) -> None:
+def carry_out_review(
+    request: Return, terms: Terms, *, accept: bool, actor: Actor, declined: Collection[int] = ()
+) -> None:
     Ledger(request.order).write(terms.movements)
     request.status = Return.Status.ACCEPTED if accept else Return.Status.REJECTED
-    request.save(update_fields=["status"])
+    request.declined, request.decision = sorted(declined), terms.as_data()
+    request.save(update_fields=["status", "declined", "decision"])
     record_change(customer_id=request.order.customer_id, order=request.order, actor=actor, terms=terms)
 
 
 def decide_return(
-    pk: int, *, accept: bool, settled: bool = False, actor: Actor, refund: Decimal | None = None, reason: str = ""
+    pk: int,
+    *,
+    accept: bool,
+    settled: bool = False,
+    actor: Actor,
+    refund: Decimal | None = None,
+    reason: str = "",
+    declined: Collection[int] = (),
 ) -> Terms:
     """`settled` means that the money is already in the ledger. The caller holds the customer's lock."""
     request = Return.objects.get(pk=pk)
     request.order = Order.objects.select_for_update(no_key=True).get(pk=request.order_id)
     request.refresh_from_db(fields=["status"])
-    terms = terms_of_review(request, accept=accept, settled=settled, refund=refund, reason=reason)
-    carry_out_review(request, terms, accept=accept, actor=actor)
+    terms = terms_of_review(request, accept=accept, settled=settled, refund=refund, reason=reason, declined=declined)
+    carry_out_review(request, terms, accept=accept, actor=actor, declined=declined)
     return terms

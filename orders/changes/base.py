@@ -11,6 +11,7 @@ from typing import ClassVar, Self
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import prefetch_related_objects
 from django.utils.functional import Promise
 from django.utils.translation import gettext as _
 from pydantic import Field, JsonValue
@@ -158,14 +159,23 @@ class OrderChange(Change):
     statuses: ClassVar[tuple[str, ...]]
     # If one of these has changed by the time of confirming, the customer agreed to something else.
     rests_on: ClassVar[tuple[str, ...]] = ("status", "total", "lines", "payments")
+    # Whether a single unit that has left rules it out, whatever the status.
+    needs_nothing_shipped: ClassVar[bool] = False
 
     order_number: Key = Field(description="As the customer or list_orders gives it.")
 
     @classmethod
     def obstacle(cls, order: Order) -> str | None:
         """Why the order allows no change of this kind, and what is possible instead."""
-        if order.status in cls.statuses:
+        if order.status in cls.statuses and not (cls.needs_nothing_shipped and order.has_shipped_units()):
             return None
+        if order.is_partly_shipped():
+            message = _(
+                "Part of order %(number)s has already shipped. You can remove or change the other items, "
+                "and return these after delivery."
+            )
+            return message % {"number": order.number}
+        has_left = order.status in ("unpaid", "paid") and order.has_shipped_units()
         reasons = {
             "unpaid": _("Order %(number)s is not paid yet. Until it is, you can cancel it or change its address."),
             "paid": _("Order %(number)s has not shipped, so there is nothing to send back. You can still cancel it."),
@@ -173,10 +183,11 @@ class OrderChange(Change):
             "delivered": _("Order %(number)s has been delivered. You can ask for a return or an exchange instead."),
             "cancelled": _("Order %(number)s is cancelled, so it cannot be changed. You are welcome to order again."),
         }
-        return reasons[order.status] % {"number": order.number}
+        return reasons["shipped" if has_left else order.status] % {"number": order.number}
 
     def terms(self, customer: Customer, lock: bool) -> Terms:
         order = get_order(customer=customer, number=self.order_number, lock=lock)
+        prefetch_related_objects([order], "lines", "returns")
         if reason := self.obstacle(order):
             raise Refused(reason)
         data = order_data(order)

@@ -1,18 +1,22 @@
 """Changes that are written to the ledger as soon as the customer confirms."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
-from orders.changes.base import Actor, OrderChange
+from orders.changes.base import CUSTOMER, Actor, Decision, OrderChange
 from orders.changes.forms import Form, FormField, method_field, unit_choices
-from orders.changes.ledger import ZERO, Ledger
+from orders.changes.ledger import Ledger
+from orders.changes.lines import rewrite_lines
 from orders.changes.terms import Plan, Terms, Unit
-from orders.changes.units import MAX_UNITS, pick_units, price_difference, replacement
+from orders.changes.units import MAX_UNITS, free_units, pick_units, price_difference, replacement, require_price
 from orders.errors import Refused
 from orders.models import Customer, Order
+from orders.pricing import ZERO
+from orders.selectors import get_order
 from orders.validation import Key, Record, Text
 
 
@@ -22,25 +26,29 @@ class Swap(Record):
 
 
 Swaps = Annotated[list[Swap], Field(min_length=1, max_length=MAX_UNITS, description="One entry for each unit.")]
+Skus = Annotated[
+    list[Key], Field(min_length=1, max_length=MAX_UNITS, description="From get_order; one entry for each unit.")
+]
 OptionalMethod = Annotated[Key | None, Field(description="An id from get_account. Left out: the method that paid.")]
 
 
-def swapped(order: Order, swaps: list[Swap]) -> list[Unit]:
-    units = pick_units(order, (swap.sku for swap in swaps))
+def swapped(order: Order, swaps: list[Swap], *, unshipped: bool = False) -> list[Unit]:
+    units = pick_units(order, (swap.sku for swap in swaps), unshipped=unshipped)
     for unit, swap in zip(units, swaps, strict=True):
         unit.new = replacement(order, unit.old, swap.new_sku)
     return units
 
 
 class CancelOrder(OrderChange):
-    """Propose cancelling a whole order that has not shipped, with a refund of what was paid. It cannot remove single
-    items. Not for delivered orders: use request_return."""
+    """Propose cancelling a whole order of which nothing has shipped, with a refund of what was paid. For some of its
+    items, use remove_order_items. Not for delivered orders: use request_return."""
 
     name = "cancel_order"
     label = _("Cancel order")
     done = _("Order %(number)s is cancelled.")
     labels = {"reason": _("Reason (optional)")}
     statuses = ("unpaid", "paid")
+    needs_nothing_shipped = True
 
     reason: Text = Field("", description="In the customer's words, if they gave one.")
 
@@ -53,9 +61,28 @@ class CancelOrder(OrderChange):
         Ledger(order).write(terms.movements)
 
 
-class ChangeOrderItems(OrderChange):
-    """Propose swapping units of a paid, unshipped order for other variants of the same products. Put all of an order's
-    swaps in one call, as a second replaces the first. Not for delivered orders: use request_exchange."""
+class UnshippedUnitsChange(OrderChange):
+    """It touches only units that have not left, so an order of which a part has shipped allows it too."""
+
+    @classmethod
+    def obstacle(cls, order: Order) -> str | None:
+        if order.is_partly_shipped():
+            return None
+        if reason := super().obstacle(order):
+            return reason
+        if not any(count for _reference, _line, count in free_units(order, unshipped=True)):
+            return gettext("Order %(number)s has no items that are waiting to ship.") % {"number": order.number}
+        return None
+
+    def write(self, order: Order, terms: Terms, actor: Actor) -> None:
+        assert terms.total is not None
+        rewrite_lines(order, terms.units, terms.total)
+        Ledger(order).write(terms.movements)
+
+
+class ChangeOrderItems(UnshippedUnitsChange):
+    """Propose swapping unshipped units of a paid order for other variants of the same products. Put all of an order's
+    swaps in one call, as a second replaces the first. Not for delivered units: use request_exchange."""
 
     name = "change_order_items"
     label = _("Change items")
@@ -70,40 +97,62 @@ class ChangeOrderItems(OrderChange):
         assert order
         ledger = Ledger(order)
         return {
-            "swaps": FormField("units", unit_choices(order, swaps=True)),
+            "swaps": FormField("units", unit_choices(order, swaps=True, unshipped=True)),
             "payment_method": method_field(ledger, ledger.usable_methods()),
         }
 
     def plan(self, order: Order) -> Plan:
         if any(swap.sku == swap.new_sku for swap in self.swaps):
             raise Refused(gettext("That is the variant that was ordered. Choose a different one."))
-        ledger, units = Ledger(order), swapped(order, self.swaps)
-        difference = price_difference(units)
-        movements = ledger.settlement(difference, ledger.choose(self.payment_method))
-        return {"units": units, "total": max(ZERO, order.total + difference), "movements": movements}
+        ledger, units = Ledger(order), swapped(order, self.swaps, unshipped=True)
+        difference, outstanding = price_difference(units), ledger.outstanding()
+        code = ledger.choose(self.payment_method)
+        plan: Plan = {"units": units, "total": max(ZERO, order.total + difference)}
+        if outstanding and difference > 0:
+            # It is collected with the rest, so no payment is recorded.
+            return plan | {"outstanding": outstanding + difference}
+        due = min(ZERO, difference + outstanding) if outstanding else difference
+        return plan | {"movements": ledger.settlement(due, code)}
 
-    def write(self, order: Order, terms: Terms, actor: Actor) -> None:
-        lines = list(order.lines.all())
-        for unit in terms.units:
-            assert unit.new
-            line = lines[unit.position]
-            new = {
-                "sku": unit.new.sku,
-                "options": unit.new.options,
-                "unit_price": unit.new.price,
-                "name": unit.new.name,
-            }
-            # No line is ever removed, as a line with no SKU is known by its position.
-            if line.quantity == 1:
-                order.lines.filter(pk=line.pk).update(**new)
-            else:
-                line.quantity -= 1
-                line.save(update_fields=["quantity"])
-                order.lines.create(quantity=1, **new)
-        assert terms.total is not None
-        order.total = terms.total
-        order.save(update_fields=["total"])
-        Ledger(order).write(terms.movements)
+
+class RemoveOrderItems(UnshippedUnitsChange):
+    """Propose taking unshipped units out of an order, with a refund of what was paid for them. Put all of an order's
+    units in one call. Removing every unit cancels the order. Not for delivered units: use request_return."""
+
+    name = "remove_order_items"
+    label = _("Remove items")
+    done = _("The items are removed from order %(number)s.")
+    statuses = ("unpaid", "paid")
+
+    skus: Skus
+
+    @classmethod
+    def form(cls, customer: Customer, order: Order | None) -> Form:
+        assert order
+        return {"skus": FormField("units", unit_choices(order, swaps=False, unshipped=True))}
+
+    def check(self, customer: Customer, *, actor: Actor = CUSTOMER, lock: bool = False) -> Terms:
+        order = get_order(customer=customer, number=self.order_number, lock=lock)
+        takes_all = len(self.skus) == sum(line.quantity for line in order.lines.all())
+        if takes_all and self.is_switched_on() and not self.obstacle(order):
+            pick_units(order, self.skus, unshipped=True)  # As many units as the order has may still be the wrong ones.
+            return self.cancellation().check(customer, actor=actor, lock=lock)
+        return super().check(customer, actor=actor, lock=lock)
+
+    def decide(self, customer: Customer, agreed: Terms, actor: Actor) -> Decision:
+        decision = super().decide(customer, agreed, actor)
+        return decision if agreed.change == self.name else replace(decision, change=self.cancellation())
+
+    def cancellation(self) -> CancelOrder:
+        return CancelOrder(order_number=self.order_number, reason="")
+
+    def plan(self, order: Order) -> Plan:
+        ledger, units = Ledger(order), pick_units(order, self.skus, unshipped=True)
+        worth = sum((require_price(unit.old, unit.old.charged) for unit in units), ZERO)
+        plan: Plan = {"units": units, "total": max(ZERO, order.total - worth)}
+        if (outstanding := ledger.outstanding()) > worth:
+            return plan | {"outstanding": outstanding - worth}
+        return plan | {"movements": ledger.refund_to_payers(worth - outstanding)}
 
 
 class ChangeOrderPayment(OrderChange):

@@ -5,12 +5,14 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from orders.changes.terms import Method, Movement
+from orders.changes.terms import Method, Movement, Terms
 from orders.errors import Refused
 from orders.models import Order, PaymentMethod
 from orders.money import format_money
+from orders.pricing import ZERO
 
-ZERO = Decimal("0.00")
+# Their refunds undo a payment. Any other, such as for a return or as goodwill, leaves the order as paid as it was.
+UNDOING_CHANGES = ("change_order_items", "remove_order_items", "change_order_payment")
 
 
 class Ledger:
@@ -22,6 +24,14 @@ class Ledger:
             self.held[entry.method] += entry.signed_amount
         self.payers = list(dict.fromkeys(entry.method for entry in order.payments.all() if entry.kind == "payment"))
         self.net = max(ZERO, sum(self.held.values(), ZERO))
+
+    def outstanding(self) -> Decimal:
+        """The part of the total that is not paid yet, as with cash on delivery."""
+        paid = sum(entry.amount for entry in self.order.payments.all() if entry.kind == "payment")
+        changes = self.order.history.filter(change__in=UNDOING_CHANGES).values_list("details", flat=True)
+        movements = [movement for details in changes for movement in Terms.model_validate(details).movements]
+        undone = sum(movement.amount or ZERO for movement in movements if movement.kind == "refund")
+        return max(ZERO, self.order.total - paid + undone)
 
     def choose(self, code: str | None) -> str:
         """One of the customer's own methods. Left out, it is the one that paid."""
@@ -67,9 +77,11 @@ class Ledger:
 
     def full_refund(self, *, sparing: str | None = None) -> list[Movement]:
         """Spread over the methods that paid. It can be less than they did, if a swap refunded a part elsewhere."""
-        refunds, left = [], self.net
-        if sparing is not None:
-            left -= max(ZERO, self.held[sparing])
+        spared = ZERO if sparing is None else max(ZERO, self.held[sparing])
+        return self.refund_to_payers(self.net - spared, sparing=sparing)
+
+    def refund_to_payers(self, owed: Decimal, *, sparing: str | None = None) -> list[Movement]:
+        refunds, left = [], min(owed, self.net)
         for code, held in self.held.items():
             if code != sparing and (amount := min(held, left)) > 0:
                 refunds.append(Movement(kind="refund", amount=amount, method=self.method(code)))

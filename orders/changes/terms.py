@@ -1,7 +1,8 @@
 """What a change will do, as plain data: shown to the customer, compared when they confirm, and then carried out."""
 
 from decimal import Decimal
-from typing import Annotated, Literal, TypedDict
+from itertools import groupby
+from typing import Annotated, Literal, Self, TypedDict
 
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, BeforeValidator, JsonValue
@@ -34,11 +35,20 @@ class Goods(BaseModel):
     sku: str
     name: str
     options: dict[str, str]
-    price: Decimal | None
+    price: Decimal | None  # The list price.
+    paid: Decimal | None = None  # After discounts and with tax, where that is not the list price.
 
-    def describe(self, currency: str) -> str:
-        price = "" if self.price is None else format_money(self.price, currency)
-        return " · ".join(filter(None, [self.name, describe_options(self.options), price]))
+    @property
+    def charged(self) -> Decimal | None:
+        return self.price if self.paid is None else self.paid
+
+    def charged_at(self, amount: Decimal | None) -> Self:
+        return self.model_copy(update={"paid": None if amount == self.price else amount})
+
+    def describe(self, currency: str, count: int = 1) -> str:
+        price = "" if self.charged is None else format_money(self.charged, currency)
+        text = " · ".join(filter(None, [self.name, describe_options(self.options), price]))
+        return text if count == 1 else f"{text}\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}{count}"
 
 
 class Unit(BaseModel):
@@ -55,6 +65,7 @@ class Plan(TypedDict, total=False):
     address: dict[str, str]
     units: list[Unit]
     total: Decimal
+    outstanding: Decimal
     movements: list[Movement]
     details: dict[str, object]
 
@@ -69,7 +80,11 @@ class Terms(BaseModel):
     old_address: dict[str, str] | None = None
     address: dict[str, str] | None = None
     units: list[Unit] = []
+    # What staff did not accept of a return.
+    declined: list[Goods] = []
     total: Decimal | None = None
+    # What remains to pay afterwards, on an order that is not paid in full.
+    outstanding: Decimal | None = None
     movements: list[Movement] = []
     # Terms of a change's own. They are made JSON at once, so that they still compare equal after being stored.
     details: Annotated[dict[str, JsonValue], BeforeValidator(lambda given: to_jsonable_python(given))] = {}
@@ -86,9 +101,13 @@ class Terms(BaseModel):
         """Labels and values, in the active language. `Change.describe` adds the details."""
         rows = [(_("Reason"), self.reason)]
         rows += [(_("Old address"), format_address(self.old_address)), (_("New address"), format_address(self.address))]
-        for unit in self.units:
-            rows.append((_("Instead of") if unit.new else _("Send back"), unit.old.describe(self.currency)))
-            rows.append((_("You get"), unit.new.describe(self.currency) if unit.new else ""))
+        given_up = _("Taken out") if self.change == "remove_order_items" else _("Send back")
+        for (old, new), alike in groupby((unit.old, unit.new) for unit in self.units):
+            count = len(list(alike))
+            rows.append((_("Instead of") if new else given_up, old.describe(self.currency, count)))
+            rows.append((_("You get"), new.describe(self.currency, count) if new else ""))
+        for goods, same in groupby(self.declined):
+            rows.append((_("Not accepted"), goods.describe(self.currency, len(list(same)))))
         if self.total is not None:
             rows.append((_("New total"), format_money(self.total, self.currency)))
         for movement in self.movements:
@@ -100,6 +119,8 @@ class Terms(BaseModel):
                 rows.append(
                     (_("Left on the gift card"), format_money(movement.balance - movement.amount, self.currency))
                 )
-        if not self.movements and not self.address:
+        if self.outstanding:
+            rows.append((_("Still to pay"), format_money(self.outstanding, self.currency)))
+        elif not self.movements and not self.address:
             rows.append((_("Payment"), _("Nothing to pay or refund")))
         return [(label, value) for label, value in rows if value]

@@ -6,47 +6,92 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from orders.changes.ledger import ZERO
 from orders.changes.terms import Goods, Unit
 from orders.errors import Refused
 from orders.models import Line, Order, Return, Variant
+from orders.pricing import ZERO, paid_totals, swap_difference, total_without, unit_share
 
 MAX_UNITS = 100
 
 
-def free_units(order: Order, *, before: Return | None = None) -> list[tuple[str, Line, int]]:
-    """Each line with its reference and the number of its units that are in no return, or in none `before` this one."""
-    taken = Counter(
-        item["sku"]
-        for entry in order.returns.all()
-        if entry.status != Return.Status.REJECTED and (before is None or entry.pk < before.pk)
-        for item in entry.items
-    )
-    free = []
-    for reference, line in order.lines_by_reference():
-        used = min(taken[reference], line.quantity)
-        taken[reference] -= used
-        free.append((reference, line, line.quantity - used))
+def units_in(order: Order, returns: Iterable[Return]) -> list[int]:
+    """How many of each line's units these returns hold."""
+    taken = Counter(sku for entry in returns for sku in entry.skus_taken())
+    counts = []
+    for (reference, _line), returnable in zip(order.lines_by_reference(), returnable_units(order), strict=True):
+        counts.append(min(taken[reference], returnable))
+        taken[reference] -= counts[-1]
     # If a return names an item that the lines no longer show, any of them may be the one already sent back.
-    return [(reference, line, 0) for reference, line, _count in free] if taken.total() else free
+    return returnable_units(order) if taken.total() else counts
 
 
-def pick_units(order: Order, references: Iterable[str], *, before: Return | None = None) -> list[Unit]:
-    lines, units = free_units(order, before=before), []
-    left = [count for _reference, _line, count in lines]
+def returnable_units(order: Order) -> list[int]:
+    """Those that have shipped. The shop may report a return before any shipment, and then it can be of any unit."""
+    shipped = [order.units_shipped(line) for line in order.lines.all()]
+    return shipped if any(shipped) else [line.quantity for line in order.lines.all()]
+
+
+def accepted_returns(order: Order) -> list[Return]:
+    return [entry for entry in order.returns.all() if entry.status == Return.Status.ACCEPTED]
+
+
+def free_units(order: Order, *, before: Return | None = None, unshipped: bool = False) -> list[tuple[str, Line, int]]:
+    """Each line with its reference and the number of its units that can be sent back, or that are still `unshipped`.
+
+    `before` is a request that is being accepted. Only accepted ones count against it, as the rest may yet be rejected.
+    """
+    taken = units_in(order, accepted_returns(order) if before else order.returns.all())
+    return [
+        (reference, line, line.quantity - max(used, order.units_shipped(line)) if unshipped else returnable - used)
+        for (reference, line), used, returnable in zip(
+            order.lines_by_reference(), taken, returnable_units(order), strict=True
+        )
+    ]
+
+
+def pick_units(
+    order: Order, references: Iterable[str], *, before: Return | None = None, unshipped: bool = False
+) -> list[Unit]:
+    """Each with its own share of what was paid for its line."""
+    lines, totals, units = free_units(order, before=before, unshipped=unshipped), paid_totals(order), []
+    earlier = units_in(order, accepted_returns(order) if before or unshipped else order.returns.all())
+    picked = [0] * len(lines)
     for wanted in references:
         positions = [n for n, (reference, _line, _count) in enumerate(lines) if reference == wanted]
         if not positions:
             raise Refused(_("Order %(number)s has no item %(sku)s.") % {"number": order.number, "sku": wanted})
-        position = next((n for n in positions if left[n]), None)
-        line = lines[positions[0] if position is None else position][1]
+        position = next((n for n in positions if picked[n] < lines[n][2]), None)
         if position is None:
-            message = _("The order does not hold that many of %(name)s, apart from any already being sent back.")
-            raise Refused(message % {"name": line.name})
-        left[position] -= 1
+            raise Refused(too_many(order, unshipped) % {"name": lines[positions[0]][1].name})
+        picked[position] += 1
+        line, total = lines[position][1], totals[position]
         goods = Goods(sku=wanted, name=line.name, options=line.options, price=line.unit_price)
+        if total is not None and unshipped:
+            without_others, without_this = (
+                total_without(total, count, line.quantity, earlier[position], order.currency)
+                for count in (picked[position] - 1, picked[position])
+            )
+            goods = goods.charged_at(without_others - without_this)
+        elif total is not None:
+            number = earlier[position] + picked[position]
+            goods = goods.charged_at(unit_share(total, number, line.quantity, order.currency))
         units.append(Unit(position=position, old=goods))
     return units
+
+
+def too_many(order: Order, unshipped: bool) -> str:
+    if not order.is_partly_shipped():
+        return _("The order does not hold that many of %(name)s, apart from any already being sent back.")
+    if unshipped:
+        return _("Not that many of %(name)s are still waiting to ship. You can return the others after delivery.")
+    return _("Not that many of %(name)s have shipped, apart from any already being sent back.")
+
+
+def require_price(goods: Goods, price: Decimal | None) -> Decimal:
+    if price is None:
+        message = _("The price paid for %(name)s is not on record. Please ask for a person.")
+        raise Refused(message % {"name": goods.name})
+    return price
 
 
 def alternatives(order: Order, sku: str) -> list[Variant]:
@@ -56,8 +101,7 @@ def alternatives(order: Order, sku: str) -> list[Variant]:
 
 
 def replacement(order: Order, old: Goods, new_sku: str) -> Goods:
-    if old.price is None:
-        raise Refused(_("The price paid for %(name)s is not on record. Please ask for a person.") % {"name": old.name})
+    price, paid = require_price(old, old.price), require_price(old, old.charged)
     variant = Variant.objects.select_related("product").filter(sku=new_sku, product__variants__sku=old.sku).first()
     if variant is None:
         message = _("%(sku)s is not a variant of %(name)s. An item can only be swapped within one product.")
@@ -66,10 +110,11 @@ def replacement(order: Order, old: Goods, new_sku: str) -> Goods:
         raise Refused(_("That variant of %(name)s is out of stock. Choose another.") % {"name": old.name})
     if variant.currency not in ("", order.currency):
         raise Refused(_("That variant of %(name)s is priced in another currency than the order.") % {"name": old.name})
-    return Goods(sku=variant.sku, name=variant.product.name, options=variant.options, price=variant.price)
+    new = Goods(sku=variant.sku, name=variant.product.name, options=variant.options, price=variant.price)
+    return new.charged_at(paid + swap_difference(paid, price, variant.price, order.currency))
 
 
 def price_difference(units: list[Unit]) -> Decimal:
-    """New minus old. A unit with no replacement counts as handed back."""
-    new = sum((unit.new.price or ZERO for unit in units if unit.new), ZERO)
-    return new - sum(unit.old.price or ZERO for unit in units)
+    """New minus old, at paid prices. A unit with no replacement counts as handed back."""
+    new = sum((unit.new.charged or ZERO for unit in units if unit.new), ZERO)
+    return new - sum(unit.old.charged or ZERO for unit in units)

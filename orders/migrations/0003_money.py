@@ -49,4 +49,14 @@ class Migration(migrations.Migration):
             name='reason',
             field=models.TextField(blank=True, verbose_name='reason'),
         ),
+        migrations.AddField(
+            model_name='return',
+            name='declined',
+            field=models.JSONField(editable=False, null=True),
+        ),
+        migrations.AddField(
+            model_name='return',
+            name='decision',
+            field=models.JSONField(editable=False, null=True),
+        ),
     ]

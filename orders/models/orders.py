@@ -50,9 +50,17 @@ class Order(Imported):
         """The line's own count, if it has one. Otherwise the order's status decides."""
         has_left = self.status in (self.Status.SHIPPED, self.Status.DELIVERED)
         # Counts of 0 throughout date from before a carrier reported that the order had left.
-        if line.shipped_quantity is None or (has_left and not any(each.shipped_quantity for each in self.lines.all())):
+        if line.shipped_quantity is None or (has_left and all(row.shipped_quantity == 0 for row in self.lines.all())):
             return line.quantity if has_left else 0
         return min(line.shipped_quantity, line.quantity)
+
+    def has_shipped_units(self) -> bool:
+        return any(self.units_shipped(line) for line in self.lines.all())
+
+    def is_partly_shipped(self) -> bool:
+        if self.status == self.Status.CANCELLED or not self.has_shipped_units():
+            return False
+        return any(self.units_shipped(line) < line.quantity for line in self.lines.all())
 
     def lines_by_reference(self) -> list[tuple[str, "Line"]]:
         """Each line with the name that tools know it by: its SKU, or its position if it has none."""
@@ -123,6 +131,10 @@ class Return(models.Model):
     items = models.JSONField(_("items"))
     reason = models.TextField(_("reason"), blank=True)
     price_difference = MoneyField(_("price difference"), null=True, blank=True)
+    # The positions in `items` that staff left out on accepting. `items` stays whole, as imports know a return by it.
+    declined = models.JSONField(null=True, editable=False)
+    # The terms of staff's answer, if it was given here.
+    decision = models.JSONField(null=True, editable=False)
     made_here = models.BooleanField(_("made here"), default=False, editable=False)
     conversation_id = models.UUIDField(null=True, editable=False)
 
@@ -133,3 +145,9 @@ class Return(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.order}"
+
+    def skus_taken(self) -> list[str]:
+        """One for each unit that is being sent back, or may yet be."""
+        if self.status == self.Status.REJECTED:
+            return []
+        return [item["sku"] for position, item in enumerate(self.items) if position not in (self.declined or [])]

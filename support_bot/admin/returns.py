@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any, cast
 
 from django import forms
@@ -9,21 +10,59 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
-from orders.changes.after_delivery import terms_of_accepting
+from orders.changes.after_delivery import goods_in, terms_of_accepting
+from orders.changes.ledger import Ledger
+from orders.changes.terms import Terms
 from orders.errors import Refused
 from orders.models import Return
+from orders.money import format_money
 from support_bot.admin.common import viewable
 from support_bot.desk.returns import review_return
 
 
 class DecisionForm(forms.Form):
     decision = forms.ChoiceField(choices=[("accept", ""), ("settled", ""), ("reject", "")])
+    declined = forms.TypedMultipleChoiceField(
+        label=_("Tick any item that you do not accept"), required=False, coerce=int, widget=forms.CheckboxSelectMultiple
+    )
+    # A text box, as a browser's number box drops or blocks a slip without saying why.
     refund = forms.DecimalField(
-        label=_("Amount to refund"), required=False, min_value=0, max_digits=14, decimal_places=2
+        label=_("Amount to refund"),
+        required=False,
+        max_digits=15,
+        widget=forms.TextInput({"inputmode": "decimal", "autocomplete": "off"}),
     )
     reason = forms.CharField(
-        label=_("Note to the customer"), required=False, max_length=1000, widget=forms.Textarea({"rows": 2})
+        label=_("Note to the customer"),
+        help_text=_("Needed if you change the amount or accept only a part."),
+        required=False,
+        max_length=1000,
+        widget=forms.Textarea({"rows": 3}),
     )
+
+    def __init__(self, *args: Any, items: Sequence[str] = (), **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        cast(forms.ChoiceField, self.fields["declined"]).choices = list(enumerate(items))
+
+
+def particulars(entry: Return) -> dict[str, object]:
+    """What was decided or, until then, what accepting it as it stands would come to."""
+    items = [goods.describe(entry.order.currency) for goods in goods_in(entry)]
+    if entry.decision:
+        return {"items": items, "rows": Terms.model_validate(entry.decision).describe()}
+    if entry.status != Return.Status.REQUESTED:
+        return {"items": items}
+    try:
+        terms = terms_of_accepting(entry)
+    except Refused as refusal:
+        return {"items": items, "obstacle": str(refusal)}
+    return {
+        "items": [unit.old.describe(terms.currency) for unit in terms.units],
+        "rows": terms.describe(),
+        "may_split": entry.kind == Return.Kind.RETURN and len(items) > 1,
+        "may_set_refund": all(movement.kind == "refund" for movement in terms.movements),
+        "needs_amount": any(movement.amount is None for movement in terms.movements),
+    }
 
 
 @admin.register(Return)
@@ -37,7 +76,8 @@ class ReturnAdmin(ReadOnly, admin.ModelAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         entry = viewable(self, request, object_id)
         may_decide = request.user.has_perm("orders.change_return")
-        form = DecisionForm(request.POST or None)
+        context = particulars(entry)
+        form = DecisionForm(request.POST or None, items=cast(list[str], context["items"]), label_suffix="")
         if request.method == "POST" and not may_decide:
             raise PermissionDenied
         if form.is_valid():
@@ -50,15 +90,16 @@ class ReturnAdmin(ReadOnly, admin.ModelAdmin):
                     user=cast(User, request.user),
                     **form.cleaned_data,
                 )
+            except Refused as refusal:
+                form.add_error(None, str(refusal))
+            else:
                 messages.success(request, _("The decision is recorded."))
-            except Refused as refusal:
-                messages.error(request, str(refusal))
-            return redirect(request.path)
-        context = {"entry": entry, "form": form, "may_decide": may_decide, "title": str(entry), "opts": self.opts}
-        if entry.status == Return.Status.REQUESTED:
-            try:
-                terms = terms_of_accepting(entry)
-                context |= {"rows": terms.describe(), "needs_amount": any(m.amount is None for m in terms.movements)}
-            except Refused as refusal:
-                context["obstacle"] = str(refusal)
+                return redirect(request.path)
+        ledger, currency = Ledger(entry.order), entry.order.currency
+        context |= {"entry": entry, "form": form, "may_decide": may_decide, "title": str(entry), "opts": self.opts}
+        context["left"] = format_money(ledger.net, currency)
+        context["ledger"] = [
+            (row.get_kind_display(), format_money(row.amount, currency), ledger.methods.get(row.method, row.method))
+            for row in entry.order.payments.all()
+        ]
         return render(request, "desk/return.html", self.admin_site.each_context(request) | context)

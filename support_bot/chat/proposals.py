@@ -11,12 +11,14 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from orders.changes import CHANGES
+from orders.changes.after_delivery import SendBack
 from orders.changes.base import Actor, Change, Decision, lock_customer
 from orders.changes.terms import Terms
 from orders.errors import NotFound, Refused, ShopError
 from orders.models import Customer
 from support_bot.chat.cards import card_of_proposal, order_card
 from support_bot.chat.limits import count_for_the_minute
+from support_bot.chat.return_cards import return_card
 from support_bot.models import Author, Conversation, Identity, Proposal
 
 Status = Proposal.Status
@@ -109,7 +111,10 @@ def change_in(proposal: Proposal) -> Change:
 def report_done(conversation: Conversation, proposal: Proposal, decision: Decision) -> None:
     terms = decision.terms
     if terms.order_number:
-        conversation.add_turn(Author.SYSTEM, card=order_card(decision.customer.orders.get(number=terms.order_number)))
+        order = decision.customer.orders.get(number=terms.order_number)
+        is_return = isinstance(decision.change, SendBack)
+        card = return_card(order.returns.latest("pk"), terms) if is_return else order_card(order)
+        conversation.add_turn(Author.SYSTEM, card=card)
     close_proposal(conversation, proposal, Status.DONE, with_settlement(decision.change.outcome(terms), terms))
 
 

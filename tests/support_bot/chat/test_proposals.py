@@ -195,7 +195,8 @@ class TestStaffDecide:
         import_shop({"orders": [order("T1", "delivered", lines=[{"name": "Pan", "quantity": 1}])]})
         chat.change("request_return", order_number="T1", skus=["line-1"])
         assert "enter the amount" in self.decide(admin_client, "accept")
-        self.decide(admin_client, "accept", refund="999")
+        assert "that is left" in self.decide(admin_client, "accept", refund="999")
+        self.decide(admin_client, "accept", refund="211")
         assert ledger("T1") == [("refund", "211.00", "wallet")]
 
     def test_a_unit_stays_returned_when_an_import_renames_it(self, chat):
