@@ -10,6 +10,8 @@ from orders.errors import Refused
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 NOT_PART_OF_A_NUMBER = re.compile(r"[\s#\u200b-\u200f\ufeff]")
+# cp950 is Big5 and cp932 is Shift-JIS, as Windows writes them.
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "cp932", "cp1252"]
 
 
 def fold(text: str) -> str:
@@ -28,10 +30,10 @@ def storable(text: str) -> str:
 
 
 def encoding_of(content: bytes) -> str:
-    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1)
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1)
     # Other encodings are almost never valid UTF-8 by chance, whereas any UTF-8 can be misread as one of them.
     if not (match := min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)):
-        raise Refused(_("The file is not text in UTF-8, UTF-16, GB18030 or Windows-1252."))
+        raise Refused(_("The file is not text in UTF-8, UTF-16, GB18030, Big5, Shift-JIS or Windows-1252."))
     return "utf_8_sig" if "utf_8" in match.could_be_from_charset else match.encoding
 
 

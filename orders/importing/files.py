@@ -38,9 +38,9 @@ def read_files(paths: Sequence[Path], defaults: Defaults) -> list[Shop]:
             if path.stat().st_size > MAX_FILE_MEGABYTES * 2**20:
                 raise Refused(_("The file is larger than %(size)d MB. Split it.") % {"size": MAX_FILE_MEGABYTES})
             if is_json(path):
-                shops.append(read_shop_json(path.read_bytes()))
+                shops.append(read_shop_json(path.read_bytes(), defaults.encoding))
             else:
-                sheets += read_sheets(path, day_first=defaults.day_first)
+                sheets += read_sheets(path, day_first=defaults.day_first, encoding=defaults.encoding)
     items = [sheet for sheet in sheets if sheet.format is TAOBAO_ITEMS]
     for report in items:
         for number in report.packed:

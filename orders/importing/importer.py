@@ -16,7 +16,7 @@ from orders.bulk import insert
 from orders.errors import Refused, TooFast
 from orders.exporting import ORDER_PARTS, Data, customer_data, digest, order_data, pick
 from orders.importing import rows
-from orders.importing.merge import Merge, is_behind, merge_customer, merge_order
+from orders.importing.merge import Merge, is_behind, merge_customer, merge_order, news_in
 from orders.models import Customer, HistoryEntry, ImportConflict, Order, PaymentMethod, Product, ShippingRate, Variant
 from orders.records import CustomerRecord, OrderRecord, ProductRecord, RateRecord
 from orders.validation import Record, explain
@@ -31,6 +31,8 @@ SECTIONS: dict[str, tuple[type[Record], str]] = {
 PRODUCT_FIELDS = ("name", "description", "url", "image_url")
 BATCH = 1000
 DIGESTS_KEPT = 20
+# Digests without this mark date from the first release, which read less of a spreadsheet.
+READING = "2:"
 IMPORT_LOCK = 0x53484F50
 RETRY_AFTER_SECONDS = 5
 Row = TypeVar("Row", Customer, Order)
@@ -96,11 +98,15 @@ def fault(section: str, key: str, field: str, reason: str) -> Refused:
     return Refused(f"{section} {key!r}: {field}: {reason}")
 
 
-def remembered(record: Data, last: Data, earlier_digests: list[str]) -> Data:
+def remembered(record: Data, last: Data, earlier_digests: list[str], taken: Data | None = None) -> Data:
     return {
-        "imported": msgspec.json.encode(last | record).decode(),
-        "import_digests": [digest(record), *earlier_digests][:DIGESTS_KEPT],
+        "imported": msgspec.json.encode(last | (taken or record)).decode(),
+        "import_digests": [READING + digest(record), *earlier_digests][:DIGESTS_KEPT],
     }
+
+
+def is_among(record: Data, digests: list[str]) -> bool:
+    return digest(record) in (each.removeprefix(READING) for each in digests)
 
 
 def differing_from_last_import(model: type[Product | ShippingRate], records: list[Data]) -> list[Data]:
@@ -121,7 +127,14 @@ class Importer:
         for record in records:
             customer = stored[record["id"]]
             last, ours = json.loads(customer.imported or "{}"), customer_data(customer)
-            fresh += self.settle("customers", customer, record, last, ours, merge_customer(last, record, ours))
+            taken = dict(record)
+            # A record that recurs may be an old one, and must not undo a change made here. But balances do recur.
+            if is_among(record, customer.import_digests) and customer.history.filter(order=None).exists():
+                taken = rows.only(record, ["id", "payment_methods"])
+            methods = {m["id"]: m for side in (last, taken) for m in side.get("payment_methods", [])}
+            taken["payment_methods"] = list(methods.values())
+            merged = self.settle("customers", customer, ours, merge_customer(last, taken, ours))
+            fresh.append(merged | remembered(record, last, customer.import_digests, taken))
         rows.write_customers(fresh)
 
     def load_orders(self, records: list[Data]) -> None:
@@ -134,14 +147,23 @@ class Importer:
                 reason = _("the order belongs to %(owner)s, and an import never moves an order to another customer")
                 raise fault("orders", order.number, "customer", reason % {"owner": order.customer_id})
             last, ours = json.loads(order.imported or "{}"), order_data(order)
+            # A record with no lines says nothing about them.
+            taken: Data | None = {name: value for name, value in record.items() if name != "lines" or value}
             if is_behind(last, record):
+                taken = news_in(last, record)
+            if not taken:
                 self.counts["orders"]["outdated"] += 1
                 continue
             made_here = {
                 "payments": [pick(row, "kind", "amount", "method") for row in order.payments.all() if row.made_here],
                 "returns": [pick(row, "kind", "items") for row in order.returns.all() if row.made_here],
             }
-            fresh += self.settle("orders", order, record, last, ours, merge_order(last, record, ours, made_here))
+            merge = merge_order(last, taken, ours, made_here)
+            if (merge.record != ours or merge.conflicts) and is_among(record, order.import_digests):
+                self.counts["orders"]["outdated"] += 1
+                continue
+            merged = self.settle("orders", order, ours, merge)
+            fresh.append(merged | remembered(record, last, order.import_digests, taken))
         rows.OrderWriter().write(fresh, stored)
 
     def sort(self, section: str, model: type[Row], records: list[Data]) -> tuple[list[Data], list[Data], QuerySet[Row]]:
@@ -151,28 +173,20 @@ class Importer:
             model.objects.filter(**{f"{key}__among": [r[key] for r in records]}).values_list(key, "import_digests")
         )
         new = [record | remembered(record, {}, []) for record in records if record[key] not in digests]
-        differing = [r for r in records if r[key] in digests and digests[r[key]][:1] != [digest(r)]]
+        differing = [r for r in records if r[key] in digests and not is_among(r, digests[r[key]][:1])]
         self.counts[section].update(new=len(new), unchanged=len(records) - len(new) - len(differing))
         known = model.objects.filter(**{f"{key}__in": [record[key] for record in differing]})
         return new, differing, known.select_for_update(no_key=True)
 
-    def settle(
-        self, section: str, row: Customer | Order, record: Data, last: Data, ours: Data, merge: Merge
-    ) -> list[Data]:
+    def settle(self, section: str, row: Customer | Order, ours: Data, merge: Merge) -> Data:
         """Record the outcome of one merge, and return what there is to write."""
         changed = [name for name, value in merge.record.items() if value != ours.get(name)]
-        # A record that was imported before is an old one. But a customer's can truly recur, as when a gift card is
-        # spent and refunded, so it counts as old only where it could undo a change made here.
-        seen_before = changed and digest(record) in row.import_digests
-        if seen_before and (isinstance(row, Order) or row.history.filter(order=None).exists()):
-            self.counts[section]["outdated"] += 1
-            return []
         self.counts[section]["changed" if changed else "unchanged"] += 1
         owner: Data = {"order": row, "customer_id": row.customer_id} if isinstance(row, Order) else {"customer": row}
         self.conflicts += len(ImportConflict.objects.bulk_create(ImportConflict(**owner, **c) for c in merge.conflicts))
         if changed and isinstance(row, Order):
             HistoryEntry.objects.create(**owner, actor="import", change="import", details={"fields": changed})
-        return [merge.record | remembered(record, last, row.import_digests)]
+        return merge.record
 
     def check_references(self, records: list[Data]) -> None:
         customers = set(

@@ -5,14 +5,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from decimal import Decimal
-from itertools import accumulate
 
 from orders.exporting import Data
+from orders.importing.goods import SENT, has_counts, uncounted, units, with_shipped_units
+from orders.importing.ledger import merged_ledger, net, sum_of
 from orders.models import Order
 
 PROGRESS = Order.Status.values
-SENT = (Order.Status.SHIPPED, Order.Status.DELIVERED)
+GOODS = ("lines", "total", "discount", "tax")
 
 
 @dataclass
@@ -53,14 +53,28 @@ def is_behind(last: Data, theirs: Data) -> bool:
     return "status" in last and PROGRESS.index(theirs["status"]) < PROGRESS.index(last["status"])
 
 
+def news_in(last: Data, theirs: Data) -> Data | None:
+    """What a record that is behind still adds: an export may have no word for `delivered`, yet know of a refund."""
+    news: Data = {}
+    payments, earlier = theirs.get("payments", []), last.get("payments", [])
+    refunded, paid = (sum_of(kind, payments) - sum_of(kind, earlier) for kind in ("refund", "payment"))
+    has_left = theirs["status"] in SENT and last["status"] in SENT
+    if refunded > 0 or (has_left and paid > 0 and not refunded):
+        news["payments"] = payments
+    if has_left and has_counts(last) and not has_counts(theirs):
+        news["lines"] = uncounted(last["lines"])
+    return last | news if news else None
+
+
 def merge_order(last: Data, theirs: Data, ours: Data, made_here: Data) -> Merge:
     merge = Merge(dict(ours))
-    simple = ("currency", "total", "shipping_fee", "discount", "tax", "placed_at", "delivered_at", "address", "lines")
-    merge.fields(merge.record, last, theirs, *simple)
+    merge.fields(merge.record, last, theirs, "currency", "shipping_fee", "placed_at", "delivered_at", "address")
+    merge_goods(merge, last, theirs, ours)
+    merge.record["lines"] = with_shipped_units(merge.record["lines"], last, theirs, ours)
     if theirs["status"] not in (last.get("status"), ours["status"]):
         merge_status(merge, theirs, ours)
     if theirs.get("payments", last.get("payments")) != last.get("payments"):
-        merge_ledger(merge, theirs["payments"], made_here["payments"])
+        merge_ledger(merge, theirs["payments"], made_here["payments"], last.get("payments", []))
     if theirs.get("shipments") and theirs["shipments"] != last.get("shipments"):
         merge.record["shipments"] = merge_parcels(last.get("shipments", []), theirs["shipments"], ours["shipments"])
     if theirs.get("returns") and theirs["returns"] != last.get("returns"):
@@ -76,6 +90,28 @@ def merge_order(last: Data, theirs: Data, ours: Data, made_here: Data) -> Merge:
     return merge
 
 
+def merge_goods(merge: Merge, last: Data, theirs: Data, ours: Data) -> None:
+    """Lines, total, discount and tax add up together, so they are taken from one side together."""
+    before, now = (
+        {name: uncounted(side[name]) if name == "lines" else side[name] for name in GOODS if name in side}
+        for side in (last, last | theirs)
+    )
+    if now == before:
+        return
+    is_untouched = ours["total"] == before.get("total") and units(ours, "unit_price") == units(before, "unit_price")
+    has_new_units = units(now) not in (units(before), units(ours))
+    has_new_total = now["total"] not in (before.get("total"), ours["total"])
+    # With our units at a total of its own, the shop has made our change and worked out the tax itself.
+    has_repriced = has_new_total and units(now) == units(ours) != units(before)
+    if is_untouched or has_repriced:
+        merge.record |= {name: value for name, value in now.items() if name in theirs}
+        return
+    if has_new_units:
+        merge.disagree("lines", ours["lines"], theirs["lines"])
+    if has_new_total:
+        merge.disagree("total", ours["total"], theirs["total"])
+
+
 def merge_status(merge: Merge, theirs: Data, ours: Data) -> None:
     status = theirs["status"]
     if ours["status"] == Order.Status.CANCELLED:
@@ -87,51 +123,18 @@ def merge_status(merge: Merge, theirs: Data, ours: Data) -> None:
     if status in SENT and ours["status"] not in SENT:
         # The parcel left without a change that the customer confirmed here.
         listed = {conflict["field"] for conflict in merge.conflicts}
-        for name in ("address", "lines"):
-            if name in theirs and name not in listed and merge.record.get(name) != theirs[name]:
-                merge.disagree(name, merge.record.get(name), theirs[name])
+        if "address" in theirs and "address" not in listed and merge.record.get("address") != theirs["address"]:
+            merge.disagree("address", merge.record.get("address"), theirs["address"])
+        if "lines" in theirs and "lines" not in listed and units(merge.record) != units(theirs):
+            merge.disagree("lines", merge.record["lines"], theirs["lines"])
 
 
-def merge_ledger(merge: Merge, theirs: list[Data], made_here: list[Data]) -> None:
-    """Their entries replace their earlier ones. Ours stay, and count once when the shop reports them back."""
-    stored = without(merge.record["payments"], made_here)
-    entries = []
-    for account in dict.fromkeys(account_of(entry) for entry in theirs):
-        before, now, local = ([e for e in side if account_of(e) == account] for side in (stored, theirs, made_here))
-        # An export may give one running sum for what are several entries here.
-        if local and sum(amounts(now)) - sum(amounts(before)) in [0, *accumulate(amounts(local))]:
-            entries += before
-        else:
-            added = without(now, before)
-            entries += without(now, added) + without(added, local)
-    kept = without(merge.record["payments"], without(stored, entries))
-    merged = kept + without(entries, stored)
+def merge_ledger(merge: Merge, theirs: list[Data], made_here: list[Data], last: list[Data] | None = None) -> None:
+    merged = merged_ledger(last or [], merge.record["payments"], theirs, made_here)
     if made_here and net(merged) < 0:
         merge.disagree("payments", merge.record["payments"], theirs)
     else:
         merge.record["payments"] = merged
-
-
-def net(entries: list[Data]) -> Decimal:
-    return sum((Decimal(e["amount"]) * (1 if e["kind"] == "payment" else -1) for e in entries), Decimal(0))
-
-
-def account_of(entry: Data) -> tuple[str, str | None]:
-    return entry["kind"], entry.get("method")
-
-
-def amounts(entries: list[Data]) -> list[Decimal]:
-    return [Decimal(entry["amount"]) for entry in entries]
-
-
-def without(entries: list[Data], unwanted: list[Data]) -> list[Data]:
-    """Take each unwanted entry out once, keeping the order of the rest."""
-    remaining, kept = Counter(frozenset(entry.items()) for entry in unwanted), []
-    for entry in entries:
-        remaining[key := frozenset(entry.items())] -= 1
-        if remaining[key] < 0:
-            kept.append(entry)
-    return kept
 
 
 def merge_parcels(last: list[Data], theirs: list[Data], ours: list[Data]) -> list[Data]:
@@ -163,11 +166,11 @@ def merge_returns(merge: Merge, theirs: list[Data], made_here: list[Data]) -> No
         return entry["kind"], sorted((item["sku"], item.get("new_sku", "")) for item in entry["items"])
 
     merged = merge.record["returns"] = [dict(entry) for entry in merge.record["returns"]]
-    unmatched = dict(enumerate(merged))
+    unmatched, strangers = dict(enumerate(merged)), []
     for entry in theirs:
         alike = [n for n, known in unmatched.items() if identity(known) == identity(entry)]
         if not alike:
-            merged.append(entry)
+            strangers.append(entry)
             continue
         alike.sort(key=lambda n: (merged[n]["status"] != entry["status"], merged[n]["status"] != "requested"))
         known = unmatched.pop(alike[0])
@@ -178,3 +181,16 @@ def merge_returns(merge: Merge, theirs: list[Data], made_here: list[Data]) -> No
                 merge.disagree("returns", dict(known), entry, import_won=is_open)
             if is_open:
                 known["status"] = entry["status"]
+    # Where only a part was accepted, one side lists the whole request and the other that part.
+    ours = [known for known in unmatched.values() if identity(known) in map(identity, made_here)]
+    for entry in strangers:
+        items = Counter(identity(entry)[1])
+        for known in (each for each in ours if each["kind"] == entry["kind"]):
+            asked = Counter(identity(known)[1])
+            if items <= asked or (asked <= items and known["status"] == "accepted"):
+                if entry["status"] not in (known["status"], "requested"):
+                    merge.disagree("returns", dict(known), entry)
+                ours.remove(known)
+                break
+        else:
+            merged.append(entry)

@@ -7,7 +7,7 @@ from django.db.models import Model
 
 from orders.bulk import insert
 from orders.exporting import Data, pick
-from orders.importing.merge import without
+from orders.importing.ledger import without
 from orders.models import Customer, Line, Order, Payment, PaymentMethod, Return, Shipment, TrackingEvent
 from orders.text import number_key
 

@@ -11,11 +11,11 @@ from orders.importing.importer import SECTIONS, Shop
 RECORD = msgspec.json.Decoder(float_hook=Decimal)
 
 
-def read_shop_json(content: bytes) -> Shop:
+def read_shop_json(content: bytes, encoding: str | None = None) -> Shop:
     """Records stay as slices of the file until their turn: as objects, a large shop takes ten times the memory."""
     lists = ", ".join(SECTIONS)
     try:
-        if (encoding := json.detect_encoding(content)) != "utf-8":
+        if (encoding := encoding or json.detect_encoding(content)) != "utf-8":
             content = content.decode(encoding).encode()
         shop = msgspec.json.decode(content, type=dict[str, list[msgspec.Raw]])
     except msgspec.ValidationError:

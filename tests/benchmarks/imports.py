@@ -10,17 +10,22 @@ from tests.stack import MANAGE, Stack
 ORDERS = 100_000
 HEADER = "Name,Email,Financial Status,Fulfillment Status,Currency,Total,Shipping,Created at,Shipping Name,"
 HEADER += "Shipping Address1,Shipping City,Shipping Country,Lineitem name,Lineitem sku,Lineitem quantity,Lineitem price"
+HEADER += ",Discount Amount,Taxes,Lineitem discount,Lineitem fulfillment status"
 
 
 def write_export(path):
     with path.open("w", newline="") as file:
-        writer, unused = csv.writer(file), 63  # Shopify's export has 79 columns.
+        writer, unused = csv.writer(file), 59  # Shopify's export has 79 columns.
         writer.writerow(HEADER.split(",") + [f"Other {n}" for n in range(unused)])
         for n in range(ORDERS):
             order = [f"#{n}", f"{n}@example.com", "paid", "fulfilled", "USD", f"{n % 900}.50", "6.00"]
             order += ["2026-03-02 09:58:12 -0500", f"Buyer {n}", f"{n} Elm Street", "Boston", "US"]
-            writer.writerow([*order, "Mug, 12 oz", "MUG-12", 2, "12.50", *["other"] * unused])
-            writer.writerow([*order[:2], *[""] * 10, "Skillet", "PAN-10", 1, "48.00", *[""] * unused])
+            writer.writerow(
+                [*order, "Mug, 12 oz", "MUG-12", 2, "12.50", "5.00", "4.08", "0.00", "fulfilled", *["other"] * unused]
+            )
+            writer.writerow(
+                [*order[:2], *[""] * 10, "Skillet", "PAN-10", 1, "48.00", "", "", "0.00", "fulfilled", *[""] * unused]
+            )
 
 
 def measure(stack, what, path):

@@ -14,16 +14,31 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.exporting import Data, order_data
+from orders.importing.goods import SENT, uncounted
 from orders.importing.importer import BATCH, Shop
+from orders.importing.ledger import ORIGINAL_METHOD
+from orders.importing.sheets.first_reading import as_first_read
 from orders.importing.sheets.formats import PLAIN, TAOBAO
-from orders.importing.sheets.parts import address_of, lines_of, name_of, parcels_of, present, unmasked
+from orders.importing.sheets.namesakes import is_another_order
+from orders.importing.sheets.parts import (
+    address_of,
+    counted_if_partly_shipped,
+    lines_of,
+    name_of,
+    parcels_of,
+    present,
+    unmasked,
+)
+from orders.importing.sheets.payments import ledger
+from orders.importing.sheets.prices import priced
+from orders.importing.sheets.repeats import once
 from orders.importing.sheets.sheet import Row, Sheet
-from orders.importing.sheets.statuses import SKIP, status_of, was_paid
+from orders.importing.sheets.statuses import SKIP, is_partly_shipped, status_of, word_in
 from orders.models import Customer, Order, PaymentMethod
 from orders.text import number_key
 
 # An export does not say how an order was paid, yet a refund needs a method to go to.
-METHOD = {"id": "original", "kind": "other"}
+METHOD = {"id": ORIGINAL_METHOD, "kind": "other"}
 GUEST = "guest:"
 NOBODY = {
     "",
@@ -51,6 +66,9 @@ class Defaults:
     status: str | None = None
     currency: str | None = None
     day_first: bool | None = None
+    encoding: str | None = None
+    # The shop's own statuses, each as `plain_word` spells it, with what it means.
+    statuses: Mapping[str, str] | None = None
 
 
 def merged(rows: list[Row]) -> Row:
@@ -90,7 +108,6 @@ class Export:
         self.zone = ZoneInfo("Asia/Shanghai") if self.is_taobao else timezone.get_default_timezone()
         self.owners: dict[str, str] = {}
         self.respelt: dict[str, str] = {}
-        self.detailed_lines: dict[str, list[Data]] = {}
         has_packed_lines = any(" item " in f" {field}" for field in sheet.headers)
         wanted = ["placed_at"] if has_packed_lines else ["placed_at", "item", "quantity"]
         self.notes = Counter({f"no_{field}": 1 for field in wanted if field not in sheet.headers})
@@ -105,7 +122,7 @@ class Export:
         """Also settles who owns each order. A known customer only has blanks filled in: an export is no newer."""
         by_email = dict(Customer.objects.exclude(email="").order_by("-pk").values_list(Lower("email"), "pk"))
         firsts = (merged(self.sheet.rows_of(number)) for number in self.sheet.packed)
-        wanted = (row for row in firsts if status_of(row, self.defaults.status) != SKIP)
+        wanted = (row for row in firsts if self.status(row) != SKIP)
         seen: set[str] = set()
         while rows := list(islice(wanted, BATCH)):
             stored = self.owners_so_far([row.cells["number"] for row in rows])
@@ -133,18 +150,13 @@ class Export:
                     yield {"id": owner, **details, "payment_methods": [METHOD]}
 
     def owners_so_far(self, numbers: list[str]) -> dict[str, str]:
-        """Also notes which orders are here under another spelling, or with lines from an items report."""
+        """Also notes which orders are here under another spelling."""
         by_key, owners = {number_key(number): number for number in numbers}, {}
-        found = Order.objects.filter(number_key__among=by_key).values_list(
-            "number_key", "number", "customer", "imported"
-        )
-        for key, stored, customer, imported in found:
+        found = Order.objects.filter(number_key__among=by_key).values_list("number_key", "number", "customer")
+        for key, stored, customer in found:
             number = by_key[key]
             if stored == number or stored not in self.sheet.packed:
                 owners[number], self.respelt[number] = customer, stored
-            lines = json.loads(imported or "{}").get("lines", []) if self.is_taobao else []
-            if any("unit_price" in line for line in lines):
-                self.detailed_lines[number] = lines
         return owners
 
     def owner(self, row: Row, buyer: str, stored: str | None) -> str:
@@ -154,28 +166,68 @@ class Export:
         self.notes["stays_with_guest"] += bool(stored and stored != buyer and not buyer.startswith(GUEST))
         return stored or buyer
 
+    def status(self, row: Row) -> str:
+        return status_of(row, self.defaults.status, self.defaults.statuses)
+
     def orders(self) -> Iterator[Data]:
-        for number, owner in self.owners.items():
-            rows = self.sheet.rows_of(number)
-            row = merged(rows)
-            status, total = status_of(row, self.defaults.status), self.total(row)
-            items = next(filter(None, (report.rows_of(number) for report in self.item_reports)), [])
-            address = address_of(row)
-            self.notes["no_address"] += not address
-            yield present(
-                number=self.respelt.get(number, number),
-                customer=owner,
-                status=status,
-                currency=self.currency(row),
-                total=total,
-                shipping_fee=row.amount("shipping_fee"),
-                placed_at=row.time("placed_at", self.zone),
-                delivered_at=row.time("delivered_at", self.zone),
-                address=address,
-                lines=(not items and self.detailed_lines.get(number)) or list(lines_of(items or rows)),
-                payments=ledger(row, status, total),
-                shipments=parcels_of(rows) or None,
-            )
+        numbers = iter(self.owners)
+        while batch := {number: self.respelt.get(number, number) for number in islice(numbers, BATCH)}:
+            found = Order.objects.filter(number__among=batch.values())
+            earlier = {each[0]: each[1:] for each in found.values_list("number", "imported", "import_digests")}
+            for number, stored in batch.items():
+                imported, digests = earlier.get(stored, ("", []))
+                yield self.order(number, json.loads(imported) if imported else {}, digests)
+
+    def order(self, number: str, last: Data, digests: list[str]) -> Data:
+        rows, owner = self.sheet.rows_of(number), self.owners[number]
+        row = merged(rows)
+        status, total, currency = self.status(row), self.total(row), self.currency(row)
+        basics = present(
+            number=self.respelt.get(number, number),
+            customer=owner,
+            status=status,
+            currency=currency,
+            total=total,
+            shipping_fee=row.amount("shipping_fee"),
+            placed_at=row.time("placed_at", self.zone),
+            delivered_at=row.time("delivered_at", self.zone),
+            shipments=parcels_of(rows) or None,
+        )
+        items = next(filter(None, (report.rows_of(number) for report in self.item_reports)), [])
+        # Taobao's orders report has one line for everything, which must not replace those of an items report.
+        keeps_lines = self.is_taobao and not items and any("unit_price" in line for line in last.get("lines", []))
+        if known := as_first_read(basics, row, items or rows, last["lines"] if keeps_lines else [], digests):
+            return known
+        if keeps_lines:
+            goods = {"lines": last["lines"] if is_partly_shipped(row) else uncounted(last["lines"])}
+        else:
+            goods = priced(row, list(lines_of(once(items or rows))), total, currency.upper())
+            goods["lines"] = counted_if_partly_shipped(row, status, goods["lines"])
+        address = address_of(row)
+        self.notes["no_address"] += not address
+        # A zero is worth saying only where it replaces an amount.
+        for name in {"discount", "tax"} & goods.keys():
+            if not goods[name] and not (name in last and name in row.cells):
+                del goods[name]
+        record = basics | goods | present(address=address, payments=self.payments(row, status, total, last))
+        if last and (buyer := buyer_in(row)) != owner and (buyer.startswith(GUEST) or owner.startswith(GUEST)):
+            if is_another_order(last, record, is_respelt=record["number"] != number):
+                reason = _("is another buyer's order %(number)s here. Give this one another number")
+                raise row.fault("number", reason % {"number": record["number"]})
+            if not owner.startswith(GUEST):
+                record.pop("address", None)  # Nothing shows that it is this customer's to see.
+        return record
+
+    def payments(self, row: Row, status: str, total: Decimal, last: Data) -> list[Data]:
+        entries, earlier = ledger(row, status, total), last.get("payments", [])
+        if word_in(row, "financial") == "partiallypaid" and not row.text("outstanding"):
+            self.notes["no_outstanding"] += 1
+            return entries or earlier
+        if row.cells.keys() & {"refunded", "refunds"} or not earlier:
+            return entries
+        # A sheet that cannot show refunds does not undo them, and one of statuses alone knows nothing of payment.
+        is_of_statuses = "no_item" in self.notes
+        return earlier if is_of_statuses or any(entry["kind"] == "refund" for entry in earlier) else entries
 
     def total(self, row: Row) -> Decimal:
         if (total := row.amount("total")) is not None:
@@ -204,12 +256,8 @@ class Export:
         last = json.loads(order.imported) if order.imported else order_data(order)
         parcels = {parcel["tracking_number"]: parcel for parcel in [*last.get("shipments", []), *parcels_of(rows)]}
         has_left = parcels and last["status"] in ("unpaid", "paid")
-        status = status_of(merged(rows), "shipped" if has_left else last["status"])
-        return last | {"status": last["status"] if status == SKIP else status, "shipments": list(parcels.values())}
-
-
-def ledger(row: Row, status: str, total: Decimal) -> list[Data]:
-    refunded = row.amount("refunded") or Decimal(0)
-    paid = (row.amount("paid") or total) if refunded or was_paid(row, status) else Decimal(0)
-    entries = {"payment": paid, "refund": min(paid, refunded)}
-    return [{"kind": kind, "amount": amount, "method": METHOD["id"]} for kind, amount in entries.items() if amount]
+        status = status_of(merged(rows), "shipped" if has_left else last["status"], self.defaults.statuses)
+        status = last["status"] if status == SKIP else status
+        # The sheet does not say which units a parcel holds, so all of them count as sent.
+        lines = uncounted(last.get("lines", [])) if status in SENT else last.get("lines", [])
+        return last | {"status": status, "lines": lines, "shipments": list(parcels.values())}

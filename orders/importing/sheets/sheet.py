@@ -30,7 +30,7 @@ ZIP_MARK = b"PK\x03\x04"
 MAX_UNZIPPED_BYTES = 2 * 2**30
 RUINED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 WHOLE_NUMBER_RESPELT = re.compile(r"(\d+|\d{1,3}(?:,\d{3})+)(?:\.00?)?")
-WEBTOFFEE_ITEM = re.compile(r"line item \d+|product item \d+ (name|sku|quantity|total)")
+WEBTOFFEE_ITEM = re.compile(r"line item \d+|product item \d+ (name|sku|quantity|total|subtotal)")
 AMOUNT_FIELDS = ("total", "shipping_fee", "unit_price", "refunded", "paid", "goods")
 
 
@@ -80,6 +80,10 @@ class Row:
     def amount(self, field: str) -> Decimal | None:
         return self.parsed(field, self.sheet.spelling.amount)
 
+    def deduction(self, field: str) -> Decimal | None:
+        """Some shops write a discount with a minus sign."""
+        return self.parsed(field, lambda cell: self.sheet.spelling.amount(cell.replace("-", "", 1)))
+
     def time(self, field: str, zone: tzinfo) -> datetime | None:
         return self.parsed(field, partial(self.sheet.spelling.time, zone=zone))
 
@@ -127,12 +131,12 @@ def xlsx_rows(path: Path, index: int) -> Iterator[list[str]]:
             yield from ([cell_text(value) for value in row] for row in worksheet.iter_rows(values_only=True))
 
 
-def tables_in(path: Path) -> list[list[Rows]]:
+def tables_in(path: Path, encoding: str | None = None) -> list[list[Rows]]:
     """Each table of the file, with the ways in which it may be read."""
     with path.open("rb") as file:
         is_workbook = file.read(len(ZIP_MARK)) == ZIP_MARK  # Unlike zipfile's test, this knows one that is cut short.
     if not is_workbook:
-        encoding = encoding_of(path.read_bytes())
+        encoding = encoding or encoding_of(path.read_bytes())
         return [[partial(csv_rows, path, encoding, separator) for separator in ",;\t|"]]
     with refusing_damage(), zipfile.ZipFile(path) as archive:
         size = sum(member.file_size for member in archive.infolist())
@@ -156,9 +160,9 @@ def recognise(cells: list[str]) -> tuple[Format, dict[str, int]] | None:
     return None
 
 
-def read_sheets(path: Path, *, day_first: bool | None) -> list[Sheet]:
+def read_sheets(path: Path, *, day_first: bool | None, encoding: str | None = None) -> list[Sheet]:
     try:
-        found = [read_table(path.name, ways, Spelling(day_first)) for ways in tables_in(path)]
+        found = [read_table(path.name, ways, Spelling(day_first)) for ways in tables_in(path, encoding)]
     except (csv.Error, UnicodeError) as error:
         raise Refused(_("The file cannot be read: %(reason)s") % {"reason": error}) from None
     if not any(found):

@@ -1,5 +1,7 @@
 """Each system's words for an order's state. An unknown word is reported, never guessed."""
 
+from collections.abc import Mapping
+
 from django.utils.translation import gettext as _
 
 from orders.importing.sheets.formats import SHOPIFY
@@ -29,22 +31,35 @@ SHOPIFY_FULFILLMENT = {
     "restocked": "cancelled",
     "unfulfilled": "",
 }
+PARTLY_SHIPPED = ("partial", "partiallyfulfilled", "卖家部分发货")
+LINE_NOT_SENT = ("pending", "unfulfilled", "买家已付款,等待卖家发货", "买家已付款", "待发货")
+
+
+def plain_word(text: str) -> str:
+    return "".join(fold(text).removeprefix("wc-").replace("_", " ").replace("-", " ").split())
 
 
 def word_in(row: Row, field: str) -> str:
-    return "".join(fold(row.text(field)).removeprefix("wc-").replace("_", " ").replace("-", " ").split())
+    return plain_word(row.text(field))
 
 
-def look_up(row: Row, field: str, words: dict[str, str]) -> str:
+def look_up(row: Row, field: str, words: dict[str, str], own: Mapping[str, str] | None = None) -> str:
+    """`own` holds the shop's own words, which win."""
     word = word_in(row, field)
+    if own and word in own:
+        return own[word]
     if word and word not in words:
-        raise row.fault(field, _("is not a known status"))
+        raise row.fault(field, _("is not a known status. Say what it means with --map-status NAME=STATUS"))
     return words.get(word, "")
 
 
-def status_of(row: Row, default: str | None) -> str:
+def is_partly_shipped(row: Row) -> bool:
+    return word_in(row, "fulfillment" if row.sheet.format is SHOPIFY else "status") in PARTLY_SHIPPED
+
+
+def status_of(row: Row, default: str | None, own: Mapping[str, str] | None = None) -> str:
     is_shopify = row.sheet.format is SHOPIFY
-    status = (shopify_status(row) if is_shopify else look_up(row, "status", WORDS)) or default
+    status = (shopify_status(row, own) if is_shopify else look_up(row, "status", WORDS, own)) or default
     if not status:
         # A wrong "paid" would let old orders be cancelled.
         fields = ["financial", "fulfillment"] if is_shopify else ["status"]
@@ -54,17 +69,10 @@ def status_of(row: Row, default: str | None) -> str:
     return status
 
 
-def shopify_status(row: Row) -> str:
-    financial, sent = look_up(row, "financial", SHOPIFY_FINANCIAL), look_up(row, "fulfillment", SHOPIFY_FULFILLMENT)
+def shopify_status(row: Row, own: Mapping[str, str] | None = None) -> str:
+    financial = look_up(row, "financial", SHOPIFY_FINANCIAL, own)
+    sent = look_up(row, "fulfillment", SHOPIFY_FULFILLMENT, own)
     if row.text("cancelled_at") or word_in(row, "financial") == "voided":
         return "cancelled"
     # Without the fulfillment column, a paid order may well have shipped.
     return sent or (financial if "fulfillment" in row.cells or financial != "paid" else "")
-
-
-def was_paid(row: Row, status: str) -> bool:
-    if financial := word_in(row, "financial"):
-        return financial in ("paid", "partiallyrefunded", "refunded")
-    if status == "paid":
-        return word_in(row, "payment") not in ("cod", "cashondelivery", "货到付款")
-    return status in ("shipped", "delivered")

@@ -1,4 +1,5 @@
 import gc
+from argparse import ArgumentTypeError
 from collections import Counter
 from pathlib import Path
 
@@ -11,7 +12,23 @@ from orders.errors import Refused
 from orders.importing.files import read_files
 from orders.importing.importer import Importer, import_shop
 from orders.importing.sheets.exports import Defaults
+from orders.importing.sheets.statuses import SKIP, plain_word
 from orders.models import Order
+
+
+def status_mapping(text: str) -> tuple[str, str]:
+    name, _equals, status = map(plain_word, text.rpartition("="))
+    if not name or status not in (choices := [*Order.Status.values, SKIP]):
+        raise ArgumentTypeError(_("Write NAME=STATUS, where STATUS is one of %(list)s.") % {"list": ", ".join(choices)})
+    return name, status
+
+
+def text_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ArgumentTypeError(_("%(name)r is not an encoding, such as big5 or cp932.") % {"name": name}) from None
+    return name
 
 
 class Command(BaseCommand):
@@ -24,6 +41,15 @@ class Command(BaseCommand):
         parser.add_argument("--status", type=str.lower, choices=Order.Status.values, help=_("For rows that have none."))
         parser.add_argument("--currency", help=_("For rows that have none."))
         parser.add_argument("--dates", choices=["dmy", "mdy"], help=_("How to read a date such as 03/04/2026."))
+        parser.add_argument(
+            "--map-status",
+            type=status_mapping,
+            action="append",
+            default=[],
+            metavar="NAME=STATUS",
+            help=_("What a status of the shop's own means. Give it once for each."),
+        )
+        parser.add_argument("--encoding", type=text_encoding, help=_("The files' encoding, such as big5 or cp932."))
 
     def handle(
         self,
@@ -33,9 +59,11 @@ class Command(BaseCommand):
         status: str | None,
         currency: str | None,
         dates: str | None,
+        map_status: list[tuple[str, str]],
+        encoding: str | None,
         **options: object,
     ) -> None:
-        defaults = Defaults(status, currency, dates == "dmy" if dates else None)
+        defaults = Defaults(status, currency, dates == "dmy" if dates else None, encoding, dict(map_status))
         gc.set_threshold(100_000)  # At the default, the collector spends its time rereading the rows that are waiting.
         console = Console(stderr=True)
         try:
@@ -69,6 +97,7 @@ class Command(BaseCommand):
             "no_quantity": _("No column of quantities was found, so each line counts as one."),
             "no_placed_at": _("No column of order dates was found."),
             "no_address": _("Orders with no whole address: %(count)d."),
+            "no_outstanding": _("Partly paid orders with no Outstanding Balance to show what was paid: %(count)d."),
             "stays_with_guest": _("Orders that now name a buyer, but stay with their guest: %(count)d."),
         }
         for note, count in notes.items():

@@ -1,0 +1,24 @@
+"""Two systems may use one order number. Where a buyer is not named, only the order itself can tell them apart."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from orders.exporting import Data
+from orders.importing.goods import units
+from orders.text import fold
+
+
+def is_another_order(last: Data, record: Data, *, is_respelt: bool) -> bool:
+    gap = None
+    if "placed_at" in last and "placed_at" in record:
+        gap = abs(datetime.fromisoformat(last["placed_at"]) - record["placed_at"])
+    if gap == timedelta(0) and not is_respelt:
+        return False
+    streets = {fold(side["address"]["line1"]) for side in (last, record) if "address" in side}
+    before, now = units(last), units(record)
+    return (
+        (gap is not None and gap > timedelta(days=1))
+        or len(streets) > 1
+        or bool(before and now and not before & now)
+        or (is_respelt and Decimal(last["total"]) != record["total"])
+    )
