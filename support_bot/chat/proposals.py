@@ -16,7 +16,7 @@ from orders.changes.base import Actor, Change, Decision, lock_customer
 from orders.changes.terms import Terms
 from orders.errors import NotFound, Refused, ShopError
 from orders.models import Customer
-from support_bot.chat.cards import card_of_proposal, order_card
+from support_bot.chat.cards import Card, card_of_proposal, order_card
 from support_bot.chat.limits import count_for_the_minute
 from support_bot.chat.return_cards import return_card
 from support_bot.models import Author, Conversation, Identity, Proposal
@@ -110,12 +110,13 @@ def change_in(proposal: Proposal) -> Change:
 
 def report_done(conversation: Conversation, proposal: Proposal, decision: Decision) -> None:
     terms = decision.terms
+    card = None
     if terms.order_number:
         order = decision.customer.orders.get(number=terms.order_number)
-        is_return = isinstance(decision.change, SendBack)
-        card = return_card(order.returns.latest("pk"), terms) if is_return else order_card(order)
-        conversation.add_turn(Author.SYSTEM, card=card)
-    close_proposal(conversation, proposal, Status.DONE, with_settlement(decision.change.outcome(terms), terms))
+        conversation.add_turn(Author.SYSTEM, card=order_card(order))
+        if isinstance(decision.change, SendBack):
+            card = return_card(order.returns.latest("pk"), terms)
+    close_proposal(conversation, proposal, Status.DONE, with_settlement(decision.change.outcome(terms), terms), card)
 
 
 def with_settlement(outcome: str, terms: Terms) -> str:
@@ -125,10 +126,13 @@ def with_settlement(outcome: str, terms: Terms) -> str:
     return _("%(outcome)s The amounts shown are recorded for the shop to settle.") % {"outcome": outcome}
 
 
-def close_proposal(conversation: Conversation, proposal: Proposal, status: Status, outcome: str) -> None:
+def close_proposal(
+    conversation: Conversation, proposal: Proposal, status: Status, outcome: str, card: Card | None = None
+) -> None:
+    """A `card` takes the place of the proposal's own."""
     proposal.status, proposal.outcome = status, outcome
     proposal.save(update_fields=["status", "outcome"])
-    conversation.add_turn(Author.SYSTEM, outcome, action=proposal, card=card_of_proposal(proposal))
+    conversation.add_turn(Author.SYSTEM, outcome, action=proposal, card=card or card_of_proposal(proposal))
 
 
 def expire(conversation: Conversation, proposal: Proposal) -> None:

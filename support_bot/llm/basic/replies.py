@@ -34,7 +34,16 @@ def bullets(heading: str, lines: list[str]) -> str:
     return "\n".join([heading, *(f"- {line}" for line in lines[:MAX_LISTED])])
 
 
+def is_partly_shipped(order: ToolData) -> bool:
+    has_left = order["status"] in SHIPPED + DELIVERED
+    lines = order.get("lines", []) if order["status"] != Order.Status.CANCELLED else []
+    shipped = sum(line.get("shipped_quantity", line["quantity"] if has_left else 0) for line in lines)
+    return 0 < shipped < sum(line["quantity"] for line in lines)
+
+
 def state_of(order: ToolData) -> str:
+    if is_partly_shipped(order):
+        return _("Part of order **%(number)s** has shipped. The rest has not yet.") % {"number": plain(order["number"])}
     sentences = {
         Order.Status.UNPAID: _("Order **%(number)s** is awaiting payment, so it has not shipped."),
         Order.Status.PAID: _("Order **%(number)s** is paid and being prepared. It has not shipped yet."),

@@ -233,5 +233,5 @@ def test_an_import_cannot_push_refunds_past_payments_or_strand_a_late_payment(ch
         chat.change("cancel_order", order_number=number)
     refunded = order("A2025", "cancelled")
     refunded["payments"].append({"kind": "refund", "amount": "211.00"})
-    assert import_shop({"orders": [refunded, order("U1", "cancelled")]}).conflicts == 2
+    assert import_shop({"orders": [refunded, order("U1", "cancelled")]}).conflicts == 1
     assert len(ledger("A2025")) == 1

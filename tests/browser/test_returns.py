@@ -1,0 +1,46 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import DESKTOP, PHONE, Demo, say
+
+
+@pytest.fixture
+def site():
+    with Demo(SUPPORT_RETURN_INSTRUCTIONS="Put the label from the box on the parcel.") as running:
+        yield running
+
+
+@pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_a_customer_removes_and_returns_units_and_staff_accept_a_part(visit, site, viewport):
+    page = visit(site, viewport=viewport)
+    say(page, "Show me order A2019")
+    page.get_by_role("button", name="Remove items").click()
+    page.get_by_label("手作陶瓷马克杯").check()
+    page.get_by_label("Quantity").fill("2")
+    page.get_by_role("button", name="Review the change").click()
+    expect(page.locator(".proposal")).to_contain_text("124.20")
+    page.get_by_role("button", name="Confirm").click()
+    expect(page.get_by_role("log")).to_contain_text("The items are removed")
+
+    say(page, "I want to return A2011")
+    page.get_by_role("button", name="Return items").click()
+    page.get_by_label("水洗棉四件套").check()
+    page.get_by_label("手作陶瓷马克杯").check()
+    page.get_by_label("Reason").fill("The colour is wrong")
+    page.get_by_role("button", name="Review the change").click()
+    page.get_by_role("button", name="Confirm").click()
+    expect(page.locator(".receipt .status")).to_have_text("Awaiting review")
+
+    staff = visit(site, "demo-admin", viewport=viewport)
+    staff.goto(f"{site.url}/admin/orders/return/?q=A2011")
+    staff.get_by_role("link", name="A2011").click()
+    staff.get_by_label("手作陶瓷马克杯").check()
+    staff.get_by_label("Note to the customer").fill("The mug is used, and repacking costs 10.")
+    staff.get_by_label("Amount to refund").fill("3890")
+    staff.get_by_role("button", name="Accept", exact=True).click()
+    expect(staff.get_by_role("alert")).to_contain_text("458.00 that is left")
+    staff.get_by_label("Amount to refund").fill("389")
+    staff.get_by_role("button", name="Accept", exact=True).click()
+
+    for words in ("389.00", "Not accepted", "repacking costs 10", "Put the label"):
+        expect(page.locator(".receipt").last).to_contain_text(words)
