@@ -53,6 +53,7 @@ MOVED = {
     "support_bot.breaker": "support_bot.assistant.breaker",
     "support_bot.broker": "support_bot.lib.broker",
     "support_bot.cards": "support_bot.chat.cards",
+    "support_bot.chat.cards:item": "support_bot.chat.bill:item",
     "support_bot.chat.cards:proposal_card": "support_bot.retired.chat:proposal_card",
     "support_bot.chat.conversations:Caller": "support_bot.retired.chat:Caller",
     "support_bot.chat.conversations:no_such_conversation": "support_bot.retired.chat:no_such_conversation",

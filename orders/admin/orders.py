@@ -61,10 +61,27 @@ class LedgerFormSet(forms.BaseInlineFormSet):
         return []
 
 
+class ShownAmount(forms.NumberInput):
+    """Admin would show a stored amount with the column's three decimals, whatever its currency."""
+
+    read_only = True
+
+    def render(self, name: str, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return format_money(value, self.attrs["currency"])
+
+
+class PaymentForm(ShopForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk and "amount" in self.fields:
+            self.fields["amount"].widget = ShownAmount({"currency": self.instance.order.currency})
+
+
 class PaymentInline(Inline):
     """Entries are added, never rewritten: a mistake is put right with another entry."""
 
     model = Payment
+    form = PaymentForm
     formset = LedgerFormSet
     can_delete = False
 
@@ -106,7 +123,8 @@ class OrderAdmin(FixedOnceSaved, RecordsEdits):
         "customer",
         "status",
         ("total", "currency"),
-        ("discount", "shipping_fee", "tax"),
+        ("discount", "tax"),
+        "shipping_fee",
         "placed_at",
         "delivered_at",
         "address",

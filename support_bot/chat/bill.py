@@ -18,7 +18,7 @@ class Item(TypedDict):
     options: str
     quantity: int
     price: str  # For the whole quantity, or empty if the shop gave none.
-    unit_price: NotRequired[str]
+    unit_price: NotRequired[str]  # Older cards lack it.
     paid: NotRequired[str]  # A sentence, if a discount or tax makes it differ from the price.
     shipped: NotRequired[str]  # A sentence, if only a part of the order has shipped.
 
@@ -35,25 +35,23 @@ def shipping_progress(shipped: int, quantity: int) -> str:
     return _("%(shipped)d of %(quantity)d shipped") % {"shipped": shipped, "quantity": quantity}
 
 
+def item(line: Line, currency: str) -> Item:
+    price, each = ("" if cost is None else format_money(cost, currency) for cost in (price_of(line), line.unit_price))
+    options = describe_options(line.options)
+    return {"name": line.name, "options": options, "quantity": line.quantity, "price": price, "unit_price": each}
+
+
 def items(order: Order) -> list[Item]:
     lines = [(line, paid) for line, paid in zip(order.lines.all(), paid_totals(order), strict=True) if line.quantity]
     partly_shipped = 0 < sum(order.units_shipped(line) for line, _paid in lines) < sum(x.quantity for x, _paid in lines)
     shown = []
     for line, paid in lines[:MAX_ITEMS]:
-        price = price_of(line)
-        item = Item(
-            name=line.name,
-            options=describe_options(line.options),
-            quantity=line.quantity,
-            price="" if price is None else format_money(price, order.currency),
-        )
-        if line.unit_price is not None:
-            item["unit_price"] = format_money(line.unit_price, order.currency)
-        if paid is not None and paid != price:
-            item["paid"] = _("%(amount)s after any discount and tax") % {"amount": format_money(paid, order.currency)}
+        entry = item(line, order.currency)
+        if paid is not None and paid != price_of(line):
+            entry["paid"] = _("%(amount)s after any discount and tax") % {"amount": format_money(paid, order.currency)}
         if partly_shipped:
-            item["shipped"] = shipping_progress(order.units_shipped(line), line.quantity)
-        shown.append(item)
+            entry["shipped"] = shipping_progress(order.units_shipped(line), line.quantity)
+        shown.append(entry)
     return shown
 
 

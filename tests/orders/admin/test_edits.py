@@ -37,6 +37,7 @@ def test_an_edit_reaches_the_webhook_and_the_history_has_both_values(admin_clien
     assert (body["type"], body["data"]["change"]["old"]["status"]) == ("edit", "paid")
     assert body["data"]["order"]["payments"][-1]["amount"] == "5.00"
     page = admin_client.get(url_of(order)).text
+    assert "211.000" not in page
     for words in ("Being prepared → Shipped", "Tax: — → CN¥3.00", "Flask · Quantity: 1 → 2", "Refund, Amount CN¥5.00"):
         assert words in page
 
