@@ -78,7 +78,7 @@ class Row:
             raise self.fault(field, str(error)) from None
 
     def amount(self, field: str) -> Decimal | None:
-        return self.parsed(field, self.sheet.spelling.amount)
+        return self.parsed(field, self.sheet.spelling.amount) if self.cells.get(field) else None
 
     def deduction(self, field: str) -> Decimal | None:
         """Some shops write a discount with a minus sign."""

@@ -1,6 +1,7 @@
 """Each system's words for an order's state. An unknown word is reported, never guessed."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
@@ -35,6 +36,7 @@ PARTLY_SHIPPED = ("partial", "partiallyfulfilled", "卖家部分发货")
 LINE_NOT_SENT = ("pending", "unfulfilled", "买家已付款,等待卖家发货", "买家已付款", "待发货")
 
 
+@lru_cache(maxsize=1000)
 def plain_word(text: str) -> str:
     return "".join(fold(text).removeprefix("wc-").replace("_", " ").replace("-", " ").split())
 
