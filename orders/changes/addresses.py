@@ -2,7 +2,7 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.addresses import Address
 from orders.changes.address_rules import check_address
-from orders.changes.base import Actor, Change, OrderChange
+from orders.changes.base import Actor, BuiltInChange, Change
 from orders.changes.forms import Form, FormField, address_choices
 from orders.changes.terms import Plan, Terms
 from orders.models import Customer, Order
@@ -15,7 +15,7 @@ def moved(old: dict[str, str] | None, new: Address) -> Plan:
     return {"old_address": old, "address": kept | new.as_dict()}
 
 
-class ChangeOrderAddress(OrderChange):
+class ChangeOrderAddress(BuiltInChange):
     """Propose a new delivery address for one order that has not shipped. Give the whole address; recipient and phone
     stay if left out. For China give province (region), city and district. It leaves the default address alone."""
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
-from orders.changes.base import Actor, OrderChange, record_change
+from orders.changes.base import Actor, BuiltInChange, record_change
 from orders.changes.before_shipping import OptionalMethod, Skus, Swaps, swapped
 from orders.changes.forms import Form, FormField, method_field, plain_field, unit_choices
 from orders.changes.ledger import Ledger
@@ -22,7 +22,7 @@ from orders.money import format_money, round_money
 from orders.validation import Text
 
 
-class SendBack(OrderChange):
+class SendBack(BuiltInChange):
     statuses = ("delivered",)
     rests_on = ("status", "lines")
     needs_review = True

@@ -148,6 +148,8 @@ class Change(Record):
     def in_words(cls, name: str, value: JsonValue) -> str:
         if isinstance(value, bool):
             return _("Yes") if value else _("No")
+        if isinstance(value, list):
+            return ", ".join(map(str, value))
         return choice_label(cls.model_fields[name].annotation, value) if name in cls.model_fields else str(value)
 
     @classmethod
@@ -166,24 +168,11 @@ class OrderChange(Change):
 
     @classmethod
     def obstacle(cls, order: Order) -> str | None:
-        """Why the order allows no change of this kind, and what is possible instead."""
+        """Why the order allows no change of this kind."""
         if order.status in cls.statuses and not (cls.needs_nothing_shipped and order.has_shipped_units()):
             return None
-        if order.is_partly_shipped():
-            message = _(
-                "Part of order %(number)s has already shipped. You can remove or change the other items, "
-                "and return these after delivery."
-            )
-            return message % {"number": order.number}
-        has_left = order.status in ("unpaid", "paid") and order.has_shipped_units()
-        reasons = {
-            "unpaid": _("Order %(number)s is not paid yet. Until it is, you can cancel it or change its address."),
-            "paid": _("Order %(number)s has not shipped, so there is nothing to send back. You can still cancel it."),
-            "shipped": _("Order %(number)s has already shipped. You can return or exchange items after delivery."),
-            "delivered": _("Order %(number)s has been delivered. You can ask for a return or an exchange instead."),
-            "cancelled": _("Order %(number)s is cancelled, so it cannot be changed. You are welcome to order again."),
-        }
-        return reasons["shipped" if has_left else order.status] % {"number": order.number}
+        message = _("“%(change)s” is not possible for order %(number)s as it stands (%(status)s).")
+        return message % {"change": cls.label, "number": order.number, "status": order.get_status_display()}
 
     def terms(self, customer: Customer, lock: bool) -> Terms:
         order = get_order(customer=customer, number=self.order_number, lock=lock)
@@ -207,3 +196,27 @@ class OrderChange(Change):
 
     def write(self, order: Order, terms: Terms, actor: Actor) -> None:
         """Store the change. One that only the history and the webhook need to carry can leave this out."""
+
+
+class BuiltInChange(OrderChange):
+    """Between them these cover every stage of an order, so a refusal can say what is possible instead."""
+
+    @classmethod
+    def obstacle(cls, order: Order) -> str | None:
+        if not super().obstacle(order):
+            return None
+        if order.is_partly_shipped():
+            message = _(
+                "Part of order %(number)s has already shipped. You can remove or change the other items, "
+                "and return these after delivery."
+            )
+            return message % {"number": order.number}
+        has_left = order.status in ("unpaid", "paid") and order.has_shipped_units()
+        reasons = {
+            "unpaid": _("Order %(number)s is not paid yet. Until it is, you can cancel it or change its address."),
+            "paid": _("Order %(number)s has not shipped, so there is nothing to send back. You can still cancel it."),
+            "shipped": _("Order %(number)s has already shipped. You can return or exchange items after delivery."),
+            "delivered": _("Order %(number)s has been delivered. You can ask for a return or an exchange instead."),
+            "cancelled": _("Order %(number)s is cancelled, so it cannot be changed. You are welcome to order again."),
+        }
+        return reasons["shipped" if has_left else order.status] % {"number": order.number}

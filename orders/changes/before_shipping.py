@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
-from orders.changes.base import CUSTOMER, Actor, Decision, OrderChange
+from orders.changes.base import CUSTOMER, Actor, BuiltInChange, Decision
 from orders.changes.forms import Form, FormField, method_field, unit_choices
 from orders.changes.ledger import Ledger
 from orders.changes.lines import rewrite_lines
@@ -39,7 +39,7 @@ def swapped(order: Order, swaps: list[Swap], *, unshipped: bool = False) -> list
     return units
 
 
-class CancelOrder(OrderChange):
+class CancelOrder(BuiltInChange):
     """Propose cancelling a whole order of which nothing has shipped, with a refund of what was paid. For some of its
     items, use remove_order_items. Not for delivered orders: use request_return."""
 
@@ -61,7 +61,7 @@ class CancelOrder(OrderChange):
         Ledger(order).write(terms.movements)
 
 
-class UnshippedUnitsChange(OrderChange):
+class UnshippedUnitsChange(BuiltInChange):
     """It touches only units that have not left, so an order of which a part has shipped allows it too."""
 
     @classmethod
@@ -155,7 +155,7 @@ class RemoveOrderItems(UnshippedUnitsChange):
         return plan | {"movements": ledger.refund_to_payers(worth - outstanding)}
 
 
-class ChangeOrderPayment(OrderChange):
+class ChangeOrderPayment(BuiltInChange):
     """Propose paying for a paid, unshipped order with another of the customer's methods, and refunding the old one.
     It cannot add a method or split a payment."""
 

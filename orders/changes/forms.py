@@ -63,15 +63,20 @@ def plain_field(model: type[BaseModel], name: str, label: Promise | str) -> Form
     if "$ref" in schema:
         schema = whole["$defs"][schema["$ref"].rpartition("/")[2]] | schema
     default, required = schema.get("default"), argument.is_required()
-    if "enum" in schema:
+    if "enum" in schema or "const" in schema:
         choices = [
             Choice(id=each, label=choice_label(argument.annotation, each), selected=each == default)
-            for each in schema["enum"]
+            for each in schema.get("enum") or [schema["const"]]
         ]
         blank = [Choice(id=None, label="")] if default is None else []
         return FormField("choice", blank + choices, label, required)
     if not (kind := "date" if schema.get("format") == "date" else KIND_OF_TYPE.get(schema.get("type"))):
         return None
+    step = 1 if schema["type"] == "integer" else 0  # A browser's limits are inclusive.
+    if "exclusiveMinimum" in schema:
+        schema["minimum"] = schema["exclusiveMinimum"] + step
+    if "exclusiveMaximum" in schema:
+        schema["maximum"] = schema["exclusiveMaximum"] - step
     limits = {attribute: schema[word] for word, attribute in LIMITS.items() if word in schema}
     return FormField(kind, default, label, required, limits | ({"step": "any"} if schema["type"] == "number" else {}))
 

@@ -103,7 +103,7 @@ def apply_proposal(customer: Customer, conversation: Conversation, proposal: Pro
 def change_in(proposal: Proposal) -> Change:
     """Since it was proposed, its plug-in may have been removed, or have come to take other arguments."""
     try:
-        return CHANGES[proposal.tool].model_validate(proposal.input)
+        return CHANGES[proposal.tool].model_validate(proposal.input, strict=False)
     except (KeyError, ValidationError):
         raise Refused(_("This shop does not make that change in chat. Please ask for a person.")) from None
 

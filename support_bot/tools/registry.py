@@ -73,10 +73,11 @@ class Tool:
 
     def read_arguments(self, given: object) -> BaseModel:
         """As given if they fit, since a null or a text such as "[1]" can be just what is meant."""
+        # Never strict: JSON has no other way to give a date or a decimal than as text.
         try:
-            return self.arguments.model_validate(given)
+            return self.arguments.model_validate(given, strict=False)
         except ValidationError:
-            return self.arguments.model_validate(normalise_arguments(given))
+            return self.arguments.model_validate(normalise_arguments(given), strict=False)
 
 
 def normalise_arguments(given: Any) -> Any:

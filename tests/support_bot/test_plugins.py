@@ -1,13 +1,18 @@
 import json
-from datetime import timedelta
+from datetime import date, timedelta
+from decimal import Decimal
 
 import pytest
 from django.contrib.auth.models import User
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 from django.utils import timezone
+from pydantic import ConfigDict, Field
 
+from orders.changes import CHANGES
+from orders.changes.base import OrderChange
 from orders.changes.before_shipping import CancelOrder
+from orders.changes.ledger import Ledger
 from orders.errors import Refused
 from orders.models import Customer, HistoryEntry, Order
 from support_bot.chat.proposals import expire_proposals
@@ -180,3 +185,33 @@ def test_a_change_can_depend_on_who_makes_it(shop):
     assert change.check(customer, actor=Actor.staff("mei")).order_number == "A2025"
     with pytest.raises(Refused, match="Staff only"):
         change.check(customer)
+
+
+class ExtendWarranty(OrderChange):
+    model_config = ConfigDict(strict=True)
+    name = "extend_warranty"
+    label = "Extend warranty"
+    done = "Extended."
+    statuses = ("delivered",)
+
+    start: date
+    years: int = Field(gt=0, lt=4)
+
+    def plan(self, order):
+        ledger = Ledger(order)
+        return {"details": {"covers": ["lid", "seal"]}, "movements": ledger.settlement(Decimal(9), ledger.choose(None))}
+
+    def write(self, order, terms, actor):
+        Ledger(order).write(terms.movements)
+
+
+def test_a_paid_change_with_strict_arguments_is_refused_in_its_own_name_and_carried_out(chat, monkeypatch):
+    monkeypatch.setitem(CHANGES, "extend_warranty", ExtendWarranty)
+    arguments = {"start": "2026-01-01", "years": 2}
+    refusal = chat.propose("extend_warranty", order_number="A2025", **arguments).json()["detail"]
+    assert refusal == "“Extend warranty” is not possible for order A2025 as it stands (Being prepared)."
+    assert ExtendWarranty.form(None, None)["years"].limits == {"min": 1, "max": 3}
+
+    chat.change("extend_warranty", order_number="A2023", **arguments)
+    assert {"label": "Covers", "value": "lid, seal"} in chat.cards[0]["facts"]
+    assert Order.objects.get(number="A2023").payments.last().amount == 9
