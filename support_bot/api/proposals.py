@@ -23,7 +23,7 @@ class ProposalsView(ChatView):
         conversation = get_conversation(caller=self.caller, pk=conversation_id)
         body = validated(shapes.ProposalSerializer, request.data)
         try:
-            change = change_named(body["tool"]).model_validate(body["input"], by_name=True)
+            change = change_named(body["tool"]).model_validate(body["input"], by_name=True, strict=False)
         except ValidationError as error:
             raise Refused(explain(error, quote=False)) from None
         proposal = propose_by_button(conversation=conversation, change=change)

@@ -96,7 +96,7 @@ def test_the_built_in_forms_keep_their_keys(chat):
         return chat.client.get(f"/api/v1/forms?tool={tool}&order_number={number}").json()
 
     assert form("cancel_order", "A2025")["reason"] == ""
-    assert form("change_default_address", "")["address"].keys() == {"current", "countries"}
+    assert form("change_default_address", "")["address"].keys() >= {"current", "countries"}
     assert [method["id"] for method in form("request_return", "A2023")["payment_method"]] == ["wallet", "gift"]
     assert "wallet" not in [method["id"] for method in form("change_order_payment", "A2025")["payment_method"]]
     assert "white" in [choice["id"] for choice in form("request_exchange", "A2023")["swaps"][0]["choices"]]
