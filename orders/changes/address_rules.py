@@ -35,7 +35,9 @@ def rules_of(country: str) -> ValidationRules:
 
 def required_parts(country: str) -> list[str]:
     required = rules_of(country).required_fields
-    return [part for name, part in PARTS.items() if name in required and part != SELDOM_GIVEN.get(country)]
+    # Few people name a province that the city implies, as with Madrid or Seoul.
+    optional = (SELDOM_GIVEN.get(country), None if country in OTHER_REGION_NAMES else "region")
+    return [part for name, part in PARTS.items() if name in required and part not in optional]
 
 
 def letters(text: str) -> str:
@@ -60,6 +62,8 @@ def is_postal_code(typed: str, country: str) -> bool:
     code = fold(typed).upper().removeprefix(rules.postal_code_prefix).lstrip("〒 ")
     groups = re.findall(r"\w+", code)
     spellings = [code, *(separator.join(groups) for separator in ("", " ", "-"))]
+    if len(groups) == 1:
+        spellings += [code[:cut] + separator + code[cut:] for cut in range(1, len(code)) for separator in " -"]
     return all(any(map(shape.fullmatch, spellings)) for shape in rules.postal_code_matchers)
 
 
@@ -69,6 +73,9 @@ def check_address(address: Address) -> None:
     if country not in country_names().values():
         raise Refused(_("%(country)s is not a country that we know. Use its full name.") % {"country": address.country})
     missing = [part for part in required_parts(country) if part not in given]
+    needs_a_place = "country_area" in rules_of(country).required_fields and SELDOM_GIVEN.get(country) != "region"
+    if needs_a_place and not {"region", "city"} & {*given, *missing}:
+        missing.append("city")
     if country == "CN" and letters(address.region or address.city or "").startswith(MUNICIPALITIES):
         missing = []
     faults = [_("%(field)s is missing.") % {"field": ADDRESS_LABELS[part]} for part in missing]

@@ -63,10 +63,19 @@ def reason_field() -> FormField:
     return field
 
 
-def refund_for(units: list[Unit], ledger: Ledger, code: str) -> list[Movement]:
+def settling(difference: Decimal, ledger: Ledger, code: str) -> Plan:
+    """A refund first covers what is still to pay. With no payment on record, nothing is known to be owed."""
+    if difference >= 0 or not ledger.payers:
+        return {"movements": ledger.settlement(difference, code)}
+    if (due := difference + ledger.outstanding()) > 0:
+        return {"movements": [], "outstanding": due}
+    return {"movements": ledger.settlement(due, code)}
+
+
+def refund_for(units: list[Unit], ledger: Ledger, code: str) -> Plan:
     if any(unit.old.charged is None for unit in units):
-        return [Movement(kind="refund", amount=None, method=ledger.method(code))]
-    return ledger.settlement(price_difference(units), code)
+        return {"movements": [Movement(kind="refund", amount=None, method=ledger.method(code))]}
+    return settling(price_difference(units), ledger, code)
 
 
 class RequestReturn(SendBack):
@@ -94,7 +103,7 @@ class RequestReturn(SendBack):
         ledger, units = Ledger(order), pick_units(order, self.skus)
         if not ledger.may_receive_a_return(code := ledger.choose(self.payment_method)):
             raise Refused(gettext("A refund can only go to the method that paid, or to a gift card."))
-        return {"units": units, "movements": refund_for(units, ledger, code), "reason": self.reason}
+        return refund_for(units, ledger, code) | {"units": units, "reason": self.reason}
 
 
 class RequestExchange(SendBack):
@@ -119,8 +128,8 @@ class RequestExchange(SendBack):
 
     def plan(self, order: Order) -> Plan:
         ledger, units = Ledger(order), swapped(order, self.swaps)
-        movements = ledger.settlement(price_difference(units), ledger.choose(self.payment_method))
-        return {"units": units, "movements": movements, "reason": self.reason}
+        money = settling(price_difference(units), ledger, ledger.choose(self.payment_method))
+        return money | {"units": units, "reason": self.reason}
 
 
 def goods_in(request: Return) -> list[Goods]:
@@ -162,20 +171,21 @@ def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declin
         for unit, item in zip(units, request.items, strict=True):
             options = Variant.objects.filter(sku=item.get("new_sku")).values_list("options", flat=True).first()
             unit.new = Goods(sku=item.get("new_sku", ""), name=unit.old.name, options=options or {}, price=None)
-        movements = ledger.settlement(request.price_difference or Decimal(0), code)
+        money = settling(request.price_difference or Decimal(0), ledger, code)
     else:
-        movements = refund_for(units, ledger, code)
+        money = refund_for(units, ledger, code)
     if refund is not None:
-        if any(movement.kind == "payment" for movement in movements):
+        if any(movement.kind == "payment" for movement in money["movements"]):
             raise Refused(gettext("The customer pays for this exchange, so there is no refund to set."))
-        movements = chosen_refund(refund, ledger, code)
+        money = {"movements": chosen_refund(refund, ledger, code)}
     return Terms(
         change=f"accept_{request.kind}",
         order_number=order.number,
         currency=order.currency,
         units=units,
         declined=[goods for position, goods in enumerate(goods_in(request)) if position in declined],
-        movements=movements,
+        movements=money["movements"],
+        outstanding=money.get("outstanding"),
     )
 
 
@@ -198,6 +208,13 @@ def terms_of_review(
     terms.reason, terms.movements = reason, [] if settled else terms.movements
     if any(movement.amount is None for movement in terms.movements):
         raise Refused(gettext("An item's price is not on record, so enter the amount to refund."))
+    is_refund = any(movement.kind == "refund" for movement in terms.movements)
+    if is_refund and refund is None and Ledger(request.order).has_unexplained_refund():
+        message = gettext(
+            "The shop has already refunded a part of this order. "
+            "Enter the amount to refund, or accept it as already settled."
+        )
+        raise Refused(message)
     return terms
 
 

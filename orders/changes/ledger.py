@@ -6,7 +6,9 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from orders.changes.terms import Method, Movement, Terms
+from orders.changes.units import worth_sent_back
 from orders.errors import Refused
+from orders.importing.ledger import MOST_TAX
 from orders.models import Order, PaymentMethod
 from orders.money import format_money
 from orders.pricing import ZERO
@@ -25,13 +27,29 @@ class Ledger:
         self.payers = list(dict.fromkeys(entry.method for entry in order.payments.all() if entry.kind == "payment"))
         self.net = max(ZERO, sum(self.held.values(), ZERO))
 
-    def outstanding(self) -> Decimal:
-        """The part of the total that is not paid yet, as with cash on delivery."""
-        paid = sum(entry.amount for entry in self.order.payments.all() if entry.kind == "payment")
+    def sum_of(self, kind: str) -> Decimal:
+        return sum((entry.amount for entry in self.order.payments.all() if entry.kind == kind), ZERO)
+
+    def undone(self) -> Decimal:
         changes = self.order.history.filter(change__in=UNDOING_CHANGES).values_list("details", flat=True)
         movements = [movement for details in changes for movement in Terms.model_validate(details).movements]
-        undone = sum(movement.amount or ZERO for movement in movements if movement.kind == "refund")
-        return max(ZERO, self.order.total - paid + undone)
+        return sum((movement.amount or ZERO for movement in movements if movement.kind == "refund"), ZERO)
+
+    def outstanding(self) -> Decimal:
+        """The part of the total that is not paid yet, as with cash on delivery. Goods sent back may have covered it."""
+        undone = self.undone()
+        covered = max(ZERO, worth_sent_back(self.order) - (self.sum_of("refund") - undone))
+        return max(ZERO, self.order.total - self.sum_of("payment") + undone - covered)
+
+    def has_unexplained_refund(self) -> bool:
+        """Whether the shop has refunded something itself, which may be the very item that is now asked about."""
+        imported = sum(e.amount for e in self.order.payments.all() if e.kind == "refund" and not e.made_here)
+        if not imported:
+            return False
+        ours, undone = self.sum_of("refund") - imported, self.undone()
+        overpaid = max(ZERO, self.sum_of("payment") - undone - self.order.total)
+        for_returns = max(ZERO, worth_sent_back(self.order) - (ours - undone))
+        return imported > overpaid + for_returns + ours * MOST_TAX
 
     def choose(self, code: str | None) -> str:
         """One of the customer's own methods. Left out, it is the one that paid."""

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from orders.changes.terms import Goods, Unit
 from orders.errors import Refused
 from orders.models import Line, Order, Return, Variant
-from orders.pricing import ZERO, paid_totals, swap_difference, total_without, unit_share
+from orders.pricing import ZERO, paid_totals, portion, swap_difference, total_without, unit_share
 
 MAX_UNITS = 100
 
@@ -33,6 +33,16 @@ def returnable_units(order: Order) -> list[int]:
 
 def accepted_returns(order: Order) -> list[Return]:
     return [entry for entry in order.returns.all() if entry.status == Return.Status.ACCEPTED]
+
+
+def worth_sent_back(order: Order) -> Decimal:
+    """The paid price of the units in accepted returns, and what accepted exchanges saved."""
+    accepted = accepted_returns(order)
+    counts = units_in(order, [entry for entry in accepted if entry.kind == Return.Kind.RETURN])
+    lines = zip(order.lines.all(), paid_totals(order), counts, strict=True)
+    returned = sum((portion(total or ZERO, count, line.quantity, order.currency) for line, total, count in lines), ZERO)
+    exchanges = [entry for entry in accepted if entry.kind == Return.Kind.EXCHANGE]
+    return returned - sum(min(ZERO, entry.price_difference or ZERO) for entry in exchanges)
 
 
 def free_units(order: Order, *, before: Return | None = None, unshipped: bool = False) -> list[tuple[str, Line, int]]:

@@ -43,6 +43,20 @@ def names_a_method(entry: Data) -> bool:
     return entry.get("method", ORIGINAL_METHOD) != ORIGINAL_METHOD
 
 
+def under_other_methods(ours: list[Data], theirs: list[Data], made_here: list[Data]) -> list[tuple[Data, Data]]:
+    """Pairs of their refund and ours, where ours has come back at the same amount but to another method."""
+    reported = without(theirs, without(ours, made_here))
+    news, pairs = without(reported, made_here), []
+    for mine in without(made_here, reported):
+        if mine["kind"] != "refund" or not names_a_method(mine) or account_of(mine) in map(account_of, news):
+            continue
+        alike = (e for e in news if e["kind"] == "refund" and names_a_method(e) and amounts([e]) == amounts([mine]))
+        if echo := next(alike, None):
+            news.remove(echo)
+            pairs.append((echo, mine))
+    return pairs
+
+
 def merged_ledger(last: list[Data], ours: list[Data], theirs: list[Data], made_here: list[Data]) -> list[Data]:
     """Their entries replace their earlier ones. Ours stay."""
     stored, entries = without(ours, made_here), []

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from orders.exporting import Data
 from orders.importing.goods import SENT, has_counts, uncounted, units, with_shipped_units
-from orders.importing.ledger import merged_ledger, net, sum_of
+from orders.importing.ledger import merged_ledger, net, sum_of, under_other_methods, without
 from orders.models import Order
 
 PROGRESS = Order.Status.values
@@ -130,10 +130,15 @@ def merge_status(merge: Merge, theirs: Data, ours: Data) -> None:
 
 
 def merge_ledger(merge: Merge, theirs: list[Data], made_here: list[Data], last: list[Data] | None = None) -> None:
-    merged = merged_ledger(last or [], merge.record["payments"], theirs, made_here)
-    if made_here and net(merged) < 0:
-        merge.disagree("payments", merge.record["payments"], theirs)
-    else:
+    ours, last = merge.record["payments"], last or []
+    pairs = under_other_methods(ours, theirs, made_here)
+    echoes = [echo for echo, _mine in pairs]
+    relabelled = without(theirs, echoes) + [mine for _echo, mine in pairs]
+    merged = merged_ledger(without(last, echoes), ours, relabelled, made_here)
+    is_overdrawn = made_here and net(merged) < 0
+    if is_overdrawn or without(echoes, last):
+        merge.disagree("payments", ours, theirs)
+    if not is_overdrawn:
         merge.record["payments"] = merged
 
 

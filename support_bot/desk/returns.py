@@ -71,7 +71,9 @@ def decision_in_words(request: Return, terms: Terms, *, settled: bool) -> str:
         lines.append(
             message % {"amount": format_money(movement.amount or ZERO, terms.currency), "method": movement.method}
         )
-    if accepted and not settled and not terms.movements:
+    if terms.outstanding:
+        lines.append(_("Still to pay: %(amount)s") % {"amount": format_money(terms.outstanding, terms.currency)})
+    elif accepted and not settled and not terms.movements:
         lines.append(_("Nothing to pay or refund"))
     if terms.reason:
         lines.append(_("Note from the shop: %(note)s") % {"note": terms.reason})

@@ -97,7 +97,8 @@ def describe_order(order: Order, page: int) -> Result:
         "payments": [pick(entry, "kind", "amount", "method") for entry in order.payments.all()],
         "tracking_numbers": [parcel.tracking_number for parcel in order.shipments.all()],
         "returns": [
-            pick(entry, "kind", "status", "items", "declined", "reason", "price_difference")
+            pick(entry, "kind", "status", "items", "reason", "price_difference")
+            | ({"declined": [entry.items[position]["sku"] for position in entry.declined]} if entry.declined else {})
             for entry in order.returns.all()
         ],
         "changes_allowed": [change.name for change in changes_allowed(order)],

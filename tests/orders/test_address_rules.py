@@ -13,7 +13,7 @@ from tests.samples import AUSTIN, HANGZHOU
     "address",
     [
         *(AUSTIN | {"region": region} for region in ("Texas", "tx", "D.C.", "new york")),
-        *(AUSTIN | {"postal_code": code} for code in ("78701-1234", "７８７０１", "10001")),
+        *(AUSTIN | {"postal_code": code} for code in ("78701-1234", "787011234", "７８７０１", "10001")),
         *(
             HANGZHOU | {"region": r}
             for r in ("浙江", "Zhejiang", "zhejiang province", "广西", "Inner Mongolia", "廣東省")
@@ -27,6 +27,12 @@ from tests.samples import AUSTIN, HANGZHOU
         {"country": "CA", "city": "Montréal", "region": "Québec", "postal_code": "h3z-2y7"},
         {"country": "JP", "region": "Tokyo-to", "postal_code": "〒154-0023"},
         {"country": "Canary Islands", "city": "Arrecife"},
+        {"country": "ES", "city": "Madrid", "postal_code": "28013"},
+        {"country": "IT", "city": "Roma", "postal_code": "00184"},
+        {"country": "KR", "city": "Seoul", "postal_code": "04524"},
+        {"country": "TW", "city": "台北市", "postal_code": "100"},
+        {"country": "AE", "city": "Dubai"},
+        {"country": "PL", "city": "Warszawa", "postal_code": "00950"},
     ],
 )
 def test_what_people_really_type_is_accepted(address):
@@ -41,6 +47,7 @@ def test_what_people_really_type_is_accepted(address):
         (HANGZHOU | {"region": "Texas"}, {"region"}),
         (HANGZHOU | {"city": None}, {"city"}),
         ({"line1": "1 Road", "country": "SG"}, {"postal_code"}),
+        ({"line1": "1 Road", "country": "AE"}, {"city"}),
     ],
 )
 def test_each_part_at_fault_is_named(address, parts):

@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from orders.exporting import Data, order_data
 from orders.importing.goods import SENT, uncounted
 from orders.importing.importer import BATCH, Shop
-from orders.importing.ledger import ORIGINAL_METHOD
+from orders.importing.ledger import ORIGINAL_METHOD, sum_of
 from orders.importing.sheets.first_reading import as_first_read
 from orders.importing.sheets.formats import PLAIN, TAOBAO
 from orders.importing.sheets.namesakes import is_another_order
@@ -29,8 +29,8 @@ from orders.importing.sheets.parts import (
     present,
     unmasked,
 )
-from orders.importing.sheets.payments import ledger
-from orders.importing.sheets.prices import priced
+from orders.importing.sheets.payments import after_shipping, ledger, tells_of_payment
+from orders.importing.sheets.prices import less_coupon, priced
 from orders.importing.sheets.repeats import once
 from orders.importing.sheets.sheet import Row, Sheet
 from orders.importing.sheets.statuses import SKIP, is_partly_shipped, status_of, word_in
@@ -198,18 +198,24 @@ class Export:
         keeps_lines = self.is_taobao and not items and any("unit_price" in line for line in last.get("lines", []))
         if known := as_first_read(basics, row, items or rows, last["lines"] if keeps_lines else [], digests):
             return known
+        # Taobao takes some coupons off only as the buyer pays.
+        coupon = max(total - (row.amount("paid") or total), Decimal(0)) if status != "unpaid" else Decimal(0)
+        total = basics["total"] = total - coupon
         if keeps_lines:
             goods = {"lines": last["lines"] if is_partly_shipped(row) else uncounted(last["lines"])}
         else:
             goods = priced(row, list(lines_of(once(items or rows))), total, currency.upper())
             goods["lines"] = counted_if_partly_shipped(row, status, goods["lines"])
+        if coupon:
+            goods |= less_coupon(row, goods["lines"], total, coupon)
         address = address_of(row)
         self.notes["no_address"] += not address
         # A zero is worth saying only where it replaces an amount.
         for name in {"discount", "tax"} & goods.keys():
             if not goods[name] and not (name in last and name in row.cells):
                 del goods[name]
-        record = basics | goods | present(address=address, payments=self.payments(row, status, total, last))
+        record = basics | goods | present(address=address)
+        record["payments"] = self.payments(row, record, last)
         if last and (buyer := buyer_in(row)) != owner and (buyer.startswith(GUEST) or owner.startswith(GUEST)):
             if is_another_order(last, record, is_respelt=record["number"] != number):
                 reason = _("is another buyer's order %(number)s here. Give this one another number")
@@ -218,16 +224,18 @@ class Export:
                 record.pop("address", None)  # Nothing shows that it is this customer's to see.
         return record
 
-    def payments(self, row: Row, status: str, total: Decimal, last: Data) -> list[Data]:
-        entries, earlier = ledger(row, status, total), last.get("payments", [])
+    def payments(self, row: Row, record: Data, last: Data) -> list[Data]:
+        earlier, is_of_statuses = last.get("payments", []), "no_item" in self.notes
+        entries = ledger(row, record, sum_of("payment", earlier))
         if word_in(row, "financial") == "partiallypaid" and not row.text("outstanding"):
             self.notes["no_outstanding"] += 1
             return entries or earlier
+        if last and is_of_statuses and not tells_of_payment(row, last):
+            return after_shipping(last, record)
         if row.cells.keys() & {"refunded", "refunds"} or not earlier:
             return entries
-        # A sheet that cannot show refunds does not undo them, and one of statuses alone knows nothing of payment.
-        is_of_statuses = "no_item" in self.notes
-        return earlier if is_of_statuses or any(entry["kind"] == "refund" for entry in earlier) else entries
+        # A sheet that cannot show refunds does not undo them, and one of statuses alone undoes no payment.
+        return after_shipping(last, record) if is_of_statuses or sum_of("refund", earlier) else entries
 
     def total(self, row: Row) -> Decimal:
         if (total := row.amount("total")) is not None:
@@ -260,4 +268,10 @@ class Export:
         status = last["status"] if status == SKIP else status
         # The sheet does not say which units a parcel holds, so all of them count as sent.
         lines = uncounted(last.get("lines", [])) if status in SENT else last.get("lines", [])
-        return last | {"status": status, "lines": lines, "shipments": list(parcels.values())}
+        record = last | {"status": status, "lines": lines, "shipments": list(parcels.values())}
+        # The courier collects the total as it stands here. Orders in the shop format report their own payments.
+        payments = after_shipping(last, record | {"total": order.total})
+        is_collected = last["status"] != "unpaid" and payments != last.get("payments", [])
+        if is_collected and PaymentMethod.objects.filter(customer=order.customer_id, code=ORIGINAL_METHOD).exists():
+            record["payments"] = payments
+        return record

@@ -33,6 +33,15 @@ def priced(row: Row, lines: list[Data], total: Decimal, currency: str) -> Data:
     return {"discount": discount, "tax": tax, "lines": kept}
 
 
+def less_coupon(row: Row, lines: list[Data], total: Decimal, coupon: Decimal) -> Data:
+    """The coupon is the whole order's, so line totals that do not hold it give way to shares of what was paid."""
+    goods = max(total - (row.amount("shipping_fee") or ZERO), ZERO)
+    listed = sum(Decimal(line.get("unit_price", 0)) * line["quantity"] for line in lines)
+    if sum(Decimal(line.get("total", 0)) for line in lines) != goods:
+        lines = [{name: value for name, value in line.items() if name != "total"} for line in lines]
+    return {"discount": max(listed - goods, ZERO) if listed else coupon, "lines": lines}
+
+
 def from_list_prices(
     row: Row, lines: list[Data], goods: Decimal, discount: Decimal, tax: Decimal, currency: str
 ) -> tuple[Decimal, Decimal]:

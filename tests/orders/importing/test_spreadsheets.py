@@ -181,5 +181,5 @@ def test_an_open_quote_cannot_swallow_later_orders(db, tmp_path):
 
 
 def test_another_spelling_of_a_number_is_the_same_order(run):
-    run(table(f"{PLAIN}#7||paid|USD|5||Mug"))
-    assert "0 new, 1 changed" in run(table(f"{PLAIN}7.0||shipped|USD|5||Mug"))
+    run(table(f"{PLAIN}#7||paid|USD|5|2026-03-01|Mug"))
+    assert "0 new, 1 changed" in run(table(f"{PLAIN}7.0||shipped|USD|5|2026-03-01|Mug"))
