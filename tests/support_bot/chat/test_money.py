@@ -88,8 +88,8 @@ def test_a_part_payment_is_refunded_only_once_nothing_is_outstanding(chat):
 
 def test_a_refund_of_goodwill_does_not_make_an_order_unpaid(chat):
     sell(payments=[*paying("412.00"), {"kind": "refund", "amount": "10.00", "method": "wallet"}])
-    chat.change("remove_order_items", order_number="M2025", skus=["white"])
-    assert moved() == ["10.00", "133.33"]
+    swap(chat, "small")
+    assert moved() == ["10.00", "33.50"]
 
 
 @pytest.mark.parametrize("words", ["Please remove the flask from order A2025", "A2025 里的保温杯去掉一个"])
