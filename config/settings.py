@@ -96,6 +96,7 @@ SUPPORT_PRICES = {
 SUPPORT_MESSAGES_PER_MINUTE = env.integer("SUPPORT_MESSAGES_PER_MINUTE", 30)
 SUPPORT_TOKENS_PER_DAY = env.integer("SUPPORT_TOKENS_PER_DAY", 2_000_000)
 SUPPORT_SPEND_PER_DAY = env.number("SUPPORT_SPEND_PER_DAY", None)
+SUPPORT_VISITORS = env.flag("SUPPORT_VISITORS", True)
 
 # Processes
 
@@ -216,6 +217,7 @@ TEMPLATES = [
     }
 ]
 
+MEDIA_ROOT = DATA_DIR / "files"
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 
 STATIC_URL = "/static/"

@@ -1,3 +1,4 @@
+from support_bot.models.attachments import Attachment
 from support_bot.models.audit import ModelCall, ToolCall
 from support_bot.models.conversations import Author, Conversation, Mode, Rating, Turn
 from support_bot.models.desk import DayFigures, Note
@@ -6,10 +7,11 @@ from support_bot.models.identity import Identity
 from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow
 from support_bot.models.proposals import Proposal
 from support_bot.models.runs import ModelMessage, Run, Summary
-from support_bot.models.sign_in import SignInCode
+from support_bot.models.sign_in import SignInCode, Visitor
 
 __all__ = [
     "Article",
+    "Attachment",
     "Author",
     "Conversation",
     "DayFigures",
@@ -31,4 +33,5 @@ __all__ = [
     "Summary",
     "ToolCall",
     "Turn",
+    "Visitor",
 ]

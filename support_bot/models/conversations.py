@@ -10,7 +10,7 @@ from orders.errors import NotFound
 from orders.models import Customer
 from support_bot.lib.markdown import render_markdown
 from support_bot.lib.wakeups import wake
-from support_bot.models.identity import OWNER_COLUMNS, Identity
+from support_bot.models.identity import Identity
 
 
 class Mode(models.TextChoices):
@@ -54,8 +54,13 @@ class Conversation(models.Model):
     customer = models.ForeignKey(
         Customer, models.CASCADE, null=True, related_name="conversations", verbose_name=_("customer")
     )
+    # Set until whoever is asking has shown which customer they are.
+    visitor = models.ForeignKey("Visitor", models.CASCADE, null=True, related_name="conversations")
     # Set, in place of a customer, when a member of staff asks about the shop.
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    contact_email = models.CharField(
+        _("e-mail"), max_length=200, blank=True, db_default="", help_text="A visitor's, unproven."
+    )
     title = models.CharField(_("first message"), max_length=80, blank=True)
     language = models.CharField(_("language"), max_length=10, choices=settings.LANGUAGES)
     mode = models.CharField(_("mode"), max_length=10, choices=Mode, default=Mode.ASSISTANT)
@@ -87,7 +92,10 @@ class Conversation(models.Model):
         verbose_name_plural = _("conversations")
         constraints = [
             models.CheckConstraint(
-                condition=models.Q(customer=None) ^ models.Q(owner=None), name="belongs_to_a_customer_or_to_staff"
+                condition=models.Q(visitor__isnull=False, customer=None, owner=None)
+                | models.Q(visitor=None, customer__isnull=False, owner=None)
+                | models.Q(visitor=None, customer=None, owner__isnull=False),
+                name="has_exactly_one_owner",
             )
         ]
 
@@ -96,8 +104,12 @@ class Conversation(models.Model):
 
     @property
     def identity(self) -> Identity:
-        (identity,) = (Identity(kind, str(pk)) for kind, name in OWNER_COLUMNS.items() if (pk := getattr(self, name)))
-        return identity
+        if self.visitor_id:
+            return Identity.visitor(self.visitor_id)
+        if self.customer_id:
+            return Identity.customer(self.customer_id)
+        assert self.owner_id, "a constraint gives every conversation one owner"
+        return Identity.staff(self.owner_id)
 
     def lock(self) -> "Conversation":
         """A fresh copy, locked until the transaction ends."""
@@ -127,6 +139,8 @@ class Turn(models.Model):
     html = models.TextField(blank=True)
     card = models.JSONField(null=True)
     action = models.ForeignKey("Proposal", models.CASCADE, null=True, related_name="turns")
+    # What the page shows of each file sent with it, so that a poll needs no further query.
+    attachments = models.JSONField(null=True)
     client_id = models.UUIDField(null=True)
     created_at = models.DateTimeField(_("time"), default=timezone.now)
     staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

@@ -1,7 +1,8 @@
 from typing import Literal, NamedTuple
+from uuid import UUID
 
-Kind = Literal["customer", "staff"]
-OWNER_COLUMNS: dict[Kind, str] = {"customer": "customer_id", "staff": "owner_id"}
+Kind = Literal["visitor", "customer", "staff"]
+OWNER_COLUMNS: dict[Kind, str] = {"visitor": "visitor_id", "customer": "customer_id", "staff": "owner_id"}
 
 
 class Identity(NamedTuple):
@@ -9,6 +10,10 @@ class Identity(NamedTuple):
 
     kind: Kind
     id: str
+
+    @classmethod
+    def visitor(cls, visitor_id: UUID | str) -> "Identity":
+        return cls("visitor", UUID(str(visitor_id)).hex)  # The one spelling that both databases take in plain SQL.
 
     @classmethod
     def customer(cls, customer_id: str) -> "Identity":

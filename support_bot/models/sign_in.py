@@ -19,3 +19,13 @@ class SignInCode(models.Model):
 
     def __str__(self) -> str:
         return str(self.pk)
+
+
+class Visitor(models.Model):
+    """Someone who has not signed in. Whoever holds its token owns its conversations, and no orders."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return str(self.pk)

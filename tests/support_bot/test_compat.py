@@ -47,9 +47,10 @@ def test_a_program_written_for_the_first_release_answers_a_message(shop):
 
 def test_a_loop_written_on_the_first_releases_job_still_runs(chat, model):
     from support_bot.job import Job
+    from support_bot.runs import Lease
+
     from support_bot.llm import configured_models
     from support_bot.models import Run
-    from support_bot.runs import Lease
 
     model.will_call("get_order", order_number="A2024")
     chat.send("Where is it?")
