@@ -4,8 +4,10 @@ from django.contrib.sessions.backends.db import SessionStore
 from orders import outbox
 from orders.database import release_connection
 from support_bot.assistant.answering import work_on
+from support_bot.chat.attachments import forget_unsent_uploads
 from support_bot.chat.limits import forget_ended_windows
-from support_bot.chat.privacy import enforce_retention
+from support_bot.chat.privacy import enforce_retention, prune_visitors
+from support_bot.chat.tokens import forget_ended_sessions
 from support_bot.desk.figures import refresh_figures
 from support_bot.ops import health
 from support_bot.web.codes import CODE_MAIL, forget_old_codes
@@ -25,6 +27,9 @@ def answer(run_id: int) -> None:
 def tidy() -> None:
     refresh_figures()
     enforce_retention()
+    forget_unsent_uploads()
+    prune_visitors()
+    forget_ended_sessions()
     forget_ended_windows()
     forget_old_codes()
     outbox.prune()

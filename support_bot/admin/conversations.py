@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from orders.admin.common import ReadOnly
 from orders.models import Customer, Order
 from orders.text import number_key, storable
-from support_bot.admin import screen
+from support_bot.admin import attachments, screen
 from support_bot.admin.common import viewable
 from support_bot.admin.spreadsheet import transcripts_csv
 from support_bot.desk.handoff import staff_name
@@ -34,7 +34,7 @@ class QueueFilter(admin.SimpleListFilter):
 @admin.register(Conversation)
 class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     change_list_template = "desk/queue.html"
-    list_display = ["subject", "customer", "state", "review", "updated_at"]
+    list_display = ["subject", "shopper", "state", "review", "updated_at"]
     list_filter = [QueueFilter, "mode", "rating", "flagged", "language"]
     list_select_related = ["customer", "assignee"]
     list_per_page = 50
@@ -62,12 +62,16 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
             customer__in=Order.objects.filter(number_key=number_key(term)).values("customer")
         )
         said = Turn.objects.filter(*(Q(text__icontains=word) for word in term.split()[:10]))
-        return queryset.filter(found | Q(pk__in=said.values("conversation"))), False
+        return queryset.filter(found | Q(contact_email__iexact=term) | Q(pk__in=said.values("conversation"))), False
 
     @admin.display(description=_("conversation"))
     def subject(self, conversation: Conversation) -> str:
         unread = format_html('<span class="count">{}</span> ', conversation.unread) if conversation.unread else ""
         return format_html("{}{}", unread, conversation)
+
+    @admin.display(description=_("customer"), ordering="customer")
+    def shopper(self, conversation: Conversation) -> str:
+        return conversation.shopper
 
     @admin.display(description=_("status"))
     def state(self, conversation: Conversation) -> str:
@@ -112,6 +116,16 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
                 "<uuid:pk>/act/",
                 wrap(lambda request, pk: screen.act(request, viewable(self, request, pk))),
                 name="desk-act",
+            ),
+            path(
+                "<uuid:pk>/files/",
+                wrap(lambda request, pk: attachments.upload(request, viewable(self, request, pk))),
+                name="desk-upload",
+            ),
+            path(
+                "<uuid:pk>/files/<uuid:file>",
+                wrap(lambda request, pk, file: attachments.download(request, viewable(self, request, pk), file)),
+                name="desk-file",
             ),
             *super().get_urls(),
         ]

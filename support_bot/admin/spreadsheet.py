@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from support_bot.chat.attachments import text_with_file_names
 from support_bot.models import Conversation, Turn
 
 # What a spreadsheet would run as a formula, or turn into a number or a date.
@@ -30,8 +31,9 @@ def transcripts_csv(conversations: QuerySet[Conversation]) -> Iterator[str]:
     yield "\ufeff" + line(*map(_, ("conversation", "customer", "time", "author", "text", "rating", "comment", "flag")))
     turns = Turn.objects.filter(conversation__in=conversations.values("pk")).select_related("conversation")
     for turn in turns.order_by("conversation", "seq").iterator(1000):
-        text = turn.text or (turn.card or {}).get("title", "")
-        who, when = as_text(turn.conversation.customer_id), f"{timezone.localtime(turn.created_at):%Y-%m-%d %H:%M:%S}"
+        text = text_with_file_names(turn) or (turn.card or {}).get("title", "")
+        who = as_text(turn.conversation.customer_id or turn.conversation.shopper)
+        when = f"{timezone.localtime(turn.created_at):%Y-%m-%d %H:%M:%S}"
         yield line(
             turn.conversation_id, who, when, turn.author, *map(as_text, (text, turn.rating, turn.comment, turn.flag))
         )

@@ -15,6 +15,8 @@ from support_bot.models import Conversation
 
 
 class HandoffView(ChatView):
+    is_limited_by_address = False  # The way to a person is never barred.
+
     @extend_schema(request=None, responses=dict)
     def post(self, request: Request, conversation_id: UUID) -> Response:
         """Ask for a person. Asking twice makes one request."""
@@ -40,6 +42,8 @@ class RatingsView(ChatView):
 
 
 class SeenView(ChatView):
+    is_limited_by_address = False
+
     @extend_schema(request=shapes.SeqSerializer, responses=dict)
     def post(self, request: Request, conversation_id: UUID) -> Response:
         """Say that the customer has read this far, so that those answers are not also sent by e-mail."""

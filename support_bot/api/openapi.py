@@ -20,6 +20,7 @@ ERRORS_OF_A_POST = {
 
 class ErrorSerializer(serializers.Serializer):
     detail = serializers.CharField(help_text="Why, in the language of `Accept-Language`.")
+    reason = serializers.CharField(required=False, help_text="On a 401: the cause, for a developer.")
 
 
 class SchemaWithErrors(AutoSchema):

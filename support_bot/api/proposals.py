@@ -21,6 +21,7 @@ class ProposalsView(ChatView):
     def post(self, request: Request, conversation_id: UUID) -> Response:
         """Propose a change, with no model. `input` is what the tool of that name takes."""
         conversation = get_conversation(caller=self.caller, pk=conversation_id)
+        customer_of(self.caller)  # Refuses a visitor.
         body = validated(shapes.ProposalSerializer, request.data)
         try:
             change = change_named(body["tool"]).model_validate(body["input"], by_name=True)
@@ -44,5 +45,6 @@ class FormView(ChatView):
     @extend_schema(parameters=[shapes.FormQuerySerializer], responses=dict)
     def get(self, request: Request) -> Response:
         """The current value, or the choices, for each argument of a change."""
+        self.ensure_caller_is_stored()
         query = validated(shapes.FormQuerySerializer, request.query_params)
         return Response(form_for(customer=customer_of(self.caller), **query))

@@ -1,6 +1,7 @@
 from django.urls import path, re_path
 
-from support_bot.api import desk, proposals, views
+from support_bot.api import attachments, desk, proposals, views, visitors
+from support_bot.api.order_list import OrderListView
 
 urlpatterns = [
     path("conversations", views.ConversationsView.as_view()),
@@ -11,8 +12,18 @@ urlpatterns = [
     path("conversations/<uuid:conversation_id>/resume", desk.ResumeView.as_view()),
     path("conversations/<uuid:conversation_id>/ratings", desk.RatingsView.as_view()),
     path("conversations/<uuid:conversation_id>/seen", desk.SeenView.as_view()),
+    path("conversations/<uuid:conversation_id>/attachments", attachments.UploadView.as_view()),
+    path("attachments/<uuid:attachment_id>", attachments.AttachmentView.as_view()),
     path("actions/<uuid:action_id>/confirm", proposals.DecisionView.as_view(confirm=True)),
     path("actions/<uuid:action_id>/decline", proposals.DecisionView.as_view(confirm=False)),
+    path("order-list", OrderListView.as_view()),
+    path("visitors", visitors.VisitorsView.as_view()),
+    path("visitors/claim", visitors.ClaimView.as_view()),
+    path("conversations/<uuid:conversation_id>/verifications", visitors.VerificationsView.as_view()),
+    path("conversations/<uuid:conversation_id>/verifications/confirm", visitors.ConfirmView.as_view()),
+    path("conversations/<uuid:conversation_id>/contact", visitors.ContactView.as_view()),
+    path("me", visitors.MeView.as_view()),
+    path("sign-out", visitors.SignOutView.as_view()),
     path("forms", proposals.FormView.as_view()),
-    re_path("^(?:conversations|actions)/", views.no_such_route),
+    re_path("^(?:conversations|actions|attachments)/", views.no_such_route),
 ]

@@ -1,13 +1,14 @@
 from typing import Any, cast
 from uuid import UUID
 
+from django.conf import settings
 from django.http import HttpRequest, JsonResponse
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import NotAuthenticated
 from rest_framework.generics import GenericAPIView
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
@@ -15,11 +16,14 @@ from rest_framework.response import Response
 
 from orders.errors import NotFound
 from support_bot.api import serializers as shapes
-from support_bot.api.authentication import CustomerSession, CustomerToken, customer_of
+from support_bot.api.authentication import CustomerSession, CustomerToken, NotSignedIn
 from support_bot.api.openapi import SchemaWithErrors
+from support_bot.chat import limits
 from support_bot.chat.conversations import send_message, start_conversation
 from support_bot.chat.polling import poll
-from support_bot.models import Conversation, Identity
+from support_bot.chat.shop_customers import ShopClaims, ensure_customer
+from support_bot.lib.client_address import client_address
+from support_bot.models import Conversation, Identity, Visitor
 
 
 def validated(shape: type[serializers.Serializer], data: Any) -> dict[str, Any]:
@@ -33,18 +37,33 @@ class ChatView(GenericAPIView):
     authentication_classes = (CustomerToken, CustomerSession)
     http_method_names = ["get", "head", "post"]  # DRF's answer to OPTIONS needs a serializer_class.
     schema = SchemaWithErrors()
+    is_limited_by_address = True
 
     @property
     def caller(self) -> Identity:
         return cast(Identity, self.request.user)
 
+    def ensure_caller_is_stored(self) -> None:
+        """A signed token is believed without a query, so a view that needs the caller's row asks for it."""
+        if isinstance(self.request.auth, ShopClaims):
+            ensure_customer(self.caller.id, self.request.auth)
+        elif self.is_pruned_visitor():
+            raise NotSignedIn(_("The visitor no longer exists."))
+
+    def is_pruned_visitor(self) -> bool:
+        return self.caller.kind == "visitor" and not Visitor.objects.filter(pk=self.caller.id).exists()
+
+    def check_throttles(self, request: Request) -> None:
+        """Visitors are free to make, so all those at one address also share a rate."""
+        if self.is_limited_by_address and request.method == "POST" and self.caller.kind == "visitor":
+            limits.count("posts", client_address(request), limit=settings.SUPPORT_ADDRESS_POSTS_PER_MINUTE, seconds=60)
+
     def handle_exception(self, exc: Exception) -> Response:
-        """A token's customer is looked up only once something is missing, which spares every poll a query."""
-        if isinstance(exc, NotFound) and self.caller.kind == "customer":
-            try:
-                customer_of(self.caller)
-            except AuthenticationFailed as unknown:
-                exc = unknown
+        """A visitor is looked up only once something is missing, which spares every poll a query."""
+        if isinstance(exc, NotFound) and self.is_pruned_visitor():
+            exc = NotSignedIn(_("The visitor no longer exists."))
+        elif isinstance(exc, NotAuthenticated):
+            exc = NotSignedIn(str(exc.detail))
         return super().handle_exception(exc)
 
 
@@ -62,13 +81,12 @@ class ConversationsView(ChatView):
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        if self.caller.kind == "customer":
-            customer_of(self.caller)
+        self.ensure_caller_is_stored()
 
     @extend_schema(responses=shapes.ConversationSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The caller's conversations, the most recently active first."""
-        page = self.paginate_queryset(Conversation.objects.of(self.caller).order_by("-updated_at"))
+        page = self.paginate_queryset(Conversation.objects.of(self.caller).noting_unread().order_by("-updated_at"))
         return self.get_paginated_response(shapes.ConversationSerializer(page, many=True).data)
 
     @extend_schema(request=None, responses={201: shapes.CreatedSerializer})

@@ -21,6 +21,7 @@ def audited_reply(
 ) -> Reply:
     """Call the model. The row is outside the fence: a call is paid for even when its reply is thrown away."""
     row = ModelCall(conversation=conversation, seq=seq, provider=model.provider, model=model.name, cost=0)
+    row.for_visitor = conversation.identity.kind == "visitor"
     release_connection()
     started = time.monotonic()
     try:

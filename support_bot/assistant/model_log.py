@@ -57,13 +57,14 @@ def save_history(run: Run, history: History) -> None:
 class ModelLog:
     """One model's history of a conversation, for as long as a run lasts."""
 
-    def __init__(self, lease: Lease, model: Model, fingerprint: str) -> None:
+    def __init__(self, lease: Lease, model: Model, fingerprint: str, *, with_photos: bool = True) -> None:
         self.lease, self.run, self.model = lease, lease.run, model
         self.conversation = lease.run.conversation
         self.history = open_history(self.run, fingerprint)
         self.serving_seq = self.run.first_seq  # The latest message that is being answered.
         self.known_seq = 0  # The latest turn that this run has read or written.
         self.is_behind = True
+        self.with_photos = with_photos and settings.SUPPORT_MODEL_VISION and model.provider != "basic"
 
     def restart(self) -> None:
         self.history = History(self.history.number + 1, self.history.fingerprint)
@@ -86,9 +87,10 @@ class ModelLog:
         self.is_behind, self.known_seq = False, turns[-1].seq if turns else self.history.read_seq
         history, blocks = self.history, []
         if not history.messages:
-            blocks = self.recap_of([turn for turn in turns if turn.seq < self.run.first_seq], shortening=is_too_long)
-            turns = [turn for turn in turns if turn.seq >= self.run.first_seq]
-        if not (news := recap.as_blocks(turns)):
+            background = [turn for turn in turns if self.run.is_background(turn.seq)]
+            blocks = self.recap_of(background, shortening=is_too_long)
+            turns = [turn for turn in turns if not self.run.is_background(turn.seq)]
+        if not (news := recap.as_blocks(turns, with_photos=self.with_photos)):
             return
         today = recap.today()
         if not any(today in message.content for message in history.messages):

@@ -1,7 +1,7 @@
 """Facts from the database, laid out for the page, in the active language. No word of a card is the model's."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, time
 from typing import Literal, NotRequired, TypedDict
 
 from babel.dates import format_date
@@ -12,8 +12,10 @@ from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext as _
 
 from orders.addresses import format_address
+from orders.carriers.pages import tracking_page
 from orders.changes import account_changes, changes_allowed, describe_terms, label_of
 from orders.changes.base import Change
+from orders.changes.before_shipping import CancelOrder
 from orders.changes.terms import Terms
 from orders.models import Customer, Order, Product, Shipment, Variant
 from orders.money import format_money
@@ -22,6 +24,7 @@ from support_bot.lib.pictures import allowed_picture
 from support_bot.models import Proposal
 
 MAX_EVENTS = 30
+LATEST_EVENTS = 3
 MAX_DESCRIPTION = 240
 MAX_ROWS = 100
 
@@ -31,10 +34,18 @@ class Status(TypedDict):
     label: str
 
 
+class Link(TypedDict):
+    label: str
+    url: str
+
+
 class Fact(TypedDict):
     label: str
     value: str
     is_total: NotRequired[bool]
+    at: NotRequired[str]  # The instant of a date, which the page shows in the reader's zone.
+    can_copy: NotRequired[bool]
+    link: NotRequired[Link]
 
 
 class ChangeButton(TypedDict):
@@ -43,7 +54,9 @@ class ChangeButton(TypedDict):
 
 
 class TrackingEvent(TypedDict):
-    time: str
+    time: str  # In the shop's zone.
+    at: NotRequired[str]  # The instant. Older cards lack it.
+    parcel: NotRequired[str]  # Its tracking number, on an order that has several.
     place: str
     description: str
 
@@ -60,28 +73,39 @@ class ProposalButtons(TypedDict):
     decline: str
 
 
-class Link(TypedDict):
+class TrackButton(TypedDict):
     label: str
-    url: str
+    message: str  # What pressing it says for the customer.
+
+
+class MoreButton(TypedDict):
+    label: str
+    query: str
 
 
 class Card(TypedDict):
     """The page draws whichever parts a card has. Amounts and dates are already text in the reader's language."""
 
-    kind: Literal["order", "orders", "parcel", "account", "product", "proposal", "receipt", "sources", "table"]
+    kind: Literal[
+        "order", "orders", "parcel", "account", "product", "proposal", "receipt", "sources", "table",
+        "sign_in", "contact",
+    ]  # fmt: skip
     title: str
     status: NotRequired[Status]
     facts: NotRequired[list[Fact]]
     hint: NotRequired[str]
     order_number: NotRequired[str]  # On an order or a parcel.
-    items: NotRequired[list[bill.Item]]  # On an order.
+    items: NotRequired[list[bill.Item]]  # On an order or its cancellation.
     changes: NotRequired[list[ChangeButton]]  # On an order or an account.
-    timeline: NotRequired[list[TrackingEvent]]  # On a parcel, newest first.
+    timeline: NotRequired[list[TrackingEvent]]  # On a parcel or its order, newest first.
+    track: NotRequired[TrackButton]  # On an order that has parcels.
     orders: NotRequired[list[OrderSummary]]  # On a list of orders.
+    more: NotRequired[MoreButton]  # On a list of orders that goes on.
     buttons: NotRequired[ProposalButtons]  # On a proposal that is still pending.
     links: NotRequired[list[Link]]  # On sources: the help articles that were read. On a product: its page.
     description: NotRequired[str]  # On a product.
     picture: NotRequired[str]  # On a product: an address on a listed host.
+    by_code: NotRequired[bool]  # On a sign-in card: whether the shop can send a code by e-mail.
     columns: NotRequired[list[str]]  # On a table.
     rows: NotRequired[list[list[str]]]  # On a table.
 
@@ -91,12 +115,44 @@ def day(moment: datetime) -> str:
 
 
 def day_and_time(moment: datetime) -> str:
-    return f"{day(moment)} {timezone.localtime(moment):%H:%M}"
+    """In the shop's zone, which it names, as the reader may be in another."""
+    local = timezone.localtime(moment)
+    return f"{day(moment)} {local:%H:%M} (UTC{local.isoformat()[-6:]})"
 
 
 def facts(*pairs: tuple[str, object]) -> list[Fact]:
     """Pairs of label and value. A pair with no value is left out."""
     return [{"label": label, "value": str(value)} for label, value in pairs if value]
+
+
+def date_facts(*pairs: tuple[str, datetime | None]) -> list[Fact]:
+    """A date imported with no time is the shop's midnight. It has no instant, or the west would see the day before."""
+    return [
+        Fact(label=label, value=day(at), at="" if timezone.localtime(at).time() == time.min else at.isoformat())
+        for label, at in pairs
+        if at
+    ]
+
+
+def tracking_fact(parcel: Shipment) -> Fact:
+    fact = Fact(label=_("Tracking number"), value=parcel.tracking_number, can_copy=True)
+    if url := tracking_page(parcel):
+        fact["link"] = {"label": _("%(carrier)s tracking page") % {"carrier": parcel.carrier_name}, "url": url}
+    return fact
+
+
+def timeline(parcels: Sequence[Shipment], limit: int) -> list[TrackingEvent]:
+    events = sorted((event for parcel in parcels for event in parcel.events.all()), key=lambda e: (e.at, e.pk))
+    return [
+        {
+            "time": day_and_time(event.at),
+            "at": event.at.isoformat(),
+            "place": event.place,
+            "description": event.description,
+            "parcel": event.shipment.tracking_number if len(parcels) > 1 else "",
+        }
+        for event in events[::-1][:limit]
+    ]
 
 
 def status_of(row: Order | Shipment | Proposal) -> Status:
@@ -108,18 +164,19 @@ def buttons(changes: Iterable[type[Change]]) -> list[ChangeButton]:
 
 
 def order_card(order: Order) -> Card:
-    prefetch_related_objects([order], "lines")
-    refunded = sum(entry.amount for entry in order.payments.all() if entry.kind == "refund")
+    prefetch_related_objects([order], "lines", "payments", "shipments__events")
+    parcels, moved = list(order.shipments.all()), bill.amount_moved(order)
+    refunded = sum(entry.amount for entry in order.payments.all() if entry.kind == "refund") - moved
     total = Fact(label=_("Total"), value=format_money(order.total, order.currency), is_total=True)
-    details = facts(
-        (_("Refund recorded"), refunded and format_money(refunded, order.currency)),
-        (_("Ordered on"), order.placed_at and day(order.placed_at)),
-        (_("Delivered on"), order.delivered_at and day(order.delivered_at)),
-        (_("Deliver to"), format_address(order.address)),
-        *((_("Tracking number"), parcel.tracking_number) for parcel in order.shipments.all()),
-        *((str(entry.get_kind_display()), str(entry.get_status_display())) for entry in order.returns.all()),
-    )
-    return {
+    details = [
+        *facts((_("Moved to another payment method"), moved and format_money(moved, order.currency))),
+        *facts((_("Refund recorded"), refunded and format_money(refunded, order.currency))),
+        *date_facts((_("Ordered on"), order.placed_at), (_("Delivered on"), order.delivered_at)),
+        *facts((_("Deliver to"), format_address(order.address))),
+        *map(tracking_fact, parcels),
+        *facts(*((str(entry.get_kind_display()), str(entry.get_status_display())) for entry in order.returns.all())),
+    ]
+    card: Card = {
         "kind": "order",
         "order_number": order.number,
         "title": _("Order %(number)s") % {"number": order.number},
@@ -128,6 +185,10 @@ def order_card(order: Order) -> Card:
         "facts": [*facts(*bill.amounts(order)), total, *details],
         "changes": buttons(changes_allowed(order)),
     }
+    if parcels:
+        card["timeline"] = timeline(parcels, LATEST_EVENTS)
+        card["track"] = {"label": _("Track"), "message": _("Where is order %(number)s?") % {"number": order.number}}
+    return card
 
 
 def parcel_card(order: Order, parcel: Shipment) -> Card:
@@ -136,11 +197,8 @@ def parcel_card(order: Order, parcel: Shipment) -> Card:
         "order_number": order.number,
         "title": _("Parcel for order %(number)s") % {"number": order.number},
         "status": status_of(parcel if parcel.status else order),
-        "facts": facts((_("Carrier"), parcel.carrier_name), (_("Tracking number"), parcel.tracking_number)),
-        "timeline": [
-            {"time": day_and_time(event.at), "place": event.place, "description": event.description}
-            for event in list(parcel.events.all())[::-1][:MAX_EVENTS]
-        ],
+        "facts": [*facts((_("Carrier"), parcel.carrier_name)), tracking_fact(parcel)],
+        "timeline": timeline([parcel], MAX_EVENTS),
     }
 
 
@@ -193,6 +251,10 @@ def card_of_proposal(proposal: Proposal) -> Card:
         "status": status_of(proposal),
         "facts": facts(*describe_terms(terms)),
     }
+    if terms.change == CancelOrder.name:
+        # From the order, as its terms name no items.
+        orders = Order.objects.filter(customer=proposal.conversation.customer_id, number=terms.order_number)
+        card["items"] = [item for order in orders.prefetch_related("lines") for item in bill.items(order)]
     if proposal.status != Proposal.Status.PENDING:
         return card
     hint = _("Staff review it once you confirm.") if terms.needs_review else _("Nothing changes until you confirm.")

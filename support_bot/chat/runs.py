@@ -31,10 +31,10 @@ def unfinished_runs() -> QuerySet[Run]:
     return Run.objects.filter(finished_at=None)
 
 
-def ensure_run(conversation: Conversation, *, first_seq: int) -> None:
+def ensure_run(conversation: Conversation, *, first_seq: int, **fields: int) -> None:
     """Make sure that an answer is owed. The caller holds the conversation's lock."""
     if not unfinished_runs().filter(conversation=conversation).exists():
-        run = Run.objects.create(conversation=conversation, first_seq=first_seq)
+        run = Run.objects.create(conversation=conversation, first_seq=first_seq, **fields)
         transaction.on_commit(lambda: enqueue("answer", run.pk))
 
 

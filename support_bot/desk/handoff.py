@@ -1,5 +1,6 @@
 """Passing a conversation between the assistant and people."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from uuid import UUID
 
@@ -12,9 +13,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from orders.errors import Refused
+from support_bot.chat.attachments import AttachmentData, attach
 from support_bot.chat.cards import day_and_time
 from support_bot.chat.limits import count_for_the_minute
 from support_bot.chat.runs import ensure_run, unfinished_runs
+from support_bot.chat.visitor_cards import contact_card
 from support_bot.desk.notifications import tell_customer_later, tell_staff
 from support_bot.desk.opening_hours import next_opening
 from support_bot.models import Author, Conversation, Mode, Turn
@@ -70,11 +73,13 @@ def put_in_queue(locked: Conversation) -> None:
             message = gettext_noop(
                 "Our team is away until %(time)s, and will answer here then. You can leave a message now."
             )
-            announce(locked, message, time=f"{day_and_time(opens)} (UTC{opens.isoformat()[-6:]})")
+            announce(locked, message, time=day_and_time(opens))
         else:
             announce(
                 locked, gettext_noop("You are in the queue for a person, who will answer here. You can keep writing.")
             )
+        if locked.visitor_id and not locked.contact_email:
+            locked.add_turn(Author.SYSTEM, card=contact_card())
     tell_staff(locked)
 
 
@@ -96,7 +101,9 @@ def stop_waiting(conversation: Conversation) -> None:
 
 def first_unanswered(conversation: Conversation) -> Turn | None:
     """The first message that the assistant has not read, and that nobody has spoken after."""
-    answers = conversation.turns.filter(author__in=[Author.STAFF, Author.ASSISTANT]).exclude(text="")
+    answers = conversation.turns.filter(author__in=[Author.STAFF, Author.ASSISTANT]).exclude(
+        text="", attachments__isnull=True
+    )
     answered_to = answers.aggregate(seq=Max("seq", default=0))["seq"]
     read_to = conversation.model_messages.aggregate(seq=Max("read_seq", default=0))["seq"]
     return conversation.turns.filter(author=Author.CUSTOMER, seq__gt=max(answered_to, read_to)).first()
@@ -123,12 +130,14 @@ def take_over(conversation: Conversation, user: User, *, displacing: int | None 
 
 
 @transaction.atomic
-def reply(conversation: Conversation, user: User, *, text: str, client_id: UUID) -> None:
+def reply(
+    conversation: Conversation, user: User, *, text: str, client_id: UUID, files: Sequence[AttachmentData] = ()
+) -> None:
     if conversation.lock().turns.filter(client_id=client_id).exists():
         return
     locked = take_over(conversation, user)
     locked.unread = 0
-    locked.add_turn(Author.STAFF, text, client_id=client_id, staff=user)
+    attach(locked.add_turn(Author.STAFF, text, client_id=client_id, staff=user, attachments=files or None))
     tell_customer_later(locked)
 
 

@@ -11,14 +11,23 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from orders.database import release_connection
+from orders.errors import TooFast
 from orders.models import Delivery
 from orders.outbox import Kind, register
+from support_bot.chat import limits
+from support_bot.chat.attachments import text_with_file_names
 from support_bot.models import Author, Conversation
 
 # A customer who has not seen an answer by then is taken to have left.
 SECONDS_TO_SEE = 90
 # About eight and a half hours in all.
 BACKOFF_SECONDS = [60 * 2**tries for tries in range(9)]
+# For an hour. Anyone can become a visitor, ask for a person, and leave somebody else's address.
+MAILS_ABOUT_VISITORS, MAILS_TO_AN_UNPROVEN_INBOX = 20, 5
+
+
+def can_mail() -> bool:
+    return "dummy" not in settings.EMAIL_BACKEND
 
 
 def tell_staff(conversation: Conversation) -> None:
@@ -45,26 +54,40 @@ def about_conversation(send: Callable[[Conversation], None]) -> Callable[[Delive
 def mail_staff(conversation: Conversation) -> None:
     if not conversation.waiting_since:
         return
+    if conversation.visitor_id:
+        try:
+            limits.count("mails about visitors", "all", limit=MAILS_ABOUT_VISITORS, seconds=3600)
+        except TooFast:
+            return  # The queue still shows them.
     answerers = User.objects.with_perm(
         "support_bot.answer_conversation", backend="django.contrib.auth.backends.ModelBackend"
     )
     addresses = settings.SUPPORT_STAFF_EMAILS or [user.email for user in answerers if user.is_staff and user.email]
     link = settings.SUPPORT_PUBLIC_URL + reverse("admin:support_bot_conversation_change", args=[conversation.pk])
-    about = f"{conversation.customer}: {conversation.handoff_summary or conversation.title}"
+    about = f"{conversation.shopper}: {conversation.handoff_summary or conversation.title}"
     with translation.override(settings.LANGUAGE_CODE):
         mail(_("A customer is waiting for a person"), [about, link], addresses)
 
 
 def mail_customer(conversation: Conversation) -> None:
     unseen = conversation.turns.filter(seq__gt=conversation.seen_seq, author__in=[Author.STAFF, Author.SYSTEM])
-    answers = [turn.text for turn in unseen.exclude(staff=None)]
-    if not (answers and conversation.customer and conversation.customer.email):
+    answers = [text_with_file_names(turn) for turn in unseen.exclude(staff=None)]
+    proven = conversation.customer.email if conversation.customer else ""
+    if not (answers and (address := proven or conversation.contact_email)):
         return
     with translation.override(conversation.language):
-        link = _("To reply, open the conversation: %(link)s") % {
-            "link": f"{settings.SUPPORT_PUBLIC_URL}/#{conversation.pk}"
-        }
-        mail(_("We have answered you"), [*answers, link], [conversation.customer.email])
+        if proven:
+            link = f"{settings.SUPPORT_PUBLIC_URL}/#{conversation.pk}"
+            ending = _("To reply, open the conversation: %(link)s") % {"link": link}
+        else:
+            # Past the limit this raises, and the outbox tries again later.
+            limits.count("answers", limits.inbox_of(address), limit=MAILS_TO_AN_UNPROVEN_INBOX, seconds=3600)
+            ending = _(
+                "This address was left in our chat. To reply, open the chat again in the same browser. "
+                "If that was not you, ignore this e-mail."
+            )
+        # Only staff's words go in, so that nobody can send a text of their own to a stranger.
+        mail(_("We have answered you"), [*answers, ending], [address])
     Conversation.objects.filter(pk=conversation.pk, seen_seq__lt=conversation.last_seq).update(
         seen_seq=conversation.last_seq
     )

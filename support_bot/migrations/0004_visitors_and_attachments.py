@@ -60,6 +60,34 @@ class Migration(migrations.Migration):
             name='visitor',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='conversations', to='support_bot.visitor'),
         ),
+        migrations.CreateModel(
+            name='VerifiedSession',
+            fields=[
+                ('digest', models.CharField(help_text='Of the token, which is not stored.', max_length=64, primary_key=True, serialize=False)),
+                ('expires_at', models.DateTimeField()),
+                ('customer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='orders.customer')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='signincode',
+            name='conversation',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='support_bot.conversation'),
+        ),
+        migrations.AddField(
+            model_name='modelcall',
+            name='for_visitor',
+            field=models.BooleanField(db_default=False, default=False, verbose_name='for a visitor'),
+        ),
+        migrations.AddField(
+            model_name='run',
+            name='settled_from',
+            field=models.PositiveIntegerField(db_default=0, default=0),
+        ),
+        migrations.AddField(
+            model_name='run',
+            name='settled_to',
+            field=models.PositiveIntegerField(db_default=0, default=0),
+        ),
         migrations.AddConstraint(
             model_name='conversation',
             constraint=models.CheckConstraint(condition=models.Q(models.Q(('customer', None), ('owner', None), ('visitor__isnull', False)), models.Q(('customer__isnull', False), ('owner', None), ('visitor', None)), models.Q(('customer', None), ('owner__isnull', False), ('visitor', None)), _connector='OR'), name='has_exactly_one_owner'),

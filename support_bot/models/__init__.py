@@ -7,7 +7,7 @@ from support_bot.models.identity import Identity
 from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow
 from support_bot.models.proposals import Proposal
 from support_bot.models.runs import ModelMessage, Run, Summary
-from support_bot.models.sign_in import SignInCode, Visitor
+from support_bot.models.sign_in import SignInCode, VerifiedSession, Visitor
 
 __all__ = [
     "Article",
@@ -33,5 +33,6 @@ __all__ = [
     "Summary",
     "ToolCall",
     "Turn",
+    "VerifiedSession",
     "Visitor",
 ]

@@ -25,6 +25,8 @@ class ModelCall(AuditRow):
     cache_read_tokens = models.PositiveIntegerField(_("tokens read from cache"), default=0)
     cache_write_tokens = models.PositiveIntegerField(_("tokens written to cache"), default=0)
     cost = models.DecimalField(_("cost (USD)"), max_digits=14, decimal_places=8, null=True)
+    # Kept here, as a visitor who signs in must not take what they spent out of the visitors' budget.
+    for_visitor = models.BooleanField(_("for a visitor"), default=False, db_default=False)
 
     class Meta:
         verbose_name = _("model call")

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.errors import NotFound
 from orders.models import Customer
-from support_bot.lib.markdown import render_markdown
+from support_bot.lib.markdown import render_links, render_markdown
 from support_bot.lib.wakeups import wake
 from support_bot.models.identity import Identity
 
@@ -41,6 +41,10 @@ class Conversations(models.QuerySet["Conversation"]):
 
     def with_shoppers(self) -> "Conversations":
         return self.filter(owner__isnull=True)
+
+    def noting_unread(self) -> "Conversations":
+        later = Turn.objects.filter(conversation=models.OuterRef("pk"), seq__gt=models.OuterRef("seen_seq"))
+        return self.annotate(has_unread=models.Exists(later.filter(author=Author.STAFF)))
 
     def get_or_refuse(self, pk: uuid.UUID) -> "Conversation":
         try:
@@ -111,6 +115,15 @@ class Conversation(models.Model):
         assert self.owner_id, "a constraint gives every conversation one owner"
         return Identity.staff(self.owner_id)
 
+    @property
+    def shopper(self) -> str:
+        """What staff call whoever is asking."""
+        if self.customer:
+            return str(self.customer)
+        if self.contact_email:
+            return _("Visitor, %(email)s (unproven)") % {"email": self.contact_email}
+        return str(_("Visitor"))
+
     def lock(self) -> "Conversation":
         """A fresh copy, locked until the transaction ends."""
         return Conversation.objects.select_for_update(no_key=True).get_or_refuse(self.pk)
@@ -125,7 +138,8 @@ class Conversation(models.Model):
         self.save()
         if author != Author.CUSTOMER:
             transaction.on_commit(partial(wake, self.pk))
-        html = render_markdown(text) if text and author == Author.ASSISTANT else ""
+        render = {Author.ASSISTANT: render_markdown, Author.STAFF: render_links}.get(author)
+        html = render(text) if text and render else ""
         return Turn.objects.create(conversation=self, seq=self.last_seq, author=author, text=text, html=html, **fields)
 
 

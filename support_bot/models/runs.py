@@ -10,6 +10,9 @@ class Run(models.Model):
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="runs")
     first_seq = models.PositiveIntegerField(help_text="The first message that this run answers.")
+    # A question that waited for a sign-in may be followed by turns that need no second answer. These are their ends.
+    settled_from = models.PositiveIntegerField(default=0, db_default=0)
+    settled_to = models.PositiveIntegerField(default=0, db_default=0)
     due_at = models.DateTimeField(db_default=Now(), help_text="When any worker may claim it.")
     attempt = models.PositiveIntegerField(default=0, help_text="The fence: only its latest value may write.")
     claims = models.PositiveIntegerField(default=0, help_text="Claims never given back: the current one and crashes.")
@@ -29,6 +32,10 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return f"run {self.pk}"
+
+    def is_background(self, seq: int) -> bool:
+        """Whether that turn is only something to know, and nothing to answer."""
+        return seq < self.first_seq or self.settled_from <= seq <= self.settled_to
 
 
 class ModelMessage(models.Model):

@@ -16,6 +16,8 @@ class SignInCode(models.Model):
     handled = models.BooleanField(default=False)
     customer = models.ForeignKey(Customer, models.CASCADE, null=True, related_name="+")
     digest = models.CharField(max_length=64, blank=True)
+    # Set when it was asked for in a chat, and not on the sign-in page.
+    conversation = models.ForeignKey("Conversation", models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
         return str(self.pk)
@@ -29,3 +31,14 @@ class Visitor(models.Model):
 
     def __str__(self) -> str:
         return str(self.pk)
+
+
+class VerifiedSession(models.Model):
+    """What a right code in a chat opens. It is a row, so that signing out really ends it."""
+
+    digest = models.CharField(primary_key=True, max_length=64, help_text="Of the token, which is not stored.")
+    customer = models.ForeignKey(Customer, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"session of {self.customer_id}"

@@ -30,7 +30,7 @@ class SearchProductsInput(Record):
     page: Page = 1
 
 
-@tool(activity=_("Searching the catalogue…"))
+@tool(activity=_("Searching the catalogue…"), audience="shopper")
 def search_products(context: Context, args: SearchProductsInput) -> Result:
     """Find products, with each variant's SKU, options, price and availability. A product's description and link are
     on its first variant. Use it for questions about a product, its price or stock, and to find the variant that a
@@ -76,14 +76,15 @@ class QuoteShippingInput(Record):
     page: Page = 1
 
 
-@tool(activity=_("Working out the shipping fee…"))
+@tool(activity=_("Working out the shipping fee…"), audience="shopper")
 def quote_shipping(context: Context, args: QuoteShippingInput) -> Result:
     """Work out what shipping an order, or some items, to a place would cost. With neither it gives the rates to that
     place, and with no arguments all rates. Not for what an order was charged: get_order has that."""
     if not (args.country or args.region or args.order_number or args.items):
         return Result(page_of("rates", (pick(rate, *RATE_FIELDS) for rate in ShippingRate.objects.all()), args.page))
     order = selectors.get_order(customer=context.customer, number=args.order_number) if args.order_number else None
-    known = (order and order.address) or context.customer.address or {}
+    customer = context.conversation.customer
+    known = (order and order.address) or (customer and customer.address) or {}
     country = args.country or known.get("country")
     if not country:
         raise Refused(gettext("Which country is it going to?"))

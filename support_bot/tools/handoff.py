@@ -9,7 +9,7 @@ class HandOffInput(Record):
     summary: Text = Field("", description="For staff: what the customer needs, order numbers, and what was tried.")
 
 
-@tool(activity=_("Finding a person…"))
+@tool(activity=_("Finding a person…"), audience="shopper")
 def hand_off(context: Context, args: HandOffInput) -> Result:
     """Pass the conversation to a person. Use it when the customer asks for one now, or needs something that no tool
     can do. It ends your turn, and the customer is told what happens next. Not for a request that staff have already

@@ -13,7 +13,7 @@ class SearchHelpInput(Record):
     query: Text = Field(min_length=1, description="Key words, in the language that the article is likely to be in.")
 
 
-@tool(activity=_("Searching the help pages…"))
+@tool(activity=_("Searching the help pages…"), audience="shopper")
 def search_help(context: Context, args: SearchHelpInput) -> Result:
     """Search the shop's help articles for its policies: returns, delivery, warranty, invoices and the like. Link to
     the url of the article that your answer rests on. Not for facts about an order or a product's price."""

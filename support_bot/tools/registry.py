@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, Literal, TypeVar, get_type_hints
 
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import Promise
@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 from orders.changes.base import Change
 from orders.changes.registry import require_plain_name
 from orders.changes.terms import Terms
+from orders.errors import Refused
 from orders.models import Customer
 from orders.registry import Registry
 from support_bot.chat.cards import Card
@@ -24,6 +25,8 @@ from support_bot.models.identity import Kind
 from support_bot.tools.schemas import input_schema
 
 Audience = Kind
+# Whom a tool is offered to. A shopper is a customer or a visitor.
+OfferedTo = Audience | Literal["shopper"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,8 @@ class Context:
 
     @property
     def customer(self) -> Customer:
-        assert self.conversation.customer, "only a customer's conversation is offered a customer's tools"
+        if not self.conversation.customer:
+            raise Refused(gettext("Please sign in first. That needs your account."))
         return self.conversation.customer
 
 
@@ -59,13 +63,16 @@ class Tool:
     arguments: type[BaseModel]
     function: Callable[[Context, Any], Result]
     activity: Promise | str
-    audience: Audience = "customer"
+    audience: OfferedTo = "customer"
     version: int = 1
     seconds: float = 10
 
     @property
     def is_switched_on(self) -> bool:
         return not issubclass(self.arguments, Change) or self.arguments.is_switched_on()
+
+    def is_for(self, audience: Audience) -> bool:
+        return self.audience == audience or (self.audience == "shopper" and audience != "staff")
 
     @cached_property
     def definition(self) -> ToolDefinition:
@@ -99,7 +106,7 @@ TOOLS: Registry[Tool] = Registry()
 
 
 def tool(
-    *, activity: Promise | str, audience: Audience = "customer", version: int = 1, seconds: float = 10
+    *, activity: Promise | str, audience: OfferedTo = "customer", version: int = 1, seconds: float = 10
 ) -> Callable[[Function], Function]:
     """Register a function. `activity` is what the customer reads while it runs."""
 

@@ -67,7 +67,7 @@ def may_ask_about_shop(user: User) -> bool:
 
 
 def tools_for(audience: Audience) -> dict[str, Tool]:
-    return {name: tool for name, tool in sorted(TOOLS.items()) if tool.audience == audience and tool.is_switched_on}
+    return {name: tool for name, tool in sorted(TOOLS.items()) if tool.is_for(audience) and tool.is_switched_on}
 
 
 class Toolbox:

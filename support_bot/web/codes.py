@@ -17,7 +17,7 @@ from orders.models import Customer
 from orders.outbox import Kind, register
 from orders.text import fold
 from support_bot.desk.notifications import mail
-from support_bot.models import SignInCode
+from support_bot.models import Conversation, SignInCode
 
 MINUTES_VALID = 10
 DIGITS = 8
@@ -34,9 +34,9 @@ def digest_of(pk: object, code: str) -> str:
 
 
 @transaction.atomic
-def request_code(email: str) -> SignInCode:
+def request_code(email: str, conversation: Conversation | None = None) -> SignInCode:
     """Does the same for every address, so neither the answer nor its timing shows which ones exist."""
-    request = SignInCode.objects.create(email=email, language=translation.get_language())
+    request = SignInCode.objects.create(email=email, conversation=conversation, language=translation.get_language())
     CODE_MAIL.add(subject=str(request.pk))
     return request
 
@@ -64,19 +64,27 @@ CODE_MAIL = register(
 )
 
 
-@transaction.atomic
-def redeem(pks: list[str], typed: str) -> User | None:
+def use_code(pk: uuid.UUID | str | None, typed: str) -> Customer | None:
+    """Spend the code, and return its customer, locked. The caller has begun a transaction."""
     code = "".join(filter(str.isdigit, fold(typed)))
-    matching = live_codes().filter(digest__in=[digest_of(pk, code) for pk in pks])
+    matching = live_codes().filter(digest=digest_of(pk, code))
     if not (request := matching.first()):
         return None
     customer = lock_customer(request.customer_id)
-    if not matching.delete()[0]:
+    if not matching.delete()[0] or (customer.user and not customer.user.is_active):
+        return None
+    return customer
+
+
+@transaction.atomic
+def redeem(pks: list[str], typed: str) -> User | None:
+    """Of the codes that a browser has asked for, only the last one works."""
+    if not (pks and (customer := use_code(pks[-1], typed))):
         return None
     if not customer.user:
         customer.user = User.objects.create_user(f"customer-{uuid.uuid4().hex}")
         customer.save(update_fields=["user"])
-    return customer.user if customer.user.is_active else None
+    return customer.user
 
 
 def forget_old_codes() -> None:

@@ -9,18 +9,21 @@ from django.contrib.auth import login
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from orders.errors import TooFast
+from orders.models import Customer
 from orders.text import fold
 from support_bot.chat import limits
 from support_bot.demo.seed import demo_accounts
+from support_bot.desk.notifications import can_mail
+from support_bot.lib.client_address import client_address
 from support_bot.web.codes import redeem, request_code
 
 MAX_ATTEMPTS = 10
-MAX_CODES = 5
 ATTEMPT_SECONDS = 15 * 60
 
 
@@ -30,13 +33,14 @@ def explaining_limits(view: Callable[..., HttpResponseBase]) -> Callable[..., Ht
         try:
             return view(request)
         except TooFast as refusal:
-            return render(request, "chat/refused.html", {"reason": refusal}, status=429)
+            way_back = reverse("admin:login" if request.path_info.startswith("/admin/") else "sign-in")
+            return render(request, "chat/refused.html", {"reason": refusal, "way_back": way_back}, status=429)
 
     return explained
 
 
 def limiting_attempts(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """Counted by account, not by address: behind a proxy, addresses are all alike or can be forged."""
+    """Counted by account, as whoever guesses at one can come from many addresses."""
 
     @explaining_limits
     @wraps(view)
@@ -53,11 +57,20 @@ def limiting_attempts(view: Callable[..., HttpResponseBase]) -> Callable[..., Ht
     return limited
 
 
+def is_customer(request: HttpRequest) -> bool:
+    return request.user.is_authenticated and Customer.objects.filter(user=request.user.pk).exists()
+
+
 class SignInView(LoginView):
     template_name = "chat/sign_in.html"
 
+    def get(self, request: HttpRequest, *args: str, **kwargs: object) -> HttpResponse:
+        """The browser's Back button leads here from the chat."""
+        return redirect("chat") if is_customer(request) else super().get(request, *args, **kwargs)
+
     def get_context_data(self, **context: object) -> dict[str, object]:
-        context["can_mail"] = "dummy" not in settings.EMAIL_BACKEND
+        context["allows_visitors"] = settings.SUPPORT_VISITORS
+        context["can_mail"] = can_mail()
         return super().get_context_data(**context, demo_accounts=demo_accounts() if settings.SUPPORT_DEMO else [])
 
 
@@ -72,11 +85,9 @@ def ask_for_code(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "chat/code.html", {"error": _("That is not an e-mail address.")}, status=400)
     email = form.cleaned_data["email"].lower()
-    limits.count("codes sent", email, limit=MAX_CODES, seconds=ATTEMPT_SECONDS)
-    # People ask again when mail is slow, and then type whichever code came first.
-    asked = request.session.get("code", {})
-    earlier = asked["ids"][-MAX_CODES:] if asked.get("email") == email else []
-    request.session["code"] = {"ids": [*earlier, str(request_code(email).pk)], "email": email}
+    browser = request.META.get("CSRF_COOKIE") or client_address(request)
+    limits.count_mail_request("codes", email=email, asker=browser, client_address=client_address(request))
+    request.session["code"] = {"ids": [str(request_code(email).pk)], "email": email}
     return redirect("enter-code")
 
 
@@ -86,6 +97,8 @@ def enter_code(request: HttpRequest) -> HttpResponse:
     if not (asked := request.session.get("code")):
         return redirect("sign-in")
     if request.method != "POST":
+        if is_customer(request):
+            return redirect("chat")
         return render(request, "chat/code.html", {"email": asked["email"]})
     limits.count("codes tried", asked["email"], limit=MAX_ATTEMPTS, seconds=ATTEMPT_SECONDS)
     if user := redeem(asked["ids"], request.POST.get("code", "")):

@@ -4,10 +4,12 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from django.utils.translation import gettext as _
+
 from support_bot.llm.basic.choosing import Undecided, mentions_an_order
 from support_bot.llm.basic.intents import Request, requests_in
-from support_bot.llm.basic.replies import REPLIES, answer_staff, not_understood, plain
-from support_bot.llm.basic.session import NeedsTool, Session, ToolFailed
+from support_bot.llm.basic.replies import REPLIES, answer_staff, ask_to_sign_in, not_understood, plain
+from support_bot.llm.basic.session import NeedsSignIn, NeedsTool, Session, ToolFailed
 from support_bot.llm.protocol import Block, Message, Prompt, Reply, signature, text_block
 
 
@@ -20,7 +22,12 @@ class BasicModel:
     def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
         session = Session(prompt)
         answers, needed = [], {}
-        for request in (request for question in session.questions or [""] for request in requests_in(question)):
+        if session.has_files:
+            answers.append(
+                _("Thank you. I can't look at photos or files, but our team sees them if you ask for a person.")
+            )
+        questions = session.questions or ([] if session.has_files else [""])
+        for request in (request for question in questions for request in requests_in(question)):
             try:
                 answers.append(answer(session, request))
             except NeedsTool as need:
@@ -33,7 +40,7 @@ class BasicModel:
             return Reply(Message("assistant", calls), "tool_use")
         if self.caveat:
             answers.append(self.caveat)
-        return Reply(Message("assistant", [text_block("\n\n".join(dict.fromkeys(answers)))]), "end_turn")
+        return Reply(Message("assistant", [text_block("\n\n".join(dict.fromkeys(filter(None, answers))))]), "end_turn")
 
 
 def answer(session: Session, request: Request) -> str:
@@ -43,6 +50,8 @@ def answer(session: Session, request: Request) -> str:
         if request.intent not in REPLIES or request.intent in ("order", "product"):
             request = about_an_order(session, request) or request
         return REPLIES.get(request.intent, not_understood)(session, request)
+    except NeedsSignIn:
+        return ask_to_sign_in(session, request)
     except Undecided as question_back:
         return str(question_back)
     except ToolFailed as error:
@@ -52,7 +61,7 @@ def answer(session: Session, request: Request) -> str:
 def about_an_order(session: Session, request: Request) -> Request | None:
     """A message that only names an order answers "which order?", or else asks to see it."""
     has_digits = any(character.isdigit() for character in request.text)
-    if not (request.codes or (has_digits and mentions_an_order(session, request))):
+    if not (request.codes or (has_digits and not session.is_visitor and mentions_an_order(session, request))):
         return None
     asked = session.request_left_open()
     return replace(

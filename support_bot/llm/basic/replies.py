@@ -3,16 +3,14 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime
 
 from django.utils.translation import gettext as _
 
 from orders.addresses import country_code, country_names, format_address
-from orders.models import Order, PaymentMethod, Shipment
+from orders.models import Order, PaymentMethod
 from orders.money import format_money
 from orders.shipping import region_key
 from orders.text import describe_options
-from support_bot.chat.cards import day_and_time
 from support_bot.llm.basic.choosing import Undecided, choose_order
 from support_bot.llm.basic.intents import PHRASES, Request
 from support_bot.llm.basic.session import Session, ToolData
@@ -55,9 +53,7 @@ def state_of(order: ToolData) -> str:
 
 
 def show_order(session: Session, request: Request) -> str:
-    order = session.call("get_order", order_number=choose_order(session, request, OPEN))
-    total = _("Its total is %(total)s.") % {"total": format_money(order["total"], order["currency"])}
-    return f"{state_of(order)}\n{total}"
+    return state_of(session.call("get_order", order_number=choose_order(session, request, OPEN)))
 
 
 def track_parcel(session: Session, request: Request) -> str:
@@ -69,17 +65,7 @@ def track_parcel(session: Session, request: Request) -> str:
         return (
             paragraphs(state, _("No tracking number is on record for it.")) if tracking["status"] in SHIPPED else state
         )
-    lines = [state_of(tracking)]
-    for position, parcel in enumerate(tracking["parcels"][:MAX_LISTED], 1):
-        name = plain(f"{parcel.get('carrier', '')} {parcel['tracking_number']}")
-        status = dict(Shipment.Status.choices).get(parcel.get("status"))
-        lines.append(_("Tracking number: %(parcel)s") % {"parcel": f"{name} · {status}" if status else name})
-        if latest := next((event for event in tracking["events"] if event["parcel"] == position), None):
-            when = day_and_time(datetime.fromisoformat(latest["at"]))
-            what = plain(" · ".join(latest[part] for part in ("description", "place") if part in latest))
-            lines.append(_("Latest update, %(time)s: %(event)s") % {"time": when, "event": what})
-        lines += [parcel["warning"]] if "warning" in parcel else []
-    return "\n".join(lines)
+    return paragraphs(state_of(tracking), _("The tracking details are above."))
 
 
 def list_orders(session: Session, request: Request) -> str:
@@ -92,6 +78,8 @@ def shipping_fee(session: Session, request: Request) -> str:
     rates = [] if request.codes else session.call("quote_shipping")["rates"]
     place = place_named(request, rates)
     about_an_order = re.search("my order|订单", request.text) or (request.refers_back and session.order_discussed())
+    if session.is_visitor and not (rates or about_an_order or request.codes):
+        return not_understood(session, request)
     if not rates or (about_an_order and not place):
         order = session.call("get_order", order_number=choose_order(session, request, OPEN))
         if "shipping_fee" not in order:
@@ -165,7 +153,7 @@ def show_account(session: Session, request: Request) -> str:
 
 
 def cancel_order(session: Session, request: Request) -> str:
-    if "cancel_order" not in session.tools:
+    if "cancel_order" not in session.tools and not session.is_visitor:
         return _("This shop does not make that change in chat. Please ask for a person.")
     session.call("cancel_order", order_number=choose_order(session, request, UNSENT, SHIPPED))
     return _("Please check the details above. The order is cancelled only when you press Confirm.")
@@ -203,6 +191,13 @@ def fetch_person(session: Session, request: Request) -> str:
     return session.call("hand_off", summary=request.as_typed)  # The handoff ends the run, so no reply follows.
 
 
+def ask_to_sign_in(session: Session, request: Request) -> str:
+    """Someone who asks about sending things back may only want the rule, so they get that as well."""
+    rule = quote_help(session, request) if request.intent == "return" else ""
+    session.call("ask_to_sign_in")
+    return paragraphs(rule, _("To help with your order or account, I need you to sign in. I will answer right after."))
+
+
 def answer_staff(session: Session, request: Request) -> str:
     if numbers := request.codes or re.findall(r"\d{3,}", request.text):
         return state_of(session.call("look_up_order", order_number=numbers[0]))
@@ -218,6 +213,8 @@ def offer() -> str:
 
 
 def not_understood(session: Session, request: Request) -> str:
+    if session.has_files:
+        return ""  # The words are most likely about the file, which has its own answer.
     return quote_help(session, request) or paragraphs(
         _("Sorry, I did not understand that, and our help pages have nothing on it."), offer()
     )
@@ -237,7 +234,7 @@ def answer_about_policy(session: Session, request: Request) -> str:
         return paragraphs(
             quoted,
             offer_changes(session, replace(request, intent="return"))
-            if re.search(PHRASES["returning"], request.text)
+            if re.search(PHRASES["returning"], request.text) and not session.is_visitor
             else "",
         ) or not_understood(session, request)
     except Undecided as question_back:

@@ -19,6 +19,10 @@ class NeedsTool(Exception):
         self.call = call
 
 
+class NeedsSignIn(Exception):
+    """The reply needs a tool that only customers have."""
+
+
 class ToolFailed(Exception):
     pass
 
@@ -43,13 +47,17 @@ class Session:
     def __init__(self, prompt: Prompt) -> None:
         messages = prompt.messages
         self.tools = {tool["name"] for tool in prompt.tools}
+        self.is_visitor = "ask_to_sign_in" in self.tools
         self.results = earlier_results(messages)
         answers = [n for n, message in enumerate(messages) if message.role == "assistant" and not message.calls]
         start = answers[-1] + 1 if answers else 0
         self.questions = joined([question for message in messages[start:] for question in message.questions])
+        self.has_files = any(message.has_files for message in messages[start:])
         self.earlier = messages[:start]
 
     def call(self, tool: str, **arguments: object) -> Any:
+        if self.is_visitor and tool not in self.tools:
+            raise NeedsSignIn
         call = Call("", tool, arguments)
         if (result := self.results.get(signature(call))) is None:
             raise NeedsTool(call)
