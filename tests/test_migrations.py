@@ -4,10 +4,11 @@ import uuid
 
 import pytest
 from django.core.management import call_command
-from django.db import connection
+from django.db import IntegrityError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from orders.models import Delivery
+from support_bot.models import Conversation, Visitor
 
 RELEASED = [("orders", "0001_initial"), ("support_bot", "0001_initial")]
 
@@ -37,6 +38,19 @@ def test_webhooks_and_mail_that_were_waiting_are_in_the_outbox(released):
         ("answered", str(conversation.pk), "", "pending"),
         ("code", str(code.pk), "", "pending"),
     }
+
+
+def test_released_conversations_keep_their_one_owner(released):
+    customer = released("orders.Customer").objects.create(id="lin")
+    user = released("auth.User").objects.create(username="sue")
+    for owner in ({"customer": customer}, {"owner": user}):
+        released("support_bot.Conversation").objects.create(language="en", **owner)
+    upgrade()
+
+    assert {each.identity for each in Conversation.objects.all()} == {("customer", "lin"), ("staff", str(user.pk))}
+    for owners in ({"customer": None}, {"visitor": Visitor.objects.create()}):
+        with pytest.raises(IntegrityError, match="has_exactly_one_owner"):
+            Conversation.objects.filter(customer="lin").update(**owners)
 
 
 @pytest.mark.django_db

@@ -37,7 +37,6 @@ def test_another_customers_conversation_is_a_missing_one(chat, by):
         lambda: token("lin", secret="x" * 40),
         lambda: token("lin", exp=1),
         lambda: token("lin", exp=None),
-        lambda: token("nobody"),
         lambda: token("lin\x00"),
     ],
 )

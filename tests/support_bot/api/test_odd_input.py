@@ -121,7 +121,7 @@ def test_a_token_may_live_long_but_its_times_must_be_seconds(chat, client, setti
         return client.get(route.format(path=chat.path), headers={"Authorization": f"Bearer {bearer}"})
 
     assert get(exp=9_999_999_999).status_code == 200
-    assert "not milliseconds" in get(exp=int(time.time() * 1000)).json()["detail"]
+    assert "not milliseconds" in get(exp=int(time.time() * 1000)).json()["reason"]
     for claim in ("exp", "nbf", "iat"):
         for value in (float("inf"), float("nan"), 10**400, [1], "soon"):
             response = get(**{claim: value})

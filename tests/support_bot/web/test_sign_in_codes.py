@@ -28,6 +28,11 @@ def test_a_code_signs_its_customer_in_once_and_only_in_the_browser_that_asked(as
     assert "wrong" in client.post("/sign-in/code", {"code": code}).text
 
 
+def test_only_the_newest_code_works(ask, client):
+    codes = [ask("lin@example.com", client)[1] for _ in range(2)]
+    assert [client.post("/sign-in/code", {"code": code}).status_code for code in codes] == [200, 302]
+
+
 def test_the_form_does_not_reveal_which_addresses_exist(ask, mailoutbox):
     pages = [ask(email)[0] for email in ("lin@example.com", "nobody@example.com")]
     assert (
