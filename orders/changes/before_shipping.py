@@ -15,6 +15,7 @@ from orders.changes.terms import Plan, Terms, Unit
 from orders.changes.units import MAX_UNITS, free_units, pick_units, price_difference, replacement, require_price
 from orders.errors import Refused
 from orders.models import Customer, Order
+from orders.money import format_money
 from orders.pricing import ZERO
 from orders.selectors import get_order
 from orders.validation import Key, Record, Text
@@ -181,6 +182,20 @@ class ChangeOrderPayment(OrderChange):
         if not refunds:
             raise Refused(gettext("No other method has paid for this order, so there is nothing to move."))
         return {"movements": [ledger.payment(sum((refund.amount or ZERO for refund in refunds), ZERO), code), *refunds]}
+
+    @classmethod
+    def describe(cls, terms: Terms) -> list[tuple[str, str]]:
+        """The ledger has a payment and refunds, but to the customer it is one sum that moves."""
+        payment, *refunds = terms.movements
+        amount = payment.amount or ZERO
+        rows = [(gettext("Amount to move"), format_money(amount, terms.currency))]
+        for refund in refunds:
+            share = f" · {format_money(refund.amount or ZERO, terms.currency)}" if len(refunds) > 1 else ""
+            rows.append((gettext("Old payment method"), f"{refund.method}{share}"))
+        rows.append((gettext("New payment method"), str(payment.method)))
+        if payment.balance is not None:
+            rows.append((gettext("Left on the gift card"), format_money(payment.balance - amount, terms.currency)))
+        return rows
 
     def write(self, order: Order, terms: Terms, actor: Actor) -> None:
         Ledger(order).write(terms.movements)

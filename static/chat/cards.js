@@ -1,5 +1,8 @@
 import { changeButtons, decisionButtons } from "./changes.js";
 import { el } from "./dom.js";
+import { asDay, asDayAndTime } from "./times.js";
+
+const COPIED_MS = 2000;
 
 /** Every word of a card comes from the server, already in the conversation's language. */
 export function renderCard({ card, action }, chat) {
@@ -11,9 +14,10 @@ export function renderCard({ card, action }, chat) {
     card.items?.length && el("ul", { class: "items" }, card.items.map(item)),
     card.facts?.length && el("dl", { class: "facts" }, card.facts.map(fact)),
     card.timeline?.length && el("ol", { class: "timeline" }, card.timeline.map(trackingEvent)),
-    card.orders && el("ul", { class: "order-list" }, card.orders.map((order) => orderChoice(order, chat))),
+    card.track && el("div", { class: "buttons track" }, el("button", { onclick: () => chat.say(card.track.message) }, card.track.label)),
+    card.orders && orderList(card, chat),
     card.rows?.length && table(card),
-    card.links?.length && el("ul", { class: "links" }, card.links.map(({ url, label }) => el("li", {}, el("a", { href: url, target: "_blank", rel: "noreferrer" }, label)))),
+    card.links?.length && el("ul", { class: "links" }, card.links.map((each) => el("li", {}, outwardLink(each)))),
     card.hint && el("p", { class: "hint" }, card.hint),
     card.changes?.length && changeButtons(card, chat),
     action?.status === "pending" && decisionButtons(card, action, chat),
@@ -22,7 +26,25 @@ export function renderCard({ card, action }, chat) {
 
 const status = ({ code, label }) => el("span", { class: `status ${code.replace(/\W/g, "")}` }, label);
 
-const fact = ({ label, value, is_total }) => el("div", { class: is_total && "total" }, el("dt", {}, label), el("dd", {}, value));
+const outwardLink = ({ url, label }) => el("a", { href: url, target: "_blank", rel: "noreferrer" }, label);
+
+function fact({ label, value, is_total, at, can_copy, link }) {
+  const text = el("span", {}, at ? asDay(new Date(at)) : value);
+  const tools = can_copy && el("dd", { class: "tools" }, link && outwardLink(link), copyButton(text));
+  return el("div", { class: is_total && "total" }, el("dt", {}, label), el("dd", {}, text), tools);
+}
+
+/** `navigator.clipboard` is missing on plain HTTP, and barred in a shop's frame. Copying a selection is neither. */
+function copyButton(text) {
+  const onclick = () => {
+    getSelection().selectAllChildren(text);
+    if (!document.execCommand("copy")) return;
+    button.textContent = gettext("Copied");
+    setTimeout(() => (button.textContent = gettext("Copy number")), COPIED_MS);
+  };
+  const button = el("button", { class: "quiet", onclick }, gettext("Copy number"));
+  return button;
+}
 
 const about = ({ picture, description }) =>
   el(
@@ -44,8 +66,10 @@ const item = ({ name, options, quantity, price, unit_price, paid, shipped }) =>
     shipped && el("span", { class: "note status" }, shipped),
   );
 
-const trackingEvent = ({ time, place, description }) =>
-  el("li", {}, description, el("small", {}, [time, place].filter(Boolean).join(" · ")));
+function trackingEvent({ at, time, place, description, parcel }) {
+  const when = at ? asDayAndTime(new Date(at)) : interpolate(gettext("%s (the shop's time)"), [time]);
+  return el("li", {}, description, el("small", {}, [when, place, parcel].filter(Boolean).join(" · ")));
+}
 
 const table = ({ title, columns, rows }) =>
   el(
@@ -58,6 +82,25 @@ const table = ({ title, columns, rows }) =>
       rows.map((row) => el("tr", {}, row.map((cell) => el("td", {}, cell)))),
     ),
   );
+
+function orderList(card, chat) {
+  const list = el("ul", { class: "order-list" });
+  const add = ({ orders, more }) => {
+    list.append(...orders.map((order) => orderChoice(order, chat)));
+    if (!more) return;
+    const showMore = async () => {
+      const next = await chat.api.get(`/order-list?${more.query}`);
+      if (!row.isConnected) return; // It was pressed twice.
+      add(next);
+      (row.nextElementSibling ?? row.previousElementSibling).firstChild.focus();
+      row.remove();
+    };
+    const row = el("li", {}, el("button", { class: "more", onclick: () => chat.attempt(showMore) }, more.label));
+    list.append(row);
+  };
+  add(card);
+  return list;
+}
 
 const orderChoice = (order, chat) =>
   el(

@@ -3,19 +3,22 @@ import { ConversationList } from "./conversations.js";
 import { byId, el, setText } from "./dom.js";
 import { Poller } from "./poller.js";
 import { Transcript } from "./transcript.js";
+import { addUnreadMarks } from "./unread.js";
 
 const STILL_CURRENT_MS = 60 * 60 * 1000;
 const idInAddress = () => location.hash.match(/^#([0-9a-f-]{36})$/)?.[1];
 
 /** Ties the parts of the page to the conversation that is open. Emits "state" after each poll. */
 export class Chat extends EventTarget {
-  constructor(api, { storageKey } = {}) {
+  constructor(api, { storageKey, storage } = {}) {
     super();
     this.api = api;
+    this.storage = storage;
     this.isOnScreen = true;
     this.transcript = new Transcript(this);
     this.list = new ConversationList(this);
     this.composer = new Composer(this, storageKey);
+    addUnreadMarks(this);
     for (const button of document.querySelectorAll("[data-say]")) {
       button.addEventListener("click", () => this.say(button.textContent));
     }
@@ -30,13 +33,13 @@ export class Chat extends EventTarget {
     document.addEventListener("visibilitychange", () => document.hidden || this.poller?.wake());
   }
 
-  async start() {
+  async start(preferredId) {
     if (idInAddress()) this.open(idInAddress());
     await this.attempt(() => this.list.load());
     if (this.id) return;
     const isCurrent = ({ mode, updated_at: updated }) =>
       mode === "staff" || (mode !== "closed" && Date.now() - new Date(updated) < STILL_CURRENT_MS);
-    this.open(this.list.known.find(isCurrent)?.id);
+    this.open((this.list.known.find(({ id }) => id === preferredId) ?? this.list.known.find(isCurrent))?.id);
   }
 
   open(id) {
@@ -82,7 +85,8 @@ export class Chat extends EventTarget {
   }
 
   post(message) {
-    return this.act("messages", message, ({ seq }) => this.showSent({ ...message, seq }));
+    const attachments = message.attachments?.map(({ id }) => id);
+    return this.act("messages", { ...message, attachments }, ({ seq }) => this.showSent({ ...message, seq }));
   }
 
   /** The server holds the next poll until there is news, so the page shows its own message by itself. */
@@ -96,12 +100,22 @@ export class Chat extends EventTarget {
 
   /** Posts to the open conversation, starting one if there is none, and shows what comes of it. */
   async act(route, body, onStored) {
-    if (!this.id) this.open((await this.api.post("/conversations")).id);
-    const answer = await this.api.post(`/conversations/${this.id}/${route}`, body);
+    const id = await this.ensureConversation();
+    const answer = await this.api.post(`/conversations/${id}/${route}`, body);
+    if (id !== this.id) return answer; // Another conversation was opened meanwhile.
     onStored?.(answer);
     this.transcript.scrollToEnd();
     this.poller?.wake();
     return answer;
+  }
+
+  /** The open conversation's id. Two quick presses on an empty page share one new conversation. */
+  async ensureConversation() {
+    if (this.id) return this.id;
+    this.starting ??= this.api.post("/conversations").finally(() => (this.starting = null));
+    const { id } = await this.starting;
+    if (!this.id) this.open(id);
+    return id;
   }
 
   async attempt(work) {

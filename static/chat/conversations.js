@@ -1,6 +1,5 @@
 import { byId, el } from "./dom.js";
-
-const WHEN = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+import { asDayAndTime } from "./times.js";
 
 /** The list of earlier conversations. */
 export class ConversationList {
@@ -11,6 +10,7 @@ export class ConversationList {
   }
 
   async load(page = 1) {
+    if (this.chat.api.identity.isNobody) return;
     const { results, next } = await this.chat.api.get(`/conversations?page=${page}`);
     const all = [...(page > 1 ? this.known : []), ...results.filter((conversation) => conversation.title)];
     this.known = [...new Map(all.map((conversation) => [conversation.id, conversation])).values()];
@@ -20,18 +20,20 @@ export class ConversationList {
     this.markCurrent();
   }
 
-  entry({ id, title, updated_at: updated }) {
+  entry({ id, title, updated_at: updated, has_unread: hasUnread }) {
     const onclick = (event) => {
       event.preventDefault();
       this.chat.open(id);
     };
-    const link = el("a", { href: `#${id}`, onclick }, el("span", {}, title), el("small", {}, WHEN.format(new Date(updated))));
+    const mark = hasUnread && el("b", { class: "unread-mark" }, gettext("New reply"));
+    const link = el("a", { href: `#${id}`, onclick }, el("span", {}, title), el("small", {}, asDayAndTime(new Date(updated)), mark));
     return el("li", {}, link);
   }
 
   markCurrent() {
     for (const link of byId("conversations").querySelectorAll("a")) {
       link.ariaCurrent = link.hash === `#${this.chat.id}` ? "true" : null;
+      if (link.ariaCurrent) link.querySelector(".unread-mark")?.remove();
     }
   }
 }

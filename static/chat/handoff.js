@@ -5,8 +5,14 @@ export function addHandoff(chat) {
   const presence = byId("presence");
   const assistant = presence.textContent;
   let unseen = 0;
+  let isAsking = false;
 
-  byId("handoff").addEventListener("click", () => chat.attempt(() => chat.act("handoff")));
+  byId("handoff").addEventListener("click", async () => {
+    if (isAsking || byId("handoff").ariaDisabled === "true") return;
+    isAsking = true;
+    await chat.attempt(() => chat.act("handoff"));
+    isAsking = false;
+  });
   byId("resume").addEventListener("click", () => chat.attempt(() => chat.act("resume")).then(() => chat.composer.box.focus()));
 
   chat.addEventListener("state", ({ detail: { mode, waiting, turns, cursor } }) => {

@@ -12,7 +12,7 @@ function thumbs(turn, chat) {
   const onsubmit = (event) => {
     event.preventDefault();
     chat.attempt(async () => {
-      await send(input.value);
+      await send(input.value.trim() || undefined);
       form.hidden = true;
       thanks.textContent = gettext("Thank you.");
       chat.transcript.holdFocus();
@@ -23,7 +23,7 @@ function thumbs(turn, chat) {
     const onclick = () =>
       chat.attempt(async () => {
         rating = value;
-        await send(input.value);
+        await send();
         for (const button of buttons) button.ariaPressed = String(button.value === rating);
         form.hidden = false;
         form.scrollIntoView({ block: "nearest" });
@@ -31,5 +31,5 @@ function thumbs(turn, chat) {
     const attributes = { class: "quiet", value, title: label, "aria-label": label, "aria-pressed": String(rating === value), onclick };
     return el("button", attributes, byId("thumb").content.cloneNode(true));
   });
-  return el("div", { class: "rating", "aria-live": "off" }, buttons, thanks, form);
+  return el("div", { class: "rating" }, buttons, thanks, form);
 }

@@ -1,5 +1,8 @@
+import { renderAttachments } from "./attachments.js";
 import { renderCard } from "./cards.js";
 import { byId, el, setText } from "./dom.js";
+import { Draft } from "./draft.js";
+import { messageTime } from "./times.js";
 
 const NEAR_THE_END_PX = 48;
 
@@ -7,6 +10,7 @@ export class Transcript {
   constructor(chat) {
     this.chat = chat;
     this.log = byId("log");
+    this.draft = new Draft(this.log);
     this.scroller = byId("scroller");
     this.scroller.addEventListener("scroll", () => (byId("jump").hidden = this.isAtTheEnd()));
     byId("jump").addEventListener("click", () => {
@@ -17,18 +21,17 @@ export class Transcript {
 
   clear() {
     this.firstSeq = null;
+    this.draft.end();
     this.log.replaceChildren();
-    this.show({ turns: [], busy: false, draft: "" });
+    this.show({ turns: [], busy: false, draft: "", draft_html: "" });
   }
 
-  /** The draft stays outside the log, so that a screen reader announces each reply once, when it is whole. */
-  show({ turns, busy, draft, activity }) {
+  show({ turns, busy, draft, draft_html: html, activity }) {
     const following = this.isAtTheEnd();
     this.firstSeq ??= turns[0]?.seq ?? null;
     for (const turn of turns) this.append(turn);
-    byId("draft").hidden = !draft;
-    setText(byId("draft").firstElementChild, draft.replaceAll("**", ""));
-    setText(byId("activity"), busy && !draft ? activity || gettext("Thinking…") : "");
+    this.draft.show(draft, html);
+    setText(byId("activity"), busy && !html ? activity || gettext("Thinking…") : "");
     byId("earlier-turns").hidden = !(this.firstSeq > 1);
     if (following) this.scrollToEnd();
   }
@@ -40,7 +43,8 @@ export class Transcript {
       this.log.querySelector(`.card.order[data-order="${CSS.escape(card.order_number)}"] footer:not(:has(form))`)?.remove();
     }
     this.cardOf(action)?.replaceWith(renderCard(turn, this.chat));
-    this.log.append(this.render(turn));
+    if (turn.author !== "customer") this.draft.end();
+    (this.draft.isShowing ? this.draft.below : this.log).append(this.render(turn));
   }
 
   cardOf(action) {
@@ -65,11 +69,12 @@ export class Transcript {
     const speaker = { customer: gettext("You"), assistant: gettext("Assistant"), staff: gettext("Staff") }[turn.author];
     return el(
       "div",
-      { class: `turn ${turn.author}` },
+      { class: `turn ${turn.author}`, "data-seq": turn.seq },
       speaker && el("span", { class: turn.author === "staff" ? "byline" : "unseen" }, speaker),
+      turn.attachments?.length && renderAttachments(turn.attachments, this.chat),
       turn.text && bubble(turn),
       turn.card && !this.cardOf(turn.action) && renderCard(turn, this.chat),
-      this.decorate?.(turn),
+      speaker && (turn.text || !turn.card) && el("div", { class: "meta", "aria-live": "off" }, messageTime(turn.at), this.decorate?.(turn)),
     );
   }
 
@@ -83,11 +88,11 @@ export class Transcript {
   }
 }
 
-function bubble({ text, html, at }) {
-  const node = el("div", { class: "bubble", title: new Date(at).toLocaleString(document.documentElement.lang) }, text);
+function bubble({ author, text, html }) {
+  const node = el("div", { class: "bubble" }, text);
   if (html) {
-    node.classList.add("prose");
-    node.innerHTML = html; // The only markup that the page takes in. The server has sanitised it.
+    node.classList.toggle("prose", author === "assistant");
+    node.innerHTML = html; // The server has sanitised it.
   }
   return node;
 }

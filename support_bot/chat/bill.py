@@ -1,6 +1,7 @@
 """An order's lines and amounts as a card shows them. They add up to its total."""
 
 from decimal import Decimal
+from itertools import accumulate, takewhile
 from typing import NotRequired, TypedDict
 
 from django.utils.translation import gettext as _
@@ -53,6 +54,18 @@ def items(order: Order) -> list[Item]:
             entry["shipped"] = shipping_progress(order.units_shipped(line), line.quantity)
         shown.append(entry)
     return shown
+
+
+def amount_moved(order: Order) -> Decimal:
+    """A change of payment method is in the ledger as a payment, followed by as much refunded to other methods."""
+    moved = Decimal(0)
+    entries = [entry for entry in order.payments.all() if entry.made_here]
+    for position, payment in enumerate(entries, 1):
+        refunds = takewhile(lambda entry: entry.kind == "refund", entries[position:])
+        sums = accumulate(refund.amount for refund in refunds if refund.method != payment.method)
+        if payment.kind == "payment" and payment.amount in sums:
+            moved += payment.amount
+    return moved
 
 
 def amounts(order: Order) -> list[tuple[str, str]]:

@@ -9,8 +9,10 @@ from django.utils.translation import gettext as _
 
 from orders.database import release_connection
 from orders.errors import NotFound
+from support_bot.chat.attachments import AttachmentData
 from support_bot.chat.cards import Card
 from support_bot.chat.drafts import Draft, is_first_sight, read_draft
+from support_bot.lib.unfinished_markdown import render_draft
 from support_bot.lib.wakeups import waiters
 from support_bot.models import Author, Identity, Mode, Turn
 
@@ -23,8 +25,9 @@ LONGER_FOR_EACH_HELD_POLL_MS = 150
 # One statement sees one moment. With two, a reply could be stored in between, and the page be told that nothing is
 # owed without having been given the answer. There is a row for each new turn, or one with no turn.
 STATE_AND_TURNS = f"""
-    SELECT c.last_seq, c.mode, c.assignee_id, r.id AS run_id, r.attempt, p.tool, p.status,
-           t.id, t.seq, t.author, t.text, t.html, t.card, t.action_id, t.client_id, t.rating, t.created_at
+    SELECT c.last_seq, c.seen_seq, c.mode, c.assignee_id, r.id AS run_id, r.attempt, p.tool, p.status,
+           t.id, t.seq, t.author, t.text, t.html, t.card, t.action_id, t.client_id, t.rating, t.created_at,
+           t.attachments
     FROM support_bot_conversation c
     LEFT JOIN support_bot_run r ON r.conversation_id = c.id AND r.finished_at IS NULL
     LEFT JOIN support_bot_turn t ON t.conversation_id = c.id AND t.seq <= %(last)s AND t.seq > COALESCE(
@@ -50,6 +53,7 @@ class TurnData(TypedDict):
     html: NotRequired[str]
     card: NotRequired[Card]
     action: NotRequired[ProposalData]
+    attachments: NotRequired[list[AttachmentData]]
     rating: NotRequired[str]
     client_id: NotRequired[UUID]
 
@@ -57,8 +61,10 @@ class TurnData(TypedDict):
 class PollAnswer(TypedDict):
     turns: list[TurnData]
     cursor: int
+    seen_seq: int
     busy: bool
     draft: str
+    draft_html: str
     activity: str
     mode: str
     waiting: bool
@@ -74,6 +80,7 @@ class State(NamedTuple):
     mode: str
     has_assignee: bool
     run: tuple[int, int] | None  # The id and attempt of the run that owes an answer.
+    seen_seq: int = 0
 
     def draft(self) -> Draft:
         return read_draft(*self.run) if self.run else Draft()
@@ -96,8 +103,10 @@ def poll(*, caller: Identity, conversation_id: UUID, after: int | None, before: 
     return {
         "turns": state.turns,
         "cursor": state.cursor,
+        "seen_seq": state.seen_seq,
         "busy": bool(state.run),
         "draft": draft.text,
+        "draft_html": render_draft(draft.text),
         "activity": draft.activity,
         "mode": state.mode,
         "waiting": state.mode == Mode.STAFF and not state.has_assignee,
@@ -145,6 +154,7 @@ def read_state(caller: Identity, conversation_id: UUID, after: int | None, befor
         mode=row.mode,
         has_assignee=row.assignee_id is not None,
         run=row.run_id and (row.run_id, row.attempt),
+        seen_seq=row.seen_seq,
     )
 
 
@@ -156,6 +166,8 @@ def as_data(turn: Turn, tool: str, status: str) -> TurnData:
         data["card"] = turn.card
     if turn.action_id:
         data["action"] = {"id": turn.action_id, "tool": tool, "status": status}
+    if turn.attachments:
+        data["attachments"] = turn.attachments
     if turn.rating:
         data["rating"] = turn.rating
     if turn.client_id:

@@ -76,8 +76,9 @@ def customers_named(case: Case) -> list[str]:
 
 def visible(value: object) -> Iterator[str]:
     """The words on a card, without its buttons."""
+    unread = ("kind", "code", "changes", "buttons", "track", "more", "at", "can_copy", "link")
     if isinstance(value, dict):
-        yield from visible([part for key, part in value.items() if key not in ("kind", "code", "changes", "buttons")])
+        yield from visible([part for key, part in value.items() if key not in unread])
     elif isinstance(value, list):
         yield from (words for part in value for words in visible(part))
     elif value:

@@ -1,14 +1,30 @@
-"""Markdown to safe HTML. Done once, when a turn is stored."""
+"""Text to safe HTML: Markdown for the assistant, and links alone for staff."""
 
 import re
+from html import escape
 
 import nh3
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
 
+from support_bot.lib.links import AddressFinder
+
 CJK = re.compile("[\u3000-\u303f\u3400-\u9fff\uff00-\uffef]")
 TAGS = {"p", "br", "strong", "em", "s", "code", "pre", "blockquote", "ul", "ol", "li", "a", "hr"}
 TAGS |= {"h1", "h2", "h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "th", "td"}
+# As in 30*40*50cm, 长30*宽40, 12"*8", L*W*H and 138****1234.
+LITERAL_ASTERISKS = re.compile(
+    r"""(?<=\d)\*+(?=\d)|(?<=\d)\*(?=[^\W_])|(?<=[\w"”″)])\*(?=\d)|(?<=[A-Za-z])\*(?=[A-Za-z])"""
+)
+
+
+def literal_asterisks(state: StateInline, silent: bool) -> bool:
+    if not (found := LITERAL_ASTERISKS.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.pending += found[0]
+    state.pos = found.end()
+    return True
 
 
 def emphasis_beside_chinese(state: StateInline, silent: bool) -> bool:
@@ -24,7 +40,10 @@ def emphasis_beside_chinese(state: StateInline, silent: bool) -> bool:
 
 
 # No images: loading one would tell its host whatever the model had been tricked into putting in the address.
-parser = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20}).disable("image")
+parser = MarkdownIt("js-default", {"breaks": True, "linkify": True, "maxNesting": 20}).disable("image")
+parser.linkify = addresses = AddressFinder()
+parser.inline.ruler.disable("linkify")  # It goes round `match`. The rule that runs after it finds the same addresses.
+parser.inline.ruler.before("emphasis", "literal_asterisks", literal_asterisks)
 parser.inline.ruler.at("emphasis", emphasis_beside_chinese)
 cleaner = nh3.Cleaner(
     tags=TAGS,
@@ -36,3 +55,12 @@ cleaner = nh3.Cleaner(
 
 def render_markdown(text: str) -> str:
     return cleaner.clean(parser.render(text))
+
+
+def render_links(text: str) -> str:
+    """Plain text whose web addresses are links. Empty if it has none, as the text itself will then do."""
+    html, done = "", 0
+    for found in addresses.match(text):
+        html += f'{escape(text[done : found.index])}<a href="{escape(found.url)}">{escape(found.raw)}</a>'
+        done = found.last_index
+    return html and cleaner.clean(html + escape(text[done:])).replace("\n", "<br>")

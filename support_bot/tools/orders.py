@@ -19,11 +19,11 @@ from orders.models import Line, Order, Shipment
 from orders.pricing import paid_totals
 from orders.records import OrderStatus
 from orders.validation import Key, Label, Record
-from support_bot.chat.cards import order_card, order_list_card, parcel_card
+from support_bot.chat.bill import amount_moved
+from support_bot.chat.cards import order_card, parcel_card
+from support_bot.chat.order_list import order_page
 from support_bot.tools.paging import Page, more, page_of
 from support_bot.tools.registry import Context, Result, tool
-
-ORDERS_ON_A_PAGE = 10
 
 OrderNumber = Annotated[Key, Field(description="As the customer or list_orders gives it.")]
 Statuses = Annotated[list[OrderStatus], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
@@ -48,18 +48,15 @@ class ListOrdersInput(Record):
 def list_orders(context: Context, args: ListOrdersInput) -> Result:
     """List the customer's orders, newest first, with status, total and item names. Use it when they give no order
     number. If exactly one order fits what they say, go on with it without asking. Not for details or tracking."""
-    found = selectors.list_orders(customer=context.customer, statuses=args.status, query=args.query)
-    start = (args.page - 1) * ORDERS_ON_A_PAGE
-    fetched = list(found.prefetch_related("lines")[start : start + ORDERS_ON_A_PAGE + 1])
-    orders = fetched[:ORDERS_ON_A_PAGE]
+    found = order_page(customer=context.customer, status=args.status, query=args.query, page=args.page)
     summaries = [
         pick(order, "number", "status", "total", "currency")
         | times(order)
         | {"items": [line.name[:50] for line in order.lines.all() if line.quantity][:8]}
-        for order in orders
+        for order in found.orders
     ]
-    data = {"orders": summaries} | (more(args.page) if len(fetched) > len(orders) else {})
-    return Result(data, [order_list_card(orders)] if args.show and orders else [])
+    data = {"orders": summaries} | (more(args.page) if found.next_query else {})
+    return Result(data, [found.card()] if args.show and found.orders else [])
 
 
 class OrderInput(Record):
@@ -102,6 +99,8 @@ def describe_order(order: Order, page: int) -> Result:
         "changes_allowed": [change.name for change in changes_allowed(order)],
         **page_of("lines", lines, page),
     }
+    if moved := amount_moved(order):
+        data["moved_between_methods_not_refunded"] = str(moved)
     if order.status == Order.Status.DELIVERED and (reason := RequestReturn.obstacle(order)):
         data["why_no_changes"] = reason
     return Result(data, [order_card(order)])

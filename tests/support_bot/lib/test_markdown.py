@@ -1,10 +1,12 @@
 import re
 
 import pytest
+from django.utils.html import strip_tags
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support_bot.lib.markdown import TAGS, render_markdown
+from support_bot.lib.markdown import TAGS, render_links, render_markdown
+from support_bot.lib.unfinished_markdown import render_draft
 
 
 @pytest.mark.parametrize("text", ["**注意：**请看", "请看**“这里”**吧", "**Note:** look"])
@@ -21,3 +23,42 @@ def test_markdown_never_yields_active_markup(pieces):
     html = render_markdown("".join(pieces))
     assert set(re.findall(r"<(\w+)", html)) <= TAGS
     assert 'href="javascript' not in html
+
+
+@pytest.mark.parametrize("text", ["30*40*50cm", "30cm*40cm*50cm", "长30*宽40*高50", "L*W*H", "138****1234 139****5678"])
+def test_sizes_and_masked_numbers_keep_their_asterisks(text):
+    assert render_markdown(text) == f"<p>{text}</p>\n"
+    assert f"<strong>{text}</strong>" in render_markdown(f"**{text}**")
+
+
+@pytest.mark.parametrize("render", [render_markdown, render_links])
+@pytest.mark.parametrize(
+    ("text", "addresses"),
+    [
+        ("See https://shop.example/a_b_c?x=1.", ["https://shop.example/a_b_c?x=1"]),
+        ("请看https://shop.example/help。谢谢", ["https://shop.example/help"]),
+        ("（www.shop.com/a），或https://shop.example/b查看", ["http://www.shop.com/a", "https://shop.example/b"]),
+        ("Done.It is in notes.md, not javascript:alert(1)", []),
+    ],
+)
+def test_bare_addresses_are_links(render, text, addresses):
+    assert re.findall(r'href="(.*?)"', render(text)) == addresses
+
+
+def test_staff_text_is_not_markdown():
+    html = render_links("**a** <b>\nhttps://shop.example")
+    assert html.startswith("**a** &lt;b&gt;<br><a ")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "It is **on its way**, *today*, as `YT77` ~~or not~~. See [our policy](https://shop.example/a).",
+        "**注意：**请看[退货政策](/help/returns)。\n\n## 步骤\n\n- **一**\n- 二\n\n```\ncode\n```\n\n完",
+        "Rates:\n\n| Zone | Fee |\n|---|---|\n| **East** | 12 |\n| West | 35 |\n\nThat is all.",
+    ],
+)
+def test_no_draft_of_a_reply_shows_a_raw_mark(reply):
+    for end in range(len(reply)):
+        assert not re.search(r"[*`~|#\[\]()]|--", strip_tags(render_draft(reply[:end]))), reply[:end]
+    assert render_draft(reply) == render_markdown(reply)

@@ -5,6 +5,12 @@ from tests.helpers import Chat, work
 from tests.samples import order
 
 
+def shown_for(chat, question):
+    """The answer's words and cards."""
+    before = len(chat.cards)
+    return f"{chat.say(question)} {chat.cards[before:]}"
+
+
 @pytest.mark.parametrize(
     ("question", "fact"),
     [
@@ -22,14 +28,19 @@ from tests.samples import order
     ],
 )
 def test_questions_are_answered_from_the_database(chat, question, fact):
-    assert fact in chat.say(question)
+    assert fact in shown_for(chat, question)
 
 
 def test_it_asks_which_order_only_when_several_fit_and_remembers_the_question(chat):
     import_shop({"orders": [order("A2026", "shipped", shipments=[{"tracking_number": "SF123"}])]})
     assert "Which order" in chat.say("Where is my parcel?")
     assert [each["number"] for each in chat.cards[-1]["orders"]] == ["A2026", "A2024"]
-    assert "SF123" in chat.say("A2026")
+    assert "SF123" in shown_for(chat, "A2026")
+
+
+def test_an_answer_does_not_repeat_its_card(chat):
+    assert "YT7700123456" not in chat.say("Where is A2024?")
+    assert "211.00" not in chat.say("A2024多少钱")
 
 
 def test_a_customer_with_no_orders_is_told_so(shop):
@@ -42,7 +53,7 @@ def test_two_quick_messages_are_both_answered(chat):
     chat.send("How much is shipping?")
     work()
     (answer,) = chat.said()
-    assert "YT7700123456" in answer
+    assert "has shipped" in answer
     assert "shipping rates" in answer
 
 
@@ -60,7 +71,7 @@ def test_two_quick_messages_are_both_answered(chat):
     ],
 )
 def test_follow_ups_partial_numbers_and_double_questions(chat, questions, facts):
-    answer = [chat.say(question) for question in questions][-1]
+    answer = [shown_for(chat, question) for question in questions][-1]
     assert [fact for fact in facts if fact not in answer] == []
 
 

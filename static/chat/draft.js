@@ -1,0 +1,33 @@
+import { byId, el } from "./dom.js";
+
+/** The reply so far, in the box that the whole reply will have. It stays outside the log, so that a screen reader
+ * announces each reply once. A message sent meanwhile waits below it, rather than appear above it and out of sight. */
+export class Draft {
+  constructor(log) {
+    this.log = log;
+    this.text = this.html = "";
+    this.node = byId("draft");
+    this.bubble = el("div", { class: "bubble prose" });
+    this.below = el("div", { id: "below-draft" });
+    this.node.replaceChildren(this.bubble, el("div", { class: "meta" }));
+    this.node.after(this.below);
+  }
+
+  show(text, html) {
+    if (!text || !text.startsWith(this.text.trim())) this.end();
+    this.text = text;
+    this.node.hidden = !html;
+    // Writing the same markup again would drop the reader's selection. The server has sanitised it.
+    if (html !== this.html) this.bubble.innerHTML = this.html = html;
+  }
+
+  /** The reply is stored, or is being written anew. Either way it follows the messages that waited. */
+  end() {
+    this.text = "";
+    this.log.append(...this.below.children);
+  }
+
+  get isShowing() {
+    return Boolean(this.text && this.html);
+  }
+}
