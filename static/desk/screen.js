@@ -1,10 +1,20 @@
 import { byId, newClientId } from "../chat/dom.js";
+import { postFile, Tray } from "../chat/tray.js";
 import { fetched, parsed, repeat } from "./repeat.js";
 
 const screen = byId("screen");
 const entries = byId("entries");
 const problem = byId("problem");
 const box = screen.elements.text;
+const tray =
+  box &&
+  new Tray({
+    dropZone: screen.querySelector(".thread"),
+    complain: (message) => (problem.textContent = message),
+    preview: ({ id }) => `${screen.dataset.files}${id}?small`,
+    upload: (file, options) =>
+      postFile(screen.dataset.files, { "X-CSRFToken": screen.elements.csrfmiddlewaretoken.value }, file, options),
+  });
 let version = "";
 let unsent;
 
@@ -27,13 +37,19 @@ screen.addEventListener("submit", async (event) => {
   const body = new FormData(screen, event.submitter);
   if (body.has("displacing")) body.set("act", "take_over");
   const text = box?.value;
-  if (unsent?.text !== text) unsent = { text, id: newClientId() };
+  const files = ["reply", "note"].includes(body.get("act")) ? await tray.ready() : [];
+  if (!files) return;
+  const ids = files.map(({ id }) => id);
+  for (const id of ids) body.append("attachments", id);
+  const content = JSON.stringify([text, ids]);
+  if (unsent?.content !== content) unsent = { content, id: newClientId() };
   body.set("client_id", unsent?.id ?? "");
   try {
     const response = await fetched(screen.action, { method: "POST", body });
     problem.textContent = (await response.json()).detail ?? "";
     if (response.ok && ["reply", "note"].includes(body.get("act"))) {
       if (box.value.startsWith(text)) box.value = box.value.slice(text.length);
+      tray.clear(files);
       unsent = undefined;
       entries.scrollTop = entries.scrollHeight;
     }

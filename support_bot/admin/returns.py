@@ -18,6 +18,7 @@ from orders.models import Return
 from orders.money import format_money
 from support_bot.admin.common import viewable
 from support_bot.desk.returns import review_return
+from support_bot.models import Author, Turn
 
 
 class DecisionForm(forms.Form):
@@ -65,6 +66,12 @@ def particulars(entry: Return) -> dict[str, object]:
     }
 
 
+def files_sent_with(entry: Return) -> list[object]:
+    """All that the customer sent in the conversation, as a photo often follows the request."""
+    turns = Turn.objects.filter(conversation=entry.conversation_id, author=Author.CUSTOMER, attachments__isnull=False)
+    return [file for turn in turns for file in turn.attachments or []]
+
+
 @admin.register(Return)
 class ReturnAdmin(ReadOnly, admin.ModelAdmin):
     list_display = ["order", "order__customer", "kind", "status"]
@@ -97,6 +104,8 @@ class ReturnAdmin(ReadOnly, admin.ModelAdmin):
                 return redirect(request.path)
         ledger, currency = Ledger(entry.order), entry.order.currency
         context |= {"entry": entry, "form": form, "may_decide": may_decide, "title": str(entry), "opts": self.opts}
+        if entry.conversation_id and request.user.has_perm("support_bot.view_conversation"):
+            context["files"] = files_sent_with(entry)
         context["left"] = format_money(ledger.net, currency)
         context["ledger"] = [
             (row.get_kind_display(), format_money(row.amount, currency), ledger.methods.get(row.method, row.method))

@@ -1,6 +1,7 @@
 """The one screen on which staff work a conversation."""
 
 from typing import cast
+from uuid import UUID
 
 from django import forms
 from django.contrib import admin
@@ -16,6 +17,7 @@ from orders.errors import Refused
 from orders.exporting import ORDER_PARTS
 from orders.selectors import list_orders
 from support_bot.admin.transcript import transcript
+from support_bot.chat.attachments import describe_uploads
 from support_bot.chat.cards import Card, order_card
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.desk import handoff
@@ -35,8 +37,8 @@ def page(request: HttpRequest, conversation: Conversation) -> HttpResponse:
 def orders_beside(request: HttpRequest, conversation: Conversation) -> list[tuple[int, Card]]:
     if not (conversation.customer and request.user.has_perm("orders.view_order")):
         return []
-    orders = list_orders(customer=conversation.customer).prefetch_related(*ORDER_PARTS)[:ORDERS_SHOWN]
-    return [(order.pk, order_card(order)) for order in orders]
+    orders = list_orders(customer=conversation.customer).prefetch_related(*ORDER_PARTS, "shipments__events")
+    return [(order.pk, order_card(order)) for order in orders[:ORDERS_SHOWN]]
 
 
 def live(request: HttpRequest, conversation: Conversation) -> HttpResponse:
@@ -53,16 +55,28 @@ def live(request: HttpRequest, conversation: Conversation) -> HttpResponse:
     return JsonResponse({"version": version} | parts)
 
 
+class IdsField(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: list[str] | None) -> list[UUID]:
+        return [forms.UUIDField().clean(each) for each in value or []]
+
+
 class ActForm(forms.Form):
     act = forms.ChoiceField(choices=[(name, name) for name in ("reply", "note", "take_over", "hand_back", "close")])
     text = forms.CharField(required=False, max_length=MAX_MESSAGE_LENGTH)
     client_id = forms.UUIDField(required=False)
+    attachments = IdsField(required=False)
     displacing = forms.IntegerField(required=False)
     seen_seq = forms.IntegerField(required=False, min_value=0)
 
     def clean(self) -> None:
         data = self.cleaned_data
-        if not self.errors and data["act"] in ("reply", "note") and not (data["text"] and data["client_id"]):
+        if self.errors or data["act"] not in ("reply", "note"):
+            return
+        if data["act"] == "note" and data["attachments"]:
+            raise forms.ValidationError(_("Files go with a reply, not with a private note."))
+        if not ((data["text"] or data["attachments"]) and data["client_id"]):
             raise forms.ValidationError(_("The message has no text."))
 
 
@@ -77,7 +91,8 @@ def act(request: HttpRequest, conversation: Conversation) -> HttpResponse:
     try:
         match data["act"]:
             case "reply":
-                handoff.reply(conversation, user, text=data["text"], client_id=data["client_id"])
+                files = describe_uploads(conversation, data["attachments"])
+                handoff.reply(conversation, user, text=data["text"], client_id=data["client_id"], files=files)
             case "note":
                 conversation.notes.get_or_create(
                     client_id=data["client_id"], defaults={"author": user, "text": data["text"]}

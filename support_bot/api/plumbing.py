@@ -45,6 +45,13 @@ def bears_key(request: HttpRequest, key: str) -> bool:
     return bool(key) and constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {key}")
 
 
+def reasons_in(detail: object) -> list[str]:
+    """A list's errors are nested under each item's position."""
+    if isinstance(detail, dict):
+        detail = list(detail.values())
+    return [reason for item in detail for reason in reasons_in(item)] if isinstance(detail, list) else [str(detail)]
+
+
 def handle_exception(error: Exception, context: dict[str, object]) -> Response | None:
     from rest_framework.views import exception_handler  # That module imports this one, for the parser.
 
@@ -55,6 +62,6 @@ def handle_exception(error: Exception, context: dict[str, object]) -> Response |
     if isinstance(error, Refused):
         return Response({"detail": str(error)}, status=400)
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
-        reasons = [str(reason) for reasons in error.detail.values() for reason in reasons]
+        reasons = reasons_in(error.detail)
         return Response({"detail": " ".join(reasons), "fields": error.detail}, status=400)
     return exception_handler(error, context)

@@ -13,6 +13,7 @@ from orders.database import release_connection
 from support_bot.assistant.breaker import Breaker
 from support_bot.assistant.checkpoints import give_up
 from support_bot.assistant.loop import UnusableReply, run_loop
+from support_bot.assistant.photos import photos_in
 from support_bot.chat.limits import budget_refusal
 from support_bot.chat.runs import Lease, LeaseLost
 from support_bot.lib.logs import logging_about
@@ -85,7 +86,17 @@ def answer_with_model(lease: Lease, model: Model) -> None:
         run_loop(lease, model)
     except HistoryRejected as error:
         logger.warning("Starting a new history, as this one was rejected: %s", error)
+        answer_from_new_history(lease, model)
+
+
+def answer_from_new_history(lease: Lease, model: Model) -> None:
+    try:
         run_loop(lease, model, new_history=True)
+    except HistoryRejected as error:
+        if not photos_in(lease.run.conversation.turns_after(lease.run.first_seq - 1)):
+            raise
+        logger.warning("Leaving the photos out, as the model may take only text: %s", error)
+        run_loop(lease, model, new_history=True, with_photos=False)
 
 
 def retry_later(lease: Lease, error: TransientModelError, patience: float) -> bool:

@@ -56,7 +56,7 @@ class Checkpoints:
 
     def act_on(self, conversation: Conversation, outcome: Outcome) -> None:
         if outcome.result.gap:
-            question = conversation.turns.get(seq=self.log.serving_seq).text
+            question = conversation.turns.get(seq=self.log.serving_seq).text or outcome.result.gap
             conversation.gaps.get_or_create(question=question, defaults={"query": outcome.result.gap})
         if outcome.result.handoff is not None:
             request_person(conversation, summary=outcome.result.handoff)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from support_bot.llm.protocol import Block, Call, Message, ToolResultBlock, earlier_results, notice_block, rough_tokens
+from support_bot.llm.protocol import Block, Call, Message, ToolResultBlock, earlier_results, notice_block, tokens_in
 
 # However short they are, each is a row to load.
 MAX_MESSAGES = 100
@@ -34,11 +34,11 @@ class History:
         return bool(self.messages) and self.messages[-1].role == "assistant" and not self.open_calls()
 
     def is_longer_than(self, tokens: int) -> bool:
-        return len(self.messages) > MAX_MESSAGES or rough_tokens(self.messages) > tokens
+        return len(self.messages) > MAX_MESSAGES or tokens_in(self.messages) > tokens
 
     def rounds(self) -> int:
         """How often the model has replied since the customer last wrote."""
-        asked = max((n for n, message in enumerate(self.messages) if message.questions), default=0)
+        asked = max((n for n, m in enumerate(self.messages) if m.questions or m.has_files), default=0)
         return sum(message.role == "assistant" for message in self.messages[asked:])
 
     def earlier_results(self) -> dict[str, ToolResultBlock]:

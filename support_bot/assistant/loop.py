@@ -20,12 +20,12 @@ MAX_ROUNDS = 8
 MAX_REWRITES = 3
 
 
-def run_loop(lease: Lease, model: Model, *, new_history: bool = False) -> None:
+def run_loop(lease: Lease, model: Model, *, new_history: bool = False, with_photos: bool = True) -> None:
     """Work until the customer's message has its answer. Raises `ModelError` if this model cannot give one."""
     conversation = lease.run.conversation
     toolbox = Toolbox(conversation)
     prompts = PromptBuilder(toolbox)
-    log = ModelLog(lease, model, fingerprint_of(model, prompts.system, prompts.tools))
+    log = ModelLog(lease, model, fingerprint_of(model, prompts.system, prompts.tools), with_photos=with_photos)
     checkpoints, draft = Checkpoints(lease, log), DraftWriter(lease)
     if new_history:
         log.restart()

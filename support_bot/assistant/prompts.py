@@ -4,6 +4,7 @@ from django.conf import settings
 from django.template.loader import render_to_string
 
 from support_bot.assistant.history import History
+from support_bot.assistant.photos import with_images
 from support_bot.llm.protocol import Prompt
 from support_bot.tools.registry import Audience
 from support_bot.tools.toolbox import Toolbox
@@ -20,4 +21,4 @@ class PromptBuilder:
 
     def build(self, history: History, *, may_call_tools: bool, more_room: bool) -> Prompt:
         max_tokens = settings.SUPPORT_MAX_TOKENS * (2 if more_room else 1)
-        return Prompt(self.system, self.tools, history.to_send(), max_tokens, may_call_tools)
+        return Prompt(self.system, self.tools, with_images(history.to_send()), max_tokens, may_call_tools)

@@ -23,6 +23,7 @@ from support_bot.llm.protocol import (
     TransientModelError,
     Usage,
     rough_tokens,
+    tokens_in,
     with_fields,
 )
 from support_bot.llm.screening import Screen
@@ -70,7 +71,7 @@ class OpenAICompatible:
             raise TransientModelError(f"The stream is malformed: {type(error).__name__}") from None
         if reply.usage == Usage():
             # Some servers never report usage, and the daily limits must hold all the same.
-            sent = rough_tokens([prompt.system, prompt.tools, prompt.messages])
+            sent = rough_tokens([prompt.system, prompt.tools]) + tokens_in(prompt.messages)
             reply = replace(reply, usage=Usage(sent, rough_tokens(reply.message.content)))
         return screen.finish(reply)
 
@@ -117,17 +118,38 @@ def post(request: ServiceJson) -> openai.Stream[object]:
 
 def translated(messages: list[Message]) -> list[ServiceJson]:
     sent: list[ServiceJson] = []
-    for message in messages:
+    for message in joined(messages):
         for result in message.results:
             content = f"Error: {result['content']}" if result.get("is_error") else result["content"]
             sent.append({"role": "tool", "tool_call_id": result["tool_use_id"], "content": content})
         if message.role == "assistant":
             sent.append(assistant_message(message))
-        elif message.text and sent and sent[-1]["role"] == "user":
-            sent[-1]["content"] += f"\n\n{message.text}"  # Some chat templates refuse two user messages in a row.
         elif message.text:
-            sent.append({"role": "user", "content": message.text})
+            sent.append({"role": "user", "content": user_content(message)})
     return sent
+
+
+def joined(messages: list[Message]) -> list[Message]:
+    """Some chat templates refuse two user messages in a row."""
+    merged: list[Message] = []
+    for message in messages:
+        before = merged.pop().content if merged and merged[-1].role == message.role == "user" else []
+        merged.append(Message(message.role, before + message.content))
+    return merged
+
+
+def user_content(message: Message) -> str | list[ServiceJson]:
+    """Plain text wherever that will do, as some servers take no list of parts."""
+    if not message.blocks("image"):
+        return message.text
+    parts: list[ServiceJson] = []
+    for block in message.content:
+        if block["type"] == "text":
+            parts.append({"type": "text", "text": block["text"]})
+        elif block["type"] == "image":
+            url = "data:{media_type};base64,{data}".format_map(block["source"])
+            parts.append({"type": "image_url", "image_url": {"url": url}})
+    return parts
 
 
 def assistant_message(message: Message) -> ServiceJson:

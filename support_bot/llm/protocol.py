@@ -10,6 +10,8 @@ from typing import Any, Literal, NotRequired, Protocol, TypedDict
 from orders.text import storable
 
 NOTICE_TAG = re.compile(r"<(?=\s*/?\s*shop_notice)", re.IGNORECASE)
+FILES_SENT = "The customer sent files with this message."
+PHOTO_TOKENS = 1100  # About what Claude charges for 1024 by 768 pixels.
 
 # JSON that goes to a model service or comes from one. Its shape is the service's, and differs between them.
 ServiceJson = dict[str, Any]
@@ -18,6 +20,18 @@ ServiceJson = dict[str, Any]
 class TextBlock(TypedDict):
     type: Literal["text"]
     text: str
+
+
+class PhotoBlock(TypedDict):
+    """How a history stores a photo. A model is sent an `ImageBlock` in its place."""
+
+    type: Literal["photo"]
+    file: str  # Its name in the storage.
+
+
+class ImageBlock(TypedDict):
+    type: Literal["image"]
+    source: dict[str, str]  # Its "type" is "base64", and it has a "media_type" and the "data".
 
 
 class ToolUseBlock(TypedDict):
@@ -68,7 +82,15 @@ class AttachedBlock(TypedDict):
 
 # One piece of a message. Its "type" says which.
 Block = (
-    TextBlock | ToolUseBlock | ToolResultBlock | ThinkingBlock | RedactedThinkingBlock | ReasoningBlock | AttachedBlock
+    TextBlock
+    | PhotoBlock
+    | ImageBlock
+    | ToolUseBlock
+    | ToolResultBlock
+    | ThinkingBlock
+    | RedactedThinkingBlock
+    | ReasoningBlock
+    | AttachedBlock
 )
 
 
@@ -128,6 +150,10 @@ class Message:
         """What the customer wrote here, without the notices."""
         return [text for text in self.texts if self.role == "user" and not NOTICE_TAG.match(text)]
 
+    @property
+    def has_files(self) -> bool:
+        return self.role == "user" and any(text.startswith(f"<shop_notice>\n{FILES_SENT}") for text in self.texts)
+
 
 def signature(call: Call) -> str:
     """The same for two calls of one tool with the same arguments."""
@@ -183,6 +209,12 @@ def with_fields(request: ServiceJson, fields: Mapping[str, object]) -> ServiceJs
 def rough_tokens(content: object) -> int:
     """Three bytes to a token is about right for Chinese and for JSON, and cautious for English."""
     return len(str(content).encode()) // 3
+
+
+def tokens_in(messages: list[Message]) -> int:
+    """An image costs by its pixels, not by its bytes."""
+    words = [Message(m.role, [b for b in m.content if b["type"] not in ("photo", "image")]) for m in messages]
+    return rough_tokens(words) + PHOTO_TOKENS * sum(len(m.blocks("photo") + m.blocks("image")) for m in messages)
 
 
 def cleaned(value: Any) -> Any:

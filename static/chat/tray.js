@@ -1,0 +1,146 @@
+import { ApiError } from "./api.js";
+import { byId, el } from "./dom.js";
+
+// The server has the same limits. Knowing them here spares a long upload that would be refused.
+const MAX_MEGABYTES = 10;
+const MAX_FILES = 5;
+const UPLOAD_TIMEOUT_MS = 5 * 60 * 1000;
+
+/** The files that will go with the next message. The chat and the desk both have one. */
+export class Tray {
+  items = [];
+
+  /** `upload(file, {signal, onProgress})` stores a file, and `preview(stored)` gives the address of its small copy. */
+  constructor({ dropZone, upload, preview, complain }) {
+    Object.assign(this, { upload, preview, complain });
+    const picker = byId("file-picker");
+    byId("attach").addEventListener("click", () => picker.click());
+    picker.addEventListener("change", () => {
+      this.add([...picker.files]);
+      picker.value = "";
+    });
+    dropZone.addEventListener("paste", (event) => {
+      const { files, types } = event.clipboardData;
+      // Office programs put a picture of the copied text beside the text itself.
+      if (!files.length || (types.includes("text/plain") && types.includes("text/html"))) return;
+      event.preventDefault();
+      this.add([...files]);
+    });
+    dropZone.dataset.dropHint = gettext("Drop photos or PDFs here");
+    for (const name of ["dragover", "dragleave", "drop"]) {
+      dropZone.addEventListener(name, (event) => {
+        if (!event.dataTransfer.types.includes("Files")) return;
+        event.preventDefault();
+        dropZone.classList.toggle("dropping", name === "dragover");
+        if (name === "drop") this.add([...event.dataTransfer.files]);
+      });
+    }
+  }
+
+  add(files) {
+    this.complain("");
+    for (const file of files) {
+      if (this.items.length >= MAX_FILES) {
+        return this.complain(interpolate(gettext("A message can have at most %s files."), [MAX_FILES]));
+      }
+      if (file.size > MAX_MEGABYTES * 1e6) {
+        this.refuse(file, interpolate(gettext("A file can be at most %s MB."), [MAX_MEGABYTES]));
+      } else this.start(file);
+    }
+  }
+
+  start(file) {
+    const item = { stop: new AbortController() };
+    const progress = el("progress", { max: 1, value: 0, "aria-label": gettext("Uploading") });
+    const onclick = () => {
+      this.remove(item);
+      byId("attach").focus();
+    };
+    const remove = el("button", { type: "button", "aria-label": interpolate(gettext("Remove %s"), [file.name]), onclick });
+    item.node = el("li", { title: file.name }, fileLabel(file), progress, remove);
+    this.items.push(item);
+    byId("tray").append(item.node);
+    item.done = this.store(item, file, progress);
+  }
+
+  async store(item, file, progress) {
+    const local = URL.createObjectURL(file);
+    const isShown = showPicture(item.node, local, file.name).finally(() => URL.revokeObjectURL(local));
+    try {
+      item.stored = await this.upload(file, { signal: item.stop.signal, onProgress: (part) => (progress.value = part) });
+    } catch (error) {
+      if (!item.stop.signal.aborted) this.refuse(file, error.message, error.isTransient && (() => this.add([file])));
+      item.hasFailed = !item.stop.signal.aborted;
+      return this.remove(item);
+    }
+    progress.remove();
+    // Most browsers cannot show a HEIC until the server has made a JPEG of it.
+    if (isPhoto(item.stored) && !(await isShown)) showPicture(item.node, this.preview(item.stored), file.name);
+  }
+
+  refuse(file, reason, retry) {
+    this.complain(interpolate(gettext("%s was not added. %s"), [file.name, reason]), retry);
+  }
+
+  /** The stored files once no upload is left, or null if one failed: a message must not leave without its photo. */
+  async ready() {
+    const awaited = [...this.items];
+    await Promise.all(awaited.map((item) => item.done));
+    if (awaited.some((item) => item.hasFailed)) return null;
+    return this.items.every((item) => item.stored) ? this.items.map((item) => item.stored) : this.ready();
+  }
+
+  remove(item) {
+    item.stop.abort();
+    item.node.remove();
+    this.items = this.items.filter((other) => other !== item);
+  }
+
+  /** Takes out these stored files, or everything. */
+  clear(files) {
+    for (const item of this.items) if (!files || files.some(({ id }) => id === item.stored?.id)) this.remove(item);
+  }
+}
+
+async function showPicture(node, address, name) {
+  const picture = el("img", { alt: name });
+  try {
+    picture.src = await address;
+    await picture.decode();
+  } catch {
+    return false;
+  }
+  node.firstElementChild.replaceWith(picture);
+  return true;
+}
+
+export const isPhoto = (file) => file.content_type.startsWith("image/");
+
+export function fileLabel({ name, size }, tag = "span", attributes = {}) {
+  const amount = size < 1e6 ? `${Math.ceil(size / 1e3)} KB` : `${(size / 1e6).toFixed(1)} MB`;
+  return el(
+    tag,
+    { class: "file", ...attributes },
+    el("span", { class: "file-kind" }, name.split(".").at(-1).slice(0, 4).toUpperCase()),
+    el("span", { class: "file-words" }, el("strong", {}, name), el("span", {}, amount)),
+  );
+}
+
+/** `fetch` cannot tell how much of a body has gone. */
+export function postFile(url, headers, file, { signal, onProgress }) {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const request = Object.assign(new XMLHttpRequest(), { responseType: "json", timeout: UPLOAD_TIMEOUT_MS });
+    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    request.onloadend = () => {
+      if (request.status === 201) resolve(request.response);
+      else reject(new ApiError(request.status, request.response?.detail ?? gettext("The shop could not be reached.")));
+    };
+    signal.addEventListener("abort", () => request.abort());
+    request.open("POST", url);
+    for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
+    const body = new FormData();
+    body.set("file", file);
+    request.send(body);
+  });
+}

@@ -1,0 +1,71 @@
+"""Decodes a stranger's image and saves its pixels alone, so that no place, camera or hidden payload comes along."""
+
+from contextlib import suppress
+from io import BytesIO
+from typing import IO, NamedTuple
+
+from PIL import Image, ImageCms, ImageOps
+from pillow_heif import register_heif_opener
+
+register_heif_opener(thumbnails=False)
+
+# What is read, and what each is saved as. Few browsers show HEIC.
+SAVED_AS = {"JPEG": "JPEG", "PNG": "PNG", "WEBP": "WEBP", "HEIF": "JPEG"}
+MAX_MEGAPIXELS = 52  # A phone's "50 MP" is a little over 50.
+LONGEST_SIDE, LONGEST_SMALL_SIDE = 4096, 1024
+
+
+class NotAnImage(Exception):
+    pass
+
+
+class TooManyPixels(Exception):
+    pass
+
+
+class CleanImage(NamedTuple):
+    content_type: str
+    content: bytes
+    small_jpeg: bytes
+
+
+def clean_image(file: IO[bytes]) -> CleanImage:
+    image, kind = decoded(file)
+    content = encoded(image if kind != "JPEG" else on_white(image), kind, quality=88)
+    image.thumbnail((LONGEST_SMALL_SIDE, LONGEST_SMALL_SIDE))
+    return CleanImage(f"image/{kind.lower()}", content, encoded(on_white(image), "JPEG", quality=80))
+
+
+def decoded(file: IO[bytes]) -> tuple[Image.Image, str]:
+    """The first frame, upright and in sRGB, and the format to save it in."""
+    try:
+        source = Image.open(file, formats=list(SAVED_AS))  # This reads only the header.
+        if source.width * source.height > MAX_MEGAPIXELS * 10**6:
+            raise TooManyPixels
+        source.draft(None, (LONGEST_SIDE // 2, LONGEST_SIDE // 2))
+        # Converting 16-bit grey would clip it to white.
+        image = source.point(lambda value: value / 256) if source.mode == "I;16" else source
+        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+        image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+        ImageOps.exif_transpose(image, in_place=True)
+    except (TooManyPixels, Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise TooManyPixels from None
+    except Exception as error:  # Decoders meet damage with errors of many classes.
+        raise NotAnImage from error
+    if profile := image.info.get("icc_profile"):
+        with suppress(ImageCms.PyCMSError):  # A broken profile only costs some colour.
+            ImageCms.profileToProfile(image, BytesIO(profile), ImageCms.createProfile("sRGB"), inPlace=True)
+    image.info = {}
+    return image, SAVED_AS.get(source.format or "", "JPEG")  # A JPEG of several frames calls itself MPO.
+
+
+def on_white(image: Image.Image) -> Image.Image:
+    if image.mode == "RGB":
+        return image
+    return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+
+
+def encoded(image: Image.Image, kind: str, *, quality: int) -> bytes:
+    content = BytesIO()
+    image.save(content, kind, quality=quality)
+    return content.getvalue()
