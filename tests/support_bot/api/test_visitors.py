@@ -266,7 +266,8 @@ def test_whom_a_shops_token_names(sub, claims, customer):
 
 
 def test_a_poll_takes_one_query_with_a_visitors_or_an_addressed_token(django_assert_num_queries, monkeypatch):
-    monkeypatch.setattr("time.time", lambda now=timezone.now().timestamp(): now)
+    now = timezone.now().timestamp()
+    monkeypatch.setattr("time.time", lambda: now)
     for chat in (visit(), Chat("Kim@Example.com")):
         with django_assert_num_queries(1):
             chat.poll()
