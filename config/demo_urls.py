@@ -2,6 +2,9 @@ from django.conf import settings
 from django.urls import include, path
 
 from support_bot.demo import views
+from support_bot.web import pages
+
+handler500 = pages.server_error
 
 urlpatterns = [
     path("demo/sign-in", views.sign_in, name="demo-sign-in"),

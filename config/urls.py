@@ -1,12 +1,15 @@
 from django.contrib import admin
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
+from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog, set_language
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from support_bot.web import pages, widget
+from support_bot.web import help, pages, widget
 from support_bot.web.middleware import in_language_asked
 from support_bot.web.sign_in import SignInView, ask_for_code, enter_code, limiting_attempts
+
+handler500 = pages.server_error
 
 urlpatterns = [
     path("", pages.chat, name="chat"),
@@ -18,6 +21,8 @@ urlpatterns = [
     path(
         "translations.js", in_language_asked(JavaScriptCatalog.as_view(packages=["support_bot"])), name="translations"
     ),
+    path("help", help.index, name="help"),
+    path("help/", RedirectView.as_view(pattern_name="help", query_string=True)),
     path("help/<slug>", pages.article, name="article"),
     path("theme.css", widget.theme, name="theme"),
     path("widget.js", widget.launcher, name="widget"),

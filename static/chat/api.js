@@ -13,7 +13,7 @@ export class ApiError extends Error {
 }
 
 export class Api {
-  /** `identity.headers()` says who is calling; `identity.renew()`, if there is one, is tried after a 401. */
+  /** `identity.headers()` says who is calling; `identity.renew(status)`, if there is one, is tried after a 401 or 403. */
   constructor(base, identity) {
     this.base = base;
     this.identity = identity;
@@ -28,6 +28,7 @@ export class Api {
   }
 
   async request(method, path, body, mayRenew = true) {
+    if (method !== "GET") await this.identity.beforeWriting?.();
     const headers = {
       "Content-Type": "application/json",
       "Accept-Language": document.documentElement.lang,
@@ -41,7 +42,7 @@ export class Api {
       throw new ApiError(response?.ok ? 0 : (response?.status ?? 0), gettext("The shop could not be reached."));
     }
     if (response.ok) return data;
-    if (response.status === 401 && mayRenew && (await this.identity.renew?.())) {
+    if ([401, 403].includes(response.status) && mayRenew && (await this.identity.renew?.(response.status))) {
       return this.request(method, path, body, false);
     }
     throw new ApiError(response.status, data.detail);

@@ -1,47 +1,109 @@
-import { Api } from "./api.js";
-import { Chat } from "./chat.js";
-import { byId, setText } from "./dom.js";
-import { addHandoff } from "./handoff.js";
-import { addRatings } from "./ratings.js";
+import { ApiError } from "./api.js";
+import { Caller } from "./caller.js";
+import { customerChat, resume } from "./customer.js";
+import { byId, el, setText } from "./dom.js";
+import { Memory } from "./memory.js";
 
-const RENEWAL_TIMEOUT_MS = 10000;
-const origins = JSON.parse(byId("origins").textContent);
+const TOKEN_TIMEOUT_MS = 10000;
+const { origins, visitors } = JSON.parse(byId("widget").textContent);
 const waiting = [];
-// In memory only: never in a cookie, in storage or in an address.
-let token = null;
-let hasStarted = false;
+let shopOrigin, chat, caller, isOpen;
+// The shop's token is in memory only: never in a cookie, in storage or in an address.
+let shopper;
 
-/** These messages hold nothing private, and only a listed origin can be the parent. */
-const tellShop = (type) => parent.postMessage({ type }, "*");
+/** Only "ready", which holds nothing, is sent before the shop's page has said where it is. */
+const tellShop = (type, more) => parent.postMessage({ type, ...more }, shopOrigin ?? "*");
 
-const identity = {
-  headers: () => ({ Authorization: `Bearer ${token}` }),
-  renew: () =>
-    new Promise((resolve) => {
-      waiting.push(resolve);
-      setTimeout(resolve, RENEWAL_TIMEOUT_MS);
-      tellShop("need-token");
-    }),
+/** A frame may be refused storage, so it works on a copy of what the launcher keeps on the shop's page. */
+class ShopStorage {
+  constructor(area) {
+    Object.assign(this, { area, items: {} });
+  }
+
+  getItem(key) {
+    return this.items[key] ?? null;
+  }
+
+  setItem(key, value) {
+    this.items[key] = value;
+    tellShop("store", { area: this.area, key, value });
+  }
+
+  removeItem(key) {
+    this.setItem(key, null);
+  }
+}
+const [browser, tab] = ["localStorage", "sessionStorage"].map((area) => new Memory(new ShopStorage(area)));
+
+/** Resolves to whether the shop has said in time who is signed in. */
+const askShop = () =>
+  new Promise((resolve) => {
+    waiting.push(resolve);
+    setTimeout(resolve, TOKEN_TIMEOUT_MS, false);
+    tellShop("need-token");
+  });
+
+async function renew(status) {
+  if (status !== 401) return false;
+  if (await askShop()) return true;
+  throw new ApiError(0, gettext("The shop could not be reached."));
+}
+
+async function connect() {
+  setText(byId("connection"), gettext("Connecting…"));
+  if ((await askShop()) || shopper) return;
+  // A shop that does not answer has signed nobody out. Someone whom it never signed in need not wait for it.
+  if (visitors && !tab.get("owner")?.startsWith("account:")) return begin({ token: null, subject: null });
+  byId("connection").replaceChildren(gettext("The shop could not be reached."), el("button", { onclick: connect }, gettext("Try again")));
+}
+
+function begin(first) {
+  shopper = first;
+  const account = shopper.token && { id: shopper.subject, headers: () => ({ Authorization: `Bearer ${shopper.token}` }), renew };
+  caller = new Caller(byId("chat").dataset.api, { account, browser, tab, restart: () => tellShop("restart") });
+  if (!account && !visitors) return setText(byId("connection"), gettext("Sign in to the shop to chat with us."));
+  setText(byId("connection"), "");
+  byId("composer").inert = byId("handoff").disabled = false;
+  chat = customerChat(caller);
+  chat.isOnScreen = isOpen;
+  chat.addEventListener("unread", ({ detail: count }) => tellShop("unread", { count }));
+  resume(chat, caller);
+}
+
+const HANDLERS = {
+  welcome({ localStorage, sessionStorage, open }) {
+    browser.storage.items = localStorage;
+    tab.storage.items = sessionStorage;
+    isOpen = open;
+    connect();
+  },
+  stored({ key, value }) {
+    browser.storage.items[key] = value;
+    caller?.check();
+  },
+  shown({ open }) {
+    isOpen = open;
+    if (!chat) return;
+    chat.isOnScreen = open;
+    if (!open) return;
+    chat.transcript.scrollToEnd();
+    chat.poller?.wake();
+  },
+  token({ token, subject, failed }) {
+    if (!failed && shopper && shopper.subject !== subject) return tellShop("restart");
+    if (!failed) shopper ? (shopper = { token, subject }) : begin({ token, subject });
+    for (const resolve of waiting.splice(0)) resolve(!failed);
+  },
 };
-const chat = new Chat(new Api(byId("chat").dataset.api, identity));
-addHandoff(chat);
-addRatings(chat);
 
 addEventListener("message", ({ origin, source, data }) => {
   if (source !== parent || !origins.includes(origin)) return;
-  chat.isOnScreen = data.open;
-  if (data.type === "shown" && data.open) chat.poller?.wake();
-  if (data.type !== "token") return;
-  token = data.token;
-  waiting.splice(0).forEach((resolve) => resolve(token));
-  byId("composer").inert = byId("handoff").disabled = !token;
-  if (!token) return setText(byId("connection"), gettext("Sign in to the shop to chat with us."));
-  if (!hasStarted) chat.start();
-  hasStarted = true;
+  shopOrigin = origin;
+  HANDLERS[data?.type]?.(data);
 });
-
 byId("close").addEventListener("click", () => tellShop("close"));
 addEventListener("keydown", ({ key, isComposing }) => {
-  if (key === "Escape" && !isComposing && !byId("sidebar").matches(":popover-open")) tellShop("close");
+  if (key === "Escape" && !isComposing && !document.querySelector(":popover-open, dialog[open]")) tellShop("close");
 });
-tellShop("need-token");
+byId("composer").inert = byId("handoff").disabled = true;
+tellShop("ready");

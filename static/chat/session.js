@@ -1,10 +1,25 @@
-import { Api } from "./api.js";
+import { Api, ApiError } from "./api.js";
 import { Chat } from "./chat.js";
 import { byId } from "./dom.js";
 
-/** A chat for whoever is signed in to this site. */
+/** Whoever is signed in to this site. Another tab can change that, and each sign-in changes the CSRF token. */
+export function sessionAccount() {
+  let { csrf, user } = byId("chat").dataset;
+  return {
+    id: user,
+    headers: () => ({ "X-CSRFToken": csrf }),
+    async renew() {
+      const page = await fetch(location.pathname).then((response) => response.text(), () => "");
+      if (!page) throw new ApiError(0, gettext("The shop could not be reached."));
+      const now = new DOMParser().parseFromString(page, "text/html").getElementById("chat")?.dataset;
+      if (now?.user === user) return (csrf = now.csrf);
+      location.reload();
+      return new Promise(() => {}); // The page is going, and has no error to show.
+    },
+  };
+}
+
 export function chatBySession() {
-  const { api, csrf, user } = byId("chat").dataset;
-  const identity = { headers: () => ({ "X-CSRFToken": csrf }) };
-  return new Chat(new Api(api, identity), { storageKey: `composer:${api}:${user}` });
+  const { api, user } = byId("chat").dataset;
+  return new Chat(new Api(api, sessionAccount()), { storageKey: `composer:${api}:${user}`, storage: sessionStorage });
 }

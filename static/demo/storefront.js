@@ -5,4 +5,9 @@ window.getSupportToken = async () => {
   return (await response.json()).token;
 };
 
-shopper.addEventListener("change", () => window.SupportChat.refresh());
+// Like a real shop, this one remembers who is signed in from page to page.
+shopper.elements.customer.value = sessionStorage.getItem("demo-shopper") ?? "";
+shopper.addEventListener("change", () => {
+  sessionStorage.setItem("demo-shopper", shopper.elements.customer.value);
+  window.SupportChat.refresh();
+});

@@ -1,9 +1,11 @@
 """The pages that customers see."""
 
 from django.conf import settings
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.template.loader import render_to_string
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
@@ -12,6 +14,7 @@ from orders.text import storable
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.llm import has_model
 from support_bot.models import Article
+from support_bot.web.help import language_of_article
 
 
 def shop_context(request: HttpRequest) -> dict[str, str]:
@@ -24,8 +27,11 @@ def chat_context() -> dict[str, object]:
 
 
 @never_cache
-@login_required
 def chat(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_authenticated:
+        if not settings.SUPPORT_VISITORS:
+            return redirect_to_login(request.get_full_path())
+        return render(request, "chat/page.html", chat_context() | {"offers_sign_in": True})
     customer = Customer.objects.filter(user=request.user.pk).first()
     if customer is None:
         return render(request, "chat/no_customer.html", status=403)
@@ -33,4 +39,16 @@ def chat(request: HttpRequest) -> HttpResponse:
 
 
 def article(request: HttpRequest, slug: str) -> HttpResponse:
-    return render(request, "chat/article.html", {"article": get_object_or_404(Article, slug=storable(slug))})
+    found = get_object_or_404(Article, slug=storable(slug))
+    language = language_of_article(found.title, found.body)
+    return render(request, "chat/article.html", {"article": found, "language": language})
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Rendered without the request, whose session and user may be what has failed."""
+    context = shop_context(request) | {"LANGUAGE_CODE": get_language()}
+    return HttpResponse(render_to_string("500.html", context), status=500)
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return render(request, "403_csrf.html", status=403)

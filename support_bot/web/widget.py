@@ -1,5 +1,7 @@
 """The chat on the shop's own site: a launcher script, and the page that it frames."""
 
+import json
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -29,16 +31,25 @@ def theme(request: HttpRequest) -> HttpResponse:
 
 @cache_control(max_age=300)
 def launcher(request: HttpRequest) -> HttpResponse:
-    labels = {}
+    words = {}
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
-            labels[language] = _("Chat with %(shop)s") % {"shop": settings.SUPPORT_SHOP_NAME}
-    return render(request, "widget/launcher.js", colours() | {"labels": labels}, "text/javascript; charset=utf-8")
+            words[language] = {
+                "label": _("Chat with %(shop)s") % {"shop": settings.SUPPORT_SHOP_NAME},
+                "unread": _("new messages"),
+                "loading": _("Opening the chat…"),
+                "failed": _("The chat could not be opened."),
+                "retry": _("Try again"),
+                "close": _("Close"),
+            }
+    context = colours() | {"words": json.dumps(words)}
+    return render(request, "widget/launcher.js", context, "text/javascript; charset=utf-8")
 
 
 @xframe_options_exempt
 def embedded(request: HttpRequest) -> HttpResponse:
     origins = settings.SUPPORT_WIDGET_ORIGINS
-    response = render(request, "widget/page.html", chat_context() | {"origins": origins})
+    widget = {"origins": origins, "visitors": settings.SUPPORT_VISITORS}
+    response = render(request, "widget/page.html", chat_context() | {"widget": widget})
     response["Content-Security-Policy"] = policy(framers=origins)
     return response

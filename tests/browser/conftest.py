@@ -86,7 +86,7 @@ def visit(browser):
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: "Content Security Policy" in message.text and problems.append(message.text))
         if username:
-            page.goto(site.url)
+            page.goto(f"{site.url}/sign-in")
             page.click(f"button[value={username}]")
             page.locator(".desk-nav, #welcome:visible, #log .turn").first.wait_for()
             if fresh and page.locator("#chat").count():

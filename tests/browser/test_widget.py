@@ -44,7 +44,7 @@ def test_a_customer_chats_on_the_shops_site_and_a_switch_of_user_clears_it(visit
     expect(frame.locator(".card.parcel")).to_contain_text("YT7700123456")
     assert not page.context.cookies()
     assert not any(tokens[0] in address for address in addresses)
-    for tokens[0], shown in ((token("demo-emma", secret=SECRET), "How can we help?"), (None, "Sign in to the shop")):
+    for tokens[0], shown in ((token("demo-emma", secret=SECRET), "How can we help?"), (None, "How can we help?")):
         page.evaluate("SupportChat.refresh()")
         expect(frame.get_by_text(shown)).to_be_visible()
         expect(frame.get_by_text("A2024")).to_have_count(0)
@@ -63,6 +63,7 @@ def test_an_imported_customer_signs_in_with_a_code(visit, sites):
     demo, _origin = sites
     page = visit(demo, None)
     page.goto(demo.url)
+    page.get_by_role("link", name="Sign in").click()
     page.get_by_text("Sign in with a code").click()
     page.get_by_label("e-mail address").fill("omar@example.com")
     page.get_by_role("button", name="Send me a code").click()

@@ -32,7 +32,10 @@ class Command(BaseCommand):
             _("Its storefront, with the chat widget: %(address)s")
             % {"address": f"{settings.SUPPORT_PUBLIC_URL}/demo/shop"}
         )
-        self.stdout.write(_("Sign in there with one click as:"))
+        self.stdout.write(
+            _("Ask as a visitor, or sign in with one click at %(address)s as:")
+            % {"address": f"{settings.SUPPORT_PUBLIC_URL}/sign-in"}
+        )
         for account in demo_accounts():
             self.stdout.write(f"  {account.name}: {account.description}")
         if not has_model():

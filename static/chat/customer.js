@@ -1,0 +1,57 @@
+import { Chat } from "./chat.js";
+import { byId, setText } from "./dom.js";
+import { addHandoff } from "./handoff.js";
+import { addRatings } from "./ratings.js";
+import { addVisitorCards } from "./visitor-cards.js";
+
+const HOUR_MS = 60 * 60 * 1000;
+const WEEK_MS = 7 * 24 * HOUR_MS;
+
+/** The chat that a shopper gets, on the stand-alone page and in the widget alike. */
+export function customerChat(caller) {
+  const chat = new Chat(caller.api, { storageKey: "draft", storage: caller.tab });
+  addHandoff(chat);
+  addRatings(chat);
+  addVisitorCards(chat, caller);
+  addSignOut(caller);
+  rememberPlace(chat, caller.browser);
+  return chat;
+}
+
+export async function resume(chat, caller) {
+  const place = caller.browser.get("conversation");
+  const isWanted = caller.browser.get("visitor") || place?.until > Date.now();
+  await caller.claim();
+  await chat.start(isWanted && place?.id);
+}
+
+function addSignOut(caller) {
+  async function show() {
+    byId("signed-in").hidden = !caller.verified;
+    if (byId("signed-out")) byId("signed-out").hidden = caller.isCustomer;
+    const me = caller.verified && (await caller.api.get("/me").catch(() => null));
+    if (me?.name) setText(byId("signed-in-as"), interpolate(gettext("Signed in as %s"), [me.name]));
+  }
+  byId("sign-out").addEventListener("click", () => caller.signOut());
+  caller.addEventListener("change", show);
+  show();
+}
+
+/** Keeps which conversation is open, how far it is read, and until when an answer is worth watching for. Emits "unread". */
+function rememberPlace(chat, browser) {
+  let answers = [];
+  chat.addEventListener("state", ({ detail: { turns, cursor, mode } }) => {
+    if (cursor === undefined) answers = [];
+    answers.push(...turns.filter(({ author }) => author === "staff").map(({ seq }) => seq));
+    const kept = browser.get("conversation");
+    const place = { ...(kept?.id === chat.id ? kept : { id: chat.id, read: cursor }) };
+    if (chat.isOnScreen && !document.hidden) place.read = cursor ?? place.read;
+    const unread = answers.filter((seq) => seq > place.read).length;
+    if (turns.length) {
+      place.until = new Date(turns.at(-1).at).getTime() + (mode === "staff" || unread ? WEEK_MS : HOUR_MS);
+      if (JSON.stringify(place) !== JSON.stringify(kept)) browser.set("conversation", place);
+    } else if (kept?.id === chat.id && place.read > kept.read) browser.set("conversation", place);
+    chat.dispatchEvent(new CustomEvent("unread", { detail: unread }));
+  });
+  byId("new-conversation").addEventListener("click", () => browser.forget("conversation"));
+}
