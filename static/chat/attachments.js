@@ -10,6 +10,7 @@ export function trayFor(chat) {
   let conversation;
   const tray = new Tray({
     dropZone: document.querySelector("main"),
+    scroller: byId("scroller"),
     complain: (...problem) => chat.complain(...problem),
     preview: (file) => addressOf(chat.api, file, "?small"),
     async upload(file, options) {

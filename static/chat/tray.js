@@ -11,8 +11,8 @@ export class Tray {
   items = [];
 
   /** `upload(file, {signal, onProgress})` stores a file, and `preview(stored)` gives the address of its small copy. */
-  constructor({ dropZone, upload, preview, complain }) {
-    Object.assign(this, { upload, preview, complain });
+  constructor({ dropZone, scroller, upload, preview, complain }) {
+    Object.assign(this, { scroller, upload, preview, complain });
     const picker = byId("file-picker");
     byId("attach").addEventListener("click", () => picker.click());
     picker.addEventListener("change", () => {
@@ -59,7 +59,9 @@ export class Tray {
     const remove = el("button", { type: "button", "aria-label": interpolate(gettext("Remove %s"), [file.name]), onclick });
     item.node = el("li", { title: file.name }, fileLabel(file), progress, remove);
     this.items.push(item);
+    const height = this.scroller.clientHeight;
     byId("tray").append(item.node);
+    this.scroller.scrollTop += height - this.scroller.clientHeight; // The tray must not cover the latest message.
     item.done = this.store(item, file, progress);
   }
 
@@ -117,7 +119,7 @@ async function showPicture(node, address, name) {
 export const isPhoto = (file) => file.content_type.startsWith("image/");
 
 export function fileLabel({ name, size }, tag = "span", attributes = {}) {
-  const amount = size < 1e6 ? `${Math.ceil(size / 1e3)} KB` : `${(size / 1e6).toFixed(1)} MB`;
+  const amount = size < 2 ** 20 ? `${Math.ceil(size / 1024)} KB` : `${(size / 2 ** 20).toFixed(1)} MB`;
   return el(
     tag,
     { class: "file", ...attributes },

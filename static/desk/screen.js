@@ -10,6 +10,7 @@ const tray =
   box &&
   new Tray({
     dropZone: screen.querySelector(".thread"),
+    scroller: entries,
     complain: (message) => (problem.textContent = message),
     preview: ({ id }) => `${screen.dataset.files}${id}?small`,
     upload: (file, options) =>

@@ -56,7 +56,7 @@ class WhateverIsAccepted(DefaultContentNegotiation):
 
 
 class AttachmentView(ChatView):
-    content_negotiation_class = WhateverIsAccepted  # type: ignore[assignment]
+    content_negotiation_class = WhateverIsAccepted
 
     @extend_schema(
         parameters=[OpenApiParameter("small", str, description="If present: a photo as a JPEG of up to 1024 px.")],

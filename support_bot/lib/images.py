@@ -47,11 +47,12 @@ def decoded(file: IO[bytes]) -> tuple[Image.Image, str]:
         image = source.point(lambda value: value / 256) if source.mode == "I;16" else source
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-        ImageOps.exif_transpose(image, in_place=True)
     except (TooManyPixels, Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise TooManyPixels from None
     except Exception as error:  # Decoders meet damage with errors of many classes.
         raise NotAnImage from error
+    with suppress(Exception):  # Editors often leave broken EXIF on a sound photo.
+        ImageOps.exif_transpose(image, in_place=True)
     if profile := image.info.get("icc_profile"):
         with suppress(ImageCms.PyCMSError):  # A broken profile only costs some colour.
             ImageCms.profileToProfile(image, BytesIO(profile), ImageCms.createProfile("sRGB"), inPlace=True)

@@ -88,6 +88,10 @@ def test_a_refused_file_leaves_nothing_behind(chat, stored, make, status, reason
     assert not stored() and not Attachment.objects.exists()
 
 
+def test_broken_metadata_does_not_spoil_a_photo(chat):
+    assert upload(chat, picture("JPEG", exif=b"Exif\0\0garbage!!", icc_profile=b"junk")).status_code == 201
+
+
 def test_uploads_have_a_rate(chat, monkeypatch):
     monkeypatch.setattr(attachments, "UPLOADS_PER_MINUTE", 1)
     assert [upload(chat).status_code for _ in range(2)] == [201, 429]
