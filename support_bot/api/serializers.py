@@ -18,12 +18,11 @@ class TextField(serializers.CharField):
 
 class MessageSerializer(serializers.Serializer):
     text = TextField(
-        min_length=1,
+        default="",
+        allow_blank=True,
         max_length=MAX_MESSAGE_LENGTH,
         error_messages={
-            "required": _("The message has no text."),
             "null": _("The message has no text."),
-            "blank": _("The message has no text."),
             "invalid": _("The message must be text."),
             "max_length": format_lazy(_("A message can be at most {count} characters long."), count=MAX_MESSAGE_LENGTH),
         },
@@ -32,6 +31,21 @@ class MessageSerializer(serializers.Serializer):
         help_text="Chosen by the client. A message sent again with the same id is stored once.",
         error_messages=dict.fromkeys(("required", "null", "invalid"), _("client_id must be a UUID.")),
     )
+    attachments = serializers.ListField(
+        child=serializers.UUIDField(), default=list, help_text="Ids of uploads. With any, the text may be left out."
+    )
+
+    def validate(self, attrs: dict[str, object]) -> dict[str, object]:
+        if not (attrs["text"] or attrs["attachments"]):
+            raise serializers.ValidationError({"text": _("The message has no text.")})
+        return attrs
+
+
+class AttachmentSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    name = serializers.CharField()
+    content_type = serializers.CharField()
+    size = serializers.IntegerField(help_text="In bytes.")
 
 
 class CreatedSerializer(serializers.Serializer):
@@ -44,13 +58,15 @@ class SeqSerializer(serializers.Serializer):
 
 class RatingSerializer(SeqSerializer):
     rating = serializers.ChoiceField(Rating.values)
-    comment = TextField(max_length=1000, allow_blank=True, default="")
+    comment = TextField(max_length=1000, allow_blank=True, required=False, help_text="Left out: the earlier one stays.")
 
 
 class ConversationSerializer(serializers.ModelSerializer):
+    has_unread = serializers.BooleanField(read_only=True, help_text="Staff have written since the last `seen`.")
+
     class Meta:
         model = Conversation
-        fields = ["id", "title", "mode", "updated_at"]
+        fields = ["id", "title", "mode", "updated_at", "has_unread"]
         read_only_fields = fields
 
 
@@ -89,14 +105,17 @@ class TurnSerializer(serializers.Serializer):
     card = serializers.DictField(required=False, help_text="Facts read from the database.")
     rating = serializers.ChoiceField(Rating.values, required=False)
     action = ActionSerializer(required=False)
+    attachments = AttachmentSerializer(many=True, required=False)
     client_id = serializers.UUIDField(required=False)
 
 
 class PollSerializer(serializers.Serializer):
     turns = TurnSerializer(many=True)
     cursor = serializers.IntegerField()
+    seen_seq = serializers.IntegerField(help_text="Staff's turns after this one are unread.")
     busy = serializers.BooleanField(help_text="Whether the assistant owes an answer.")
     draft = serializers.CharField(help_text="The reply so far.")
+    draft_html = serializers.CharField(help_text="The same as sanitised markup.")
     activity = serializers.CharField(help_text="What the assistant is doing, in the conversation's language.")
     mode = serializers.ChoiceField(Mode.values)
     waiting = serializers.BooleanField(help_text="In staff mode: nobody has taken the conversation yet.")

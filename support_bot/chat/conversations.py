@@ -1,10 +1,12 @@
 """Starting a conversation and writing to it."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
 from django.utils.text import Truncator
 
+from support_bot.chat.attachments import AttachmentData, attach, describe_uploads
 from support_bot.chat.limits import count_for_the_minute
 from support_bot.chat.runs import ensure_run
 from support_bot.lib.language import language_of
@@ -25,23 +27,28 @@ def start_conversation(*, caller: Identity, language: str) -> Conversation:
     return conversation
 
 
-def send_message(*, caller: Identity, conversation_id: UUID, text: str, client_id: UUID) -> Turn:
+def send_message(
+    *, caller: Identity, conversation_id: UUID, text: str, client_id: UUID, attachments: Sequence[UUID] = ()
+) -> Turn:
     """Store a message, once however often it is sent, and owe it an answer."""
+    files = describe_uploads(get_conversation(caller=caller, pk=conversation_id), attachments) if attachments else []
     try:
         with transaction.atomic():
             locked = Conversation.objects.of(caller).select_for_update(no_key=True).get_or_refuse(conversation_id)
-            return add_message(locked, text, client_id)
+            return add_message(locked, text, client_id, files)
     except IntegrityError:
         return Turn.objects.get(conversation=conversation_id, client_id=client_id)
 
 
-def add_message(locked: Conversation, text: str, client_id: UUID) -> Turn:
+def add_message(locked: Conversation, text: str, client_id: UUID, files: Sequence[AttachmentData] = ()) -> Turn:
     locked.language = language_of(text, otherwise=locked.language)
-    locked.title = locked.title or Truncator(" ".join(text.split())).chars(60)[:80]
+    subject = " ".join(text.split() or [file["name"] for file in files])
+    locked.title = locked.title or Truncator(subject).chars(60)[:80]
     if locked.mode == Mode.CLOSED:
         locked.mode = Mode.ASSISTANT
     locked.unread += locked.mode == Mode.STAFF
-    turn = locked.add_turn(Author.CUSTOMER, text, client_id=client_id)
+    turn = locked.add_turn(Author.CUSTOMER, text, client_id=client_id, attachments=files or None)
+    attach(turn)
     # After the insert, so that a message which is only sent again never meets the limit.
     count_for_the_minute("messages", locked)
     if locked.mode == Mode.ASSISTANT:

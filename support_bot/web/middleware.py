@@ -12,7 +12,7 @@ View = Callable[[HttpRequest], HttpResponse]
 
 
 def policy(framers: Sequence[str] = ()) -> str:
-    pictures, ancestors = " ".join(["'self'", *picture_origins()]), " ".join(framers) or "'none'"
+    pictures, ancestors = " ".join(["'self'", "blob:", *picture_origins()]), " ".join(framers) or "'none'"
     return (
         f"default-src 'none'; script-src 'self'; style-src 'self'; img-src {pictures}; connect-src 'self'; "
         f"frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors {ancestors}"

@@ -82,7 +82,7 @@ def test_pictures_load_only_from_listed_hosts(settings, client, db):
     starts = ["http://cdn.example", "https://cdn.example.other.example", "https://cdn.example@other.example"]
     assert list(filter(allowed_picture, allowed + [f"{start}/a.png" for start in starts])) == allowed
     for page in ("/admin/login/", "/embed"):
-        sources = "img-src 'self' https://cdn.example https://127.0.0.1:81 http://127.0.0.1:81;"
+        sources = "img-src 'self' blob: https://cdn.example https://127.0.0.1:81 http://127.0.0.1:81;"
         assert sources in client.get(page, follow=True)["Content-Security-Policy"]
 
 
