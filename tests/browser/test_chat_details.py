@@ -141,10 +141,12 @@ def test_a_shipped_order_can_be_tracked_in_the_readers_zone(visit, basic_demo):
     }
     file = basic_demo.folder / "orders.json"
     owner = next(o for o in json.loads(basic_demo.manage("export_orders"))["orders"] if o["number"] == "A2024")
-    older = [order(f"OLD{n}", "cancelled", owner["customer"]) for n in range(12)]
-    file.write_text(json.dumps({"orders": [order("Z7001", "shipped", owner["customer"], shipments=[parcel]), *older]}))
+    older = [order(f"OLD{n}", "cancelled", owner["customer"], payments=[]) for n in range(12)]
+    shipped = order("Z7001", "shipped", owner["customer"], payments=[], shipments=[parcel])
+    file.write_text(json.dumps({"orders": [shipped, *older]}))
     basic_demo.manage("import_orders", str(file))
     page.reload()
+    page.locator("#welcome:visible, #log .turn").first.wait_for()
     page.locator("#new-conversation").dispatch_event("click")
 
     answered(page, "Z7001")
@@ -158,4 +160,6 @@ def test_a_shipped_order_can_be_tracked_in_the_readers_zone(visit, basic_demo):
     say(page, "Show my orders")
     page.get_by_role("button", name="More orders").click()
     expect(page.locator(".order-list")).to_contain_text("OLD0")
+    say(page, "Cancel A2031")
+    expect(page.locator(".proposal .items li").first).to_be_visible()
     assert page.locator("main :is(button, .card a)").evaluate_all(SMALL_TARGETS) == []
