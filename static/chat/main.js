@@ -6,7 +6,14 @@ import { sessionAccount } from "./session.js";
 
 const { api, user } = byId("chat").dataset;
 const [browser, tab] = [new Memory(localStorage), new Memory(sessionStorage)];
-const restart = () => location.replace(location.pathname);
+let isLeaving = false;
+
+/** One sign-out reaches other tabs as several changes of storage, and each would begin the navigation again. */
+function restart(address = location.pathname) {
+  if (!isLeaving) location.replace(address);
+  isLeaving = true;
+}
+
 const caller = new Caller(api, { account: user && sessionAccount(), browser, tab, restart });
 const chat = customerChat(caller);
 
@@ -22,9 +29,9 @@ byId("end-session")?.addEventListener("submit", (event) => {
       throw new Error(gettext("The shop could not be reached."));
     });
     if (!response.ok) return restart();
+    restart(response.url);
     caller.signOut();
     browser.set("user", "");
-    location.replace(response.url);
   });
 });
 

@@ -269,3 +269,32 @@ def test_a_change_of_user_shows_the_new_user_and_no_error(visit, site):
     other.get_by_role("button", name="Sign out").click()
     expect(other).to_have_url(f"{site.url}/sign-in")
     expect(page.get_by_role("link", name="Sign in")).to_be_visible()
+
+
+def test_a_slow_token_call_keeps_nobody_waiting_and_counts_when_it_comes(shop):
+    page, chat = shop({"token": None})
+    page.clock.install()
+    page.evaluate("() => { const slow = new Promise((resolve) => (answer = resolve)); getToken = () => slow }")
+    launcher(page).click()
+    expect(chat.locator("#connection")).to_have_text("Connecting…")
+    page.clock.fast_forward(11_000)
+    expect(chat.locator("#welcome")).to_be_visible()
+    say(chat, "Where is A2024?")
+    expect(chat.locator(".card.sign_in")).to_be_visible()
+
+    page.evaluate("token => answer(token)", token("demo-lin", secret=SECRET))
+
+    expect(chat.locator(".card.parcel")).to_be_visible()
+
+
+def test_with_visitors_off_the_widget_asks_for_the_shops_sign_in(visit):
+    with Demo(SUPPORT_VISITORS="0") as site:
+        page = visit(site, None)
+        page.goto(f"{site.url}/demo/shop")
+        launcher(page).click()
+        chat = page.frame_locator("iframe")
+        expect(chat.get_by_text("Sign in to the shop")).to_be_visible()
+
+        page.get_by_label("Customer").select_option("demo-lin")
+
+        expect(chat.locator("#welcome")).to_be_visible()
