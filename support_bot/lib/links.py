@@ -3,7 +3,7 @@
 import re
 from copy import copy
 
-from linkify_it.main import LinkifyIt, Match  # type: ignore[import-untyped]
+from linkify_it.main import LinkifyIt, Match
 
 # Chinese has no spaces, so a character or mark of its own ends an address as a space would.
 CHINESE = re.compile("[\u2014\u2018-\u201d\u2026\u3000-\u303f\u3400-\u9fff\uff00-\uffef]")

@@ -45,7 +45,7 @@ def test_hanging_webhooks_hold_up_neither_replies_nor_mail(stack):
     wait_for(lambda: stack.sql("SELECT count(*) FROM orders_delivery WHERE attempts > 0") >= [(3,)])
 
     chat.send("Where is A2024?")
-    assert "YT7700123456" in chat.settle()[-1]
+    assert "**A2024** has shipped" in chat.settle()[-1]
     chat.call("POST", "/handoff")
     wait_for(lambda: stack.sql("SELECT status FROM orders_delivery WHERE kind = 'waiting'") == [("delivered",)])
     assert stack.sql("SELECT count(*) FROM orders_delivery WHERE attempts = 0") != [(0,)]

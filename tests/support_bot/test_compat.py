@@ -39,7 +39,7 @@ def test_a_program_written_for_the_first_release_answers_a_message(shop):
     (run,) = select(Run, "conversation_id = %s", conversation.pk)
     loop.answer(Job(Lease.claim(run.pk), BasicModel()))
 
-    assert "YT7700123456" in poll(caller=caller, conversation_id=conversation.pk, after=0)["turns"][-1]["text"]
+    assert "has shipped" in poll(caller=caller, conversation_id=conversation.pk, after=0)["turns"][-1]["text"]
     assert caller.owns("lin", None)
     assert not Caller().owns(None, None)
     assert not Caller().conversations.exists()

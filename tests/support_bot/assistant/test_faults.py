@@ -48,7 +48,7 @@ def test_the_fallback_model_then_basic_mode_take_over(chat, model, settings):
     assert chat.say("Where is my parcel?") == "Noted."
     assert model.requests[-1]["model"] == "spare"
     model.otherwise = Step(fault=529)
-    assert all(words in chat.say("Where is my parcel?") for words in ("YT7700123456", "limited"))
+    assert all(words in chat.say("Where is my parcel?") for words in ("**A2024** has shipped", "limited"))
 
 
 def test_a_wrong_key_is_not_retried_and_staff_see_why(chat, model):
@@ -107,7 +107,7 @@ def test_a_message_is_stored_while_the_broker_is_down(chat, monkeypatch, failure
         raise failure
 
     monkeypatch.setattr(celery_app, "send_task", refuse)
-    assert "YT7700123456" in chat.say("Where is my parcel?")
+    assert "**A2024** has shipped" in chat.say("Where is my parcel?")
 
 
 @pytest.mark.parametrize("summary", [Step("They want a teapot."), Step(fault=500)])

@@ -86,7 +86,7 @@ def test_basic_mode_hands_off_on_plain_words_and_not_again_after_hand_back(chat)
     assert chat.poll()["waiting"]
     assert Conversation.objects.get().handoff_summary == "轉人工，OK？"
     Staff("ann").act(chat, "hand_back", seen_seq=99)
-    assert "YT7700123456" in chat.say("快递到哪了")
+    assert "**A2024** 已发货" in chat.say("快递到哪了")
 
 
 def test_two_people_cannot_both_take_one_conversation(chat):
@@ -108,7 +108,7 @@ def test_closing_never_buries_an_unread_message_and_a_new_one_reopens(chat):
     assert chat.poll()["mode"] == "closed"
     chat.send("Where is my parcel?")
     work()
-    assert "YT7700123456" in chat.said()[-1]
+    assert "YT7700123456" in str(chat.cards[-1])
 
 
 @pytest.mark.parametrize("has_left", [True, False])
