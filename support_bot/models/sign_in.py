@@ -16,6 +16,29 @@ class SignInCode(models.Model):
     handled = models.BooleanField(default=False)
     customer = models.ForeignKey(Customer, models.CASCADE, null=True, related_name="+")
     digest = models.CharField(max_length=64, blank=True)
+    # Set when it was asked for in a chat, and not on the sign-in page.
+    conversation = models.ForeignKey("Conversation", models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
         return str(self.pk)
+
+
+class Visitor(models.Model):
+    """Someone who has not signed in. Whoever holds its token owns its conversations, and no orders."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+
+class VerifiedSession(models.Model):
+    """What a right code in a chat opens. It is a row, so that signing out really ends it."""
+
+    digest = models.CharField(primary_key=True, max_length=64, help_text="Of the token, which is not stored.")
+    customer = models.ForeignKey(Customer, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"session of {self.customer_id}"
