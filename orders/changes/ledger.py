@@ -8,9 +8,8 @@ from django.utils.translation import gettext as _
 from orders.changes.terms import Method, Movement, Terms
 from orders.changes.units import worth_sent_back
 from orders.errors import Refused
-from orders.importing.ledger import MOST_TAX
 from orders.models import Order, PaymentMethod
-from orders.money import format_money
+from orders.money import MOST_TAX, format_money
 from orders.pricing import ZERO
 
 # Their refunds undo a payment. Any other, such as for a return or as goodwill, leaves the order as paid as it was.

@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from orders.exporting import Data
-from orders.money import tidy
+from orders.money import MOST_TAX, tidy
 
 # The method of every entry from a spreadsheet, which does not say how an order was paid.
 ORIGINAL_METHOD = "original"
-# A shop may report our entry back with tax added. No country's tax is higher than this.
-MOST_TAX = Decimal("0.3")
 
 
 def amounts(entries: Iterable[Data]) -> list[Decimal]:

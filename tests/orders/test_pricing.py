@@ -132,5 +132,6 @@ def test_refunds_never_exceed_payments_and_undoing_everything_refunds_what_was_p
 def test_a_removal_fixes_what_was_paid_for_every_line(shop):
     lines = [{"sku": sku, "name": "Flask", "quantity": 1, "unit_price": "100.00"} for sku in PRICES]
     import_shop({"orders": [order("X", total="112.00", lines=lines)]})
-    make("remove_order_items", skus=["white"])
+    with transaction.atomic():
+        make("remove_order_items", skus=["white"])
     assert [str(line.total) for line in Order.objects.get(number="X").lines.all()] == ["0.00", "33.34", "33.33"]

@@ -46,13 +46,18 @@ def service(shop, settings):
         yield server
 
 
+def tracking_card(chat, question):
+    chat.say(question)
+    return str(chat.cards[-1])
+
+
 def parcel():
     return exported("A2024")["shipments"][0]
 
 
 def test_kuaidi100_is_asked_once_with_a_signature_and_then_subscribed_to(chat, service):
     service.replies.extendleft([{"result": False, "returnCode": 501}, kuaidi("5", 3)])
-    assert all("第3站" in chat.say("快递到哪了") for _ in range(2))
+    assert all("第3站" in tracking_card(chat, "快递到哪了") for _ in range(2))
     query, subscription = (dict(parse_qsl(request.body)) for request in service.requests)
     assert query["sign"] == md5(query["param"] + "keyshop")
     assert json.loads(query["param"])["phone"] == "8000"
@@ -64,7 +69,7 @@ def test_kuaidi100_is_asked_once_with_a_signature_and_then_subscribed_to(chat, s
 def test_with_the_carrier_down_the_answer_has_the_last_events_and_their_age(chat, service, reply):
     service.replies.appendleft(reply)
     for _ in range(2):
-        answer = chat.say("Where is my parcel?")
+        answer = tracking_card(chat, "Where is my parcel?")
         assert all(words in answer for words in ("已揽收", "cannot be reached", " old."))
     assert len(service.requests) == 1
 
@@ -88,7 +93,7 @@ def test_kuaidi100_pushes_may_repeat_or_come_late_and_delivery_moves_the_order(c
 def test_easypost_creates_a_tracker_then_retrieves_it(chat, service):
     Shipment.objects.update(carrier="USPS")
     service.replies.extendleft([tracker("delivered", 3), tracker("in_transit", 2)])
-    assert "Reno" in chat.say("Where is A2024?")
+    assert "Reno" in tracking_card(chat, "Where is A2024?")
     Tracker.objects.update(asked_at=None)
     assert "has been delivered" in chat.say("Where is A2024?")
     assert [request.path for request in service.requests] == ["/trackers", "/trackers/trk_1"]
@@ -101,7 +106,7 @@ def test_easypost_is_not_asked_again_after_a_failure(chat, service, reply):
     Shipment.objects.update(carrier="USPS")
     Tracker.objects.create(service="easypost", tracking_number="YT7700123456", remote_id="trk_1")
     service.replies.appendleft(reply)
-    assert "cannot be reached" in chat.say("Where is A2024?")
+    assert "cannot be reached" in tracking_card(chat, "Where is A2024?")
     assert len(service.requests) == 1
 
 
