@@ -18,7 +18,8 @@ from support_bot.chat.cards import day_and_time
 from support_bot.chat.limits import count_for_the_minute
 from support_bot.chat.runs import ensure_run, unfinished_runs
 from support_bot.chat.visitor_cards import contact_card
-from support_bot.desk.notifications import tell_customer_later, tell_staff
+from support_bot.chat.waiting_questions import answer_waiting_questions
+from support_bot.desk.notifications import can_mail, tell_customer_later, tell_staff
 from support_bot.desk.opening_hours import next_opening
 from support_bot.models import Author, Conversation, Mode, Turn
 
@@ -78,7 +79,7 @@ def put_in_queue(locked: Conversation) -> None:
             announce(
                 locked, gettext_noop("You are in the queue for a person, who will answer here. You can keep writing.")
             )
-        if locked.visitor_id and not locked.contact_email:
+        if locked.visitor_id and not locked.contact_email and can_mail():
             locked.add_turn(Author.SYSTEM, card=contact_card())
     tell_staff(locked)
 
@@ -92,7 +93,11 @@ def stop_waiting(conversation: Conversation) -> None:
         # Limited here, not at the handoff: the way to a person is never barred, yet staff cannot be flooded with mail.
         count_for_the_minute("resumptions", locked)
         move(locked, Mode.ASSISTANT)
-        if question := first_unanswered(locked):
+        question = first_unanswered(locked)
+        read_to = question.seq - 1 if question else locked.last_seq
+        if locked.customer_id and answer_waiting_questions(locked, read_to=read_to):
+            announce(locked, gettext_noop("You are back with the assistant."))
+        elif question:
             announce(locked, gettext_noop("You are back with the assistant."))
             ensure_run(locked, first_seq=question.seq)
         else:

@@ -11,9 +11,10 @@ from orders.models import Customer
 from support_bot.chat import limits
 from support_bot.chat.runs import ensure_run, unfinished_runs
 from support_bot.chat.tokens import new_verified_token
+from support_bot.chat.waiting_questions import answer_waiting_questions
 from support_bot.desk.handoff import announce
 from support_bot.desk.notifications import can_mail, tell_customer_later
-from support_bot.models import Author, Conversation, Identity, Mode, Run, SignInCode
+from support_bot.models import Conversation, Identity, Mode, SignInCode
 from support_bot.web.codes import request_code, use_code
 
 MAX_TRIES, TRIES_SECONDS = 10, 15 * 60
@@ -57,25 +58,16 @@ def hand_over(locked: Conversation, customer: Customer) -> None:
     The next run starts a new history by itself, as a customer's prompt and tools have another fingerprint.
     """
     running = unfinished_runs().filter(conversation=locked)
-    in_flight, waiting = running.first(), run_that_asked_to_sign_in(locked)
-    settled_to = in_flight.first_seq - 1 if in_flight else locked.last_seq
+    in_flight = running.first()
+    read_to = in_flight.first_seq - 1 if in_flight else locked.last_seq
     running.update(finished_at=timezone.now())
-    locked.visitor, locked.customer = None, customer
+    # Whoever left that address may not be this customer.
+    locked.visitor, locked.customer, locked.contact_email = None, customer, ""
     locked.save()
     if locked.last_seq:
         announce(locked, gettext_noop("You are signed in."))
-    if locked.mode == Mode.ASSISTANT and (owed := waiting or in_flight):
-        following = locked.runs.filter(pk__gt=owed.pk).order_by("pk").first()
-        settled = {"settled_from": following.first_seq, "settled_to": settled_to} if following else {}
-        ensure_run(locked, first_seq=owed.first_seq, **settled)
-
-
-def run_that_asked_to_sign_in(conversation: Conversation) -> Run | None:
-    """The run behind the latest sign-in card, unless staff have answered since."""
-    card = conversation.turns.filter(card__kind="sign_in").last()
-    if not card or conversation.turns.filter(seq__gt=card.seq, author=Author.STAFF).exists():
-        return None
-    return conversation.runs.filter(first_seq__lt=card.seq).order_by("pk").last()
+    if locked.mode == Mode.ASSISTANT and not answer_waiting_questions(locked, read_to=read_to) and in_flight:
+        ensure_run(locked, first_seq=in_flight.first_seq)
 
 
 def leave_address(conversation: Conversation, *, email: str, client_address: str) -> None:

@@ -10,6 +10,7 @@ from orders.models import Customer, ImportConflict
 from support_bot.api.authentication import remembered_customer_id
 from support_bot.chat.limits import budget_refusal
 from support_bot.chat.runs import Lease, LeaseLost, unfinished_runs
+from support_bot.desk.handoff import stop_waiting
 from support_bot.models import Conversation, ModelCall, ModelMessage, RateWindow, VerifiedSession, Visitor
 from support_bot.tasks import tidy
 from support_bot.tools.toolbox import tools_for
@@ -97,6 +98,31 @@ def test_a_right_code_hands_over_and_answers_the_waiting_question_alone(code_for
     assert "lin@example.com" not in stored
 
 
+def test_every_question_that_met_a_card_is_answered():
+    chat = visit()
+    chat.say("Where is order Z9999?")
+    rates = chat.say("How much is shipping?")
+    chat.say(QUESTION)
+    claim(chat)
+    work()
+    answer = chat.said()[-1]
+    assert ("Z9999" in answer, "A2024" in answer, rates in answer) == (True, True, False)
+
+
+def test_a_sign_in_in_the_queue_drops_the_address_and_is_answered_once_on_return():
+    chat = visit()
+    chat.say(QUESTION)
+    chat.post("handoff")
+    chat.post("contact", {"email": "kim@example.com"})
+    claim(chat)
+    assert Conversation.objects.get().contact_email == ""
+    for _ in range(2):
+        stop_waiting(Conversation.objects.get())
+        work()
+        chat.post("handoff")
+    assert ["A2024" in answer for answer in chat.said()] == [False, True]
+
+
 def test_a_claim_ends_the_run_in_flight_and_is_safe_to_repeat():
     chat = visit()
     chat.send(QUESTION)
@@ -153,6 +179,8 @@ def test_with_no_mail_server_no_code_is_promised(settings):
     (chat := visit()).say(QUESTION)
     assert (chat.cards[0]["by_code"], "code" in chat.cards[0]["hint"]) == (False, False)
     assert chat.post("verifications", {"email": "lin@example.com"}).status_code == 400
+    chat.post("handoff")
+    assert kinds(chat) == ["sign_in"]
 
 
 @pytest.mark.parametrize(
