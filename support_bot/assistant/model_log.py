@@ -10,11 +10,14 @@ from django.utils import translation
 
 from support_bot.assistant import recap
 from support_bot.assistant.history import History
+from support_bot.assistant.photos import photos_in
 from support_bot.assistant.summaries import summarise
 from support_bot.chat.runs import Lease
 from support_bot.lib.language import language_of
-from support_bot.llm.protocol import Block, Message, Model, ToolDefinition
+from support_bot.llm.protocol import Block, Message, Model, ToolDefinition, notice_block
 from support_bot.models import Author, Conversation, ModelMessage, Run, Turn
+
+RECAP_PHOTOS = 3
 
 
 def fingerprint_of(model: Model, system: str, tools: list[ToolDefinition]) -> str:
@@ -65,8 +68,10 @@ class ModelLog:
         self.known_seq = 0  # The latest turn that this run has read or written.
         self.is_behind = True
         self.with_photos = with_photos and settings.SUPPORT_MODEL_VISION and model.provider != "basic"
+        self.recaps_photos = self.with_photos
 
     def restart(self) -> None:
+        self.recaps_photos = False  # They may be why the last history was refused, or too long.
         self.history = History(self.history.number + 1, self.history.fingerprint)
 
     def unread_messages(self, locked: Conversation) -> list[Turn]:
@@ -120,7 +125,14 @@ class ModelLog:
                 self.conversation.lock()
                 self.lease.write(attempt=self.run.attempt)
                 summary.save()
-        return recap.as_recap(self.conversation, turns)
+        return recap.as_recap(self.conversation, turns) + self.latest_photos(turns)
+
+    def latest_photos(self, turns: list[Turn]) -> list[Block]:
+        newest_first = list(photos_in(turns).values()) if self.recaps_photos else []
+        if not newest_first:
+            return []
+        notice = notice_block(f"The latest photos that the customer sent earlier. {recap.ABOUT_FILES}")
+        return [notice, *reversed(newest_first[:RECAP_PHOTOS])]
 
     def turns_after(self, seq: int) -> list[Turn]:
         return self.conversation.turns_after(max(seq, self.run.first_seq - 1 - recap.RECAP_TURNS))

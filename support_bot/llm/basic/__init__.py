@@ -22,7 +22,9 @@ class BasicModel:
     def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
         session = Session(prompt)
         answers, needed = [], {}
-        if session.has_files:
+        calls_made = [call.name for message in prompt.messages[len(session.earlier) :] for call in message.calls]
+        # After a sign-in the same message is answered again, and this is said then.
+        if session.has_files and "ask_to_sign_in" not in calls_made:
             answers.append(
                 _("Thank you. I can't look at photos or files, but our team sees them if you ask for a person.")
             )

@@ -17,6 +17,7 @@ from support_bot.models import Attachment, Conversation, ModelMessage
 from support_bot.tasks import tidy
 from tests.helpers import Chat, Staff, work
 from tests.standin import Step
+from tests.support_bot.api.test_visitors import claim, visit
 
 PDF = b"%PDF-1.7\n1 0 obj<<>>endobj\n%%EOF\n"
 
@@ -159,6 +160,28 @@ def test_basic_mode_says_that_it_cannot_look(chat, text, also):
     send(chat, uploaded(chat), text=text)
     work()
     assert "can't look at photos" in chat.said()[-1] and chat.said()[-1].endswith(also)
+
+
+@pytest.mark.usefixtures("shop")
+def test_basic_mode_says_so_once_across_a_sign_in():
+    chat = visit()
+    send(chat, uploaded(chat), text="Where is order A2024?")
+    work()
+    claim(chat)
+    work()
+    assert ["can't look at photos" in answer for answer in chat.said()] == [False, True]
+
+
+@pytest.mark.usefixtures("shop")
+@pytest.mark.parametrize(("refusals", "seen"), [(0, 3), (1, 0)])
+def test_a_model_that_takes_photos_still_sees_the_latest_after_a_sign_in(model, refusals, seen):
+    chat = visit()
+    send(chat, *(uploaded(chat) for _ in range(4)))
+    work()
+    claim(chat)
+    model.will(*[Step(fault=400)] * refusals)
+    assert chat.say("Can I return it?") == "Noted."
+    assert len(blocks(model.requests[-1], "image")) == seen
 
 
 def test_staff_send_files_and_see_the_customers_on_a_return(chat):
