@@ -1,5 +1,7 @@
 import { Api, ApiError } from "./api.js";
 
+const CLAIM_WITHIN_MS = 60 * 60 * 1000;
+
 const bearer = (token) => ({ Authorization: `Bearer ${token}` });
 
 /**
@@ -46,6 +48,7 @@ export class Caller extends EventTarget {
 
   /** Someone becomes a visitor by writing, so that looking at the page stores nothing. */
   async beforeWriting() {
+    if (!this.isCustomer) this.browser.set("visitor-active", Date.now());
     if (!this.isNobody) return;
     this.arriving ??= new Api(this.base, { headers: () => ({}) }).post("/visitors").finally(() => (this.arriving = null));
     this.browser.set("visitor", (await this.arriving).token);
@@ -63,6 +66,8 @@ export class Caller extends EventTarget {
   async claim() {
     const token = this.browser.get("visitor");
     if (!token || !this.isCustomer) return;
+    // An older chat may be that of the browser's last user.
+    if (Date.now() - this.browser.get("visitor-active") > CLAIM_WITHIN_MS) return this.browser.forget("visitor", "conversation");
     try {
       await this.api.post("/visitors/claim", { token });
     } catch (error) {
@@ -92,7 +97,7 @@ export class Caller extends EventTarget {
   }
 
   signOut() {
-    this.browser.forget("visitor", "conversation");
+    this.browser.forget("visitor", "visitor-active", "conversation");
     this.browser.set("sign-outs", Date.now());
     this.check();
   }

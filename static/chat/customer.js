@@ -1,5 +1,5 @@
 import { Chat } from "./chat.js";
-import { byId, setText } from "./dom.js";
+import { byId, el, setText } from "./dom.js";
 import { addHandoff } from "./handoff.js";
 import { addRatings } from "./ratings.js";
 import { addVisitorCards } from "./visitor-cards.js";
@@ -14,15 +14,15 @@ export function customerChat(caller) {
   addRatings(chat);
   addVisitorCards(chat, caller);
   addSignOut(caller);
+  addEndChat(chat, caller);
   rememberPlace(chat, caller.browser);
   return chat;
 }
 
 export async function resume(chat, caller) {
-  const place = caller.browser.get("conversation");
-  const isWanted = caller.browser.get("visitor") || place?.until > Date.now();
+  const isWanted = caller.browser.get("visitor") || caller.browser.get("conversation")?.until > Date.now();
   await caller.claim();
-  await chat.start(isWanted && place?.id);
+  await chat.start(isWanted && caller.browser.get("conversation")?.id);
 }
 
 function addSignOut(caller) {
@@ -33,6 +33,17 @@ function addSignOut(caller) {
     if (me?.name) setText(byId("signed-in-as"), interpolate(gettext("Signed in as %s"), [me.name]));
   }
   byId("sign-out").addEventListener("click", () => caller.signOut());
+  caller.addEventListener("change", show);
+  show();
+}
+
+/** A visitor's way to leave nothing for the next user of this browser. */
+function addEndChat(chat, caller) {
+  const button = el("button", { class: "quiet", onclick: () => caller.signOut() }, gettext("End chat"));
+  const bar = el("p", { class: "account-bar" }, el("span", {}, gettext("This browser remembers your chat.")), button);
+  const show = () => (bar.hidden = caller.isCustomer || caller.isNobody);
+  byId("signed-in").after(bar);
+  chat.addEventListener("state", show);
   caller.addEventListener("change", show);
   show();
 }

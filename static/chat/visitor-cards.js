@@ -53,11 +53,12 @@ export function addVisitorCards(chat, caller) {
 
   function contactForm() {
     const input = emailInput();
-    return form(gettext("E-mail address"), input, gettext("Save"), async () => {
+    return form(gettext("E-mail address"), input, gettext("Save"), async (node) => {
+      const card = node.closest(".card");
       await post("contact", { email: input.value });
       caller.browser.set("contact-left", chat.id);
-      chat.transcript.holdFocus();
       show();
+      card.querySelector(".settled")?.focus({ preventScroll: true });
     });
   }
 
@@ -68,7 +69,7 @@ export function addVisitorCards(chat, caller) {
       const isLive = build && !outcome && card === cards.at(-1);
       if (!isLive) card.querySelector("form")?.remove();
       else if (!card.querySelector("form")) card.append(build());
-      if (outcome && !card.querySelector(".settled")) card.append(el("p", { class: "settled", role: "status" }, outcome));
+      if (outcome && !card.querySelector(".settled")) card.append(el("p", { class: "settled", role: "status", tabindex: "-1" }, outcome));
     }
   }
 

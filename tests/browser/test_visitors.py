@@ -150,6 +150,29 @@ def test_a_visitor_keeps_chat_and_draft_through_a_new_page_and_the_shops_sign_in
     expect(chat.locator("#composer textarea")).to_have_value("")
 
 
+def test_a_visitors_chat_is_not_left_to_the_next_user(shop):
+    shopper = {"token": None}
+    page, chat = shop(shopper)
+    open_chat(page)
+    chat.get_by_role("button", name="Talk to a person").click()
+    chat.get_by_label("E-mail address").fill("first@example.com")
+    chat.get_by_label("E-mail address").press("Enter")
+    expect(chat.locator(".card.contact .settled")).to_be_focused()
+    chat.get_by_role("button", name="End chat").click()
+    expect(chat.locator("#welcome")).to_be_visible()
+    assert page.evaluate("localStorage.getItem('support-chat:visitor')") is None
+    say(chat, "Where is Z9999?")
+    expect(chat.locator(".card.sign_in")).to_be_visible()
+
+    page.evaluate("localStorage['support-chat:visitor-active'] -= 61 * 60 * 1000")
+    shopper["token"] = token("demo-emma", secret=SECRET)
+    page.reload()
+
+    page.wait_for_function("() => !localStorage['support-chat:visitor']")
+    expect(chat.locator("#welcome")).to_be_visible()
+    expect(chat.get_by_text("Z9999")).to_have_count(0)
+
+
 def test_a_failed_token_call_signs_nobody_out(shop):
     shopper = {"token": token("demo-emma", secret=SECRET)}
     page, chat = shop(shopper)
