@@ -78,8 +78,8 @@ def test_the_right_calls_pass_the_shipped_changes_that_basic_mode_cannot_make(ev
     def swap(old, new):
         return {"swaps": [{"sku": old, "new_sku": new}]}
 
-    salem = {"line1": "77 Example Lane", "city": "Salem", "postal_code": "97301", "country": "US"}
-    nanjing = {"line1": "样本路9号", "district": "玄武区", "city": "南京市", "country": "中国"}
+    salem = {"line1": "77 Example Lane", "city": "Salem", "region": "OR", "postal_code": "97301", "country": "US"}
+    nanjing = {"line1": "样本路9号", "district": "玄武区", "city": "南京市", "region": "江苏省", "country": "中国"}
     solutions = {
         "address-en": ("change_order_address", {"order_number": "E5110", "address": salem}),
         "address-zh": ("change_order_address", {"order_number": "A2031", "address": nanjing}),
