@@ -31,6 +31,7 @@ MOVED = {
     "orders.importing.merge:account_of": "orders.importing.ledger:account_of",
     "orders.importing.merge:amounts": "orders.importing.ledger:amounts",
     "orders.importing.merge:without": "orders.importing.ledger:without",
+    "orders.importing.sheets.exports:ledger": "support_bot.retired.sheets:ledger",
     "orders.importing.sheets.statuses:was_paid": "orders.importing.sheets.payments:was_paid",
     "orders.models.outbox:Webhook": "support_bot.retired.outbox:Webhook",
     "orders.models.webhooks": "orders.models.outbox",

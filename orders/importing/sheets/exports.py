@@ -29,7 +29,7 @@ from orders.importing.sheets.parts import (
     present,
     unmasked,
 )
-from orders.importing.sheets.payments import after_shipping, ledger, tells_of_payment
+from orders.importing.sheets.payments import after_shipping, ledger_of, tells_of_payment
 from orders.importing.sheets.prices import less_coupon, priced
 from orders.importing.sheets.repeats import once
 from orders.importing.sheets.sheet import Row, Sheet
@@ -226,7 +226,7 @@ class Export:
 
     def payments(self, row: Row, record: Data, last: Data) -> list[Data]:
         earlier, is_of_statuses = last.get("payments", []), "no_item" in self.notes
-        entries = ledger(row, record, sum_of("payment", earlier))
+        entries = ledger_of(row, record, sum_of("payment", earlier))
         if word_in(row, "financial") == "partiallypaid" and not row.text("outstanding"):
             self.notes["no_outstanding"] += 1
             return entries or earlier

@@ -90,7 +90,7 @@ def refunded_in(row: Row) -> Decimal:
         raise row.fault("refunds", str(error)) from None
 
 
-def ledger(row: Row, order: Data, paid_before: Decimal) -> list[Data]:
+def ledger_of(row: Row, order: Data, paid_before: Decimal) -> list[Data]:
     status, total, refunded = order["status"], order["total"], refunded_in(row)
     paid = (row.amount("paid") or total) if refunded or was_paid(row, status) else Decimal(0)
     if word_in(row, "financial") == "partiallypaid" and (owed := row.amount("outstanding")) is not None:
