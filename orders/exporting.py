@@ -14,6 +14,18 @@ from orders.models import Customer, Order, Product, ShippingRate
 
 # One record, or a part of one. `orders.records` defines the fields, and validates them on the way in.
 Data = dict[str, Any]
+ORDER_VALUES = (
+    "status",
+    "currency",
+    "total",
+    "shipping_fee",
+    "discount",
+    "tax",
+    "placed_at",
+    "delivered_at",
+    "address",
+)
+LINE_VALUES = ("sku", "options", "quantity", "unit_price", "total", "shipped_quantity")
 ORDER_PARTS = ("lines", "payments", "shipments__events", "returns")
 
 
@@ -59,22 +71,8 @@ def order_data(order: Order) -> Data:
     return {
         "number": order.number,
         "customer": order.customer_id,
-        **pick(
-            order,
-            "status",
-            "currency",
-            "total",
-            "shipping_fee",
-            "discount",
-            "tax",
-            "placed_at",
-            "delivered_at",
-            "address",
-        ),
-        "lines": [
-            {"name": line.name} | pick(line, "sku", "options", "quantity", "unit_price", "total", "shipped_quantity")
-            for line in order.lines.all()
-        ],
+        **pick(order, *ORDER_VALUES),
+        "lines": [{"name": line.name} | pick(line, *LINE_VALUES) for line in order.lines.all()],
         "payments": [pick(entry, "kind", "amount", "method") for entry in order.payments.all()],
         "shipments": [
             pick(parcel, "tracking_number", "carrier", "status")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from django.db.models import Model
 
 from orders.bulk import insert
-from orders.exporting import Data, pick
+from orders.exporting import LINE_VALUES, ORDER_VALUES, Data, pick
 from orders.importing.ledger import without
 from orders.models import Customer, Line, Order, Payment, PaymentMethod, Return, Shipment, TrackingEvent
 from orders.text import number_key
@@ -14,18 +14,7 @@ from orders.text import number_key
 IMPORT_FIELDS = ("imported", "import_digests")
 CUSTOMER_FIELDS = ("name", "email", "phone", "address", *IMPORT_FIELDS)
 METHOD_FIELDS = ("kind", "label", "balance", "currency")
-ORDER_FIELDS = (
-    "status",
-    "currency",
-    "total",
-    "shipping_fee",
-    "discount",
-    "tax",
-    "placed_at",
-    "delivered_at",
-    "address",
-    *IMPORT_FIELDS,
-)
+ORDER_FIELDS = (*ORDER_VALUES, *IMPORT_FIELDS)
 PARCEL_FIELDS = ("carrier", "status")
 
 
@@ -77,9 +66,7 @@ class OrderWriter:
             insert(model, rows)
 
     def lines(self, order: Data, wanted: list[Data], rows: list[Line]) -> None:
-        if wanted != [
-            pick(row, "sku", "name", "options", "quantity", "unit_price", "total", "shipped_quantity") for row in rows
-        ]:
+        if wanted != [pick(row, "name", *LINE_VALUES) for row in rows]:
             self.removed[Line] += [row.pk for row in rows]
             self.added[Line] += [order | line for line in wanted]
 
