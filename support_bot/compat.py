@@ -83,6 +83,7 @@ MOVED = {
     "support_bot.groups": "support_bot.desk.roles",
     "support_bot.handoff": "support_bot.desk.handoff",
     "support_bot.health": "support_bot.ops.health",
+    "support_bot.help.index:PASSAGE_LENGTH": "support_bot.help.passages:PASSAGE_LENGTH",
     "support_bot.history": "support_bot.assistant.history",
     "support_bot.job": "support_bot.assistant.checkpoints",
     "support_bot.language": "support_bot.lib.language",

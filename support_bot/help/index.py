@@ -1,20 +1,17 @@
 """BM25 over passages, in plain SQL that runs alike on Postgres and SQLite."""
 
 import math
-import re
-import textwrap
 from collections import Counter
-from collections.abc import Iterator
 
 from django.db import transaction
 from django.db.models import Case, Count, F, Sum, Value, When
 
 from orders.bulk import insert
+from support_bot.help.passages import VERSION, passages_in
 from support_bot.help.terms import VAGUE_TERMS, terms_in
 from support_bot.lib.markdown import render_markdown
 from support_bot.models import Article, Passage, Posting
 
-PASSAGE_LENGTH = 700
 USUAL_TERMS_IN_A_PASSAGE = 60
 K1, B = 1.2, 0.75
 MAX_QUERY_TERMS = 24
@@ -23,24 +20,10 @@ MAX_POSTINGS = 8000
 SHORT_QUESTION = 3.5
 
 
-def passages_in(body: str) -> Iterator[tuple[str, str]]:
-    """Each with its heading. Short paragraphs under one heading stay together."""
-    pieces = ["", *re.split(r"^#{1,6} +(.*)$", body.replace("\r\n", "\n"), flags=re.MULTILINE)]
-    for heading, section in zip(pieces[::2], pieces[1::2], strict=True):
-        text = ""
-        for paragraph in re.split(r"\n\s*\n", section.strip()):
-            for part in textwrap.wrap(paragraph, PASSAGE_LENGTH, replace_whitespace=False):
-                if text and len(text) + len(part) > PASSAGE_LENGTH:
-                    yield heading[:200], text
-                    text = ""
-                text = f"{text}\n\n{part}".strip()
-        if text:
-            yield heading[:200], text
-
-
 @transaction.atomic
 def save_article(article: Article) -> None:
     article.html = render_markdown(article.body)
+    article.passages_version = VERSION
     article.save()
     article.passages.all().delete()
     passages = [Passage(article=article, heading=heading, text=text) for heading, text in passages_in(article.body)]

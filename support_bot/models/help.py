@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from support_bot.models.conversations import Conversation
 
 MAX_ARTICLE_LENGTH = 200_000
+MAX_URL_LENGTH = 1000
 
 
 class Article(models.Model):
@@ -15,6 +16,22 @@ class Article(models.Model):
     slug = models.SlugField(_("address name"), max_length=200, unique=True, allow_unicode=True)
     body = models.TextField(_("text"), max_length=MAX_ARTICLE_LENGTH, help_text=_("Markdown. Anyone can read it."))
     html = models.TextField(editable=False)
+    # Which `help.passages.VERSION` cut the text into its passages.
+    passages_version = models.PositiveSmallIntegerField(editable=False, default=0, db_default=0)
+
+    source_url = models.URLField(
+        _("source page"),
+        max_length=MAX_URL_LENGTH,
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_("The text is read again from this page every day, unless it has been edited here."),
+    )
+    # Of the title and text as the page last gave them. If the article's differ, someone has edited it.
+    source_digest = models.CharField(max_length=64, blank=True, editable=False, default="", db_default="")
+    read_at = models.DateTimeField(_("last read"), null=True, editable=False)
+    tried_at = models.DateTimeField(null=True, editable=False)
+    read_error = models.TextField(blank=True, editable=False, default="", db_default="")
 
     class Meta:
         verbose_name = _("help article")
@@ -31,6 +48,8 @@ class Passage(models.Model):
     article = models.ForeignKey(Article, models.CASCADE, related_name="passages")
     heading = models.TextField(blank=True)
     text = models.TextField()
+    vector = models.BinaryField(null=True)
+    vector_model = models.CharField(max_length=200, blank=True, default="", db_default="")
 
     def __str__(self) -> str:
         return self.text[:60]
