@@ -1,0 +1,127 @@
+"""Recognises what a customer wants, by likeness to example sentences."""
+
+import math
+import random
+import re
+import threading
+import tomllib
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+
+BUILT_IN = sorted((Path(__file__).parent / "examples").glob("*.toml"))
+# Labels in one group lead to much the same answer, so doubt between them is no reason to ask.
+GROUPS = (
+    ("order", "parcel", "dispatch"),
+    ("return", "exchange"),
+    ("policy", "other"),
+    *((label,) for label in ("orders", "cancel", "remove_item", "change_item", "address", "payment")),
+    *((label,) for label in ("shipping_fee", "product", "account", "person", "greeting", "thanks")),
+)
+LABELS = tuple(label for group in GROUPS for label in group)
+
+SURE = 0.5
+# A proposal to cancel, or a handoff, alarms a customer who did not ask for it.
+SURE_OF = {"cancel": 0.7, "person": 0.7}
+PLAUSIBLE = 0.12
+MAX_CHARACTERS = 600
+
+SIMPLIFIED = str.maketrans(
+    "筆撥衝訂單運費郵貨遞發華號碼幾時會麼們個這裡裏還沒嗎請問幫換錢聯繫係轉務員專機說話講對錯寫變買賣購東壞損質經"
+    "簽達遲態狀進詢蹤條線電劃銷閉關棄錄歷額禮餘謝戶帳賬樣為給讓從過來開鎖區縣門處現實應該總辦煩誰訴長負責獨動復覆"
+    "顏適歡後補償賠裝際幣滿計輸庫價產無遷預點細誤編寶貝臺灣廣雲蘇龍陝寧內慶遼肅貴優減積紅藍綠雙壺鍋爛髒絡頭嚴氣見"
+    "與於麽並僅張種著妳囉喲訊聽覺據",
+    "笔拨冲订单运费邮货递发华号码几时会么们个这里里还没吗请问帮换钱联系系转务员专机说话讲对错写变买卖购东坏损质经"
+    "签达迟态状进询踪条线电划销闭关弃录历额礼余谢户帐账样为给让从过来开锁区县门处现实应该总办烦谁诉长负责独动复复"
+    "颜适欢后补偿赔装际币满计输库价产无迁预点细误编宝贝台湾广云苏龙陕宁内庆辽肃贵优减积红蓝绿双壶锅烂脏络头严气见"
+    "与于么并仅张种着你啰哟讯听觉据",
+)
+CHINESE = re.compile(r"[\u4e00-\u9fff]")
+NUMBER = re.compile(r"#?[a-z-]*\d{4}[a-z\d-]*")
+WORD = re.compile(r"[a-z]+|\d+|[\u4e00-\u9fff#]")
+
+Example = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Recognition:
+    # None when no label is certain enough to act on.
+    intent: str | None
+    # Up to three plausible labels, best first.
+    likely: tuple[str, ...]
+
+
+def recognise(text: str) -> Recognition:
+    with _training:
+        classifier = trained(is_chinese(text), tuple(settings.SUPPORT_EXAMPLES))
+    return decide(classifier.probabilities(text))
+
+
+def decide(probabilities: dict[str, float]) -> Recognition:
+    pooled = [
+        (sum(probabilities[label] for label in group), max(group, key=probabilities.__getitem__)) for group in GROUPS
+    ]
+    pooled.sort(reverse=True)
+    certainty, best = pooled[0]
+    return Recognition(
+        intent=best if certainty >= SURE_OF.get(best, SURE) else None,
+        likely=tuple(label for probability, label in pooled[:3] if probability >= PLAUSIBLE),
+    )
+
+
+def is_chinese(text: str) -> bool:
+    return bool(CHINESE.search(text))
+
+
+def features(text: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", text[:MAX_CHARACTERS]).casefold().translate(SIMPLIFIED)
+    words = WORD.findall(NUMBER.sub(" # ", re.sub("['’]", "", text)))
+    found = words + [f"{a} {b}" for a, b in pairwise(["^", *words, "$"])]
+    return list(dict.fromkeys(found))
+
+
+class Classifier:
+    def __init__(self, examples: Iterable[Example]) -> None:
+        rows = [(features(text), LABELS.index(label)) for text, label in examples]
+        self.weights = {name: [0.0] * len(LABELS) for name in Counter(n for names, _ in rows for n in names)}
+        shuffler = random.Random(0)
+        for _ in range(5):
+            shuffler.shuffle(rows)
+            for names, label in rows:
+                for index, probability in enumerate(self._softmax(names)):
+                    error = (index == label) - probability
+                    if abs(error) > 0.03:
+                        for name in names:
+                            self.weights[name][index] += 2 * error / len(names) ** 0.5
+
+    def _softmax(self, names: list[str]) -> list[float]:
+        known = [[0.0] * len(LABELS), *(self.weights[name] for name in names if name in self.weights)]
+        odds = [math.exp(sum(column) / len(names) ** 0.5) for column in zip(*known, strict=True)]
+        return [each / sum(odds) for each in odds]
+
+    def probabilities(self, text: str) -> dict[str, float]:
+        return dict(zip(LABELS, self._softmax(features(text)), strict=True))
+
+
+_training = threading.Lock()
+
+
+@cache
+def trained(chinese: bool, own_files: tuple[str, ...]) -> Classifier:
+    examples = [example for path in (*BUILT_IN, *map(Path, own_files)) for example in read_examples(path)]
+    return Classifier(example for example in examples if is_chinese(example[0]) == chinese)
+
+
+def read_examples(path: Path) -> list[Example]:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise ImproperlyConfigured(f"SUPPORT_EXAMPLES: {path} cannot be read as TOML: {error}") from None
+    return [(sentence, label) for label, sentences in table.items() for sentence in sentences]
