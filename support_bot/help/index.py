@@ -1,12 +1,13 @@
-"""BM25 over passages, in plain SQL that runs alike on Postgres and SQLite."""
+"""BM25 over passages, in plain SQL that runs alike on Postgres and SQLite, merged with any search by meaning."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 
 from django.db import transaction
 from django.db.models import Case, Count, F, Sum, Value, When
 
 from orders.bulk import insert
+from support_bot.help.embeddings import nearest
 from support_bot.help.passages import VERSION, passages_in
 from support_bot.help.terms import VAGUE_TERMS, terms_in
 from support_bot.lib.markdown import render_markdown
@@ -18,6 +19,9 @@ MAX_QUERY_TERMS = 24
 # The rarest terms are scored first, up to this many postings. Commoner ones would cost time and tell little.
 MAX_POSTINGS = 8000
 SHORT_QUESTION = 3.5
+CANDIDATES = 10
+# The usual constant of reciprocal rank fusion. It lets a passage on both lists beat the first on only one.
+RANK_OFFSET = 60
 
 
 @transaction.atomic
@@ -39,6 +43,19 @@ def save_article(article: Article) -> None:
 
 
 def search(query: str, *, limit: int = 3) -> list[Passage]:
+    scores: dict[Passage, float] = defaultdict(float)
+    for ranking in (search_by_words(query), passages_with(nearest(query, limit=CANDIDATES))):
+        for rank, passage in enumerate(ranking):
+            scores[passage] += 1 / (RANK_OFFSET + rank)
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+
+
+def passages_with(ids: list[int]) -> list[Passage]:
+    found = Passage.objects.select_related("article").defer("vector", "article__body", "article__html").in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
+
+
+def search_by_words(query: str) -> list[Passage]:
     terms = list(dict.fromkeys(terms_in(query)))[:MAX_QUERY_TERMS]
     frequency = dict(Posting.objects.filter(term__in=terms).values_list("term").annotate(Count("passage")))
     if not frequency:
@@ -53,9 +70,8 @@ def search(query: str, *, limit: int = 3) -> list[Passage]:
     scored = (
         Posting.objects.filter(term__in=rarity).values("passage").annotate(score=score).order_by("-score", "passage")
     )
-    best = [row["passage"] for row in scored[:10]]
-    passages = Passage.objects.select_related("article").defer("article__body", "article__html").in_bulk(best)
-    return [passages[pk] for pk in best if pk in passages and answers(passages[pk], terms, frequency)][:limit]
+    best = [row["passage"] for row in scored[:CANDIDATES]]
+    return [passage for passage in passages_with(best) if answers(passage, terms, frequency)]
 
 
 def answers(passage: Passage, terms: list[str], known: dict[str, int]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from importlib.util import find_spec
 
 from django.conf import settings
 from django.core import checks
@@ -32,6 +33,10 @@ def check_settings(**options: object) -> list[checks.CheckMessage]:
     if unpriced and settings.SUPPORT_SPEND_PER_DAY is not None:
         message = _("%(model)s is not in SUPPORT_PRICES, so its cost is not counted.")
         problems["SUPPORT_SPEND_PER_DAY"] = message % {"model": ", ".join(unpriced)}
+    if settings.SUPPORT_EMBEDDING_MODEL and not find_spec("sentence_transformers"):
+        problems["SUPPORT_EMBEDDING_MODEL"] = _("It needs the embeddings extra: pip install '.[embeddings]'")
+    if settings.SUPPORT_EMBEDDING_FLOOR > 1:
+        problems["SUPPORT_EMBEDDING_FLOOR"] = _("It must be between 0 and 1.")
     shapes = {
         "SUPPORT_SHOP_COLOR": ([settings.SUPPORT_SHOP_COLOR], "#[0-9a-fA-F]{6}", "#1d6b57"),
         "SUPPORT_IMAGE_HOSTS": (settings.SUPPORT_IMAGE_HOSTS, r"[a-z0-9-]+(\.[a-z0-9-]+)*(:\d+)?", "cdn.example.com"),

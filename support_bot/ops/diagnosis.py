@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from orders.changes import CHANGES
 from support_bot.assistant.prompts import system_prompt
+from support_bot.help.embeddings import encode
 from support_bot.llm import has_model, model_named
 from support_bot.llm.context import context_size
 from support_bot.llm.protocol import Message, Prompt, ToolDefinition, rough_tokens, text_block
@@ -36,6 +37,7 @@ class Finding:
 def diagnose() -> Iterator[Finding]:
     yield from try_services()
     yield from try_models()
+    yield from try_embedding_model()
     yield try_mail()
     yield from review_settings()
 
@@ -111,6 +113,12 @@ def review_context(name: str) -> Iterator[Finding]:
             "with OLLAMA_CONTEXT_LENGTH."
         )
         yield warning(message % {"model": name, "size": size, "prompt": prompt, "history": history})
+
+
+def try_embedding_model() -> Iterator[Finding]:
+    if name := settings.SUPPORT_EMBEDDING_MODEL:
+        advice = _("Help search goes by words alone. Check SUPPORT_EMBEDDING_MODEL, then restart.")
+        yield attempt(name, partial(encode, "Hello"), advice)
 
 
 def try_mail() -> Finding:

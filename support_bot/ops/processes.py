@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from gunicorn.app.base import BaseApplication
 
 from orders.outbox.threads import start_outbox
+from support_bot.help.embeddings import start_embedding
 from support_bot.llm import configured_models
 from support_bot.ops.idle_transactions import limit_idle_transactions
 from support_bot.ops.sweeper import start_sweeper
@@ -131,6 +132,7 @@ def prepare_worker() -> None:
     freeze_loaded_objects()
     start_sweeper()
     start_outbox()
+    start_embedding()
 
 
 def start_worker_thread() -> None:
