@@ -35,6 +35,8 @@ def check_settings(**options: object) -> list[checks.CheckMessage]:
         problems["SUPPORT_SPEND_PER_DAY"] = message % {"model": ", ".join(unpriced)}
     if settings.SUPPORT_EMBEDDING_MODEL and not find_spec("sentence_transformers"):
         problems["SUPPORT_EMBEDDING_MODEL"] = _("It needs the embeddings extra: pip install '.[embeddings]'")
+    if len(settings.SUPPORT_EMBEDDING_MODEL) > 200:
+        problems["SUPPORT_EMBEDDING_MODEL"] = _("It can be at most 200 characters long.")
     if settings.SUPPORT_EMBEDDING_FLOOR > 1:
         problems["SUPPORT_EMBEDDING_FLOOR"] = _("It must be between 0 and 1.")
     shapes = {
