@@ -9,6 +9,8 @@ from support_bot.chat.limits import forget_ended_windows
 from support_bot.chat.privacy import enforce_retention, prune_visitors
 from support_bot.chat.tokens import forget_ended_sessions
 from support_bot.desk.figures import refresh_figures
+from support_bot.help.loading import cut_outdated_articles
+from support_bot.help.pages import refresh_due_pages
 from support_bot.ops import health
 from support_bot.web.codes import CODE_MAIL, forget_old_codes
 
@@ -34,6 +36,12 @@ def tidy() -> None:
     forget_old_codes()
     outbox.prune()
     SessionStore.clear_expired()
+
+
+@shared_task(base=DatabaseTask)
+def refresh_articles() -> None:
+    cut_outdated_articles()
+    refresh_due_pages()
 
 
 @shared_task(base=DatabaseTask)

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from bs4 import BeautifulSoup
 from django.db import transaction
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
-from markdownify import MarkdownConverter
 
 from orders.errors import Refused
 from orders.importing.files import naming
 from orders.text import encoding_of, storable
 from support_bot.help.index import save_article
+from support_bot.help.markup import from_html
+from support_bot.help.passages import VERSION, Block, blocks_in, passages_in
 from support_bot.models import Article
 from support_bot.models.help import MAX_ARTICLE_LENGTH
 
@@ -24,15 +24,30 @@ MAX_FILE_BYTES = 5 * 2**20
 FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*\n", re.DOTALL)
 
 
-def from_html(text: str) -> tuple[str, str]:
-    page = BeautifulSoup(text, "html.parser")
-    title = page.title.get_text() if page.title else ""
-    for clutter in page(["head", "title", "script", "style", "nav", "footer", "img"]):
-        clutter.decompose()
-    try:
-        return title, MarkdownConverter(heading_style="atx").convert_soup(page.main or page)
-    except RecursionError:
-        raise Refused(_("The HTML is nested too deeply.")) from None
+def split_title(title: str, body: str) -> tuple[str, str]:
+    """Takes the title from the top of the text, if it is there. `title` is what the text is called elsewhere."""
+    first, *others = list(blocks_in(body)) or [Block("other", "")]
+    line, _break, rest = body.partition("\n")
+    if first.kind == "heading":
+        # A sub-heading with others of its rank, as in a list of questions, heads only its own section.
+        heads_everything = all(each.level > first.level for each in others if each.kind == "heading")
+        if first.level == 1 or (heads_everything and not title):
+            return first.heading or title, body.split("\n", first.source.count("\n") + 1)[-1] if others else ""
+    elif first.kind == "paragraph" and not title and rest and len(line) <= 80 and line.strip()[-1] not in ".。!！":
+        return line, rest
+    return title, body
+
+
+def make_article(name: str, title: str, body: str) -> Article:
+    """`name` gives its address, and its title if it has none."""
+    if not title:
+        title, body = split_title(title, body.strip())
+    if len(body := body.strip()) > MAX_ARTICLE_LENGTH or not any(passages_in(body)):
+        raise Refused(
+            _("An article needs some text, and at most %(count)d characters.") % {"count": MAX_ARTICLE_LENGTH}
+        )
+    slug = slugify(name, allow_unicode=True)[:200] or "article"
+    return Article(slug=slug, title=(title.strip() or name)[:200].strip(), body=body)
 
 
 def read_article(path: Path) -> Article:
@@ -45,17 +60,8 @@ def read_article(path: Path) -> Article:
         title, body = from_html(body)
     elif front := FRONT_MATTER.match(body):
         title, body = "".join(re.findall(r"^title:(.*)", front[1], re.MULTILINE)[:1]).strip(" '\""), body[front.end() :]
-    first, _break, rest = body.strip().partition("\n")
-    if first.startswith("# ") or (
-        not title and rest.strip() and len(first) <= 80 and first.strip()[-1] not in ".。!！"
-    ):
-        title, body = first.lstrip("# "), re.sub(r"\A=+\n", "", rest)
-    if not 0 < len(body.strip()) <= MAX_ARTICLE_LENGTH:
-        raise Refused(
-            _("An article needs some text, and at most %(count)d characters.") % {"count": MAX_ARTICLE_LENGTH}
-        )
-    slug = slugify(path.stem, allow_unicode=True)[:200] or "article"
-    return Article(slug=slug, title=(title.strip() or path.stem)[:200], body=body.strip())
+        title, body = split_title(title, body.strip()) if title else (title, body)
+    return make_article(path.stem, title, body)
 
 
 def files_in(paths: Iterable[Path]) -> list[Path]:
@@ -85,3 +91,12 @@ def import_articles(paths: Iterable[Path], *, replace: bool = True) -> Counter[s
     if not sources:
         raise Refused(_("No Markdown, HTML or text file was found."))
     return counts
+
+
+def cut_outdated_articles() -> None:
+    """Gives articles that an earlier version stored the passages that this one would."""
+    outdated = Article.objects.filter(passages_version__lt=VERSION)
+    for pk in list(outdated.values_list("pk", flat=True)):
+        with transaction.atomic():
+            if article := outdated.select_for_update().filter(pk=pk).first():
+                save_article(article)

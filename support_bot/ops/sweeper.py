@@ -17,7 +17,7 @@ from support_bot.ops.health import SECONDS_BETWEEN_BEATS
 
 logger = logging.getLogger(__name__)
 MAX_SECONDS_BETWEEN_SWEEPS = 2
-PERIODIC_TASKS = {"beat": SECONDS_BETWEEN_BEATS, "tidy": 3600}
+PERIODIC_TASKS = {"beat": SECONDS_BETWEEN_BEATS, "tidy": 3600, "refresh_articles": 3600}
 
 
 @unprepared()
