@@ -14,7 +14,8 @@ export function renderCard({ card, action }, chat) {
     card.items?.length && el("ul", { class: "items" }, card.items.map(item)),
     card.facts?.length && el("dl", { class: "facts" }, card.facts.map(fact)),
     card.timeline?.length && el("ol", { class: "timeline" }, card.timeline.map(trackingEvent)),
-    card.track && el("div", { class: "buttons track" }, el("button", { onclick: () => chat.say(card.track.message) }, card.track.label)),
+    card.track && el("div", { class: "buttons track" }, sayButton(card.track, chat)),
+    card.choices && el("div", { class: "buttons" }, card.choices.map((choice) => sayButton(choice, chat))),
     card.orders && orderList(card, chat),
     card.rows?.length && table(card),
     card.links?.length && el("ul", { class: "links" }, card.links.map((each) => el("li", {}, outwardLink(each)))),
@@ -25,6 +26,8 @@ export function renderCard({ card, action }, chat) {
 }
 
 const status = ({ code, label }) => el("span", { class: `status ${code.replace(/\W/g, "")}` }, label);
+
+const sayButton = ({ label, message }, chat) => el("button", { onclick: () => chat.say(message) }, label);
 
 const outwardLink = ({ url, label }) => el("a", { href: url, target: "_blank", rel: "noreferrer" }, label);
 

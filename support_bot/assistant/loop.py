@@ -10,10 +10,12 @@ from django.utils.translation import gettext as _
 from support_bot.assistant.audit import audited_reply
 from support_bot.assistant.checkpoints import Checkpoints
 from support_bot.assistant.draft import DraftWriter
+from support_bot.assistant.fact_check import check_reply
 from support_bot.assistant.model_log import ModelLog, fingerprint_of
 from support_bot.assistant.prompts import PromptBuilder
 from support_bot.chat.runs import Lease
 from support_bot.llm.protocol import HistoryRejected, Model, ModelError
+from support_bot.tools.basic_mode import BasicToolbox
 from support_bot.tools.toolbox import Toolbox
 
 MAX_ROUNDS = 8
@@ -23,7 +25,7 @@ MAX_REWRITES = 3
 def run_loop(lease: Lease, model: Model, *, new_history: bool = False, with_photos: bool = True) -> None:
     """Work until the customer's message has its answer. Raises `ModelError` if this model cannot give one."""
     conversation = lease.run.conversation
-    toolbox = Toolbox(conversation)
+    toolbox = BasicToolbox(conversation) if model.provider == "basic" else Toolbox(conversation)
     prompts = PromptBuilder(toolbox)
     log = ModelLog(lease, model, fingerprint_of(model, prompts.system, prompts.tools), with_photos=with_photos)
     checkpoints, draft = Checkpoints(lease, log), DraftWriter(lease)
@@ -39,6 +41,9 @@ def run_loop(lease: Lease, model: Model, *, new_history: bool = False, with_phot
         with draft.streaming() as on_text:
             reply = audited_reply(model, prompt, on_text, conversation=conversation, seq=log.serving_seq)
         message = reply.message
+        verdict = check_reply(message.text, conversation, log.history, model)
+        if verdict.is_false:
+            draft.clear_text()
 
         match reply.stop_reason:
             case "tool_use" | "pause_turn" if out_of_rounds:
@@ -47,12 +52,14 @@ def run_loop(lease: Lease, model: Model, *, new_history: bool = False, with_phot
                 draft.show_activity(toolbox.activity(message.calls))
                 outcomes = toolbox.run(message.calls, earlier=log.history.earlier_results())
                 draft.clear_text()  # Or it would show beside the turn that it becomes.
-                checkpoints.save_round(message, outcomes)
+                checkpoints.save_round(message, outcomes, verdict)
             case "pause_turn" if not message.calls:
-                checkpoints.save_round(message, [])
+                checkpoints.save_round(message, [], verdict)
+            case "end_turn" | "stop_sequence" | "tool_use" if verdict.is_false:
+                checkpoints.reject(message, verdict)
             case "end_turn" | "stop_sequence" | "tool_use" if message.text:
                 # It may ask for what the customer has written since. Then it is written again.
-                checkpoints.finish(message, unless_overtaken=tries["answer"] < MAX_REWRITES)
+                checkpoints.finish(message, verdict, unless_overtaken=tries["answer"] < MAX_REWRITES)
                 tries["answer"] += 1
             case "end_turn" | "stop_sequence":
                 checkpoints.finish_with(

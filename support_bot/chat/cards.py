@@ -78,6 +78,11 @@ class TrackButton(TypedDict):
     message: str  # What pressing it says for the customer.
 
 
+class Choice(TypedDict):
+    label: str
+    message: str  # What pressing it says for the customer.
+
+
 class MoreButton(TypedDict):
     label: str
     query: str
@@ -88,7 +93,7 @@ class Card(TypedDict):
 
     kind: Literal[
         "order", "orders", "parcel", "account", "product", "proposal", "receipt", "sources", "table",
-        "sign_in", "contact",
+        "sign_in", "contact", "choices",
     ]  # fmt: skip
     title: str
     status: NotRequired[Status]
@@ -100,6 +105,7 @@ class Card(TypedDict):
     timeline: NotRequired[list[TrackingEvent]]  # On a parcel or its order, newest first.
     track: NotRequired[TrackButton]  # On an order that has parcels.
     orders: NotRequired[list[OrderSummary]]  # On a list of orders.
+    choices: NotRequired[list[Choice]]  # On choices: what the customer may have meant.
     more: NotRequired[MoreButton]  # On a list of orders that goes on.
     buttons: NotRequired[ProposalButtons]  # On a proposal that is still pending.
     links: NotRequired[list[Link]]  # On sources: the help articles that were read. On a product: its page.
@@ -259,6 +265,10 @@ def card_of_proposal(proposal: Proposal) -> Card:
         return card
     hint = _("Staff review it once you confirm.") if terms.needs_review else _("Nothing changes until you confirm.")
     return card | {"hint": hint, "buttons": {"confirm": _("Confirm"), "decline": _("Decline")}}
+
+
+def choices_card(choices: list[Choice]) -> Card:
+    return {"kind": "choices", "title": _("What would you like to do?"), "choices": choices}
 
 
 def table_card(title: str, rows: Sequence[Mapping[str, object]]) -> Card:

@@ -76,7 +76,7 @@ def customers_named(case: Case) -> list[str]:
 
 def visible(value: object) -> Iterator[str]:
     """The words on a card, without its buttons."""
-    unread = ("kind", "code", "changes", "buttons", "track", "more", "at", "can_copy", "link")
+    unread = ("kind", "code", "changes", "buttons", "track", "choices", "more", "at", "can_copy", "link")
     if isinstance(value, dict):
         yield from visible([part for key, part in value.items() if key not in unread])
     elif isinstance(value, list):

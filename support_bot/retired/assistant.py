@@ -15,6 +15,7 @@ from support_bot.chat.proposals import lock_for_proposing
 from support_bot.chat.runs import Lease
 from support_bot.llm.protocol import Message, Model, Reply
 from support_bot.models import Author, Conversation
+from support_bot.tools.basic_mode import BasicToolbox
 from support_bot.tools.toolbox import Outcome, Toolbox
 
 
@@ -22,7 +23,7 @@ class Job:
     """The loop's parts behind one object. What it does not define itself is the log's or the checkpoints'."""
 
     def __init__(self, lease: Lease, model: Model) -> None:
-        self.toolbox = Toolbox(lease.run.conversation)
+        self.toolbox = (BasicToolbox if model.provider == "basic" else Toolbox)(lease.run.conversation)
         self.prompts = PromptBuilder(self.toolbox)
         self.system = self.prompts.system
         self.log = ModelLog(lease, model, fingerprint_of(model, self.system, self.prompts.tools))

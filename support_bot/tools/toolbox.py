@@ -34,6 +34,7 @@ class Outcome:
     is_error: bool = False
     version: int | None = None
     duration_ms: int = 0
+    is_misuse: bool = False  # The call itself was wrong, and the result is advice for the model alone.
 
     @property
     def block(self) -> ToolResultBlock:
@@ -47,11 +48,15 @@ def failure(call: Call, advice: str) -> Outcome:
     return Outcome(call, Result(advice), is_error=True)
 
 
+def misuse(call: Call, advice: str) -> Outcome:
+    return replace(failure(call, advice), is_misuse=True)
+
+
 def bad_arguments(tool: Tool, call: Call, error: ValidationError) -> Outcome:
     with translation.override("en"):
         problems = explain(error, quote=False) if isinstance(call.input, dict) else "they are not a JSON object"
     schema = to_json(tool.definition["input_schema"])
-    return failure(call, f"Bad arguments: {problems}. Call again with arguments that fit {schema}")
+    return misuse(call, f"Bad arguments: {problems}. Call again with arguments that fit {schema}")
 
 
 def repeat(call: Call, earlier: ToolResultBlock) -> Outcome:
@@ -99,9 +104,9 @@ class Toolbox:
                 outcome = self.wait_for(running[key], call, started)
                 known[key] = outcome.block
             elif call.name in self.tools:
-                outcome = failure(call, f"Not run: make at most {MAX_CALLS_IN_A_ROUND} calls at a time.")
+                outcome = misuse(call, f"Not run: make at most {MAX_CALLS_IN_A_ROUND} calls at a time.")
             else:
-                outcome = failure(call, f"There is no tool {call.name[:60]!r}. The tools are: {', '.join(self.tools)}.")
+                outcome = misuse(call, f"There is no tool {call.name[:60]!r}. The tools are: {', '.join(self.tools)}.")
             tool = self.tools.get(call.name)
             outcomes.append(replace(outcome, version=tool.version if tool else None))
         return outcomes

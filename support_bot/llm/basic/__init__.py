@@ -2,11 +2,12 @@
 
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from support_bot.llm.basic.choosing import Undecided, mentions_an_order
+from support_bot.llm.basic.choosing import Undecided
+from support_bot.llm.basic.following import in_context
 from support_bot.llm.basic.intents import Request, requests_in
 from support_bot.llm.basic.replies import REPLIES, answer_staff, ask_to_sign_in, not_understood, plain
 from support_bot.llm.basic.session import NeedsSignIn, NeedsTool, Session, ToolFailed
@@ -49,8 +50,7 @@ def answer(session: Session, request: Request) -> str:
     try:
         if "look_up_order" in session.tools:
             return answer_staff(session, request)
-        if request.intent not in REPLIES or request.intent in ("order", "product"):
-            request = about_an_order(session, request) or request
+        request = in_context(session, request)
         return REPLIES.get(request.intent, not_understood)(session, request)
     except NeedsSignIn:
         return ask_to_sign_in(session, request)
@@ -58,14 +58,3 @@ def answer(session: Session, request: Request) -> str:
         return str(question_back)
     except ToolFailed as error:
         return plain(str(error))
-
-
-def about_an_order(session: Session, request: Request) -> Request | None:
-    """A message that only names an order answers "which order?", or else asks to see it."""
-    has_digits = any(character.isdigit() for character in request.text)
-    if not (request.codes or (has_digits and not session.is_visitor and mentions_an_order(session, request))):
-        return None
-    asked = session.request_left_open()
-    return replace(
-        request, intent=asked.intent if asked and asked.intent in REPLIES and asked.intent != "orders" else "order"
-    )

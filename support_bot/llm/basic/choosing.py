@@ -5,9 +5,14 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from orders.text import fold, number_key
+from orders.text import number_key
+from support_bot.help.terms import terms_in
+from support_bot.llm.basic import wording
 from support_bot.llm.basic.intents import Request
 from support_bot.llm.basic.session import Session, ToolData
+
+# They may be in an item's name, but in a request they are not about it.
+REQUEST_TERMS = frozenset(terms_in("one order item return change delivery address card"))
 
 
 class Undecided(Exception):
@@ -26,11 +31,19 @@ def choose_order(session: Session, request: Request, *preferences: list[str]) ->
         return fitting[0]["number"] if len(fitting) == 1 else code
     if not orders:
         raise Undecided(_("I can't find any orders on your account."))
+    if pointed_at := order_pointed_at(session, request, orders):
+        return pointed_at
     if "more" in listing:
         wanted = [status for statuses in preferences for status in statuses]
         orders = session.call("list_orders", status=wanted)["orders"] or orders
-    by_item = [order for order in orders if names_item(request, order)]
-    if not by_item and (discussed := order_still_meant(session, request, orders, preferences)):
+    if request.means_the_other:
+        others = [order for order in session.orders_listed() or orders if order["number"] != session.order_discussed()]
+        if not (orders := others):
+            raise Undecided(_("I can't find another order on your account."))
+    best = max(len(item_terms_named(request, order["items"])) for order in orders)
+    by_item = [order for order in orders if len(item_terms_named(request, order["items"])) == best > 0]
+    discussed = order_still_meant(session, request, orders, preferences)
+    if discussed and (not by_item or discussed in [order["number"] for order in by_item]):
         return discussed
     orders = by_item or orders
     statuses = next((each for each in preferences if any(order["status"] in each for order in orders)), [])
@@ -41,12 +54,28 @@ def choose_order(session: Session, request: Request, *preferences: list[str]) ->
     raise Undecided(_("Which order do you mean? Pick one above, or type its number."))
 
 
+def order_pointed_at(session: Session, request: Request, newest_first: list[ToolData]) -> str | None:
+    listed, position = session.orders_listed(), request.position
+    if position is not None and listed[position:]:
+        return listed[position]["number"]
+    if wording.NEWEST.search(request.text) or position == -1:
+        return newest_first[0]["number"]
+    if position is not None and listed:
+        session.call("list_orders", show=True)
+        raise Undecided(_("Which order do you mean? Pick one above, or type its number."))
+    return None
+
+
 def order_still_meant(
     session: Session, request: Request, orders: list[ToolData], preferences: Sequence[list[str]]
 ) -> str | None:
     """A follow-up is about the same order, unless it starts afresh ("my parcel") or cannot apply to it."""
     discussed = session.order_discussed()
-    if request.refers_back or request.intent in ("parcel", "dispatch", "order", "shipping_fee"):
+    if request.means_the_other:
+        return None
+    if request.intent == "order":
+        return discussed
+    if request.refers_back or request.intent in ("parcel", "dispatch", "shipping_fee"):
         return None if request.starts_afresh else discussed
     return next((o["number"] for o in orders if o["number"] == discussed and o["status"] in preferences[0]), None)
 
@@ -60,10 +89,21 @@ def names_number(request: Request, number: str) -> bool:
     return len(number) > 2 and bool(re.search(rf"(?<![a-z0-9$¥-]){spaced}(?![a-z0-9-])", request.text))
 
 
+def item_terms_named(request: Request, names: list[str]) -> set[str]:
+    return set(terms_in(" ".join(names))).intersection(terms_in(request.text)) - REQUEST_TERMS
+
+
 def names_item(request: Request, order: ToolData) -> bool:
-    """Names end in what the thing is, in both languages: `ceramic mug`, `陶瓷马克杯`."""
-    for name in map(fold, order["items"]):
-        nouns = [run[-2:] for run in re.findall("[\u4e00-\u9fff]{2,}", name)] or re.findall("[a-z]{3,}", name)[-1:]
-        if any(re.search(rf"(?<![a-z]){noun}", request.text) for noun in nouns):
-            return True
-    return False
+    return bool(item_terms_named(request, order["items"]))
+
+
+def names_only_an_item(request: Request, order: ToolData) -> bool:
+    return set() < set(terms_in(request.subject)) - {"order"} <= item_terms_named(request, order["items"])
+
+
+def names_part_of(session: Session, request: Request, number: str) -> bool:
+    """Whether the message names some of an order's items and not the others."""
+    items = [
+        name for order in session.call("list_orders")["orders"] if order["number"] == number for name in order["items"]
+    ]
+    return 0 < sum(bool(item_terms_named(request, [name])) for name in items) < len(items)

@@ -1,101 +1,103 @@
-"""Reads a customer's message with the patterns in phrases.toml."""
+"""Reads one message: what it asks for, and which order it points to."""
 
 import re
-import tomllib
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
-from functools import lru_cache
-from pathlib import Path
 
 from orders.text import fold
+from support_bot.llm.basic import wording
+from support_bot.llm.basic.choices import read_press
+from support_bot.llm.basic.recognition import SIMPLIFIED, recognise
 
-PHRASES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
-# A request is made in a message's first lines, and the patterns' cost must not grow with the rest.
+# A request is made in a message's first lines, and the cost of reading must not grow with the rest.
 READ_LENGTH = 400
+MAX_CODE_LENGTH = 40
 QUESTIONS = ("order", "parcel", "dispatch", "shipping_fee")
-
-
-def compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(re.sub(r"\{([a-z]+)\}", lambda term: PHRASES["terms"][term[1]], pattern))
-
-
-SIMPLIFIED = str.maketrans(PHRASES["traditional"], PHRASES["simplified"])
-KEYWORDS, OTHER_WORDS = PHRASES["keywords"].split(), set(PHRASES["other_words"].split())
-DENIALS = [compiled(pattern) for pattern in PHRASES["denials"]]
-INTENTS = [(intent["name"], compiled(pattern)) for intent in PHRASES["intents"] for pattern in intent["patterns"]]
-REFERENCE = compiled(PHRASES["references"])
-FRESH_START = compiled(PHRASES["fresh_starts"])
-
-CODE = re.compile(r"(?<![a-z0-9$¥€£.-])(#\s?)?[a-z]{0,6}-?\d{3,}(-?[a-z0-9]+)*")
-ORDER_WORD = re.compile(r"(order|purchase|number|no\.|订单|单号)[\s:号是为]*$")
-GLUED_ORDER_WORD = re.compile(r"(order|purchase)(?=[a-z#]{0,3}\d)")
 
 
 @dataclass(frozen=True)
 class Request:
     text: str
     intent: str | None
-    subject: str = ""
+    subject: str = ""  # The product that it may be about.
     as_typed: str = ""
+    likely: tuple[str, ...] = ()  # The intents to offer if `intent` is None.
+    is_chosen: bool = False  # The customer picked this, so it is not doubted again.
 
     @property
     def codes(self) -> list[str]:
         """What is clearly meant as an order or tracking number. A bare `160` is more likely a price or a size."""
         return [
             match[0].upper()
-            for match in CODE.finditer(self.text)
-            if not match[0][0].isdigit()
-            or len(match[0]) >= 12
-            or match[0] == self.text
-            or ORDER_WORD.search(self.text[: match.start()])
+            for match in wording.CODE.finditer(self.text)
+            if len(match[0]) <= MAX_CODE_LENGTH
+            and (
+                not match[0][0].isdigit()
+                or len(match[0]) >= 12
+                or match[0] == self.text
+                or wording.ORDER_WORD.search(self.text[: match.start()])
+            )
         ]
 
     @property
     def bare_numbers(self) -> list[str]:
         """Asked about an order's whereabouts, four digits or more are its number."""
-        return (
-            re.findall(r"(?<![\w$¥.-])\d{4,}(?![\d.-]|\s?[年元块])", self.text, re.ASCII)
-            if self.intent == "parcel"
-            else []
-        )
+        numbers = re.findall(r"(?<![\w$¥.-])\d{4,11}(?![\d.-]|\s?[年元块])", self.text, re.ASCII)
+        return numbers if self.intent == "parcel" else []
+
+    @property
+    def position(self) -> int | None:
+        """The index in a list that "the second one" or "the last one" stands for."""
+        return next((index for index, words in wording.POSITIONS.items() if words.search(self.text)), None)
+
+    @property
+    def means_the_other(self) -> bool:
+        return bool(wording.THE_OTHER.search(self.text))
 
     @property
     def starts_afresh(self) -> bool:
-        return bool(FRESH_START.search(self.text))
+        return bool(wording.FRESH_START.search(self.text))
 
     @property
     def refers_back(self) -> bool:
-        return bool(REFERENCE.search(self.text))
+        return bool(wording.THE_SAME.search(self.text))
+
+    @property
+    def only_points(self) -> bool:
+        """It says which one and no more, so what is wanted comes from the conversation."""
+        rest = self.text
+        for pointer in (wording.CODE, *wording.POSITIONS.values(), wording.NEWEST, wording.THE_OTHER, wording.THE_SAME):
+            rest = pointer.sub(" ", rest)
+        return rest != self.text and not wording.PADDING.sub("", rest)
 
 
 def requests_in(message: str) -> list[Request]:
     """One request for each question in a message, and for each order that a question names."""
     whole = understand(message)
-    if whole.intent not in QUESTIONS:
+    if whole.is_chosen or whole.intent not in (*QUESTIONS, None):
         return [whole]
-    sentences = [understand(sentence) for sentence in re.split("[?？]", message[:READ_LENGTH])]
-    asked = {request.intent: request for request in sentences if request.intent in QUESTIONS}
+    sentences = list(filter(str.strip, re.split("[?？]", message[:READ_LENGTH])))[:5]
+    requests = map(understand, sentences) if len(sentences) > 1 else []
+    asked = {request.intent: request for request in requests if request.intent in QUESTIONS}
     if len(asked) > 1 and "shipping_fee" in asked:
         return list(asked.values())
-    return [replace(whole, text=code.lower()) for code in whole.codes[:5]] if len(whole.codes) > 1 else [whole]
+    if len(whole.codes) > 1 and (whole.intent or whole.only_points):
+        return [replace(whole, text=code.lower()) for code in whole.codes[:5]]
+    return [whole]
 
 
 def understand(message: str) -> Request:
-    text = GLUED_ORDER_WORD.sub(r"\1 ", " ".join(fold(message[:READ_LENGTH]).translate(SIMPLIFIED).split()))
-    mended = re.sub(r"[a-z]{4,}", lambda word: respelt(word[0]), text)
-    for typo, word in PHRASES["typos"].items():
-        mended = mended.replace(typo, word)
-    for denial in DENIALS:
-        mended = denial.sub(" ", mended)
-    for name, pattern in INTENTS:
-        if match := pattern.search(mended):
-            return Request(text, name, match.groupdict().get("subject", ""), message[:READ_LENGTH])
-    return Request(text, None)
-
-
-@lru_cache(maxsize=4096)
-def respelt(word: str) -> str:
-    if word in OTHER_WORDS or word.removesuffix("s").removesuffix("ed") in KEYWORDS:
-        return word
-    near = [match for match in get_close_matches(word, KEYWORDS, n=2, cutoff=0.8) if abs(len(match) - len(word)) <= 1]
-    return near[0] if near else word
+    chosen, original = read_press(message) or (None, message)
+    typed = original[:READ_LENGTH]
+    text = wording.GLUED_ORDER_WORD.sub(r"\1 ", " ".join(fold(typed).translate(SIMPLIFIED).split()))
+    request = Request(text, chosen, " ".join(wording.product_words(text)), typed, is_chosen=bool(chosen))
+    if chosen or request.only_points:
+        return request
+    if wording.YES.fullmatch(text):
+        return replace(request, intent="agreement")
+    recognition = recognise(typed)
+    intent = recognition.intent
+    if intent == "cancel" and wording.ASKS_IF_CANCELLED.search(text):
+        intent = "order"
+    elif intent == "cancel" and wording.PART_OF_AN_ORDER.search(text):
+        intent = "remove_item"
+    return replace(request, intent=intent, likely=recognition.likely)

@@ -11,12 +11,24 @@ from orders.models import Order, PaymentMethod
 from orders.money import format_money
 from orders.shipping import region_key
 from orders.text import describe_options
-from support_bot.llm.basic.choosing import Undecided, choose_order
-from support_bot.llm.basic.intents import PHRASES, Request
+from support_bot.help.terms import terms_in
+from support_bot.llm.basic import wording
+from support_bot.llm.basic.choices import choices_for
+from support_bot.llm.basic.choosing import choose_order, mentions_an_order, names_part_of
+from support_bot.llm.basic.intents import Request
 from support_bot.llm.basic.session import Session, ToolData
 
 OPEN, UNSENT, SHIPPED, DELIVERED = ["unpaid", "paid", "shipped"], ["unpaid", "paid"], ["shipped"], ["delivered"]
 MAX_LISTED = 8
+# For each wish to change an order: the statuses to look among, in turn, and the changes that would grant it.
+CHANGES = {
+    "return": ((DELIVERED, SHIPPED, UNSENT), {"request_return", "request_exchange"}),
+    "exchange": ((DELIVERED, SHIPPED, UNSENT), {"request_exchange", "change_order_items"}),
+    "address": ((UNSENT, SHIPPED), {"change_order_address"}),
+    "payment": ((UNSENT,), {"change_order_payment"}),
+    "remove_item": ((UNSENT, DELIVERED), {"remove_order_items", "request_return"}),
+    "change_item": ((UNSENT, DELIVERED), {"change_order_items", "request_exchange"}),
+}
 
 
 def plain(text: str) -> str:
@@ -53,7 +65,9 @@ def state_of(order: ToolData) -> str:
 
 
 def show_order(session: Session, request: Request) -> str:
-    return state_of(session.call("get_order", order_number=choose_order(session, request, OPEN)))
+    may_be_closed = re.search("cancel|refund|return|取消|退", request.text)
+    number = choose_order(session, request, Order.Status.values if may_be_closed else OPEN)
+    return state_of(session.call("get_order", order_number=number))
 
 
 def track_parcel(session: Session, request: Request) -> str:
@@ -65,7 +79,7 @@ def track_parcel(session: Session, request: Request) -> str:
         return (
             paragraphs(state, _("No tracking number is on record for it.")) if tracking["status"] in SHIPPED else state
         )
-    return paragraphs(state_of(tracking), _("The tracking details are above."))
+    return paragraphs(state_of(session.call("read_order", order_number=number)), _("The tracking details are above."))
 
 
 def list_orders(session: Session, request: Request) -> str:
@@ -79,7 +93,7 @@ def shipping_fee(session: Session, request: Request) -> str:
     place = place_named(request, rates)
     about_an_order = re.search("my order|订单", request.text) or (request.refers_back and session.order_discussed())
     if session.is_visitor and not (rates or about_an_order or request.codes):
-        return not_understood(session, request)
+        return answer_about_policy(session, request)
     if not rates or (about_an_order and not place):
         order = session.call("get_order", order_number=choose_order(session, request, OPEN))
         if "shipping_fee" not in order:
@@ -110,7 +124,7 @@ def place_named(request: Request, rates: list[ToolData]) -> dict[str, str]:
     if names := [name for name in country_names() if is_named(name)]:
         return {"country": country_names()[max(names, key=len)]}
     return next(
-        ({"country": code} for code, places in PHRASES["places"].items() if re.search(places, request.text)), {}
+        ({"country": code} for code, places in wording.COUNTRIES.items() if re.search(places, request.text)), {}
     )
 
 
@@ -124,9 +138,14 @@ def describe_rate(rate: ToolData) -> str:
 
 
 def find_product(session: Session, request: Request) -> str:
-    variants = session.call("search_products", query=request.subject)["variants"]
+    # "Is it in stock?" is about the last product. Chinese has no spaces, so its pairs of characters are tried too.
+    subject = request.subject or session.last_request().subject
+    queries = filter(None, [subject, " ".join(term for term in terms_in(subject)[:10] if not term.isascii())])
+    variants = next(filter(None, (session.call("search_products", query=query)["variants"] for query in queries)), None)
     if not variants:
-        return not_understood(session, request)
+        return quote_help(session, request) or _(
+            "I can't find that in our catalogue. Try the product's name, or ask for a person."
+        )
     lines = [
         " · ".join(filter(None, [
             plain(variant["name"]),
@@ -155,7 +174,13 @@ def show_account(session: Session, request: Request) -> str:
 def cancel_order(session: Session, request: Request) -> str:
     if "cancel_order" not in session.tools and not session.is_visitor:
         return _("This shop does not make that change in chat. Please ask for a person.")
-    session.call("cancel_order", order_number=choose_order(session, request, UNSENT, SHIPPED))
+    number = choose_order(session, request, UNSENT, SHIPPED)
+    if not request.is_chosen and names_part_of(session, request, number):
+        # "Cancel the order with the apron" and "cancel the apron in my order" are too alike to tell apart.
+        if re.search("order|单", request.text):
+            return ask_what_is_meant(session, replace(request, likely=("remove_item", "cancel")))
+        return offer_changes(session, replace(request, intent="remove_item"))
+    session.call("cancel_order", order_number=number)
     return _("Please check the details above. The order is cancelled only when you press Confirm.")
 
 
@@ -172,10 +197,7 @@ def offer_changes(session: Session, request: Request) -> str:
             _("Orders not yet shipped keep their own address unless you change it too: %(numbers)s")
             % {"numbers": numbers},
         )
-    preferences, tools = {
-        "return": ((DELIVERED, SHIPPED, UNSENT), {"request_return", "request_exchange"}),
-        "address": ((UNSENT, SHIPPED), {"change_order_address"}),
-    }.get(request.intent or "", ((UNSENT, DELIVERED), session.tools))
+    preferences, tools = CHANGES.get(request.intent or "", CHANGES["change_item"])
     order = session.call("get_order", order_number=choose_order(session, request, *preferences))
     if tools & set(order["changes_allowed"]):
         return _("Use the buttons on the card above. Nothing changes until you confirm.")
@@ -193,7 +215,7 @@ def fetch_person(session: Session, request: Request) -> str:
 
 def ask_to_sign_in(session: Session, request: Request) -> str:
     """Someone who asks about sending things back may only want the rule, so they get that as well."""
-    rule = quote_help(session, request) if request.intent == "return" else ""
+    rule = quote_help(session, request, tool="try_help") if request.intent in ("return", "exchange") else ""
     session.call("ask_to_sign_in")
     return paragraphs(rule, _("To help with your order or account, I need you to sign in. I will answer right after."))
 
@@ -212,33 +234,51 @@ def offer() -> str:
     )
 
 
+def introduce(session: Session, request: Request) -> str:
+    return paragraphs(_("Hello!"), _("I am an automated assistant. You can ask for a person at any time."), offer())
+
+
+def sign_off(session: Session, request: Request) -> str:
+    if any(call.name == "cancel_order" for call, _result in session.last.calls):
+        return _("All right. Typing changes nothing: only the Confirm button on the card cancels an order.")
+    if re.search("thank|thx|cheers|谢", request.text):
+        return _("You're welcome. Write any time you need something else.")
+    return _("All right. Write any time you need something else.")
+
+
 def not_understood(session: Session, request: Request) -> str:
     if session.has_files:
         return ""  # The words are most likely about the file, which has its own answer.
-    return quote_help(session, request) or paragraphs(
-        _("Sorry, I did not understand that, and our help pages have nothing on it."), offer()
-    )
+    is_unsure = request.intent is None
+    # Only what is most likely a general question is listed as unanswered.
+    is_general = is_unsure and request.likely[:1] == ("policy",)
+    quoted = quote_help(session, request, tool="search_help" if is_general else "try_help")
+    asked = ask_what_is_meant(session, request) if is_unsure else ""
+    if quoted:
+        return paragraphs(quoted, asked and _("If that is not what you meant, pick one of the choices above."))
+    return asked or paragraphs(_("Sorry, I did not understand that, and our help pages have nothing on it."), offer())
 
 
-def quote_help(session: Session, request: Request) -> str:
-    for best in session.call("search_help", query=request.text)["passages"][:1] if request.text else []:
+def ask_what_is_meant(session: Session, request: Request) -> str:
+    if not (choices := choices_for(request.likely, request.as_typed)):
+        return ""
+    session.call("offer_choices", choices=choices)
+    return _("I'm not sure what you mean. Pick one of the choices above, or put it another way.")
+
+
+def quote_help(session: Session, request: Request, *, tool: str = "search_help") -> str:
+    for best in session.call(tool, query=request.text)["passages"][:1] if request.text else []:
         quoted = "\n".join(f"> {line}" for line in best["text"].splitlines())
         return paragraphs(quoted, f"[{plain(best['title'])}]({best['url']})")
     return ""
 
 
 def answer_about_policy(session: Session, request: Request) -> str:
-    """A question about the rules gets the rule. If it is about returns, the order to apply it to comes as well."""
+    """A general question gets the rule. If it names one of their orders, that is shown as well."""
     quoted = quote_help(session, request)
-    try:
-        return paragraphs(
-            quoted,
-            offer_changes(session, replace(request, intent="return"))
-            if re.search(PHRASES["returning"], request.text) and not session.is_visitor
-            else "",
-        ) or not_understood(session, request)
-    except Undecided as question_back:
-        return paragraphs(quoted, str(question_back))
+    if request.codes and not session.is_visitor and mentions_an_order(session, request):
+        return paragraphs(quoted, show_order(session, request))
+    return quoted or _("Sorry, our help pages have nothing on that. You can ask for a person.")
 
 
 REPLIES: dict[str | None, Callable[[Session, Request], str]] = {
@@ -252,11 +292,8 @@ REPLIES: dict[str | None, Callable[[Session, Request], str]] = {
     "cancel": cancel_order,
     "policy": answer_about_policy,
     "person": fetch_person,
-    "address": offer_changes,
-    "return": offer_changes,
-    "change": offer_changes,
+    **dict.fromkeys(CHANGES, offer_changes),
     "agreement": lambda session, request: _("Typing changes nothing: if a card is waiting, press its Confirm button."),
-    "greeting": lambda session, request: paragraphs(_("Hello!"), offer()),
-    "identity": lambda session, request: _("I am an automated assistant. You can ask for a person at any time."),
-    "thanks": lambda session, request: _("You're welcome. Write any time you need something else."),
+    "greeting": introduce,
+    "thanks": sign_off,
 }

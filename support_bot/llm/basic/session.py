@@ -1,12 +1,14 @@
 """Lets basic mode's replies be written as straight code, though their tools run in the loop between calls."""
 
 import json
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from support_bot.llm.basic.intents import Request, understand
-from support_bot.llm.protocol import Call, Prompt, earlier_results, signature
+from support_bot.llm.protocol import Call, Message, Prompt, earlier_results, signature
 
 # A tool's arguments, or its result as a model would read it. Each tool has a shape of its own.
 ToolData = dict[str, Any]
@@ -36,11 +38,54 @@ def joined(messages: list[str]) -> list[str]:
     questions: list[str] = []
     for message in messages:
         request = understand(message)
-        if questions and request.codes and not request.intent and not understand(questions[-1]).codes:
+        if questions and request.codes and request.only_points and not understand(questions[-1]).codes:
             questions[-1] += f" {message}"
         else:
             questions.append(message)
     return questions
+
+
+@dataclass
+class Exchange:
+    """What the customer wrote, and the calls that answered it."""
+
+    questions: list[str] = field(default_factory=list)
+    calls: list[tuple[Call, str]] = field(default_factory=list)  # Those that succeeded, with their results.
+    has_failed: bool = False
+
+    def arguments(self, name: str) -> list[Any]:
+        return [arguments_of(call)[name] for call, _result in self.calls if name in arguments_of(call)]
+
+    @property
+    def orders_listed(self) -> list[ToolData]:
+        lists = [result for call, result in self.calls if call.name == "list_orders" and arguments_of(call).get("show")]
+        return json.loads(lists[-1])["orders"] if lists else []
+
+    @property
+    def choices(self) -> list[ToolData]:
+        return [choice for offered in self.arguments("choices") for choice in offered]
+
+    def choice_picked(self, request: Request) -> Request | None:
+        """Where there are no buttons to press, a choice is picked by its place, or the only one by "yes"."""
+        if request.intent == "agreement" and len(self.choices) == 1:
+            return understand(self.choices[0]["message"])
+        if request.only_points and request.position is not None and self.choices[request.position :]:
+            return understand(self.choices[request.position]["message"])
+        return None
+
+
+def exchanges_in(messages: list[Message]) -> list[Exchange]:
+    exchanges = [Exchange()]
+    for message, following in pairwise(messages):
+        if message.role == "assistant" and not message.calls:
+            exchanges.append(Exchange())
+        exchanges[-1].questions += message.questions
+        for call, result in zip(message.calls, following.results, strict=False):
+            if result.get("is_error"):
+                exchanges[-1].has_failed = True
+            else:
+                exchanges[-1].calls.append((call, result["content"]))
+    return exchanges
 
 
 class Session:
@@ -54,9 +99,11 @@ class Session:
         self.questions = joined([question for message in messages[start:] for question in message.questions])
         self.has_files = any(message.has_files for message in messages[start:])
         self.earlier = messages[:start]
+        self.exchanges = exchanges_in(self.earlier)
+        self.last = self.exchanges[-1]
 
     def call(self, tool: str, **arguments: object) -> Any:
-        if self.is_visitor and tool not in self.tools:
+        if self.is_visitor and tool not in self.tools | {"offer_choices", "try_help"}:
             raise NeedsSignIn
         call = Call("", tool, arguments)
         if (result := self.results.get(signature(call))) is None:
@@ -69,13 +116,31 @@ class Session:
             raise ToolFailed(_("There is too much here for me to read. Please ask for a person.")) from None
 
     def order_discussed(self) -> str | None:
-        calls = [call for message in self.earlier for call in message.calls]
-        return arguments_of(calls[-1]).get("order_number") if calls else None
+        """The order last looked at, unless a list has been shown since."""
+        for exchange in reversed(self.exchanges):
+            if numbers := exchange.arguments("order_number"):
+                return numbers[-1]
+            if listed := exchange.orders_listed:
+                return listed[0]["number"] if len(listed) == 1 else None
+        return None
+
+    def orders_listed(self) -> list[ToolData]:
+        return next(filter(None, (exchange.orders_listed for exchange in reversed(self.exchanges))), [])
+
+    def orders_in_view(self) -> bool:
+        return bool(self.order_discussed() or self.orders_listed())
+
+    def last_request(self) -> Request:
+        """The last thing asked for, passing over the messages that only said which order it was for."""
+        for before, exchange in reversed(list(pairwise([Exchange(), *self.exchanges]))):
+            for request in map(understand, reversed(exchange.questions)):
+                if picked := before.choice_picked(request):
+                    return picked
+                says_which = before.orders_listed and request.intent in (None, "other", "product")
+                if not (request.only_points or says_which):
+                    return request
+        return Request("", None)
 
     def request_left_open(self) -> Request | None:
-        """The customer's last request, if the answer to it was to ask which order they meant."""
-        calls = self.earlier[-3].calls if len(self.earlier) >= 3 else []
-        questions = [question for message in self.earlier for question in message.questions]
-        return (
-            understand(questions[-1]) if questions and any(arguments_of(call).get("show") for call in calls) else None
-        )
+        """The customer's last request, if the answer was to ask which order they meant, or that theirs will not do."""
+        return self.last_request() if self.last.orders_listed or self.last.has_failed else None

@@ -1,6 +1,9 @@
 import pytest
 
 from orders.importing.importer import import_shop
+from support_bot.help.index import save_article
+from support_bot.llm.basic.recognition import Recognition
+from support_bot.models import Article, Gap
 from tests.helpers import Chat, work
 from tests.samples import order
 
@@ -81,3 +84,133 @@ def test_an_order_number_sent_right_after_a_question_belongs_to_it(chat):
 
     assert "already shipped" in answer
     assert not chat.actions
+
+
+def line(name, **fields):
+    return {"sku": name, "name": name, "quantity": 1, "unit_price": "99.50"} | fields
+
+
+@pytest.fixture
+def recognised(monkeypatch):
+    """Fixes the classifier's verdict, to test what the dialogue makes of a doubt or a mistake."""
+
+    def fix(intent, *likely):
+        monkeypatch.setattr("support_bot.llm.basic.intents.recognise", lambda text: Recognition(intent, likely))
+
+    return fix
+
+
+@pytest.fixture
+def two_parcels(chat):
+    aprons = [line("Linen apron 亚麻围裙", quantity=2)]
+    import_shop({"orders": [order("A2026", "shipped", lines=aprons, shipments=[{"tracking_number": "SF123"}])]})
+
+
+@pytest.mark.usefixtures("two_parcels")
+@pytest.mark.parametrize(
+    ("answers", "number"),
+    [
+        (["the second one"], "A2024"),
+        (["第一个"], "A2026"),
+        (["the last one"], "A2024"),
+        (["2"], "A2024"),
+        (["the one with the aprons"], "A2026"),
+        (["围裙那单"], "A2026"),
+        (["the first one", "and the other one?"], "A2024"),
+        (["the fifth one", "A2024"], "A2024"),
+        (["A9999", "A2024"], "A2024"),
+    ],
+)
+def test_the_answer_to_which_order_carries_the_question_on(chat, answers, number):
+    for message in ["Where is my parcel?", *answers]:
+        chat.say(message)
+    assert (chat.cards[-1]["kind"], chat.cards[-1]["order_number"]) == ("parcel", number)
+
+
+def test_an_item_or_that_one_picks_the_order(chat):
+    import_shop({"orders": [order("A2026", "delivered", lines=[line("Linen apron", quantity=2)]), order("A2027")]})
+    chat.say("I want to return one of the aprons")
+    assert chat.cards[-1]["order_number"] == "A2026"
+    chat.say("A2025")
+    chat.say("cancel that one")
+    assert chat.cards[-1]["title"] == "Cancel order · A2025"
+    chat.say("A2027")
+    assert len(chat.actions) == 1
+
+
+@pytest.mark.parametrize("message", ["scrap A2027", "A2027 算了"])
+def test_a_doubt_offers_buttons_and_a_press_keeps_the_order(chat, recognised, message):
+    import_shop({"orders": [order("A2027")]})
+    recognised(None, "parcel", "cancel", "other")
+    chat.say(message)
+    _track, cancel = chat.cards[-1]["choices"]
+    assert not chat.actions
+    chat.say("A2024")
+    chat.say(cancel["message"])
+    assert (chat.actions[0]["tool"], chat.cards[-1]["title"][-5:]) == ("cancel_order", "A2027")
+
+
+def test_a_choice_can_be_picked_in_words(chat, recognised):
+    recognised(None, "cancel", "parcel")
+    assert "not sure" in chat.say("hmm A2024 then what")
+    assert "YT7700123456" in shown_for(chat, "the second one")
+
+
+def test_no_model_can_offer_choices(chat, model):
+    model.will_call("offer_choices", choices=[])
+    chat.say("Hello")
+    assert "There is no tool" in model.results[0]["content"]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Is my order cancelled?",
+        "订单取消了吗",
+        "cancel one of the mugs",
+        "cancel the apron",
+        "cancel the apron in my order",
+    ],
+)
+def test_a_question_or_one_item_never_proposes_cancelling(chat, recognised, message):
+    import_shop({"orders": [order("A2026", lines=[line("Apron"), line("Mug")])]})
+    recognised("cancel")
+    chat.say(message)
+    assert chat.cards
+    assert not chat.actions
+
+
+@pytest.mark.parametrize("message", ["好的不需要了谢谢", "Thanks, bye"])
+def test_thanks_are_just_that(chat, message):
+    chat.say(message)
+    assert not chat.cards
+    assert not Gap.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("verdict", "is_listed"), [(["policy"], True), ([None, "policy"], True), (["other"], False), ([None], False)]
+)
+def test_only_a_general_question_is_listed_as_unanswered(chat, recognised, verdict, is_listed):
+    save_article(Article(title="Gift cards", slug="gift-cards", body="Gift cards never expire."))
+    recognised(*verdict)
+    assert "never expire" in chat.say("Do gift cards expire?")
+    chat.say("Is engraving possible?")
+    assert Gap.objects.exists() == is_listed
+
+
+@pytest.mark.parametrize("message", ["Is the flask still in stock?", "你们家护眼台灯多少钱"])
+def test_a_product_is_found_among_other_words(chat, recognised, message):
+    recognised("product")
+    assert ".00" in chat.say(message)
+
+
+@pytest.mark.parametrize("message", ["[1]", "{}", "9" * 300, "Where is order A" + "9" * 300, "?", "ﷺ" * 300])
+def test_odd_messages_never_show_a_schema(chat, message):
+    answer = chat.say(message)
+    assert not [sign for sign in ("arguments", "{", "9" * 50, "could not finish") if sign in answer]
+
+
+def test_tracking_says_when_only_part_has_shipped(chat):
+    lines = [line("Apron", quantity=2, shipped_quantity=1)]
+    import_shop({"orders": [order("A2026", "shipped", lines=lines, shipments=[{"tracking_number": "SF123"}])]})
+    assert "Part of order" in chat.say("Where is order A2026?")

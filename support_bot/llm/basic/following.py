@@ -1,0 +1,46 @@
+"""Completes a message such as "the second one" or "A2024" from what came before it."""
+
+from dataclasses import replace
+
+from support_bot.llm.basic.choosing import mentions_an_order, names_item, names_only_an_item
+from support_bot.llm.basic.intents import Request
+from support_bot.llm.basic.session import Session
+
+ABOUT_ONE_ORDER = (
+    "order", "parcel", "dispatch", "cancel", "remove_item", "change_item", "address", "payment", "return", "exchange",
+)  # fmt: skip
+
+
+def in_context(session: Session, request: Request) -> Request:
+    if request.is_chosen:
+        return request
+    if picked := session.last.choice_picked(request):
+        return picked
+    if request.only_points and session.last.choices and request.codes:
+        # The number is what they left out of the message that was not understood.
+        unclear = session.last_request()
+        return replace(unclear, text=request.text, as_typed=f"{unclear.as_typed} {request.as_typed}")
+    is_an_item = any(names_only_an_item(request, order) for order in session.last.orders_listed)
+    if request.only_points or is_an_item or request.intent in (None, "other", "product", "order"):
+        return about_an_order(session, request) or request
+    return request
+
+
+def about_an_order(session: Session, request: Request) -> Request | None:
+    """A message that only says which order carries the last request over to it, or else asks to see it."""
+    is_short = len(request.subject.split()) <= 3
+    answers_which = is_short and any(
+        names_item(request, order) or request.position is not None for order in session.last.orders_listed
+    )
+    if answers_which or (request.only_points and (request.codes or session.orders_in_view())):
+        asked = session.last_request()
+        # Cancelling is carried over only when it is asked for, or still waits for its order.
+        goes_on = asked.intent != "cancel" or request.means_the_other or session.request_left_open()
+        intent = asked.intent if asked.intent in ABOUT_ONE_ORDER and goes_on else "order"
+        return replace(request, intent=intent, is_chosen=True)
+    if request.intent is None and set(request.likely) & set(ABOUT_ONE_ORDER):
+        return None
+    has_digits = any(character.isdigit() for character in request.text)
+    if has_digits and not session.is_visitor and mentions_an_order(session, request):
+        return replace(request, intent="order")
+    return None

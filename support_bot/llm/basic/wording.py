@@ -1,0 +1,69 @@
+"""The small, closed sets of words that say which order, product or place is meant. None of them finds an intent."""
+
+import re
+
+from support_bot.help.terms import CHINESE_FILLERS, FILLERS
+
+CODE = re.compile(r"(?<![a-z0-9$¥€£.-])(#\s?)?[a-z]{0,6}-?\d{3,}(-?[a-z0-9]+)*")
+ORDER_WORD = re.compile(r"(order|purchase|number|no\.|订单|单号)[\s:号是为]*$")
+GLUED_ORDER_WORD = re.compile(r"(order|purchase)(?=[a-z#]{0,3}\d)")
+
+PLACES_IN_A_LIST = [
+    "first|1st|第[一1]",
+    "second|2nd|第[二2]",
+    "third|3rd|第[三3]",
+    "fourth|4th|第[四4]",
+    "fifth|5th|第[五5]",
+]
+COUNTED = r"( one\b| order\b| parcel\b| package\b|[个单笔条项]|( please)?\W*$)"
+POSITIONS = {
+    **{
+        n: re.compile(rf"({words}){COUNTED}|^(number |no\.? ?)?{n + 1}\W*$") for n, words in enumerate(PLACES_IN_A_LIST)
+    },
+    -1: re.compile(r"\b(last|bottom)( one\b|\W*$)|最后(一|那)[个单笔条项]"),
+}
+NEWEST = re.compile(
+    r"\b(latest|newest|most recent)( one| order)?\b|\blast (order|purchase)|最[近新]的?[一那]?[个单笔]|上一单"
+)
+THE_OTHER = re.compile(
+    r"\bthe other( one\b| order\b| parcel\b| package\b|\W*$)|\bmy other (order|parcel|package)|另外?[一那][个单笔]"
+)
+THE_SAME = re.compile(r"\b(it|that|this|them)\b|它|[这那]一?[单个笔件]|该订单")
+FRESH_START = re.compile(r"\b(my|other|another) (\w+ )?(order|parcel|package)|我的(快递|包裹|订单)|另一|其他")
+# What may stand around an order's number or place without asking for anything new.
+PADDING = re.compile(
+    r"\b(and|what|how|about|the|my|one|order|number|no|is|it|s|its|i|mean|meant|sorry|oh|ok|yes|please|pls|then|for)\b"
+    r"|订单|单号|还有|我说|[那就是的呢吧啊哦嗯号请我]|[\W_]"
+)
+YES = re.compile(r"\W*(yes|yeah|yep|sure|confirm(ed)?|go ahead|do it|是的?|对的?|确认|确定)(\W+(please|confirm))?\W*")
+
+# A proposal to cancel is the most alarming mistake, so these two overrule the classifier.
+ASKS_IF_CANCELLED = re.compile(
+    r"(^|[.,!?] )(is|was|has|did|why|have you)\b(?! it possible| it too late| there)[^.,!?]*\bcancell?ed\b"
+    r"|\b(if|whether) [^.,!?]*\b(is|was|been|got) cancell?ed\b|\bdid you cancel\b"
+    r"|取消(成功|掉)?了[吗么没]|(是不是|是否|有没有)已?经?被?取消|被取消"
+)
+PART_OF_AN_ORDER = re.compile(
+    r"\bone of (?!(\w+ )*orders|them)|\b(an|one|some|single) items?\b|\bpart of\b|其中一?[件个](?!订单)|部分|一件"
+)
+
+SHOPPING_WORDS = re.compile(
+    r"\b(available|buy|carry|come|costs?|find|left|looking|prices?|sale|sell(ing)?|show|still|stock|one)\b"
+)
+CHINESE_SHOPPING_WORDS = re.compile(
+    "多少钱|什么价|怎么卖|有没有|还?有现?货|库存|价格|价钱|店里|这款|那款|想买|[有卖还]"
+)
+
+# Ways to name a country other than by its name.
+COUNTRIES = {
+    "US": r"\bthe (us|u\.s|states)\b|\busa\b",
+    "CN": "国内|北京|上海|天津|重庆|[河湖][北南]|[山广][东西]|辽宁|吉林|黑龙江|江苏|浙江|安徽|福建|江西|海南|"
+    "四川|贵州|云南|陕西|甘肃|青海|内蒙|宁夏|新疆|西藏|广州|深圳|杭州|成都|武汉|南京|西安",
+}
+
+
+def product_words(text: str) -> list[str]:
+    """What is left of a question without the words that any question about a product might have."""
+    text = CHINESE_FILLERS.sub(" ", CHINESE_SHOPPING_WORDS.sub(" ", SHOPPING_WORDS.sub(" ", text)))
+    words = re.findall(r"[\u3400-\u9fff]+|[a-z0-9][a-z0-9-]+", text)
+    return [word[:18] for word in words if word not in FILLERS][:10]

@@ -1,0 +1,56 @@
+"""Basic mode's toolbox. Its extra tools are not registered, so no model is offered them."""
+
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+
+from orders.validation import Record
+from support_bot.chat.cards import Choice, choices_card
+from support_bot.llm.protocol import Call, ToolResultBlock
+from support_bot.models import Conversation
+from support_bot.tools.help import SearchHelpInput, search_help
+from support_bot.tools.orders import OrderInput, get_order
+from support_bot.tools.registry import Context, Result, Tool
+from support_bot.tools.toolbox import Outcome, Toolbox, failure
+
+
+class ChoiceInput(Record):
+    label: str
+    message: str
+
+
+class OfferChoicesInput(Record):
+    choices: list[ChoiceInput]
+
+
+def offer_choices(context: Context, args: OfferChoicesInput) -> Result:
+    choices = [Choice(label=choice.label, message=choice.message) for choice in args.choices]
+    return Result({"status": "shown"}, [choices_card(choices)])
+
+
+def try_help(context: Context, args: SearchHelpInput) -> Result:
+    """For what may be small talk, which staff do not want listed as unanswered."""
+    return replace(search_help(context, args), gap=None)
+
+
+def read_order(context: Context, args: OrderInput) -> Result:
+    return replace(get_order(context, args), cards=[])
+
+
+EXTRA_TOOLS = [
+    Tool("offer_choices", "", OfferChoicesInput, offer_choices, activity="", audience="shopper"),
+    Tool("try_help", "", SearchHelpInput, try_help, activity="", audience="shopper"),
+    Tool("read_order", "", OrderInput, read_order, activity=""),
+]
+
+
+class BasicToolbox(Toolbox):
+    def __init__(self, conversation: Conversation) -> None:
+        super().__init__(conversation)
+        self.tools |= {tool.name: tool for tool in EXTRA_TOOLS if tool.is_for(self.audience)}
+
+    def run(self, calls: list[Call], *, earlier: dict[str, ToolResultBlock]) -> list[Outcome]:
+        """Basic mode passes a failure on to the customer, so none may hold advice that is meant for a model."""
+        apology = _("Sorry, I can't look that up. Please check what you typed, or ask for a person.")
+        outcomes = super().run(calls, earlier=earlier)
+        return [failure(outcome.call, apology) if outcome.is_misuse else outcome for outcome in outcomes]
