@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from importlib.util import find_spec
+from pathlib import Path
 
 from django.conf import settings
 from django.core import checks
@@ -11,6 +12,7 @@ from django.utils.translation import gettext as _
 from orders.changes import CHANGES
 from support_bot.desk.opening_hours import parse_shifts
 from support_bot.llm import PROVIDERS
+from support_bot.llm.basic.recognition import read_examples
 
 
 @checks.register
@@ -20,6 +22,11 @@ def check_settings(**options: object) -> list[checks.CheckMessage]:
         parse_shifts(settings.SUPPORT_OPENING_HOURS)
     except ValueError as error:
         problems["SUPPORT_OPENING_HOURS"] = str(error)
+    try:
+        for path in settings.SUPPORT_EXAMPLES:
+            read_examples(Path(path))
+    except ValueError as error:
+        problems["SUPPORT_EXAMPLES"] = str(error)
     if settings.SUPPORT_PROVIDER in PROVIDERS and not settings.SUPPORT_MODEL:
         problems["SUPPORT_MODEL"] = _("Name the model: this provider has no default.")
     for model, prices in settings.SUPPORT_PRICES.items():

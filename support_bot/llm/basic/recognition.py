@@ -1,20 +1,17 @@
 """Recognises what a customer wants, by likeness to example sentences."""
 
-import math
-import random
 import re
 import threading
 import tomllib
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 
 from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
+from django.utils.translation import gettext as _
+
+from support_bot.llm.basic.classifier import Classifier
 
 BUILT_IN = sorted((Path(__file__).parent / "examples").glob("*.toml"))
 # Labels in one group lead to much the same answer, so doubt between them is no reason to ask.
@@ -31,7 +28,8 @@ SURE = 0.5
 # A proposal to cancel, or a handoff, alarms a customer who did not ask for it.
 SURE_OF = {"cancel": 0.7, "person": 0.7}
 PLAUSIBLE = 0.12
-MAX_CHARACTERS = 600
+MAX_CHARACTERS = 400
+MAX_EXAMPLES = 5000
 
 SIMPLIFIED = str.maketrans(
     "筆撥衝訂單運費郵貨遞發華號碼幾時會麼們個這裡裏還沒嗎請問幫換錢聯繫係轉務員專機說話講對錯寫變買賣購東壞損質經"
@@ -43,11 +41,9 @@ SIMPLIFIED = str.maketrans(
     "颜适欢后补偿赔装际币满计输库价产无迁预点细误编宝贝台湾广云苏龙陕宁内庆辽肃贵优减积红蓝绿双壶锅烂脏络头严气见"
     "与于么并仅张种着你啰哟讯听觉据",
 )
-CHINESE = re.compile(r"[\u4e00-\u9fff]")
-NUMBER = re.compile(r"#?[a-z-]*\d{4}[a-z\d-]*")
-WORD = re.compile(r"[a-z]+|\d+|[\u4e00-\u9fff#]")
+ORDER_NUMBER = re.compile(r"#?\b[a-z-]*\d{4}[a-z\d-]*", re.ASCII)
 
-Example = tuple[str, str]
+_training = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -59,6 +55,7 @@ class Recognition:
 
 
 def recognise(text: str) -> Recognition:
+    text = normalise(text)
     with _training:
         classifier = trained(is_chinese(text), tuple(settings.SUPPORT_EXAMPLES))
     return decide(classifier.probabilities(text))
@@ -76,52 +73,35 @@ def decide(probabilities: dict[str, float]) -> Recognition:
     )
 
 
+def normalise(text: str) -> str:
+    # Cut twice, since one character can unfold into many.
+    folded = unicodedata.normalize("NFKC", text[:MAX_CHARACTERS])[:MAX_CHARACTERS].casefold().translate(SIMPLIFIED)
+    return ORDER_NUMBER.sub(" # ", re.sub("['’]", "", folded))
+
+
 def is_chinese(text: str) -> bool:
-    return bool(CHINESE.search(text))
-
-
-def features(text: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", text[:MAX_CHARACTERS]).casefold().translate(SIMPLIFIED)
-    words = WORD.findall(NUMBER.sub(" # ", re.sub("['’]", "", text)))
-    found = words + [f"{a} {b}" for a, b in pairwise(["^", *words, "$"])]
-    return list(dict.fromkeys(found))
-
-
-class Classifier:
-    def __init__(self, examples: Iterable[Example]) -> None:
-        rows = [(features(text), LABELS.index(label)) for text, label in examples]
-        self.weights = {name: [0.0] * len(LABELS) for name in Counter(n for names, _ in rows for n in names)}
-        shuffler = random.Random(0)
-        for _ in range(5):
-            shuffler.shuffle(rows)
-            for names, label in rows:
-                for index, probability in enumerate(self._softmax(names)):
-                    error = (index == label) - probability
-                    if abs(error) > 0.03:
-                        for name in names:
-                            self.weights[name][index] += 2 * error / len(names) ** 0.5
-
-    def _softmax(self, names: list[str]) -> list[float]:
-        known = [[0.0] * len(LABELS), *(self.weights[name] for name in names if name in self.weights)]
-        odds = [math.exp(sum(column) / len(names) ** 0.5) for column in zip(*known, strict=True)]
-        return [each / sum(odds) for each in odds]
-
-    def probabilities(self, text: str) -> dict[str, float]:
-        return dict(zip(LABELS, self._softmax(features(text)), strict=True))
-
-
-_training = threading.Lock()
+    return len(re.findall(r"[\u4e00-\u9fff]", text)) >= max(1, len(re.findall("[a-z]+", text)))
 
 
 @cache
 def trained(chinese: bool, own_files: tuple[str, ...]) -> Classifier:
+    """One classifier for each language, so that a process pays only for those its customers write in."""
     examples = [example for path in (*BUILT_IN, *map(Path, own_files)) for example in read_examples(path)]
-    return Classifier(example for example in examples if is_chinese(example[0]) == chinese)
+    return Classifier([(text, label) for text, label in examples if is_chinese(text) == chinese], LABELS)
 
 
-def read_examples(path: Path) -> list[Example]:
+def read_examples(path: Path) -> list[tuple[str, str]]:
+    """Each normalised sentence with its label. Raises ValueError, naming the file and its fault."""
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise ImproperlyConfigured(f"SUPPORT_EXAMPLES: {path} cannot be read as TOML: {error}") from None
-    return [(sentence, label) for label, sentences in table.items() for sentence in sentences]
+    except (OSError, ValueError, RecursionError) as error:
+        raise ValueError(_("%(file)s cannot be read as TOML: %(error)s") % {"file": path, "error": error}) from None
+    for label, sentences in table.items():
+        if label not in LABELS:
+            problem = _("%(name)r is not one of %(lists)s.") % {"name": label, "lists": ", ".join(LABELS)}
+            raise ValueError(f"{path}: {problem}")
+        if not (isinstance(sentences, list) and all(isinstance(each, str) and each.strip() for each in sentences)):
+            raise ValueError(_("%(file)s: %(label)s must be a list of sentences.") % {"file": path, "label": label})
+    if sum(map(len, table.values())) > MAX_EXAMPLES:
+        raise ValueError(_("%(file)s holds more than %(most)d sentences.") % {"file": path, "most": MAX_EXAMPLES})
+    return [(normalise(sentence), label) for label, sentences in table.items() for sentence in sentences]
