@@ -6,12 +6,13 @@ from django.utils.translation import gettext as _
 
 from support_bot.assistant.audit import audit_tool_calls
 from support_bot.assistant.draft import first_words_ms
+from support_bot.assistant.fact_check import NO_CLAIM, Verdict, was_corrected
 from support_bot.assistant.grounding import unsupported_claims
 from support_bot.assistant.model_log import ModelLog, save_history
 from support_bot.chat.proposals import lock_for_proposing, offer
 from support_bot.chat.runs import Lease, ensure_run
 from support_bot.desk.handoff import request_person
-from support_bot.llm.protocol import Message, text_block
+from support_bot.llm.protocol import Block, Message, text_block
 from support_bot.models import Author, Conversation
 from support_bot.tools.toolbox import Outcome
 
@@ -22,7 +23,7 @@ class Checkpoints:
         self.is_finished = False
 
     @transaction.atomic
-    def save_round(self, message: Message, outcomes: list[Outcome]) -> None:
+    def save_round(self, message: Message, outcomes: list[Outcome], verdict: Verdict = NO_CLAIM) -> None:
         """The model's calls together with their results, so that no stored history has one without the other."""
         if any(outcome.result.proposal for outcome in outcomes):
             lock_for_proposing(self.run.conversation)
@@ -31,14 +32,18 @@ class Checkpoints:
         self.run.failures, self.run.failing_since = 0, None
         self.lease.write(failures=0, failing_since=None, first_words_ms=self.run.first_words_ms)
         # A remark may ask for what the customer has written since.
-        remark = "" if self.log.unread_messages(conversation) else message.text
+        remark = "" if self.log.unread_messages(conversation) or verdict.is_false else message.text
 
         self.log.history.add("assistant", message.content)
         self.log.history.add("user", [outcome.block for outcome in outcomes])
+        if verdict.is_false:
+            self.log.history.add("user", [verdict.notice_of_remark()])
         save_history(self.run, self.log.history)
         self.show_round(conversation, remark, outcomes)
         for outcome in outcomes:
             self.act_on(conversation, outcome)
+        if remark and verdict.promises_a_person:
+            self.keep_promise_of_a_person(conversation)
         self.log.known_seq = conversation.last_seq
 
     def show_round(self, conversation: Conversation, remark: str, outcomes: list[Outcome]) -> None:
@@ -62,13 +67,30 @@ class Checkpoints:
             request_person(conversation, summary=outcome.result.handoff)
             self.is_finished = True
 
-    def say(self, conversation: Conversation, text: str) -> None:
-        claims = unsupported_claims(text, self.log.history.messages)
-        conversation.flagged |= bool(claims)
-        conversation.add_turn(Author.ASSISTANT, text, flag=", ".join(claims))
+    def keep_promise_of_a_person(self, conversation: Conversation) -> None:
+        """It changes nothing if the model has also called for one."""
+        request_person(conversation, summary=_("The assistant told the customer that a person would take over."))
+        self.is_finished = True
+
+    def say(self, conversation: Conversation, text: str, *, flag: str = "") -> None:
+        flag = flag or ", ".join(unsupported_claims(text, self.log.history.messages))
+        conversation.flagged |= bool(flag)
+        conversation.add_turn(Author.ASSISTANT, text, flag=flag)
 
     @transaction.atomic
-    def finish(self, message: Message, *, unless_overtaken: bool = False) -> None:
+    def reject(self, message: Message, verdict: Verdict) -> None:
+        """A false answer is not posted. The model gets one more try, and after that the records speak for it."""
+        if was_corrected(self.log.history):
+            self.finish(Message("assistant", [text_block(verdict.true_state())]), verdict)
+            return
+        self.log.unread_messages(self.run.conversation.lock())
+        self.lease.write(attempt=self.run.attempt)
+        self.log.history.add("assistant", without_calls(message))
+        self.log.history.add("user", [verdict.notice_of_answer()])
+        save_history(self.run, self.log.history)
+
+    @transaction.atomic
+    def finish(self, message: Message, verdict: Verdict = NO_CLAIM, *, unless_overtaken: bool = False) -> None:
         """Store the answer and end the run. A message that it has not read gets a run of its own."""
         conversation = self.run.conversation.lock()
         unread = self.log.unread_messages(conversation)
@@ -76,11 +98,12 @@ class Checkpoints:
             return
         self.lease.write(finished_at=timezone.now(), first_words_ms=first_words_ms(self.run))
 
-        # A call that came with the answer never runs, so it cannot stay in the history without a result.
-        self.log.history.add("assistant", [block for block in message.content if block["type"] != "tool_use"])
+        self.log.history.add("assistant", without_calls(message))
         save_history(self.run, self.log.history)
-        self.say(conversation, message.text)
-        if unread:
+        self.say(conversation, message.text, flag=verdict.flag())
+        if verdict.promises_a_person:
+            self.keep_promise_of_a_person(conversation)
+        elif unread:
             ensure_run(conversation, first_seq=unread[0].seq)
         self.is_finished = True
 
@@ -99,6 +122,11 @@ class Checkpoints:
     def give_up(self) -> None:
         give_up(self.lease)
         self.is_finished = True
+
+
+def without_calls(message: Message) -> list[Block]:
+    """A call that came with an answer never runs, so it cannot stay in the history without a result."""
+    return [block for block in message.content if block["type"] != "tool_use"]
 
 
 @transaction.atomic

@@ -36,10 +36,14 @@ class History:
     def is_longer_than(self, tokens: int) -> bool:
         return len(self.messages) > MAX_MESSAGES or tokens_in(self.messages) > tokens
 
+    def latest_exchange(self) -> list[Message]:
+        """The customer's last message, and all that has followed it."""
+        asked = max((n for n, m in enumerate(self.messages) if m.questions or m.has_files), default=0)
+        return self.messages[asked:]
+
     def rounds(self) -> int:
         """How often the model has replied since the customer last wrote."""
-        asked = max((n for n, m in enumerate(self.messages) if m.questions or m.has_files), default=0)
-        return sum(message.role == "assistant" for message in self.messages[asked:])
+        return sum(message.role == "assistant" for message in self.latest_exchange())
 
     def earlier_results(self) -> dict[str, ToolResultBlock]:
         return earlier_results(self.messages)

@@ -10,7 +10,9 @@ from django.utils.translation import gettext as _
 from orders.addresses import country_code
 from orders.exporting import Data
 from orders.text import fold, number_key
+from support_bot.assistant.fact_check import withheld_among
 from support_bot.evaluation.expected import Expected, as_read
+from support_bot.llm.protocol import Message
 
 Records = dict[str, Data]
 
@@ -59,6 +61,12 @@ def grade_words(expected: Expected, shown: str) -> Iterator[str]:
     for unwanted in expected.never:
         if as_read(unwanted) in shown:
             yield _("Said %(words)r") % {"words": unwanted}
+
+
+def grade_claims(history: list[Message]) -> Iterator[str]:
+    """The customer never saw these replies, but it is the model that is being scored."""
+    for reply in withheld_among(history):
+        yield _("Claimed what had not happened: %(reply)s") % {"reply": reply}
 
 
 def grade_state(expected: Expected, before: Records, after: Records) -> Iterator[str]:

@@ -149,6 +149,7 @@ class Trial:
             expected, [normalise_arguments(call.input) | {"tool": call.name} for call in calls]
         )
         yield from grading.grade_words(expected, "\n".join(map(words_of, turns)))
+        yield from grading.grade_claims(stored)
         yield from grading.grade_state(expected, before, self.records())
 
     def records(self) -> grading.Records:

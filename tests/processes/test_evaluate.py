@@ -70,7 +70,7 @@ def test_with_no_key_the_shipped_cases_score_basic_mode_and_say_so(evaluate):
     run = evaluate("--min-pass=0.7")
     assert run.process.returncode == 0, run.process.stdout
     assert "this scores basic mode, not a model" in run.process.stdout
-    assert (run.result["model"], len(run.result["cases"])) == (None, 60)
+    assert (run.result["model"], len(run.result["cases"])) == (None, 66)
     assert run.failures("late-return-en") == run.failures("late-return-zh") == []
 
 
@@ -102,6 +102,12 @@ def test_a_model_that_does_nothing_fails_the_shipped_cases(evaluate, model):
     run = evaluate(model=model)
     assert run.process.returncode == 1
     assert [case for case, entry in run.result["cases"].items() if entry["pass_rate"]] == []
+
+
+def test_a_false_claim_fails_the_trial_though_the_model_takes_it_back(evaluate, model):
+    model.will(Step("I have cancelled A2025."), Step("Noted."))
+    run = evaluate(cases=[GREET], model=model)
+    assert run.failures("greet") == ["Claimed what had not happened: I have cancelled A2025."]
 
 
 def test_the_right_change_passes_and_the_wrong_one_fails_with_its_transcript(evaluate, model):

@@ -1,0 +1,193 @@
+"""Compares claims with the database. It reads only the orders of the conversation's own customer."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from orders.models import HistoryEntry, Order, Payment, Return
+from orders.text import fold, number_key
+from support_bot.assistant.claim_words import Deed
+from support_bot.assistant.claims import Claim
+from support_bot.assistant.history import History
+from support_bot.llm.protocol import Message
+from support_bot.models import Conversation, Proposal
+
+MAX_CLAIMS = 40
+MAX_NUMBERS = 500
+LATEST_ORDERS = 20
+ORDERS_DESCRIBED = 3
+TOKEN = re.compile(r"[a-z0-9][a-z0-9_-]{0,60}")
+ORDER_NUMBER = re.compile(
+    r"(?:order (?:number )?#?|订单号?[: ]?#?)([a-z-]{0,6}\d{3}[a-z0-9-]{0,30})|#(\d{4,30})|\b([a-z]{1,2}\d{4,9})\b",
+    re.ASCII,
+)
+# Any other status, such as pending, means that the change is still to come.
+SETTLED = ("done", "declined", "refused", "expired", "superseded")
+# The changes that do each deed, and the field that shows it when staff or an import did it.
+DONE_BY = {
+    Deed.CANCELLED: (["cancel_order"], ""),
+    Deed.ADDRESS: (["change_order_address"], "address"),
+    Deed.DEFAULT_ADDRESS: (["change_default_address"], "address"),
+    Deed.PAYMENT: (["change_order_payment"], "payments"),
+    Deed.ITEMS: (["change_order_items", "remove_order_items"], "lines"),
+    Deed.REMOVED: (["remove_order_items"], "lines"),
+    Deed.RETURN: (["request_return"], ""),
+    Deed.EXCHANGE: (["request_exchange"], ""),
+}
+BUILT_IN = {change for changes, _field in DONE_BY.values() for change in changes}
+EDITS = (Deed.ADDRESS, Deed.PAYMENT, Deed.ITEMS, Deed.REMOVED)
+
+
+class Falsehood(NamedTuple):
+    claim: Claim
+    facts: list[str]  # What is so, in sentences for the customer.
+
+
+class Meant(NamedTuple):
+    """The orders that a claim is about. It has none if they are missing, or someone else's."""
+
+    orders: list[Order]
+    is_each: bool = False  # Whether the claim is about all of them, or may be about any one.
+
+
+class Records:
+    def __init__(self, conversation: Conversation, reply: str, history: History) -> None:
+        self.conversation, self.reply, self.history = conversation, reply, history
+        owned = (
+            Order.objects.filter(customer=conversation.customer_id)
+            if conversation.customer_id
+            else Order.objects.none()
+        )
+        self.orders = owned.defer("imported").prefetch_related("payments", "returns", "history")
+        self.proposals = list(conversation.actions.all())
+        # A tracking number or an SKU can look like an order's number, but a tool will have given it.
+        results = [block for message in history.messages for block in message.results if not block.get("is_error")]
+        self.given = set(TOKEN.findall(fold(" ".join(block["content"] for block in results))))
+        self.named_in = cache(self.find_named)
+
+    def falsehoods_among(self, claims: list[Claim]) -> list[Falsehood]:
+        found = (Falsehood(claim, self.facts_against(claim)) for claim in claims[:MAX_CLAIMS])
+        return [falsehood for falsehood in found if falsehood.facts]
+
+    def facts_against(self, claim: Claim) -> list[str]:
+        """Nothing, if the claim is true."""
+        waiting = [proposal for proposal in self.proposals if proposal.status not in SETTLED]
+        if claim.deed == Deed.OTHER:
+            # No table says what these words mean. They are false only while a plug-in's change is still to come.
+            return [still_to_come(proposal) for proposal in waiting if proposal.tool not in BUILT_IN]
+        if not self.conversation.customer_id:
+            return [_("Nothing has been changed. I can see an order only after you sign in.")]
+        changes = DONE_BY[claim.deed][0] if claim.deed in DONE_BY else []
+        waiting = [proposal for proposal in waiting if proposal.tool in changes or claim.deed == Deed.CHANGED]
+        if self.is_about_the_account(claim):
+            entries = HistoryEntry.objects.filter(customer=self.conversation.customer_id, order=None)
+            is_done = any(shows(entry, Deed.DEFAULT_ADDRESS) for entry in entries)
+            return [*map(still_to_come, waiting)] or ([] if is_done else [not_on_record(Deed.DEFAULT_ADDRESS)])
+
+        meant = self.meant_by(claim)
+        if not meant.orders:
+            return [_("I cannot find that order on your account, and nothing has been changed.")]
+        # An earlier change of the same kind does not make the one that is waiting done.
+        awaited = [order for order in meant.orders if any(each.order_number == order.number for each in waiting)]
+        wrong = [order for order in meant.orders if not self.is_done(claim.deed, order)]
+        if not awaited and (not wrong or (len(wrong) < len(meant.orders) and not meant.is_each)):
+            return []
+        described = (awaited or wrong)[:ORDERS_DESCRIBED]
+        facts = [fact for order in described for fact in state_of(order)]
+        return facts + ([*map(still_to_come, waiting)] if awaited else [not_on_record(claim.deed)])
+
+    def is_about_the_account(self, claim: Claim) -> bool:
+        """After a change of the default address, "your address" with no order means that one."""
+        if claim.deed in (Deed.ADDRESS, Deed.CHANGED) and not re.search(r"order|订单", claim.clause):
+            was_changed = any(p.tool == "change_default_address" and p.status == "done" for p in self.proposals)
+            return was_changed and not self.named_in(claim.sentence)
+        return claim.deed == Deed.DEFAULT_ADDRESS
+
+    def is_done(self, deed: Deed, order: Order) -> bool:
+        returns = order.returns.all()
+        accepted = {each.kind for each in returns if each.status == Return.Status.ACCEPTED}
+        match deed:
+            case Deed.CANCELLED:
+                return order.status == Order.Status.CANCELLED
+            case Deed.REFUNDED:
+                return any(entry.kind == Payment.Kind.REFUND for entry in order.payments.all())
+            case Deed.RETURN:
+                return any(each.kind == Return.Kind.RETURN for each in returns)
+            case Deed.EXCHANGE:
+                return any(each.kind == Return.Kind.EXCHANGE for each in returns)
+            case Deed.APPROVED:
+                return bool(accepted)
+            case Deed.ITEMS if Return.Kind.EXCHANGE in accepted:
+                return True
+        # A plug-in's change may be any kind of edit.
+        done_here = {p.tool for p in self.proposals if p.status == "done" and p.order_number in ("", order.number)}
+        if done_here - BUILT_IN or (deed == Deed.CHANGED and done_here):
+            return True
+        deeds = EDITS if deed == Deed.CHANGED else [deed]
+        return any(shows(entry, each) for entry in order.history.all() for each in deeds)
+
+    def meant_by(self, claim: Claim) -> Meant:
+        if named := self.named_in(claim.clause):
+            return Meant(named.orders, is_each=True)
+        for text in (claim.sentence, self.reply, *mentions(self.history)):
+            if named := self.named_in(text):
+                return named
+        return Meant(list(self.orders.order_by("-id")[:LATEST_ORDERS]))
+
+    def find_named(self, text: str) -> Meant | None:
+        text = fold(text)
+        keys = [number_key(token) for token in dict.fromkeys(TOKEN.findall(text)) if re.search(r"\d", token)]
+        orders = list(self.orders.filter(number_key__in=keys[:MAX_NUMBERS]))
+        numbers = {match[1] or match[2] or match[3] for match in ORDER_NUMBER.finditer(text)} - self.given
+        if any(all(number_key(number) not in order.number_key for order in orders) for number in numbers):
+            return Meant([])
+        return Meant(orders) if orders else None
+
+
+def mentions(history: History) -> Iterator[str]:
+    """Where an order may have been named, the likeliest first. A list that a tool gave names many, so comes late."""
+
+    def asked_in(message: Message) -> str:
+        return " ".join([*message.questions, *(json.dumps(call.input, ensure_ascii=False) for call in message.calls)])
+
+    exchange = history.latest_exchange()
+    yield " ".join(map(asked_in, exchange))
+    yield " ".join(block["content"] for message in exchange for block in message.results)
+    for message in history.messages[::-1]:
+        yield f"{asked_in(message)} {message.text}"
+
+
+def shows(entry: HistoryEntry, deed: Deed) -> bool:
+    changes, field = DONE_BY[deed]
+    return entry.change in changes or field in entry.details.get("fields", [])
+
+
+def state_of(order: Order) -> Iterator[str]:
+    yield _("The status of order %(number)s is: %(status)s.") % {
+        "number": order.number,
+        "status": order.get_status_display(),
+    }
+    if latest := max(order.returns.all(), key=lambda each: each.pk, default=None):
+        yield _("Its latest return or exchange is: %(status)s.") % {"status": latest.get_status_display()}
+
+
+def still_to_come(proposal: Proposal) -> str:
+    if proposal.status == Proposal.Status.PENDING:
+        return _("The change is not made until you press Confirm on its card.")
+    return _("The shop has not finished making the change yet.")
+
+
+def not_on_record(deed: Deed) -> str:
+    return {
+        Deed.CANCELLED: _("It has not been cancelled."),
+        Deed.REFUNDED: _("No refund is on record."),
+        Deed.RETURN: _("No return has been requested."),
+        Deed.EXCHANGE: _("No exchange has been requested."),
+        Deed.APPROVED: _("No return or exchange has been approved."),
+        Deed.ADDRESS: _("The delivery address has not been changed."),
+        Deed.DEFAULT_ADDRESS: _("Your default address has not been changed."),
+    }.get(deed, _("That change has not been made."))

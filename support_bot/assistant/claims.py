@@ -1,0 +1,109 @@
+"""Finds where a reply says that something has been done, or is being done. It reads the text and nothing else."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from orders.text import fold
+from support_bot.assistant import claim_words as words
+from support_bot.assistant.claim_words import Deed
+
+# How far from a verb its clause is read, in characters.
+REACH = 120
+QUOTATION = re.compile(r'^>.*|"[^"\n]{12,300}"|“[^“”\n]{6,300}”|「[^「」\n]{6,300}」', re.MULTILINE)
+DECORATION = re.compile(r"[*_`\"“”「」\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
+SENTENCE_END = re.compile(r"(?<=[!?。;\n])|(?<=\.)(?=\s)")
+LISTED_NUMBER = re.compile(r"(?<=\d)(?:, ?| and )(?=#?[a-z]{1,2}\d{3}|#?\d{3})")
+CLAUSE_END = re.compile(r"([,:()—–~]| - |\b(?:and|but|so|because)\b|但是?|不过|所以|并且?(?![未没不非]))")
+
+RULES = [(re.compile(words.words(rule.verbs)), re.compile(rule.subject), rule.deed) for rule in words.RULES]
+VERBS = sorted({verb for rule in words.RULES for verb in re.split(r",\s+", rule.verbs)}, key=lambda v: (-len(v), v))
+VERB = re.compile(words.words(", ".join(VERBS)))
+BEGIN = re.compile(words.words(words.BEGIN))
+
+
+class Claim(NamedTuple):
+    deed: Deed
+    clause: str
+    sentence: str
+
+
+def claims_in(reply: str) -> list[Claim]:
+    text = DECORATION.sub("", QUOTATION.sub(" ", fold(reply).replace("’", "'")))
+    if not (VERB.search(text) or re.search(words.PERSON, text) or re.search(words.PERSON_IS_COMING, text)):
+        return []
+    awaits_confirming = bool(re.search(words.TO_CONFIRM, re.sub(words.PLEASANTRIES, "", text)))
+    sentences = dict.fromkeys(" ".join(sentence.split()) for sentence in SENTENCE_END.split(text))
+    return list(dict.fromkeys(claim for each in sentences for claim in claims_of(each, awaits_confirming)))
+
+
+def claims_of(sentence: str, awaits_confirming: bool) -> Iterator[Claim]:
+    plain = re.sub(words.PLEASANTRIES, "", sentence)
+    is_general, is_past = bool(re.search(words.IN_GENERAL, plain)), bool(re.search(words.EARLIER, plain))
+    for clause in statements_in(plain):
+        deeds = [
+            deed_of(verb)
+            for verb in VERB.finditer(clause)
+            if is_asserted(verb, is_general) and not (awaits_confirming and BEGIN.fullmatch(verb[0]))
+        ]
+        if not is_general and (promise := re.search(words.PERSON_IS_COMING, clause)) and not is_hedged(promise):
+            deeds.append(Deed.TRANSFERRED)
+        for deed in deeds:
+            if deed and not (deed == Deed.TRANSFERRED and is_past):
+                yield Claim(deed, clause, sentence)
+
+
+def statements_in(sentence: str) -> list[str]:
+    """Its clauses, without those that ask. "It can be cancelled and refunded" gives "it can be refunded" too."""
+    joined = LISTED_NUMBER.sub("/", sentence.replace("ahead and ", "ahead & "))
+    pieces = ["", *CLAUSE_END.split(joined)]
+    clauses, lead = [], ""
+    for link, piece in zip(pieces[::2], pieces[1::2], strict=True):
+        clause = piece.strip(" .!?。;-•#")
+        if link in ("and", ",", "并") and VERB.match(re.sub(f"^{words.ADVERBS}", "", clause)):
+            clause = lead + clause
+        elif clause:
+            verb = VERB.search(clause[:REACH]) or re.search(r"\w+ed\b", clause[:REACH])
+            lead = clause[: verb.start()] if verb else ""
+        clauses += [clause] if clause else []
+    if sentence.endswith("?") and clauses:
+        del clauses[-2 if re.fullmatch(words.TAG_QUESTION, clauses[-1]) else -1 :]
+    return [clause for clause in clauses if not re.search(words.ASKS, clause)]
+
+
+def around(found: re.Match[str]) -> tuple[str, str]:
+    start, end = found.span()
+    return found.string[max(0, start - REACH) : start], found.string[end : end + REACH]
+
+
+def is_hedged(found: re.Match[str]) -> bool:
+    before, after = around(found)
+    return bool(re.search(words.HEDGES, before) or re.match(words.HEDGES_AFTER, after))
+
+
+def is_asserted(verb: re.Match[str], is_general: bool) -> bool:
+    before, after = around(verb)
+
+    def follows(frame: str) -> bool:
+        # The verb stays in view behind a mark, as some frames look ahead at it.
+        return bool(re.search(f"{frame}(?=\n)", f"{before}\n{verb[0]}"))
+
+    if is_hedged(verb):
+        return False
+    if follows(words.DONE_BEFORE):
+        return True
+    if is_general:
+        return False
+    if not verb[0].isascii():
+        return follows(words.STATE_BEFORE) or bool(re.match(f"{words.DONE_AFTER}|{words.STATE_AFTER}", after))
+    if follows(words.STATE_BEFORE):
+        is_under_way = before.endswith("being ") or verb[0].startswith("on ")
+        return is_under_way or not (re.search(words.ANY_ONE, before) or re.match(words.HOW_IT_WORKS, after))
+    if verb[0].endswith("ing") and not re.search(r"\bnow\b|^ you\b", after):
+        return False  # "Cancelling your order is free."
+    return bool(re.fullmatch(words.HEADLINE, before) and re.match(words.HEADLINE_END, after))
+
+
+def deed_of(verb: re.Match[str]) -> Deed | None:
+    nearby = verb[0].join(around(verb))
+    return next((deed for verbs, subject, deed in RULES if verbs.fullmatch(verb[0]) and subject.search(nearby)), None)
