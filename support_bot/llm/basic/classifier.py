@@ -5,7 +5,7 @@ import random
 import re
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from pathlib import Path
 
@@ -15,7 +15,8 @@ LEARNING_RATE = 4.0
 DROPOUT = 0.25
 # Skipping the labels that an example already gets right makes training several times faster.
 NEGLIGIBLE_ERROR = 0.03
-NEGATION_REACH = 4
+# A negation reaches over these words to the next, as in "no need to get a manager".
+BRIDGE = re.compile("want|wanna|need|wish|asking|trying|to|for|an?|the|any|it|get|talk|speak|with|[想要说给帮我再找转]")
 
 
 def read_kinds() -> dict[str, list[str]]:
@@ -35,7 +36,7 @@ KINDS = read_kinds()
 SPELLINGS = {spelling: word for word in KINDS if len(word) >= 5 for spelling in with_a_letter_dropped(word)}
 # Chinese has no spaces, so a word is one listed in KINDS or else a single character.
 CHINESE_WORDS = sorted((word for word in KINDS if not word.isascii()), key=len, reverse=True)
-WORD = re.compile("|".join([*CHINESE_WORDS, r"[a-z]{1,20}|\d+|[\u4e00-\u9fff#]"]))
+WORD = re.compile("|".join([*CHINESE_WORDS, r"[a-z]{1,20}|\d+|[\u4e00-\u9fff#,]"]))
 
 
 class Classifier:
@@ -60,30 +61,41 @@ class Classifier:
         return dict(zip(self.labels, softmax(rows), strict=True))
 
     def features(self, text: str) -> list[str]:
-        words = [self.respell(word) for word in WORD.findall(text)]
-        kinds = sorted({kind for word in words for kind in KINDS.get(word, ())})
-        outline = [self.generalise(word) for word in words]
-        found = [*words, *outline, *(kinds or ["NO KIND"])]
+        words = [mended for word in WORD.findall(text) for mended in self.mend(word)]
+        kinds_by_word = list(kinds_in(words))
+        kinds = sorted({kind for each in kinds_by_word for kind in each})
+        # The examples' rare words stand in for the words that they lack.
+        outline = [
+            each[0] if each else word if self.word_counts[word] > 1 else "RARE"
+            for word, each in zip(words, kinds_by_word, strict=True)
+        ]
+        found = [*words, *outline, *(kinds or ["NO KIND"]), *(piece for word in words for piece in pieces(word))]
         found += [f"{a} {b}" for line in (words, outline) for a, b in pairwise(["^", *line, "$"])]
         found += [f"{a}+{b}" for a, b in combinations(kinds, 2)]
-        for at, word in enumerate(words):
-            found += pieces(word)
-            if outline[at] == "NEGATION":
-                negated = words[at + 1 : at + 1 + NEGATION_REACH]
-                found += [f"NOT {kind}" for each in negated for kind in KINDS.get(each, ())]
         # Kinds count twice, since they say more than any one word.
         return [*dict.fromkeys(found), *kinds]
 
-    def respell(self, word: str) -> str:
+    def mend(self, word: str) -> list[str]:
+        """Undoes one slip in a word of a known kind: a wrong letter, or a missing space."""
         if len(word) < 4 or word in KINDS or word in self.word_counts:
-            return word
-        return next((SPELLINGS[each] for each in with_a_letter_dropped(word) if each in SPELLINGS), word)
+            return [word]
+        for spelling in with_a_letter_dropped(word):
+            meant = SPELLINGS.get(spelling)
+            # "Chance" and "cancel" meet too, but are two slips apart.
+            if meant and (len(meant) != len(word) or sum(map(str.__ne__, word, meant)) <= 2):
+                return [meant]
+        for halves in ([word[:at], word[at:]] for at in range(1, len(word))):
+            if max(halves, key=len) in KINDS and all(half in KINDS or self.word_counts[half] > 5 for half in halves):
+                return halves
+        return [word]
 
-    def generalise(self, word: str) -> str:
-        """The examples' rare words stand in for the words that they lack."""
-        if word in KINDS:
-            return KINDS[word][0]
-        return word if self.word_counts[word] > 1 else "RARE"
+
+def kinds_in(words: list[str]) -> Iterator[list[str]]:
+    negated = False
+    for word in words:
+        kinds = KINDS.get(word, [])
+        yield [f"NOT {kind}" for kind in kinds] if negated else kinds
+        negated = "NEGATION" in kinds or (negated and bool(BRIDGE.fullmatch(word)))
 
 
 def pieces(word: str) -> list[str]:

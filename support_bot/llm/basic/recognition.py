@@ -24,9 +24,9 @@ GROUPS = (
 )
 LABELS = tuple(label for group in GROUPS for label in group)
 
-SURE = 0.5
+SURE = 0.45
 # A proposal to cancel, or a handoff, alarms a customer who did not ask for it.
-SURE_OF = {"cancel": 0.7, "person": 0.7}
+SURE_OF = {"cancel": 0.75, "person": 0.75}
 PLAUSIBLE = 0.12
 MAX_CHARACTERS = 400
 MAX_EXAMPLES = 5000
