@@ -73,9 +73,9 @@ class GapAdmin(ReadOnly, admin.ModelAdmin):
     list_display = ["question", "query", "created_at"]
     search_fields = ["question"]
 
-    def get_list_display(self, request: HttpRequest) -> list[str]:
+    def get_list_display(self, request: HttpRequest) -> tuple[str, ...]:
         question, *rest = map(str, self.list_display)
-        return [question, *(["write_article"] if request.user.has_perm("support_bot.add_article") else []), *rest]
+        return (question, *(["write_article"] if request.user.has_perm("support_bot.add_article") else []), *rest)
 
     @admin.display(description=_("help article"))
     def write_article(self, gap: Gap) -> str:
