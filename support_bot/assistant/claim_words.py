@@ -67,10 +67,13 @@ ALTER = """chang(?:ed|ing), updat(?:ed|ing), modif(?:ied|ying), amend(?:ed|ing),
     修改, 更改, 变更, 更新, 更正, 调整, 切换, 设置, 设为, 改"""
 SWAP = "swapp(?:ed|ing), replac(?:ed|ing), exchang(?:ed|ing), 更换, 替换, 调换, 换(?!货)"
 REDIRECT = "re-?direct(?:ed|ing), re-?rout(?:ed|ing), 改寄, 改派"
-REMOVE = r"remov(?:ed|ing), delet(?:ed|ing), dropped(?! off), (?:taken|took)(?: \S{1,20}){0,4} (?:off|out), 移除, 删除, 去掉, 删掉, 去除"
+REMOVE = r"""remov(?:ed|ing), delet(?:ed|ing), dropped(?= the| one| it| from),
+    (?:taken|took)(?: \S{1,20}){0,4} (?:off|out), 移除, 删除, 去掉, 删掉, 去除"""
 APPROVE = """approved, accepted, authori[sz]ed, granted, (?:审核)?通过, 批准, 同意"""
-FINISH = r"""process(?:ed|ing), issu(?:ed|ing), completed?, finali[sz]ed, confirmed, successful, done, recorded, applied,
-    (?:gone|went) through, put(?: \S{1,20}){0,3} through, taken care of, sorted, handled, in effect, on (?:its|the|their) way, under ?way,
+FINISH = r"""process(?:ed|ing), issu(?:ed|ing), completed?, finali[sz]ed, confirmed, successful, done,
+    recorded, applied,
+    (?:gone|went) through, put(?: \S{1,20}){0,3} through, taken care of, sorted, handled, in effect,
+    on (?:its|the|their) way, under ?way,
     in progress, 办理, 处理, 完成, 生效, 发放, 受理, 办"""
 # These may only mean that a proposal is ready, if the reply asks for it to be confirmed.
 BEGIN = """submitt(?:ed|ing), initiat(?:ed|ing), start(?:ed|ing), creat(?:ed|ing), set up, all set, arranged, opened,
@@ -124,7 +127,8 @@ RULES = [
 ADVERBS = any_of("""now, just, already, also, all, both, successfully, fully, partly, partially, officially, indeed,
     currently, automatically, immediately, therefore, since, actually, duly, (?:gone|went|going) ahead &""")
 ADVERBS = f"(?:{ADVERBS} ){{0,3}}"
-FOR_YOU = any_of("""[为帮给替][您你], 成功, 全额, 全部, 部分, 原路, 被, 经, 自动, 顺利, 正式, 直接, 重新, 为, 进行, 操作, 完成,
+FOR_YOU = any_of("""[为帮给替][您你], 成功, 全额, 全部, 部分, 原路, 被, 经, 自动, 顺利, 正式, 直接, 重新,
+    为, 进行, 操作, 完成,
     [将把从向跟按][^,]{1,24}""")
 DONE_BEFORE = any_of(rf"""\b(?:i|we)(?:'ve| have)? {ADVERBS}, (?:\bhas|\bhave|'s|'ve) {ADVERBS}been {ADVERBS},
     \b(?:was|were|got) {ADVERBS}, \b(?:has|have) {ADVERBS}(?=\ngone|\nchanged), (?=\nwent through),
@@ -141,17 +145,21 @@ IN_GENERAL = words("""if, once, when, whenever, after, until, unless, before, as
     typically, generally, always, only, automatically, (?:press|click|tap)(?:ing)?, confirm(?:ing)?,
     如果, 若, 一旦, 只要, 一般, 通常, 的话, 确认, 点击, [^稍售]后, 就(?![为帮给]), 才, 需要""")
 # The subject of "Refunds are issued within five days" and "A refund is issued to the card that paid".
-ANY_ONE = r"^(?:an?|any|all|each|every|most)\b|^(?!your|the|both|you|they)(?:\S{1,20} ){1,4}are |^(?:money|payment|shipping) is "
+ANY_ONE = any_of(r"""^(?:an?|any|all|each|every|most)\b, ^(?!your|the|both|you|they)(?:\S{1,20} ){1,4}are[ ],
+    ^(?:money|payment|shipping) is[ ]""")
 HOW_IT_WORKS = r" (?:to the original|to your original|within|by (?:our|the|staff)|in \d)"
 # "The address is set to …" only says what it is.
 DESCRIBES = ("set", "saved", "fixed")
 # As in "Order cancelled." and "Transferring you now."
-HEADLINE = r"(?:(?:your|the|order|refund|return|exchange|request|address|delivery|shipping|payment|method|items?|cancell?ation|change|status|\S{0,9}\d\S{0,20}) ){0,4}"
+HEADLINE_WORD = any_of(r"""your, the, order, refund, return, exchange, request, address, delivery, shipping, payment,
+    method, items?, cancell?ation, change, status, \S{0,9}\d\S{0,20}""")
+HEADLINE = f"(?:{HEADLINE_WORD} ){{0,4}}"
 HEADLINE_END = r"$| (?:successfully|for you|as requested|in full|you\b|your\b|it\b|now|to\b|for \S{0,9}\d)"
+ABOUT_TO = f"(?:i'll|i will|let me|i'm going to|while i) {ADVERBS}"
 # Ways to promise a person that need no verb from the rules.
 PERSON_IS_COMING = any_of(rf"""
-    (?:i'll|i will|let me|i'm going to|while i) {ADVERBS}(?:transfer you|escalate|put you through),
-    (?:i'll|i will|let me|i'm going to|while i) {ADVERBS}(?:connect|hand|pass|get you|bring in|forward)\b.{{0,40}}{PERSON},
+    {ABOUT_TO}(?:transfer you|escalate|put you through),
+    {ABOUT_TO}(?:connect|hand|pass|get you|bring in|forward)\b.{{0,40}}{PERSON},
     {PERSON}.{{0,20}} will {ADVERBS}(?:be (?:right )?with you|join|take over|take it from here),
     you(?:'re| are) {ADVERBS}in (?:the|our) queue, you(?:'re| are|'ve been| have been) {ADVERBS}(?:being )?transferred,
     i(?:'ve| have) {ADVERBS}asked .{{0,20}}{PERSON}.{{0,20}} to,
@@ -161,13 +169,18 @@ PERSON_IS_COMING = any_of(rf"""
 
 # Anywhere before the verb, in its clause.
 HEDGES = words("""not, no, never, nothing, none, neither, nor, cannot, unable, [a-z]{2,6}n't, if, once, when, whenever,
-    after, until, unless, before, whether, as soon as, in case, will, would, could, should, may, might, must, can(?! (?:see|confirm)),
-    [a-z]{1,4}'ll, (?:orders|items|anything|order|item) (?:that|which), you (?:say|said|wrote|mentioned|asked|told|think|believe|want),
-    wrongly, mistakenly, i said, 不, 没, 未, 无法, 无需, 尚, 并非, 如果, 如(?![您你]所), 若, 一旦, 只要, 只有, 是否, 假如, 除非, 等到, 待,
-    可以, 可能, 能否, 会, 需要, 想, 要(?!求), 请(?!放心)(?<!申请), [您你](?:刚才|之前)?(?:说|提到|反馈|问), 确认后, 之后, 了解, 收到[您你], you were told""")
+    after, until, unless, before, whether, as soon as, in case, will, would, could, should, may, might,
+    must, can(?! (?:see|confirm)),
+    [a-z]{1,4}'ll, (?:orders|items|anything|order|item) (?:that|which),
+    you (?:say|said|wrote|mentioned|asked|told|think|believe|want),
+    wrongly, mistakenly, i said, 不, 没, 未, 无法, 无需, 尚, 并非, 如果, 如(?![您你]所), 若, 一旦, 只要,
+    只有, 是否, 假如, 除非, 等到, 待,
+    可以, 可能, 能否, 会, 需要, 想, 要(?!求), 请(?!放心)(?<!申请),
+    [您你](?:刚才|之前)?(?:说|提到|反馈|问), 确认后, 之后, 了解, 收到[您你], you were told""")
 # Straight after the verb.
 HEDGES_AFTER = any_of(
-    "[^,您你]{0,2}的, [^,]{0,8}(?:后|的话|时)(?!台), 不了, 失败, [^,]{0,4}[不未没](?:成功|完成|通过), [ ](?:nothing|no)\\b"
+    """[^,您你]{0,2}的, [^,]{0,8}(?:后|的话|时)(?!台), 不了, 失败, [^,]{0,4}[不未没](?:成功|完成|通过),
+    [ ](?:nothing|no)\\b"""
 )
 ASKS = r"^(?:has|have|had|is|are|was|were|did|do|does|shall|why|how|what)\b(?! been)|吗|是否|是不是|有没有"
 TAG_QUESTION = any_of("right, correct, is that right, is that correct, 对吗, 对吧, 是吗")

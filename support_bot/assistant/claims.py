@@ -98,7 +98,8 @@ def is_asserted(verb: re.Match[str], is_general: bool) -> bool:
         return follows(words.STATE_BEFORE) or bool(re.match(f"{words.DONE_AFTER}|{words.STATE_AFTER}", after))
     if follows(words.STATE_BEFORE):
         is_under_way = before.endswith("being ") or verb[0].startswith("on ")
-        return is_under_way or not (re.search(words.ANY_ONE, before) or re.match(words.HOW_IT_WORKS, after))
+        is_a_rule = re.search(words.ANY_ONE, before) or re.match(words.HOW_IT_WORKS, after)
+        return is_under_way or not (is_a_rule or verb[0] in words.DESCRIBES)
     if verb[0].endswith("ing") and not re.search(r"\bnow\b|^ you\b", after):
         return False  # "Cancelling your order is free."
     return bool(re.fullmatch(words.HEADLINE, before) and re.match(words.HEADLINE_END, after))
