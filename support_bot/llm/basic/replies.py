@@ -251,8 +251,11 @@ def not_understood(session: Session, request: Request) -> str:
         return ""  # The words are most likely about the file, which has its own answer.
     is_unsure = request.intent is None
     # Only what is most likely a general question is listed as unanswered.
-    is_general = is_unsure and request.likely[:1] == ("policy",)
-    quoted = quote_help(session, request, tool="search_help" if is_general else "try_help")
+    if is_unsure and request.likely[:1] == ("policy",):
+        quoted = quote_help(session, request)
+    else:
+        # An article that shares one word with a message does not clearly answer it.
+        quoted = quote_help(session, request, tool="try_help") if len(terms_in(request.text)) > 1 else ""
     asked = ask_what_is_meant(session, request) if is_unsure else ""
     if quoted:
         return paragraphs(quoted, asked and _("If that is not what you meant, pick one of the choices above."))

@@ -137,9 +137,9 @@ def test_the_assistant_fetches_a_person_when_it_cannot_finish(shop, model):
         ("I don't want to cancel, just tell me where my package is", "parcel"),
         ("別用機器人了，幫我轉人工", "person"),
         ("不用转人工，我改个地址", "address"),
-        ("鞋子小了想换大一码", "return"),
-        ("人工智能是什么", None),
-        ("how do I cancel my gym membership", None),
+        ("鞋子小了想换大一码", "exchange"),
+        ("人工智能是什么", "other"),
+        ("how do I cancel my gym membership", "policy"),
     ],
 )
 def test_basic_mode_copes_with_typos_denials_and_false_friends(text, intent):

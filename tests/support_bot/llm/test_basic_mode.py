@@ -198,6 +198,13 @@ def test_only_a_general_question_is_listed_as_unanswered(chat, recognised, verdi
     assert Gap.objects.exists() == is_listed
 
 
+def test_one_shared_word_does_not_bring_up_an_article(chat, recognised):
+    save_article(Article(title="保养", slug="care", body="不要放进洗碗机。"))
+    recognised(None, "cancel", "remove_item")
+    chat.say("不要了")
+    assert [card["kind"] for card in chat.cards] == ["choices"]
+
+
 @pytest.mark.parametrize("message", ["Is the flask still in stock?", "你们家护眼台灯多少钱"])
 def test_a_product_is_found_among_other_words(chat, recognised, message):
     recognised("product")
