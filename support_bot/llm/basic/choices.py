@@ -43,7 +43,7 @@ def read_press(message: str) -> tuple[str, str] | None:
 
 @cache
 def intents_by_label() -> dict[str, str]:
-    intents = {}
+    intents: dict[str, str] = {}
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
             intents |= {fold(str(label)): intent for intent, label in LABELS.items()}

@@ -98,7 +98,8 @@ def names_item(request: Request, order: ToolData) -> bool:
 
 
 def names_only_an_item(request: Request, order: ToolData) -> bool:
-    return set() < set(terms_in(request.subject)) - {"order"} <= item_terms_named(request, order["items"])
+    rest = wording.PADDING.sub(" ", wording.THE_SAME.sub(" ", request.text))
+    return set() < set(terms_in(rest)) <= item_terms_named(request, order["items"])
 
 
 def names_part_of(session: Session, request: Request, number: str) -> bool:
