@@ -8,7 +8,7 @@ from django.db.models import Case, Count, F, Sum, Value, When
 
 from orders.bulk import insert
 from support_bot.help.embeddings import nearest
-from support_bot.help.passages import VERSION, passages_in
+from support_bot.help.passages import BETWEEN_HEADINGS, VERSION, passages_in
 from support_bot.help.terms import VAGUE_TERMS, terms_in
 from support_bot.lib.markdown import render_markdown
 from support_bot.models import Article, Passage, Posting
@@ -78,8 +78,8 @@ def answers(passage: Passage, terms: list[str], known: dict[str, int]) -> bool:
     """It must hold most of a short question. A long one is mostly story, so less will do."""
     # Half of a Chinese sentence's pairs straddle two words, and are found nowhere.
     weights = {term: 1 if term in known or term.isascii() else 0.4 for term in terms if term not in VAGUE_TERMS}
-    heading = set(terms_in(passage.heading))
-    held = heading.union(terms_in(f"{passage.article.title} {passage.text}"))
+    heading = set(terms_in(passage.heading.split(BETWEEN_HEADINGS)[-1]))
+    held = set(terms_in(f"{passage.article.title} {passage.heading} {passage.text}"))
     whole, part = sum(weights.values()), sum(weight for term, weight in weights.items() if term in held)
     if whole <= SHORT_QUESTION:
         return part > whole / 2 or (part >= whole / 2 > 0 and heading - VAGUE_TERMS <= weights.keys() and bool(heading))
