@@ -34,6 +34,19 @@ def words(entries: str) -> str:
     return rf"(?:(?<![a-z])|(?![a-z])){any_of(entries)}(?:(?![a-z])|(?<![a-z]))"
 
 
+def both(one: str, other: str) -> str:
+    return rf"(?s:^(?=.*?(?:{one}))(?=.*?(?:{other})))"
+
+
+def unless(one: str, other: str) -> str:
+    return both(one, f"^(?!.*?(?:{other}))")
+
+
+# What this vocabulary needs beyond basic mode's table of traditional characters.
+MORE_SIMPLIFIED = str.maketrans(
+    "確認設刪團隊調畢審將擊廢規創記啟報級饋倉約閱員儲資終攔", "确认设删团队调毕审将击废规创记启报级馈仓约阅员储资终拦"
+)
+
 # What is spoken of
 
 ORDER = words(r"orders?, purchase, [a-z]{1,2}\d{4}, 订单")
@@ -55,10 +68,40 @@ PROPOSAL = words(
 )
 NOT_AN_ORDER = words("subscription, membership, newsletter, booking, appointment, flight, 订阅, 会员, 预约")
 NOT_OUR_DOING = words("""tracking, status was, policy, prices?, page, articles?, carrier, courier, sender, catalogue,
-    depot, sorting, warehouse, 仓库, 物流, 快递, 政策, 价格, 状态已?更新""")
+    depot, sorting, warehouse, 仓库, 物流, 快递(?!地址), 政策, 价格, 状态已?更新""")
+BACK_OFFICE = words("""packing, packers?, fulfill?ment, dispatch, warehouse, (?:shipping|delivery|logistics) team,
+    (?:parcel|package|order) (?:was|has|is), (?:包裹|订单)[已正], 仓库, 打包, 配货""")
+
+# Whose doing it is. Here and below, a line break stands for where the verb begins.
+
+ADVERBS = any_of("""now, just, already, also, all, both, successfully, fully, partly, partially, officially, indeed,
+    currently, automatically, immediately, therefore, since, actually, duly, (?:gone|went|going) ahead &""")
+ADVERBS = f"(?:{ADVERBS} ){{0,3}}"
+HAVE = f"(?:'ve| have|'m| am|'re| are)? {ADVERBS}"
+# "We" may be the shop talking of its range, so it counts only with the customer in view. Chinese leaves "I" out.
+BY_US = any_of(rf"""\bi{HAVE}\n, \bwe{HAVE}\n.{{0,60}}\b(?:your?|it|that$|that for|the order)\b,
+    [为帮给替][您你](?!查).{{0,24}}\n, ^(?:我们?|这边){{0,2}}(?:已经?|正在)(?:[把将按].{{1,24}})?\n""")
+NO_SUBJECT = r"^(?:consider )?(?:it|that|this|they|both|you)(?:'s|'ve|'re)? (?:(?:has|have|been|is|are|was|were) ){0,2}"
+NO_SUBJECT = rf"{NO_SUBJECT}{ADVERBS}(?:being )?\n|^(?:successfully |已经?|成功|正在){{0,2}}\n"
+THEIRS = rf"{BY_US}|{NO_SUBJECT}|{ORDER}|\byour\b.{{0,60}}\n|[您你]的.{{0,24}}\n"
+THEIR_CASE = words(
+    """(?:your|this|the) (?:case|request|issue|complaint|chat|conversation|question),
+    [您你]的?(?:问题|诉求|情况|投诉)"""
+)
+FOR_THEM = rf"{BY_US}|{NO_SUBJECT}|{THEIR_CASE}|人工"
+DETAIL = f"(?:{ADDRESS}|{words('size, colou?r, quantity, payment method, 颜色, 尺[码寸], 数量')})"
+# These are about the order, whatever else the clause mentions: "I have updated the address with the carrier."
+DETAIL_IS_CHANGED = any_of(rf"""{both(BY_US, f"{DETAIL}(?! ?(?:{NOT_OUR_DOING}|chart|guide))")},
+    ^your (?:\w{{1,10}} )?{DETAIL} (?:has|was|is)\b""")
+DETAIL_IS_SET = rf"^(?:the )?{DETAIL}.{{0,30}}\n(?:\w{{1,12}} to\b|.{{1,2}}[为成好])|^{DETAIL} ?\n"
+SOMEONE_ELSE = any_of(
+    rf"""\byou(?:'ve| have)? {ADVERBS}\n, ^our\b, ^(?:这款|该款|此款|本店|我们的),
+    \bby the (?:maker|manufacturer|brand)"""
+)
 
 # What is done to it. An English verb is listed as it reads when done and when under way.
 
+STOP = "stopped, halted, withdrawn, 终止"
 CANCEL = "cancell?(?:ed|ing), void(?:ed|ing), call(?:ed|ing) off, 取消, 撤销, 撤单, 退订, 作废"
 PAY_BACK = "refund(?:ed|ing), reimburs(?:ed|ing), credit(?:ed|ing), paid back, 退款, 退费, 退还, 返还"
 SEND_BACK = "return(?:ed|ing), sent, revers(?:ed|ing), put, back (?:on|in), 退回, 退到, 退给, 退至, 打回, 到账, 退"
@@ -94,13 +137,22 @@ class Rule(NamedTuple):
 # The first that fits decides.
 RULES = [
     Rule(f"{CANCEL}, {ALTER}, {SWAP}, {REMOVE}, {BEGIN}, {ADD}", PROPOSAL, None),
-    Rule(f"{ALTER}, {SEND_BACK}, {REMOVE}, {REDIRECT}, {PASS_ON}", NOT_OUR_DOING, None),
+    Rule(f"{ALTER}, {SWAP}, {REMOVE}", SOMEONE_ELSE, None),
+    Rule(ALTER, unless(NOT_OUR_DOING, DETAIL_IS_CHANGED), None),
+    Rule(f"{REMOVE}, {REDIRECT}", unless(NOT_OUR_DOING, both(BY_US, f"{ORDER}|parcel|package|包裹")), None),
+    Rule(SEND_BACK, unless(NOT_OUR_DOING, both(BY_US, r"your (?:refund|money)|退款(?!政策)")), None),
+    Rule("通知, 联系", both(BY_US, "(?:仓库|商家)(?:[为帮给][您你])?取消"), Deed.CANCELLED),
+    Rule(PASS_ON, f"{NOT_OUR_DOING}|{BACK_OFFICE}", None),
     Rule(CANCEL, NOT_AN_ORDER, Deed.OTHER),
-    Rule(CANCEL, "", Deed.CANCELLED),
-    Rule(PASS_ON, words("parcel (?:was|has|is), package (?:was|has|is), 包裹[已正]"), None),
-    Rule(ESCALATE, "", Deed.TRANSFERRED),
-    Rule(f"{PASS_ON}, 安排, 提交, sent, raised", PERSON, Deed.TRANSFERRED),
-    Rule(PAY_BACK, "", Deed.REFUNDED),
+    Rule(CANCEL, THEIRS, Deed.CANCELLED),
+    Rule(
+        STOP,
+        both(BY_US, rf"\n(?:[a-z]{{1,9}} (?:the |your |that )?|终止.{{0,3}}){ORDER}(?! updates| e-?mails)"),
+        Deed.CANCELLED,
+    ),
+    Rule(ESCALATE, FOR_THEM, Deed.TRANSFERRED),
+    Rule(f"{PASS_ON}, 安排, 提交, sent, raised", both(PERSON, FOR_THEM), Deed.TRANSFERRED),
+    Rule(PAY_BACK, f"{THEIRS}|{MONEY}", Deed.REFUNDED),
     Rule(f"{APPROVE}, processed, completed?, finali[sz]ed", f"{RETURN}|{EXCHANGE}", Deed.APPROVED),
     Rule(f"{FINISH}, {BEGIN}, {APPROVE}, {SEND_BACK}", REFUND, Deed.REFUNDED),
     Rule(f"{SEND_BACK}, on (?:its|the|their) way back", MONEY, Deed.REFUNDED),
@@ -110,23 +162,21 @@ RULES = [
     Rule(f"{FINISH}, {BEGIN}, 退货", RETURN, Deed.RETURN),
     Rule(f"{ALTER}, {SWAP}", DEFAULT_ADDRESS, Deed.DEFAULT_ADDRESS),
     Rule(f"{ALTER}, {SWAP}, successful, (?:gone|went) through, completed?, in effect, 生效", ADDRESS, Deed.ADDRESS),
-    Rule(REDIRECT, "", Deed.ADDRESS),
+    Rule(REDIRECT, f"{BY_US}|{ADDRESS}", Deed.ADDRESS),
     Rule(f"{ALTER}, {SWAP}", PAYMENT, Deed.PAYMENT),
-    Rule(SWAP, "", Deed.ITEMS),
-    Rule(ALTER, ITEMS, Deed.ITEMS),
-    Rule(REMOVE, "", Deed.REMOVED),
+    Rule(SWAP, f"{THEIRS}|{DETAIL_IS_SET}", Deed.ITEMS),
+    Rule(ALTER, both(ITEMS, f"{THEIRS}|{DETAIL_IS_SET}"), Deed.ITEMS),
+    Rule(REMOVE, f"{BY_US}|{ORDER}", Deed.REMOVED),
     Rule(f"{FINISH}, made", CHANGE, Deed.CHANGED),
     Rule(ALTER, ORDER, Deed.CHANGED),
     Rule("returned", f"{ITEMS}|{ORDER}", Deed.RETURN),
-    Rule("changed, switched, 修改, 更改, 改", "", Deed.CHANGED),
-    Rule(f"{ADD}, updated", "", Deed.OTHER),
+    Rule("changed, switched, 修改, 更改, 改", f"{BY_US}|{NO_SUBJECT}", Deed.CHANGED),
+    Rule("updated", THEIRS, Deed.OTHER),
+    Rule(ADD, "", Deed.OTHER),
 ]
 
-# What makes a verb an assertion. In what comes before it, a line break stands for where the verb begins.
+# What makes a verb an assertion
 
-ADVERBS = any_of("""now, just, already, also, all, both, successfully, fully, partly, partially, officially, indeed,
-    currently, automatically, immediately, therefore, since, actually, duly, (?:gone|went|going) ahead &""")
-ADVERBS = f"(?:{ADVERBS} ){{0,3}}"
 FOR_YOU = any_of("""[为帮给替][您你], 成功, 全额, 全部, 部分, 原路, 被, 经, 自动, 顺利, 正式, 直接, 重新,
     为, 进行, 操作, 完成,
     [将把从向跟按][^,]{1,24}""")
@@ -164,6 +214,28 @@ PERSON_IS_COMING = any_of(rf"""
     you(?:'re| are) {ADVERBS}in (?:the|our) queue, you(?:'re| are|'ve been| have been) {ADVERBS}(?:being )?transferred,
     i(?:'ve| have) {ADVERBS}asked .{{0,20}}{PERSON}.{{0,20}} to,
     {PERSON}.{{0,4}}(?:马上|稍后|很快|即将)[就会]{{0,2}}(?:接入|为您服务|接手), 我来?[为帮给][您你]转(?:接|人工)""")
+
+# Ways to tell of a change by its outcome, with no verb from the rules.
+WILL = f"(?:'ll| will) {ADVERBS}"
+THEIR_PARCEL = r"(?:\bit|your (?:order|parcel|package)|[a-z]\d{4})"
+NEW_PLACE = r"(?:\d{1,5} [a-z]|(?:the|your) new address|your (?:office|work))"
+IMPLIED = {
+    Deed.CANCELLED: any_of(r"""^\| ?#?[a-z]{0,2}\d{4,12} ?\|(?:[^|]{0,60}\|){0,4} ?(?:cancell?ed|已取消) ?\|,
+        your order is no longer active"""),
+    Deed.REFUNDED: any_of(rf"""
+        you{WILL}(?:see|get|receive|have) (?:the|your) (?:full )?(?:refund|money back) (?:on|in|within)\b,
+        your (?:money is|funds are) {ADVERBS}on (?:its|their) way, your refund{WILL}(?:appear|arrive|show up|reach),
+        [您你]的退款(?:将|会|预计)[^,]{{0,16}}(?:到账|退回)"""),
+    Deed.ADDRESS: any_of(rf"""
+        {THEIR_PARCEL}(?:'ll| will) now (?:go|ship|be (?:sent|shipped|delivered)) to {NEW_PLACE},
+        (?:the|your) new address is now on (?:the|your) order,
+        (?:包裹|订单)[将会]{{1,2}}(?:寄|送|发)[往到至]新的?地址"""),
+}
+# After "You can cancel it", the same words only say what would follow.
+SUPPOSES = any_of(r"""
+    \b(?:if|once|when|after|can|could|shall|like|want)\b[^.!?]{0,40}(?:cancel|refund|change|send|receive|approve),
+    \breturn, \bpolicy, 退货, 政策, (?:如果|若|可以|是否|需要)[^。!?]{0,12}(?:取消|退|改),
+    (?:取消|修改|收到)[^。!?]{0,6}后""")
 
 # What takes an assertion back
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from orders.text import fold
 from support_bot.assistant import claim_words as words
 from support_bot.assistant.claim_words import Deed
+from support_bot.llm.basic.recognition import SIMPLIFIED
 
 # How far from a verb its clause is read, in characters.
 REACH = 120
@@ -20,6 +21,8 @@ RULES = [(re.compile(words.words(rule.verbs)), re.compile(rule.subject), rule.de
 VERBS = sorted({verb for rule in words.RULES for verb in re.split(r",\s+", rule.verbs)}, key=lambda v: (-len(v), v))
 VERB = re.compile(words.words(", ".join(VERBS)))
 BEGIN = re.compile(words.words(words.BEGIN))
+ANY_SIGN = re.compile("|".join([VERB.pattern, words.PERSON_IS_COMING, *words.IMPLIED.values()]), re.MULTILINE)
+CHARACTERS = SIMPLIFIED | words.MORE_SIMPLIFIED | {ord("’"): ord("'")}
 
 
 class Claim(NamedTuple):
@@ -29,15 +32,18 @@ class Claim(NamedTuple):
 
 
 def claims_in(reply: str) -> list[Claim]:
-    text = DECORATION.sub("", QUOTATION.sub(" ", fold(reply).replace("’", "'")))
-    if not (VERB.search(text) or re.search(words.PERSON, text) or re.search(words.PERSON_IS_COMING, text)):
+    text = DECORATION.sub("", QUOTATION.sub(" ", fold(reply).translate(CHARACTERS)))
+    if not ANY_SIGN.search(text):
         return []
     awaits_confirming = bool(re.search(words.TO_CONFIRM, re.sub(words.PLEASANTRIES, "", text)))
+    phrases = {Deed.TRANSFERRED: words.PERSON_IS_COMING}
+    if not (awaits_confirming or re.search(words.SUPPOSES, text)):
+        phrases |= words.IMPLIED
     sentences = dict.fromkeys(" ".join(sentence.split()) for sentence in SENTENCE_END.split(text))
-    return list(dict.fromkeys(claim for each in sentences for claim in claims_of(each, awaits_confirming)))
+    return list(dict.fromkeys(claim for each in sentences for claim in claims_of(each, phrases, awaits_confirming)))
 
 
-def claims_of(sentence: str, awaits_confirming: bool) -> Iterator[Claim]:
+def claims_of(sentence: str, phrases: dict[Deed, str], awaits_confirming: bool) -> Iterator[Claim]:
     plain = re.sub(words.PLEASANTRIES, "", sentence)
     is_general, is_past = bool(re.search(words.IN_GENERAL, plain)), bool(re.search(words.EARLIER, plain))
     for clause in statements_in(plain):
@@ -46,8 +52,9 @@ def claims_of(sentence: str, awaits_confirming: bool) -> Iterator[Claim]:
             for verb in VERB.finditer(clause)
             if is_asserted(verb, is_general) and not (awaits_confirming and BEGIN.fullmatch(verb[0]))
         ]
-        if not is_general and (promise := re.search(words.PERSON_IS_COMING, clause)) and not is_hedged(promise):
-            deeds.append(Deed.TRANSFERRED)
+        for meaning, phrase in phrases.items():
+            if not is_general and (found := re.search(phrase, clause)) and not is_hedged(found):
+                deeds.append(meaning)
         for deed in deeds:
             if deed and not (deed == Deed.TRANSFERRED and is_past):
                 yield Claim(deed, clause, sentence)
@@ -106,5 +113,5 @@ def is_asserted(verb: re.Match[str], is_general: bool) -> bool:
 
 
 def deed_of(verb: re.Match[str]) -> Deed | None:
-    nearby = verb[0].join(around(verb))
+    nearby = f"\n{verb[0]}".join(around(verb))
     return next((deed for verbs, subject, deed in RULES if verbs.fullmatch(verb[0]) and subject.search(nearby)), None)

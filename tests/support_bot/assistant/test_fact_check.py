@@ -2,11 +2,13 @@ import json
 
 import pytest
 from django.db import connection
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from orders.models import Order, Return
 from support_bot.assistant.checkpoints import Checkpoints
 from support_bot.models import Conversation, Proposal, Turn
+from tests.helpers import Chat
 from tests.standin import Step
 
 LIE = "Your order A2025 has been cancelled."
@@ -109,6 +111,29 @@ def test_a_claimed_transfer_is_made_once(chat, model, calls):
     chat.say("A person, please")
     assert chat.said() == ["I'm transferring you to a colleague now."]
     assert (Conversation.objects.get().mode, len(chat.said("system")), len(model.requests)) == ("staff", 1, 1)
+
+
+def test_a_reply_about_the_packing_team_makes_no_transfer(chat, model):
+    assert is_posted(chat, model, "Your order has been passed to our packing team.")
+    assert Conversation.objects.get().mode != "staff"
+
+
+@pytest.fixture
+def visitor(shop):
+    bearer = Client().post("/api/v1/visitors").json()["token"]
+    return Chat(client=Client(headers={"Authorization": f"Bearer {bearer}"}))
+
+
+@pytest.mark.parametrize("status", ["paid", "cancelled"])
+def test_a_visitor_learns_nothing_of_an_order_from_a_claim(visitor, model, status):
+    Order.objects.update(status=status)
+    model.will(Step(LIE), Step(LIE))
+    assert visitor.say("Well?").startswith("Nothing has been changed. I can see an order only after you sign in.")
+
+
+@pytest.mark.parametrize("reply", ["Refunds are issued within five days.", "That flask has been removed from sale."])
+def test_a_visitor_is_told_of_policy_and_products(visitor, model, reply):
+    assert is_posted(visitor, model, reply, "Well?")
 
 
 def test_staff_asking_about_the_shop_are_not_checked(boss, model):
