@@ -23,12 +23,12 @@ def choose_order(session: Session, request: Request, *preferences: list[str]) ->
     """The order that the message names, else the one under discussion, else the only one with a preferred status."""
     listing = session.call("list_orders")
     orders: list[ToolData] = listing["orders"]
-    if named := [order["number"] for order in orders if names_number(request, order["number"])]:
+    named = orders_named(session, request, orders)
+    places = [place for place in wording.POSITIONS.values() if place.search(request.text)]
+    if orders and (len(named) + len(places) + request.means_the_other > 1 or request.rules_one_out):
+        raise which_order(session)
+    if named:
         return named[0]
-    for code in request.codes[:1] or request.bare_numbers[:1]:
-        ending_so = [order for order in orders if code.isdigit() and order["number"].endswith(code)]
-        fitting = ending_so or session.call("list_orders", query=code)["orders"]
-        return fitting[0]["number"] if len(fitting) == 1 else code
     if not orders:
         raise Undecided(_("I can't find any orders on your account."))
     if pointed_at := order_pointed_at(session, request, orders):
@@ -50,8 +50,23 @@ def choose_order(session: Session, request: Request, *preferences: list[str]) ->
     candidates = [order for order in orders if not statuses or order["status"] in statuses]
     if len(candidates) == 1:
         return candidates[0]["number"]
-    session.call("list_orders", status=statuses, show=True)
-    raise Undecided(_("Which order do you mean? Pick one above, or type its number."))
+    raise which_order(session, status=statuses)
+
+
+def which_order(session: Session, **filters: object) -> Undecided:
+    session.call("list_orders", show=True, **filters)
+    return Undecided(_("Which order do you mean? Pick one above, or type its number."))
+
+
+def orders_named(session: Session, request: Request, orders: list[ToolData]) -> list[str]:
+    """Each order named by its number, its last digits or its parcel. A code that fits no one order stays as typed."""
+    named = [order["number"] for order in orders if names_number(request, order["number"])]
+    for code in [*request.codes, *request.bare_numbers][:5]:
+        if not any(number_key(code) in number_key(number) for number in named):
+            ending_so = [order for order in orders if code.isdigit() and order["number"].endswith(code)]
+            fitting = ending_so or session.call("list_orders", query=code)["orders"]
+            named.append(fitting[0]["number"] if len(fitting) == 1 else code)
+    return list(dict.fromkeys(named))
 
 
 def order_pointed_at(session: Session, request: Request, newest_first: list[ToolData]) -> str | None:
@@ -60,9 +75,8 @@ def order_pointed_at(session: Session, request: Request, newest_first: list[Tool
         return listed[position]["number"]
     if wording.NEWEST.search(request.text) or position == -1:
         return newest_first[0]["number"]
-    if position is not None and listed:
-        session.call("list_orders", show=True)
-        raise Undecided(_("Which order do you mean? Pick one above, or type its number."))
+    if position is not None and (listed or request.intent == "cancel"):
+        raise which_order(session)
     return None
 
 

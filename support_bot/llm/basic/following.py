@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from support_bot.llm.basic import wording
 from support_bot.llm.basic.choosing import mentions_an_order, names_item, names_only_an_item
 from support_bot.llm.basic.intents import Request
 from support_bot.llm.basic.session import Session
@@ -26,16 +27,21 @@ def in_context(session: Session, request: Request) -> Request:
     return request
 
 
+def goes_on_cancelling(session: Session, request: Request) -> bool:
+    """Only when cancelling is asked for or still waits for its order, and the message does nothing but say which."""
+    is_an_item = any(names_only_an_item(request, order) for order in session.last.orders_listed)
+    says_more = wording.ASKS_OR_DENIES.search(wording.RULED_OUT.sub(" ", request.text))
+    is_wanted = request.means_the_other or session.request_left_open()
+    return bool(is_wanted and (request.only_points or is_an_item) and not says_more)
+
+
 def about_an_order(session: Session, request: Request) -> Request | None:
     """A message that only says which order carries the last request over to it, or else asks to see it."""
     is_short = len(request.subject.split()) <= 3
-    answers_which = is_short and any(
-        names_item(request, order) or request.position is not None for order in session.last.orders_listed
-    )
+    answers_which = is_short and any(names_item(request, order) for order in session.last.orders_listed)
     if answers_which or (request.only_points and (request.codes or session.orders_in_view())):
         asked = session.last_request()
-        # Cancelling is carried over only when it is asked for, or still waits for its order.
-        goes_on = asked.intent != "cancel" or request.means_the_other or session.request_left_open()
+        goes_on = asked.intent != "cancel" or goes_on_cancelling(session, request)
         intent = asked.intent if asked.intent in ABOUT_ONE_ORDER and goes_on else "order"
         return replace(request, intent=intent, is_chosen=True)
     if request.intent is None and set(request.likely) & set(ABOUT_ONE_ORDER):

@@ -40,14 +40,18 @@ class Request:
 
     @property
     def bare_numbers(self) -> list[str]:
-        """Asked about an order's whereabouts, four digits or more are its number."""
+        """Asked to find or cancel an order, four digits or more are its number."""
         numbers = re.findall(r"(?<![\w$¥.-])\d{4,11}(?![\d.-]|\s?[年元块])", self.text, re.ASCII)
-        return numbers if self.intent == "parcel" else []
+        return numbers if self.intent in ("parcel", "cancel") else []
 
     @property
     def position(self) -> int | None:
         """The index in a list that "the second one" or "the last one" stands for."""
         return next((index for index, words in wording.POSITIONS.items() if words.search(self.text)), None)
+
+    @property
+    def rules_one_out(self) -> bool:
+        return bool(wording.RULED_OUT.search(self.text))
 
     @property
     def means_the_other(self) -> bool:
@@ -64,7 +68,7 @@ class Request:
     @property
     def only_points(self) -> bool:
         """It says which one and no more, so what is wanted comes from the conversation."""
-        rest = self.text
+        rest = wording.RULED_OUT.sub(" ", self.text)
         for pointer in (wording.CODE, *wording.POSITIONS.values(), wording.NEWEST, wording.THE_OTHER, wording.THE_SAME):
             rest = pointer.sub(" ", rest)
         return rest != self.text and not wording.PADDING.sub("", rest)
@@ -80,7 +84,7 @@ def requests_in(message: str) -> list[Request]:
     asked = {request.intent: request for request in requests if request.intent in QUESTIONS}
     if len(asked) > 1 and "shipping_fee" in asked:
         return list(asked.values())
-    if len(whole.codes) > 1 and (whole.intent or whole.only_points):
+    if len(whole.codes) > 1 and (whole.intent or whole.only_points) and not whole.rules_one_out:
         return [replace(whole, text=code.lower()) for code in whole.codes[:5]]
     return [whole]
 
@@ -96,7 +100,9 @@ def understand(message: str) -> Request:
         return replace(request, intent="agreement")
     recognition = recognise(typed)
     intent = recognition.intent
-    if intent == "cancel" and wording.ASKS_IF_CANCELLED.search(text):
+    if intent == "cancel" and wording.THREAT.search(text):
+        return replace(request, likely=("dispatch", "cancel", "person"))
+    if intent == "cancel" and (wording.ASKS_IF_CANCELLED.search(text) or wording.UNDOES_CANCELLING.search(text)):
         intent = "order"
     elif intent == "cancel" and wording.PART_OF_AN_ORDER.search(text):
         intent = "remove_item"

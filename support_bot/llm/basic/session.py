@@ -67,6 +67,8 @@ class Exchange:
 
     def choice_picked(self, request: Request) -> Request | None:
         """Where there are no buttons to press, a choice is picked by its place, or the only one by "yes"."""
+        if request.rules_one_out:
+            return None
         if request.intent == "agreement" and len(self.choices) == 1:
             return understand(self.choices[0]["message"])
         if request.only_points and request.position is not None and self.choices[request.position :]:

@@ -15,12 +15,15 @@ PLACES_IN_A_LIST = [
     "fourth|4th|第[四4]",
     "fifth|5th|第[五5]",
 ]
-COUNTED = r"( one\b| order\b| parcel\b| package\b|[个单笔条项]|( please)?\W*$)"
+COUNTED = r"( one\b| order\b| parcel\b| package\b|[个单笔条项])"
+# With no noun, "the second" is a place, but "wait a second" and "cancel it first" are not.
+UNCOUNTED = r"(^|(?<=the )|(?=第))({})( please)?\W*$"
 POSITIONS = {
     **{
-        n: re.compile(rf"({words}){COUNTED}|^(number |no\.? ?)?{n + 1}\W*$") for n, words in enumerate(PLACES_IN_A_LIST)
+        n: re.compile(rf"({words}){COUNTED}|{UNCOUNTED.format(words)}|^(number |no\.? ?)?{n + 1}\W*$")
+        for n, words in enumerate(PLACES_IN_A_LIST)
     },
-    -1: re.compile(r"\b(last|bottom)( one\b|\W*$)|最后(一|那)[个单笔条项]"),
+    -1: re.compile(rf"\b(last|bottom) one\b|{UNCOUNTED.format('last|bottom')}|最后(一|那)[个单笔条项]"),
 }
 NEWEST = re.compile(
     r"\b(latest|newest|most recent)( one| order)?\b|\blast (order|purchase)|最[近新]的?[一那]?[个单笔]|上一单"
@@ -29,6 +32,14 @@ THE_OTHER = re.compile(
     r"\bthe other( one\b| order\b| parcel\b| package\b|\W*$)|\bmy other (order|parcel|package)|另外?[一那][个单笔]"
 )
 THE_SAME = re.compile(r"\b(it|that|this|them)\b|它|[这那]一?[单个笔件]|该订单")
+# What stands before an order that is named but not meant.
+RULED_OUT = re.compile(
+    r"\b(not|isn.?t|keep|except( for)?|but for|instead of|rather than|other than|(again|reordered|new one) (as|is))"
+    r"(?= (order )?#?[a-z-]*\d| (the|that|this|my) (\w+ )?(one|order|first|second|third|last)\b)"
+    r"|(不是|除了|保留|留下|重新[下拍买]单?了?)(?= ?(订单)?(#?[a-z-]*\d|[第这那最]))"
+)
+# Asking about an order, or turning it down, is not picking it.
+ASKS_OR_DENIES = re.compile(r"\b(not|\w+n['’]t|dont|keep|where|when|why|has|did|(what|how)(?! about))\b|[不别没哪吗]")
 FRESH_START = re.compile(r"\b(my|other|another) (\w+ )?(order|parcel|package)|我的(快递|包裹|订单)|另一|其他")
 # What may stand around an order's number or place without asking for anything new.
 PADDING = re.compile(
@@ -37,11 +48,21 @@ PADDING = re.compile(
 )
 YES = re.compile(r"\W*(yes|yeah|yep|sure|confirm(ed)?|go ahead|do it|是的?|对的?|确认|确定)(\W+(please|confirm))?\W*")
 
-# A proposal to cancel is the most alarming mistake, so these two overrule the classifier.
+# A proposal to cancel is the most alarming mistake, so these overrule the classifier.
 ASKS_IF_CANCELLED = re.compile(
     r"(^|[.,!?] )(is|was|has|did|why|have you)\b(?! it possible| it too late| there)[^.,!?]*\bcancell?ed\b"
     r"|\b(if|whether) [^.,!?]*\b(is|was|been|got) cancell?ed\b|\bdid you cancel\b"
     r"|取消(成功|掉)?了[吗么没]|(是不是|是否|有没有)已?经?被?取消|被取消"
+)
+UNDOES_CANCELLING = re.compile(
+    r"\b(cancel|undo|reverse|withdraw|revoke|stop) (\w+ )?cancell?ation|\bun-?cancel|(取消|撤销|撤回)[^,。]{0,4}取消"
+)
+# Cancelling that hangs on what happens later. "If it has not shipped, cancel it" is a request for now.
+THREAT = re.compile(
+    r"^(?=.*\b(if|or)\b).*(\bwill|\bi.?ll|going to|gonna|\bmay|\bmight) (?!i\b|you\b)(\w+ ){0,3}cancel"
+    r"|\b(unless|otherwise|or else)\b|\bor (\w+\W+){0,2}cancel"
+    r"|\bif\b[^.,!?]*\b(doesn.?t|does not|by \w+|within|tomorrow|soon)\b"
+    r"|否则|不然|除非|再不|(不(?![想要用需])|[明后]天).*(就|的话).*(取消|退|撤|不要|不买)"
 )
 PART_OF_AN_ORDER = re.compile(
     r"\bone of (?!(\w+ )*orders|them)|\b(an|one|some|single) items?\b|\bpart of\b|其中一?[件个](?!订单)|部分|一件"

@@ -4,7 +4,6 @@ import pytest
 from django.utils import timezone
 
 from support_bot.desk.opening_hours import next_opening, parse_shifts
-from support_bot.llm.basic.intents import understand
 from support_bot.models import Conversation
 from support_bot.ops.sweeper import sweep
 from tests.helpers import Chat, Staff, deliver_all, in_parallel, work
@@ -128,22 +127,6 @@ def test_the_assistant_fetches_a_person_when_it_cannot_finish(shop, model):
     model.otherwise = Step(calls=[("list_orders", {})])
     Chat().say("Loop")
     assert Conversation.objects.get().waiting_since
-
-
-@pytest.mark.parametrize(
-    ("text", "intent"),
-    [
-        ("pls cancle my ordr", "cancel"),
-        ("I don't want to cancel, just tell me where my package is", "parcel"),
-        ("別用機器人了，幫我轉人工", "person"),
-        ("不用转人工，我改个地址", "address"),
-        ("鞋子小了想换大一码", "exchange"),
-        ("人工智能是什么", "other"),
-        ("how do I cancel my gym membership", "policy"),
-    ],
-)
-def test_basic_mode_copes_with_typos_denials_and_false_friends(text, intent):
-    assert understand(text).intent == intent
 
 
 def test_a_customer_whose_agent_has_gone_returns_to_the_queue(chat):

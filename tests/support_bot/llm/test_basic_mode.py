@@ -2,6 +2,7 @@ import pytest
 
 from orders.importing.importer import import_shop
 from support_bot.help.index import save_article
+from support_bot.llm.basic.intents import understand
 from support_bot.llm.basic.recognition import Recognition
 from support_bot.models import Article, Gap
 from tests.helpers import Chat, work
@@ -221,3 +222,96 @@ def test_tracking_says_when_only_part_has_shipped(chat):
     lines = [line("Apron", quantity=2, shipped_quantity=1)]
     import_shop({"orders": [order("A2026", "shipped", lines=lines, shipments=[{"tracking_number": "SF123"}])]})
     assert "Part of order" in chat.say("Where is order A2026?")
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [
+        ("pls cancle my ordr", "cancel"),
+        ("I don't want to cancel, just tell me where my package is", "parcel"),
+        ("別用機器人了，幫我轉人工", "person"),
+        ("不用转人工，我改个地址", "address"),
+        ("鞋子小了想换大一码", "exchange"),
+        ("人工智能是什么", "other"),
+        ("how do I cancel my gym membership", "policy"),
+    ],
+)
+def test_basic_mode_copes_with_typos_denials_and_false_friends(text, intent):
+    assert understand(text).intent == intent
+
+
+@pytest.fixture
+def two_unsent(chat):
+    import_shop({"orders": [order("A2026", lines=[line("Linen apron 亚麻围裙")])]})
+
+
+def proposed(chat):
+    return [card["title"][-5:] for card in chat.cards if card.get("title", "").startswith(("Cancel order", "取消订单"))]
+
+
+@pytest.mark.usefixtures("two_unsent")
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["Please cancel A2025, I ordered again as A2026"],
+        ["cancel A2025 not A2026"],
+        ["取消A2025，我重新下了A2026"],
+        ["cancel A2025 and A2026"],
+        ["cancel A9999 and A2026"],
+        ["cancel 2025 and A2026"],
+        ["cancel my order, but not A2026"],
+        ["cancel my order first"],
+        ["取消订单", "不是第一个"],
+        ["cancel my order", "A2025 not A2026"],
+    ],
+)
+def test_it_asks_which_to_cancel_unless_one_order_is_clearly_meant(chat, messages):
+    for message in messages:
+        chat.say(message)
+    assert (chat.cards[-1]["kind"], chat.actions) == ("orders", [])
+    chat.say("A2025")
+    assert proposed(chat) == ["A2025"]
+
+
+def test_an_order_that_is_asked_about_is_not_taken_for_the_one_to_cancel(chat):
+    assert "A2024" in shown_for(chat, "where is A2024 and cancel A2025")
+    assert not chat.actions
+
+
+@pytest.mark.usefixtures("two_unsent")
+@pytest.mark.parametrize(
+    ("answer", "numbers"),
+    [
+        ("the second", ["A2025"]),
+        ("取消第二个", ["A2025"]),
+        ("the one with the apron", ["A2026"]),
+        ("wait a second", []),
+        ("where is the second one?", []),
+        ("what is the second one?", []),
+        ("not the first one", []),
+        ("not the apron", []),
+        ("where is the apron", []),
+    ],
+)
+def test_only_picking_an_order_answers_which_to_cancel(chat, answer, numbers):
+    chat.say("cancel my order")
+    chat.say(answer)
+    assert proposed(chat) == numbers
+
+
+@pytest.mark.parametrize(
+    ("message", "numbers"),
+    [
+        ("If it doesn't ship by Friday I will cancel the order", []),
+        ("Send it today or I'll cancel", []),
+        ("明天还不发货我就取消订单", []),
+        ("cancel my cancellation", []),
+        ("撤销我的取消申请", []),
+        ("If it has not shipped yet, please cancel it", ["A2025"]),
+        ("还没发货就取消吧", ["A2025"]),
+    ],
+)
+def test_a_threat_or_a_change_of_heart_is_no_request_to_cancel(chat, recognised, message, numbers):
+    recognised("cancel")
+    chat.say(message)
+    assert proposed(chat) == numbers
