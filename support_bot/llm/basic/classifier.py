@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from pathlib import Path
 
-PASSES = 8
-LEARNING_RATE = 4.0
+PASSES = 6
+LEARNING_RATE = 7.0
 # Hiding some of an example's features on each pass keeps the model from leaning on one word.
 DROPOUT = 0.25
 # Skipping the labels that an example already gets right makes training several times faster.
