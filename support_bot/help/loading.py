@@ -24,6 +24,12 @@ MAX_FILE_BYTES = 5 * 2**20
 FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*\n", re.DOTALL)
 
 
+def is_title(line: str, next_line: str) -> bool:
+    """A line that was only wrapped is about as long as the next, or longer."""
+    stands_apart = not next_line or (2 * len(line) <= len(next_line) and not next_line[0].islower())
+    return stands_apart and len(line) <= 80 and line[-1] not in ".。!！,，;；、"
+
+
 def split_title(title: str, body: str) -> tuple[str, str]:
     """Takes the title from the top of the text, if it is there. `title` is what the text is called elsewhere."""
     first, *others = list(blocks_in(body)) or [Block("other", "")]
@@ -33,7 +39,7 @@ def split_title(title: str, body: str) -> tuple[str, str]:
         heads_everything = all(each.level > first.level for each in others if each.kind == "heading")
         if first.level == 1 or (heads_everything and not title):
             return first.heading or title, body.split("\n", first.source.count("\n") + 1)[-1] if others else ""
-    elif first.kind == "paragraph" and not title and rest and len(line) <= 80 and line.strip()[-1] not in ".。!！":
+    elif first.kind == "paragraph" and not title and rest and is_title(line.strip(), rest.partition("\n")[0].strip()):
         return line, rest
     return title, body
 
@@ -57,7 +63,7 @@ def read_article(path: Path) -> Article:
         raise Refused(_("The file is larger than %(size)d MB. Split it.") % {"size": MAX_FILE_BYTES // 2**20})
     title, body = "", storable(path.read_text(encoding_of(path.read_bytes())))
     if path.suffix.lower() in HTML:
-        title, body = from_html(body)
+        title, body = from_html(body, name=path.stem)
     elif front := FRONT_MATTER.match(body):
         title, body = "".join(re.findall(r"^title:(.*)", front[1], re.MULTILINE)[:1]).strip(" '\""), body[front.end() :]
         title, body = split_title(title, body.strip()) if title else (title, body)
@@ -81,7 +87,12 @@ def import_articles(paths: Iterable[Path], *, replace: bool = True) -> Counter[s
             article = read_article(path)
             if (other := sources.setdefault(article.slug, path)) != path:
                 raise Refused(_("It has the same name as %(other)s. Rename one.") % {"other": other})
-        stored = Article.objects.filter(slug=article.slug).first()
+            stored = Article.objects.filter(slug=article.slug).first()
+            if replace and stored and stored.source_url:
+                raise Refused(
+                    _("The article of this name follows %(url)s. Rename the file, or delete the article in admin.")
+                    % {"url": stored.source_url}
+                )
         if stored and (not replace or (stored.title, stored.body) == (article.title, article.body)):
             counts["unchanged"] += 1
             continue

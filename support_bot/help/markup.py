@@ -2,8 +2,9 @@
 
 import re
 from contextlib import suppress
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
+import nh3
 from bs4 import BeautifulSoup, Tag
 from django.utils.translation import gettext as _
 from markdownify import MarkdownConverter
@@ -12,10 +13,15 @@ from orders.errors import Refused
 
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 CLUTTER = """
-head, title, script, style, noscript, template, svg, iframe, dialog, select, textarea, nav, footer, .skip-link,
+title, dialog, select, textarea, nav, footer, .skip-link,
 [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog]
 """
 BETWEEN_TITLE_PARTS = re.compile(r"\s[-–—·•»]\s|[|｜]|(?<=[\u3400-\u9fff])[-_—]+(?=[\u3400-\u9fff])")
+LAYOUT_TABLES = "table:is([role=presentation], [role=none], :has(table), :has(h1, h2):not(:has(th)))"
+UNREAD_TAGS = {"script", "style", "noscript", "template", "svg", "iframe"}
+ATTRIBUTES = "alt aria-controls class colspan content hidden href id property role rowspan src start title"
+MAX_TAGS = 30_000
+MAX_DEPTH = 200
 MAX_SPANNED_CELLS = 5000
 
 
@@ -30,25 +36,70 @@ def words_in(tag: Tag) -> str:
     return " ".join(tag.get_text().split())
 
 
-def title_of(page: BeautifulSoup) -> str:
-    """Less the site's name, which comes last unless the page says what it is."""
-    tag = page.select_one("title:not(svg title)")
-    title = words_in(tag) if tag else ""
-    if not (joints := list(BETWEEN_TITLE_PARTS.finditer(title))):
-        return title
-    site = page.select_one("meta[property='og:site_name']")
-    if site and site.get("content") == title[: joints[0].start()].strip():
-        return title[joints[0].end() :].strip()
-    return title[: joints[-1].start()].strip()
+def parse(text: str) -> BeautifulSoup:
+    """nh3 reads HTML as a browser does, and writes out the optional end tags that html.parser cannot infer."""
+    tags = re.findall(r"<([a-z][a-z0-9-]*)", text.lower())
+    if len(tags) > MAX_TAGS:
+        raise Refused(_("The HTML has more than %(count)d tags.") % {"count": MAX_TAGS})
+    complete = nh3.clean(
+        text,
+        tags={*tags, "tr"} - UNREAD_TAGS,
+        clean_content_tags=UNREAD_TAGS,
+        attributes={"*": set(ATTRIBUTES.split())},
+        link_rel=None,
+    )
+    page = BeautifulSoup(complete, "html.parser")
+    level: list[Tag] = [page]
+    for _depth in range(MAX_DEPTH + 1):
+        if not (level := [child for tag in level for child in tag.children if isinstance(child, Tag)]):
+            return page
+    raise Refused(_("The HTML is nested too deeply."))
+
+
+def letters_of(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.casefold())
+
+
+def site_names(page: BeautifulSoup, url: str) -> set[str]:
+    host = (urlsplit(url).hostname or "").removeprefix("www.")
+    names = [host, *host.split(".")[-2:-1]]
+    for tag in page.select("meta[property='og:site_name'], a[href='/'], a[href='/'] img"):
+        names.append(str(tag.get("content") or tag.get("alt") or words_in(tag)))
+    return set(map(letters_of, names))
+
+
+def title_of(page: BeautifulSoup, url: str, name: str) -> str:
+    """The site's name may come first or last, so the title stays whole unless something tells which part it is."""
+    title = words_in(page.title) if page.title else ""
+    parts, site = [part.strip() for part in BETWEEN_TITLE_PARTS.split(title)], site_names(page, url)
+    if 0 < len(own := [part for part in parts if letters_of(part) not in site]) < len(parts):
+        return " – ".join(own)
+    return next((part for part in parts if letters_of(part) == letters_of(name)), title)
 
 
 def content_of(page: BeautifulSoup) -> Tag:
-    main = page.select_one("main, [role=main]")
+    main = page.select_one(":is(main, [role=main]):not([hidden])")
     # Outside an article, a header with links is the site's, and its h1 is the site's name.
     around = [] if main else page.select("header:has(a):not(article header), aside:not(article aside)")
     for clutter in [*around, *page.select(CLUTTER)]:
         clutter.extract()
     return main or page
+
+
+def drop_hidden(content: Tag) -> None:
+    """The folded answers of an accordion and the panels of tabs stay, since a reader can open them."""
+    opened = {name for tag in content.select("[aria-controls]") for name in str(tag["aria-controls"]).split()}
+    for tag in content.select("[hidden]:not([hidden=until-found], [role=tabpanel], dd)"):
+        if tag.get("id") not in opened:
+            tag.extract()
+
+
+def flatten_layout_tables(content: Tag) -> None:
+    """A Markdown cell is one line, which cannot hold a table or a heading."""
+    parts = content.select(LAYOUT_TABLES)
+    while parts:
+        (part := parts.pop()).name = "div"
+        parts += part.find_all(["caption", "thead", "tbody", "tfoot", "tr", "th", "td"], recursive=False)
 
 
 def turn_questions_into_headings(content: Tag) -> None:
@@ -83,25 +134,24 @@ def span_of(cell: Tag, name: str) -> int:
     return int(span) if re.fullmatch(r"[1-9]\d{0,2}", span := str(cell.get(name))) else 1
 
 
-def from_html(text: str, url: str = "") -> tuple[str, str]:
-    """`url` is where the page came from, which its relative links start at."""
-    page = BeautifulSoup(text, "html.parser")
-    title, base = title_of(page), page.select_one("base[href]")
+def from_html(text: str, url: str = "", name: str = "") -> tuple[str, str]:
+    """`url` is where the page came from, which its relative links start at. `name` is its file's name."""
+    page = parse(text)
+    title, base = title_of(page, url, name), page.select_one("base[href]")
     content = content_of(page)
+    drop_hidden(content)
+    flatten_layout_tables(content)
     for image in content.select("img"):
         image.replace_with(f" {alt} " if (alt := image.get("alt")) else "")
     for link in content.select("a[href]"):
         href = str(link.attrs.pop("href")).strip()
         with suppress(ValueError):  # A malformed link stays as its text.
             href = urljoin(urljoin(url, str(base["href"]) if base else ""), href)
-            if not (href.startswith("javascript:") or link.find_parent(HEADINGS)):
+            if not link.find_parent(HEADINGS):
                 link["href"] = href.replace(" ", "%20")
     top = [heading for heading in content.select("h1") if words_in(heading)]
     if len(top) == 1 or (top and not title):
         title = words_in(top[0].extract())
-    try:
-        turn_questions_into_headings(content)
-        repeat_spanning_cells(page, content)
-        return title, Converter(heading_style="atx", table_infer_header=True).convert_soup(content)
-    except RecursionError:
-        raise Refused(_("The HTML is nested too deeply.")) from None
+    turn_questions_into_headings(content)
+    repeat_spanning_cells(page, content)
+    return title, Converter(heading_style="atx", table_infer_header=True).convert_soup(content)

@@ -54,8 +54,8 @@ def page_key(url: httpx2.URL) -> tuple[object, ...]:
 def article_from(page: Download) -> Article:
     if not page.is_page:
         raise Refused(_("It is neither an HTML page nor a sitemap."))
-    title, body = from_html(page.text, str(page.url))
-    return make_article(storable(PurePosixPath(page.url.path).stem) or page.url.host, title, body)
+    name = storable(PurePosixPath(page.url.path).stem) or page.url.host
+    return make_article(name, *from_html(page.text, str(page.url), name))
 
 
 def free_slug(wanted: str) -> str:
@@ -63,10 +63,22 @@ def free_slug(wanted: str) -> str:
     return next(slug for slug in slugs if not Article.objects.filter(slug=slug).exists())
 
 
-def article_following(*urls: httpx2.URL) -> int | None:
+def article_following(url: httpx2.URL) -> int | None:
     sources = Article.objects.exclude(source_url="").values_list("source_url", "pk")
-    known = {page_key(httpx2.URL(source)): pk for source, pk in sources}
-    return next((known[key] for key in map(page_key, urls) if key in known), None)
+    return next((pk for source, pk in sources if page_key(httpx2.URL(source)) == page_key(url)), None)
+
+
+def article_for(asked: httpx2.URL, reached: httpx2.URL) -> int | None:
+    """The article that the page updates. One moves with its page, unless that is gone or merged into another."""
+    if reached.path == "/" and asked.path != "/":
+        raise Refused(_("It leads to the home page, so it seems to be gone."))
+    old, new = article_following(asked), article_following(reached)
+    if old and new and old != new:
+        raise Refused(
+            _("It now leads to %(url)s, which another article follows. Delete one of the two in admin.")
+            % {"url": reached}
+        )
+    return old or new
 
 
 class Importer:
@@ -93,12 +105,15 @@ class Importer:
         with self.reporting(address):
             found = self.get(url := parse_url(address))
             if not found.is_sitemap:
-                self.store(found, article_following(found.url, url))
+                self.store(found, article_for(url, found.url))
                 return
             for listed in self.pages_in(found):
                 with self.reporting(listed):
-                    page = self.get(url := on_the_same_site(listed, found.url))
-                    self.store(page, article_following(page.url, url))
+                    if pk := article_following(url := on_the_same_site(listed, found.url)):
+                        self.refresh(pk, listed)
+                    else:
+                        page = self.get(url)
+                        self.store(page, article_for(url, page.url))
 
     def pages_in(self, sitemap: Download) -> list[str]:
         pages, waiting = listed_in(sitemap)

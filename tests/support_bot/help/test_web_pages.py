@@ -102,7 +102,7 @@ def test_a_page_gives_its_title_questions_and_tables_and_nothing_around_them(sit
 
 def test_a_chinese_page_is_read_in_its_own_encoding(site):
     load(site.put("/tui.html", '<meta charset="gbk"><title>退货政策_灯具店</title><p>七天内可退货。'.encode("gbk")))
-    assert Article.objects.values_list("slug", "title", "body").get() == ("tui", "退货政策", "七天内可退货。")
+    assert Article.objects.values_list("slug", "title", "body").get() == ("tui", "退货政策_灯具店", "七天内可退货。")
 
 
 def test_a_sitemap_index_is_filtered_and_a_bad_page_does_not_stop_the_rest(site):
@@ -131,6 +131,7 @@ def test_each_limit_is_named(site, monkeypatch):
         site.put("/a.pdf", "%PDF", "application/pdf"): "neither an HTML page",
         site.put("/app", "<h1>App</h1><script>draw()</script>"): "needs some text",
         site.put("/deep", "<div>" * 1500 + "x"): "nested too deeply",
+        site.put("/long", "<p>x" * 30_001): "more than 30000 tags",
         site.sitemap("/many.xml", many): "201 of its pages",
         site.sitemap("/index.xml", many, "sitemapindex", "sitemap"): "more than 2 sitemaps",
         site.url.replace("http", "ftp"): "http or https",
@@ -184,3 +185,73 @@ def test_an_edit_in_admin_is_kept_until_it_is_overwritten_on_purpose(site):
     assert (Article.objects.get().body, "Edited here" in client.get(form).text) == ("Ours.", True)
     assert "1 changed" in load(url, "--overwrite")
     assert Article.objects.values_list("slug", "body").get() == ("renamed", "One.\n\nTwo.")
+
+
+RATES = "<table><tr><th>Zone<th>Fee<tr><td>EU<td>5<tr><td>US<td>9</table>"
+RATES_TEXT = "| Zone | Fee |\n| --- | --- |\n| EU | 5 |\n| US | 9 |"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        (RATES, RATES_TEXT),
+        (f"<table><tr><td>Intro<td>{RATES}</table>", f"Intro\n\n{RATES_TEXT}"),
+        ("<table><tr><td><h2>Fees</h2><p>None.</table>", "## Fees\n\nNone."),
+        ("<html><head><title>T</title><body><p>Text</p>", "Text"),
+        (
+            "<ul><li>One<li>Two</ul><dl><dt>Why?<dd>So.<dt>How?<dd>Thus.</dl>",
+            "* One\n* Two\n\n## Why?\n\nSo.\n\n## How?\n\nThus.",
+        ),
+        ("<div hidden>Your cart is empty</div><cart-note hidden>Added</cart-note><p>Text", "Text"),
+        ("<button aria-controls=a>Why?</button><div id=a hidden>So.</div>", "Why?\n\nSo."),
+        ("<a href='javascript:go()'>Go</a> <a href='tel:1'>Call</a>", "Go [Call](tel:1)"),
+    ],
+)
+def test_html_is_read_as_a_browser_shows_it(site, html, text):
+    load(site.put("/page", f"<h1>Ours</h1>{html}"))
+    assert Article.objects.get().body == text
+
+
+@pytest.mark.parametrize(
+    ("path", "html", "title"),
+    [
+        ("/faq", "<title>Shop | FAQ</title>", "FAQ"),
+        ("/1", "<title>Shop | FAQ</title>", "Shop | FAQ"),
+        ("/1", "<title>Shop | FAQ</title><meta property=og:site_name content=Shop>", "FAQ"),
+        ("/1", "<title>退货政策_灯具店</title><nav><a href='/'><img alt=灯具店></a></nav>", "退货政策"),
+    ],
+)
+def test_the_sites_name_is_never_taken_for_the_title(site, path, html, title):
+    load(site.put(path, f"<html><head>{html}<body><p>Text"))
+    assert Article.objects.values_list("title", "body").get() == (title, "Text")
+
+
+def test_a_file_does_not_replace_an_article_that_follows_a_page(site, tmp_path):
+    load(url := site.page("/faq"))
+    for name in ("a.md", "faq.md"):
+        (tmp_path / name).write_text("# Ours\n\nOther text.")
+    assert f"follows {url}" in failure(tmp_path)
+    assert Article.objects.values_list("source_url", "body").get() == (url, "We wrap gifts.")
+
+
+def test_a_page_merged_into_another_makes_no_duplicate(site):
+    load(old := site.page("/a", "Old."), new := site.page("/faq", "New."))
+    site.put("/a", "", status=301, location=new)
+    assert "another article follows" in failure(old)
+    assert dict(Article.objects.values_list("source_url", "body")) == {old: "Old.", new: "New."}
+    Article.objects.get(source_url=new).delete()
+    load(old)
+    assert Article.objects.values_list("slug", "source_url", "body").get() == ("a", new, "New.")
+
+
+@pytest.mark.parametrize("target", ["/", "/login"])
+def test_importing_a_sitemap_again_keeps_the_text_of_a_page_that_is_gone(site, target):
+    load(sitemap := site.sitemap("/sitemap.xml", [site.page("/gifts")]))
+    site.put("/gifts", "", status=302, location=site.page(target, "Welcome!"))
+    assert "now leads to" in failure(sitemap)
+    assert Article.objects.get().body == "We wrap gifts."
+
+
+def test_a_page_that_leads_to_the_home_page_is_not_imported(site):
+    assert "home page" in failure(site.put("/gone", "", status=302, location=site.page("/")))
+    assert "1 new" in load(site.url)

@@ -38,3 +38,27 @@ def test_an_unanswered_question_becomes_an_article(chat, model, boss):
     boss.client.post(form, {"title": "Engraving", "slug": "engraving", "body": "We engrave."})
     assert Gap.objects.get().question == "Do you wrap?"
     assert boss.client.get(f"{form}x").status_code == 200
+
+
+@pytest.mark.parametrize("opening", ["", "# Engraving\n", "# Engraving\n\n"])
+@pytest.mark.parametrize("ending", ["", "\n\n## Fonts\n\nThere are three."])
+def test_basic_mode_answers_from_an_article_that_begins_with_a_sub_heading(chat, tmp_path, opening, ending):
+    (tmp_path / "engraving.md").write_text(f"{opening}## Costs\n\nEngraving is free.{ending}")
+    call_command("import_articles", tmp_path)
+    assert "Engraving is free." in chat.say("What is your engraving policy?")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Returns are free within 30 days\nof delivery, if unused.",
+        "We deliver to Canada and the\nUnited States.",
+        "未使用的商品在签收后三十天内\n可以免费退货。",
+        "If unused,\nLamp Shop takes any item back for free.",
+    ],
+)
+def test_a_wrapped_paragraph_keeps_its_first_line(db, tmp_path, text):
+    (tmp_path / "returns.txt").write_text(text)
+    (tmp_path / "titled.txt").write_text(f"Our rules for returns\n\n{text}")
+    call_command("import_articles", tmp_path)
+    assert dict(Article.objects.values_list("title", "body")) == {"returns": text, "Our rules for returns": text}
