@@ -139,6 +139,22 @@ def web_url(name: str, default: str) -> str:
     return read(name, default, parse, like("https://example.com"))
 
 
+def private_url(name: str, default: str = "") -> str:
+    """An address that secrets are sent to."""
+    url = web_url(name, default).rstrip("/")
+    read(
+        name,
+        "",
+        lambda value: require(value.lower().startswith("https:") or is_loopback(value)),
+        like("https://example.com"),
+    )
+    return url
+
+
+def is_loopback(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+
+
 def redis_url(name: str) -> str:
     return read(name, "", lambda value: server_url(value, "redis", "rediss"), like("redis://host:6379/0"))
 

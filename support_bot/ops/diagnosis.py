@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from ipaddress import ip_address
-from typing import Literal
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -14,6 +12,7 @@ from django.core.mail import get_connection
 from django.utils.translation import gettext as _
 
 from orders.changes import CHANGES
+from orders.findings import Finding
 from support_bot.assistant.prompts import system_prompt
 from support_bot.help.embeddings import encode
 from support_bot.llm import has_model, model_named
@@ -23,15 +22,6 @@ from support_bot.models import Article
 from support_bot.ops import health
 from support_bot.ops.processes import require_migrations, require_production_settings
 from support_bot.tools.toolbox import tools_for
-
-
-@dataclass(frozen=True)
-class Finding:
-    """An error is a part that does not work. A warning is something that a live shop would miss."""
-
-    level: Literal["ok", "warning", "error"]
-    text: str
-    advice: str = ""
 
 
 def diagnose() -> Iterator[Finding]:
