@@ -88,10 +88,12 @@ class Terms(BaseModel):
     movements: list[Movement] = []
     # Terms of a change's own. They are made JSON at once, so that they still compare equal after being stored.
     details: Annotated[dict[str, JsonValue], BeforeValidator(lambda given: to_jsonable_python(given))] = {}
+    # Whether staff must make it in the connected shop, so that confirming only asks them to.
+    by_staff: bool = False
 
     @property
     def needs_review(self) -> bool:
-        return self.change in CHANGES and CHANGES[self.change].needs_review
+        return self.by_staff or (self.change in CHANGES and CHANGES[self.change].needs_review)
 
     def as_data(self) -> dict[str, JsonValue]:
         """As the model, the history and the webhook get them."""

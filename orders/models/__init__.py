@@ -4,6 +4,7 @@ from orders.models.history import HistoryEntry, ImportConflict
 from orders.models.orders import Line, Order, Payment, Return
 from orders.models.outbox import Delivery
 from orders.models.parcels import Shipment, Tracker, TrackingEvent
+from orders.models.shop_writes import ShopWrite
 
 __all__ = [
     "Customer",
@@ -18,6 +19,7 @@ __all__ = [
     "Return",
     "Shipment",
     "ShippingRate",
+    "ShopWrite",
     "Tracker",
     "TrackingEvent",
     "Variant",
