@@ -9,6 +9,8 @@ class Proposal(models.Model):
 
     class Status(models.TextChoices):
         PENDING = "pending", _("Waiting for you")
+        APPLYING = "applying", _("Under way")
+        WITH_STAFF = "with_staff", _("With staff")
         DONE = "done", _("Confirmed")
         DECLINED = "declined", _("Declined")
         REFUSED = "refused", _("No longer possible")
@@ -24,8 +26,14 @@ class Proposal(models.Model):
     status = models.CharField(max_length=12, choices=Status, default=Status.PENDING)
     outcome = models.TextField(blank=True)
     expires_at = models.DateTimeField()
+    # In a connected shop, what confirming began. From then on its status decides this one's.
+    write = models.OneToOneField("orders.ShopWrite", models.SET_NULL, null=True, related_name="+")
 
     class Meta:
+        permissions = [
+            ("handle_request", "Can finish or decline what must be done in the shop by hand"),
+            ("approve_refund", "Can approve or decline refunds"),
+        ]
         indexes = [models.Index(fields=["expires_at"], condition=models.Q(status="pending"), name="pending_actions")]
 
     def __str__(self) -> str:
