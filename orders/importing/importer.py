@@ -77,20 +77,25 @@ def import_shop(
     return importer
 
 
+def as_data(record_type: type[Record], raw: object) -> Data:
+    data = record_type.model_validate(raw).model_dump(mode="json", exclude_none=True)
+    if "address" in data:
+        data["address"] = {part: value for part, value in data["address"].items() if value}
+    return data
+
+
 def validated(section: str, raw_records: Iterable[object]) -> Iterator[Data]:
     record_type, key = SECTIONS[section]
     seen = set()
     for position, raw in enumerate(raw_records):
         try:
-            data = record_type.model_validate(raw).model_dump(mode="json", exclude_none=True)
+            data = as_data(record_type, raw)
         except ValidationError as error:
             name = f" {str(raw[key])[:60]!r}" if isinstance(raw, dict) and key in raw else ""
             raise Refused(f"{section}[{position}]{name}: {explain(error)}") from None
         if data[key] in seen:
             raise fault(section, data[key], key, _("appears more than once"))
         seen.add(data[key])
-        if "address" in data:
-            data["address"] = {part: value for part, value in data["address"].items() if value}
         yield data
 
 
@@ -143,6 +148,9 @@ class Importer:
         stored = {order.number: order for order in known.prefetch_related(*ORDER_PARTS)}
         for record in records:
             order = stored[record["number"]]
+            if order.shop_id:  # No file is newer than the shop itself.
+                self.counts["orders"]["outdated"] += 1
+                continue
             if order.customer_id != record["customer"]:
                 reason = _("the order belongs to %(owner)s, and an import never moves an order to another customer")
                 raise fault("orders", order.number, "customer", reason % {"owner": order.customer_id})

@@ -35,7 +35,8 @@ def write_customers(records: list[Data]) -> None:
 class OrderWriter:
     """Collects the rows to add and remove for a batch of orders. Rows that are already right stay as they are."""
 
-    def __init__(self) -> None:
+    def __init__(self, key: str = "number", fields: Iterable[str] = ORDER_FIELDS) -> None:
+        self.key, self.fields = key, tuple(fields)
         self.added: defaultdict[type[Model], list[Data]] = defaultdict(list)
         self.removed: defaultdict[type[Model], list[int]] = defaultdict(list)
         self.parcels: list[tuple[Data, list[Data]]] = []
@@ -43,7 +44,7 @@ class OrderWriter:
     def write(self, records: list[Data], stored: dict[str, Order]) -> None:
         orders = [
             {"number": r["number"], "number_key": number_key(r["number"]), "customer_id": r["customer"]}
-            | only(r, ORDER_FIELDS)
+            | only(r, [self.key, *self.fields])
             for r in records
         ]
         parts: dict[str, Callable[..., None]] = {
@@ -52,7 +53,7 @@ class OrderWriter:
             "shipments": self.shipments,
             "returns": self.returns,
         }
-        for pk, record in zip(insert(Order, orders, key=["number"], update=ORDER_FIELDS), records, strict=True):
+        for pk, record in zip(insert(Order, orders, key=[self.key], update=self.fields), records, strict=True):
             before = stored.get(record["number"])
             for part, collect in parts.items():
                 collect({"order_id": pk}, record.get(part, []), list(getattr(before, part).all()) if before else [])

@@ -7,41 +7,88 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('orders', '0004_connected_shop'),
+        ("orders", "0004_connected_shop"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='ShopWrite',
+            name="ShopWrite",
             fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ('change', models.CharField(max_length=40, verbose_name='change')),
-                ('terms', models.JSONField(verbose_name='details')),
-                ('amount', orders.money.MoneyField(decimal_places=3, max_digits=15, null=True, verbose_name='amount')),
-                ('declined', models.JSONField(default=list)),
-                ('actor', models.CharField(max_length=220, verbose_name='who')),
-                ('decided_by', models.CharField(blank=True, max_length=220, verbose_name='decided by')),
-                ('conversation_id', models.UUIDField(null=True, verbose_name='conversation')),
-                ('status', models.CharField(choices=[('applying', 'Under way'), ('done', 'Done'), ('refused', 'Not made'), ('to_approve', 'Awaiting approval'), ('by_hand', 'To do in the shop')], db_index=True, default='applying', max_length=10, verbose_name='status')),
-                ('reason', models.TextField(blank=True, verbose_name='reason')),
-                ('created_at', models.DateTimeField(auto_now_add=True, verbose_name='time')),
-                ('agreed_on', models.JSONField(null=True)),
-                ('before', models.JSONField(null=True)),
-                ('first_tried_at', models.DateTimeField(null=True)),
-                ('tries', models.PositiveIntegerField(default=0)),
-                ('in_flight_until', models.DateTimeField(null=True)),
-                ('give_up_at', models.DateTimeField(null=True)),
-                ('customer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='shop_writes', to='orders.customer', verbose_name='customer')),
-                ('follows', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='refunds', to='orders.shopwrite')),
-                ('order', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='shop_writes', to='orders.order', verbose_name='order')),
-                ('request', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='shop_writes', to='orders.return')),
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ("change", models.CharField(max_length=40, verbose_name="change")),
+                ("terms", models.JSONField(verbose_name="details")),
+                ("amount", orders.money.MoneyField(decimal_places=3, max_digits=15, null=True, verbose_name="amount")),
+                ("declined", models.JSONField(default=list)),
+                ("actor", models.CharField(max_length=220, verbose_name="who")),
+                ("decided_by", models.CharField(blank=True, max_length=220, verbose_name="decided by")),
+                ("conversation_id", models.UUIDField(null=True, verbose_name="conversation")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("applying", "Under way"),
+                            ("done", "Done"),
+                            ("refused", "Not made"),
+                            ("to_approve", "Awaiting approval"),
+                            ("by_hand", "To do in the shop"),
+                        ],
+                        db_index=True,
+                        default="applying",
+                        max_length=10,
+                        verbose_name="status",
+                    ),
+                ),
+                ("reason", models.TextField(blank=True, verbose_name="reason")),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="time")),
+                ("agreed_on", models.JSONField(null=True)),
+                ("before", models.JSONField(null=True)),
+                ("first_tried_at", models.DateTimeField(null=True)),
+                ("tries", models.PositiveIntegerField(default=0)),
+                ("in_flight_until", models.DateTimeField(null=True)),
+                ("give_up_at", models.DateTimeField(null=True)),
+                (
+                    "customer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="shop_writes",
+                        to="orders.customer",
+                        verbose_name="customer",
+                    ),
+                ),
+                (
+                    "follows",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="refunds",
+                        to="orders.shopwrite",
+                    ),
+                ),
+                (
+                    "order",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="shop_writes",
+                        to="orders.order",
+                        verbose_name="order",
+                    ),
+                ),
+                (
+                    "request",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="shop_writes",
+                        to="orders.return",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'change in the shop',
-                'verbose_name_plural': 'changes in the shop',
-                'ordering': ['created_at'],
+                "verbose_name": "change in the shop",
+                "verbose_name_plural": "changes in the shop",
+                "ordering": ["created_at"],
             },
         ),
     ]

@@ -4,9 +4,11 @@ from orders.models.history import HistoryEntry, ImportConflict
 from orders.models.orders import Line, Order, Payment, Return
 from orders.models.outbox import Delivery
 from orders.models.parcels import Shipment, Tracker, TrackingEvent
+from orders.models.shop_sync import BuyerMatch, ShopConnection, UnreadableRecord
 from orders.models.shop_writes import ShopWrite
 
 __all__ = [
+    "BuyerMatch",
     "Customer",
     "Delivery",
     "HistoryEntry",
@@ -19,8 +21,10 @@ __all__ = [
     "Return",
     "Shipment",
     "ShippingRate",
+    "ShopConnection",
     "ShopWrite",
     "Tracker",
     "TrackingEvent",
+    "UnreadableRecord",
     "Variant",
 ]

@@ -22,6 +22,7 @@ class Product(models.Model):
     url = models.URLField(_("link"), max_length=2000, blank=True)
     image_url = models.URLField(_("picture"), max_length=2000, blank=True)
     import_digest = models.CharField(max_length=16, editable=False, default="")
+    read_at = models.DateTimeField(null=True, editable=False)  # Set for a product that a connector has read.
 
     class Meta:
         verbose_name = _("product")

@@ -24,6 +24,8 @@ class Customer(Imported):
     user = models.OneToOneField(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, verbose_name=_("sign-in account")
     )
+    # When a connector last read the customer's own record, as against an order of theirs.
+    read_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         verbose_name = _("customer")

@@ -1,0 +1,115 @@
+"""Customers: from their own records in the shop, from their orders, and from the files that came before."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from orders.bulk import insert
+from orders.connectors.base import Unreadable
+from orders.connectors.storing.merge import merged_address
+from orders.exporting import Data, customer_data
+from orders.importing.importer import as_data
+from orders.importing.rows import only, write_customers
+from orders.models import BuyerMatch, Customer, ImportConflict
+from orders.records import CustomerRecord
+from orders.text import fold
+
+DETAILS = ("name", "email", "phone", "address")
+# Each is given a customer and the buyer that they turned out to be, both locked, and moves what it keeps for them.
+ON_MERGE: list[Callable[[Customer, Customer], None]] = []
+
+
+def lock_customers(ids: Iterable[str]) -> dict[str, Customer]:
+    """Makes those that are missing, as only a row can be locked."""
+    ids = sorted(set(ids))
+    rows = Customer.objects.filter(pk__in=ids)
+    missing = set(ids) - set(rows.values_list("pk", flat=True))
+    insert(Customer, [{"id": pk} for pk in sorted(missing)], key=["id"], update=["id"])
+    locked = rows.order_by("pk").select_for_update(no_key=True).prefetch_related("payment_methods")
+    return {customer.pk: customer for customer in locked}
+
+
+def store_customers(raw_records: list[Data], read_at: datetime) -> None:
+    records = [as_data(CustomerRecord, raw) for raw in raw_records]
+    customers, merged = lock_customers(record["id"] for record in records), {}
+    for record in records:
+        customer = customers[record["id"]]
+        if not customer.read_at or customer.read_at <= read_at:
+            require_same_person(customer, record)
+            merged[customer.pk] = merged_customer(customer_data(customer), record, is_newer=True)
+    save_customers(customers, merged)
+    Customer.objects.filter(pk__in=merged).update(read_at=read_at)
+
+
+def merged_customer(ours: Data, theirs: Data, *, is_newer: bool) -> Data:
+    """Older details only fill blanks. A payment method is never removed, as a ledger may name it."""
+    details = {name: value for name, value in only(theirs, DETAILS).items() if value}
+    if "address" in details:
+        details["address"] = merged_address(ours.get("address"), details["address"])
+    methods = {method["id"]: method for method in ours["payment_methods"]}
+    for method in theirs.get("payment_methods", []):
+        known = methods.get(method["id"], {})
+        methods[method["id"]] = known | method if is_newer else method | known
+    return (ours | details if is_newer else details | ours) | {"payment_methods": list(methods.values())}
+
+
+def save_customers(customers: dict[str, Customer], merged: dict[str, Data]) -> None:
+    write_customers(
+        [
+            record | {"imported": customers[pk].imported, "import_digests": customers[pk].import_digests}
+            for pk, record in merged.items()
+            if record != customer_data(customers[pk])
+        ]
+    )
+
+
+def differ(ours: str, theirs: str) -> bool:
+    return bool(ours and theirs) and fold(ours) != fold(theirs)
+
+
+def require_same_person(customer: Customer, buyer: Data) -> None:
+    """A file from another system may have used this ID for someone else, whose orders the buyer must not get."""
+    is_unlike = differ(customer.email, buyer.get("email", "")) and differ(customer.name, buyer.get("name", ""))
+    if is_unlike and not customer.read_at and not customer.orders.exclude(shop_id=None).exists():
+        reason = _(
+            "The customer %(id)s has another name and e-mail address here than in the shop. "
+            "If they are the same person, correct either here."
+        )
+        raise Unreadable(reason % {"id": customer.pk})
+
+
+def merge_matched_customers() -> None:
+    """Called once all of the shop has been read, when it is known whose each order is."""
+    while match := BuyerMatch.objects.first():
+        with transaction.atomic():
+            pair = Customer.objects.filter(pk__in=[match.customer_id, match.buyer_id])
+            locked = {each.pk: each for each in pair.order_by("pk").select_for_update()}
+            customer, buyer = locked.get(match.customer_id), locked.get(match.buyer_id)
+            if customer and buyer and is_same_person(customer, buyer):
+                merge_into(customer, buyer)
+            BuyerMatch.objects.filter(customer=match.customer_id).delete()
+
+
+def is_same_person(customer: Customer, buyer: Customer) -> bool:
+    """Anyone can register an address, so sharing one is not enough: every order has to be that buyer's too."""
+    return not (
+        customer.read_at
+        or customer.orders.exists()
+        or customer.buyer_matches.exclude(buyer=buyer).exists()
+        or differ(customer.email, buyer.email)
+        or (customer.user_id and buyer.user_id)
+    )
+
+
+def merge_into(customer: Customer, buyer: Customer) -> None:
+    for move in ON_MERGE:
+        move(customer, buyer)
+    merged = merged_customer(customer_data(buyer), customer_data(customer), is_newer=False)
+    save_customers({buyer.pk: buyer}, {buyer.pk: merged})
+    customer.history.update(customer=buyer)
+    ImportConflict.objects.filter(customer=customer).update(customer=buyer)
+    customer.delete()
+    if customer.user_id:
+        Customer.objects.filter(pk=buyer.pk).update(user=customer.user_id)
