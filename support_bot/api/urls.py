@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from support_bot.api import attachments, desk, proposals, views, visitors
+from support_bot.api import attachments, desk, proposals, shopify_proxy, views, visitors
 from support_bot.api.order_list import OrderListView
 
 urlpatterns = [
@@ -25,5 +25,6 @@ urlpatterns = [
     path("me", visitors.MeView.as_view()),
     path("sign-out", visitors.SignOutView.as_view()),
     path("forms", proposals.FormView.as_view()),
+    path("shops/shopify/token", shopify_proxy.token),
     re_path("^(?:conversations|actions|attachments)/", views.no_such_route),
 ]
