@@ -1,6 +1,7 @@
 const MAX_IDLE_MS = 15000;
 const MAX_HIDDEN_MS = 60000;
 const MAX_RETRY_MS = 5000;
+const APPLYING_MS = 1000;
 
 /** Follows one conversation at the server's pace, and more slowly while nothing happens or nobody looks. */
 export class Poller {
@@ -10,6 +11,7 @@ export class Poller {
     this.quietPolls = 0;
     this.failures = 0;
     this.latest = 0;
+    this.applying = new Set(); // The proposals that the shop is working on.
   }
 
   /** Polls now. The answer to any poll still under way is dropped, as it may be older than this one's. */
@@ -40,12 +42,17 @@ export class Poller {
     this.failures = 0;
     this.cursor = state.cursor;
     this.quietPolls = state.busy || state.turns.length ? 0 : this.quietPolls + 1;
+    for (const { action } of state.turns) {
+      if (action?.status === "applying") this.applying.add(action.id);
+      else this.applying.delete(action?.id);
+    }
     this.schedule(this.delayAfter(state));
     this.onState(state);
   }
 
   delayAfter({ poll_after_ms: pace, mode }) {
     if (document.hidden) return Math.min(Math.max(pace, 2000) * 1.5 ** this.quietPolls, MAX_HIDDEN_MS);
+    if (this.applying.size) return Math.min(pace, APPLYING_MS);
     // Someone who is waiting for a person should not also wait for the poll.
     return Math.min(pace * 1.3 ** this.quietPolls, mode === "staff" ? 2 * pace : MAX_IDLE_MS);
   }

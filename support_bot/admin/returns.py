@@ -106,6 +106,8 @@ class ReturnAdmin(ReadOnly, admin.ModelAdmin):
         context |= {"entry": entry, "form": form, "may_decide": may_decide, "title": str(entry), "opts": self.opts}
         if entry.conversation_id and request.user.has_perm("support_bot.view_conversation"):
             context["files"] = files_sent_with(entry)
+        context["write"] = write = entry.shop_writes.filter(follows=None).last()
+        context["is_with_the_shop"] = write and write.status in (write.Status.APPLYING, write.Status.BY_HAND)
         context["left"] = format_money(ledger.net, currency)
         context["ledger"] = [
             (row.get_kind_display(), format_money(row.amount, currency), ledger.methods.get(row.method, row.method))

@@ -7,7 +7,7 @@ from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
 from django.urls import include, path, re_path
 
-from support_bot.admin import ask, dashboard
+from support_bot.admin import ask, dashboard, shop_writes
 
 
 def needing(permission: str, view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -22,6 +22,8 @@ def to_the_outbox(request: HttpRequest) -> HttpResponse:
 urlpatterns = [
     re_path("^orders/webhook/", to_the_outbox),
     path("dashboard/", needing("view_dashboard", dashboard.dashboard), name="dashboard"),
+    path("requests/", needing("handle_request", shop_writes.page), name="requests"),
+    path("requests/<uuid:pk>/", needing("handle_request", shop_writes.act_on), name="request"),
     path("ask/", needing("ask_about_shop", ask.ask_page), name="ask"),
     path("ask/api/", include(ask.api_urls)),
 ]

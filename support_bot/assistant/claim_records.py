@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from orders.models import HistoryEntry, Order, Payment, Return
+from orders.connectors import connected_shop
+from orders.models import HistoryEntry, Order, Payment, Return, ShopWrite
 from orders.text import fold, number_key
 from support_bot.assistant.claim_words import Deed
 from support_bot.assistant.claims import Claim
 from support_bot.assistant.history import History
+from support_bot.chat.refunds import WITH_STAFF, refund_in_words
 from support_bot.llm.protocol import Message
 from support_bot.models import Conversation, Proposal
 
@@ -91,6 +93,8 @@ class Records:
         meant = self.meant_by(claim)
         if not meant.orders:
             return [_("I cannot find that order on your account, and nothing has been changed.")]
+        if claim.deed == Deed.REFUNDED and (owed := refunds_owed(meant)):
+            return owed
         # An earlier change of the same kind does not make the one that is waiting done.
         awaited = [order for order in meant.orders if any(each.order_number == order.number for each in waiting)]
         wrong = [order for order in meant.orders if not self.is_done(claim.deed, order)]
@@ -161,6 +165,16 @@ def mentions(history: History) -> Iterator[str]:
         yield f"{asked_in(message)} {message.text}"
 
 
+def refunds_owed(meant: Meant) -> list[str]:
+    """An earlier refund does not make the one that is waiting paid."""
+    if not connected_shop():
+        return []
+    unpaid = ShopWrite.objects.filter(order__in=meant.orders, status__in=[ShopWrite.Status.APPLYING, *WITH_STAFF])
+    refunds = list(unpaid.exclude(follows=None))
+    may_mean_another = not meant.is_each and len({refund.order_id for refund in refunds}) < len(meant.orders)
+    return [] if may_mean_another else [refund_in_words(refund) for refund in refunds[:ORDERS_DESCRIBED]]
+
+
 def shows(entry: HistoryEntry, deed: Deed) -> bool:
     changes, field = DONE_BY[deed]
     return entry.change in changes or field in entry.details.get("fields", [])
@@ -178,6 +192,8 @@ def state_of(order: Order) -> Iterator[str]:
 def still_to_come(proposal: Proposal) -> str:
     if proposal.status == Proposal.Status.PENDING:
         return _("The change is not made until you press Confirm on its card.")
+    if proposal.status == Proposal.Status.WITH_STAFF:
+        return _("Your request is with staff, who have not made the change yet.")
     return _("The shop has not finished making the change yet.")
 
 

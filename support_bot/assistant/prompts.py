@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.template.loader import render_to_string
 
+from orders.connectors import connected_shop
 from support_bot.assistant.history import History
 from support_bot.assistant.photos import with_images
 from support_bot.llm.protocol import Prompt
@@ -12,7 +13,8 @@ from support_bot.tools.toolbox import Toolbox
 
 def system_prompt(audience: Audience) -> str:
     """The same for every conversation, so that all of them share one cached prefix."""
-    return render_to_string(f"prompts/{audience}.txt", {"shop_name": settings.SUPPORT_SHOP_NAME})
+    context = {"shop_name": settings.SUPPORT_SHOP_NAME, "is_connected": connected_shop() is not None}
+    return render_to_string(f"prompts/{audience}.txt", context)
 
 
 class PromptBuilder:

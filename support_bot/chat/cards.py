@@ -17,9 +17,11 @@ from orders.changes import account_changes, changes_allowed, describe_terms, lab
 from orders.changes.base import Change
 from orders.changes.before_shipping import CancelOrder
 from orders.changes.terms import Terms
+from orders.connectors import connected_shop
 from orders.models import Customer, Order, Product, Shipment, Variant
 from orders.money import format_money
 from support_bot.chat import bill
+from support_bot.chat.refunds import WITH_STAFF, amount_of, refund_state
 from support_bot.lib.pictures import allowed_picture
 from support_bot.models import Proposal
 
@@ -169,6 +171,11 @@ def buttons(changes: Iterable[type[Change]]) -> list[ChangeButton]:
     return [{"tool": change.name, "label": str(change.label)} for change in changes if change.is_switched_on()]
 
 
+def refunds_with_staff(order: Order) -> list[Fact]:
+    refunds = order.shop_writes.filter(status__in=WITH_STAFF).exclude(follows=None) if connected_shop() else []
+    return facts(*((_("Refund"), f"{amount_of(refund)} · {refund_state(refund)}") for refund in refunds))
+
+
 def order_card(order: Order) -> Card:
     prefetch_related_objects([order], "lines", "payments", "shipments__events")
     parcels, moved = list(order.shipments.all()), bill.amount_moved(order)
@@ -177,6 +184,7 @@ def order_card(order: Order) -> Card:
     details = [
         *facts((_("Moved to another payment method"), moved and format_money(moved, order.currency))),
         *facts((_("Refund recorded"), refunded and format_money(refunded, order.currency))),
+        *refunds_with_staff(order),
         *date_facts((_("Ordered on"), order.placed_at), (_("Delivered on"), order.delivered_at)),
         *facts((_("Deliver to"), format_address(order.address))),
         *map(tracking_fact, parcels),
@@ -261,10 +269,28 @@ def card_of_proposal(proposal: Proposal) -> Card:
         # From the order, as its terms name no items.
         orders = Order.objects.filter(customer=proposal.conversation.customer_id, number=terms.order_number)
         card["items"] = [item for order in orders.prefetch_related("lines") for item in bill.items(order)]
-    if proposal.status != Proposal.Status.PENDING:
-        return card
-    hint = _("Staff review it once you confirm.") if terms.needs_review else _("Nothing changes until you confirm.")
-    return card | {"hint": hint, "buttons": {"confirm": _("Confirm"), "decline": _("Decline")}}
+    if proposal.write:
+        card["facts"] += facts(*((_("Refund status"), refund_state(each)) for each in proposal.write.refunds.all()))
+    if hint := hint_on(proposal, terms):
+        card["hint"] = hint
+    if proposal.status == Proposal.Status.PENDING:
+        card["buttons"] = {"confirm": _("Confirm"), "decline": _("Decline")}
+    return card
+
+
+def hint_on(proposal: Proposal, terms: Terms) -> str:
+    match proposal.status:
+        case Proposal.Status.PENDING if terms.by_staff:
+            return _("This is a request for staff. Once you confirm, they review it, and any amount may differ.")
+        case Proposal.Status.PENDING if terms.needs_review:
+            return _("Staff review it once you confirm.")
+        case Proposal.Status.PENDING:
+            return _("Nothing changes until you confirm.")
+        case Proposal.Status.APPLYING:
+            return _("The shop is making this change. It is not done yet.")
+        case Proposal.Status.WITH_STAFF:
+            return _("It is not done until staff have finished it.")
+    return ""
 
 
 def choices_card(choices: list[Choice]) -> Card:

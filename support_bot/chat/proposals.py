@@ -1,4 +1,7 @@
-"""The life of a proposal: offered, then confirmed, declined, replaced or left to expire."""
+"""The life of a proposal: offered, then confirmed, declined, replaced or left to expire.
+
+In a connected shop, confirming only begins a write, and `support_bot.desk.shop_writes` reports what becomes of it.
+"""
 
 from datetime import timedelta
 from uuid import UUID
@@ -12,10 +15,11 @@ from pydantic import ValidationError
 
 from orders.changes import CHANGES
 from orders.changes.after_delivery import SendBack
-from orders.changes.base import Actor, Change, Decision, lock_customer
+from orders.changes.base import Actor, Change, lock_customer
 from orders.changes.terms import Terms
+from orders.connectors import writing
 from orders.errors import NotFound, Refused, ShopError
-from orders.models import Customer
+from orders.models import Customer, Order, Return
 from support_bot.chat.cards import Card, card_of_proposal, order_card
 from support_bot.chat.limits import count_for_the_minute
 from support_bot.chat.return_cards import return_card
@@ -92,12 +96,25 @@ def apply_proposal(customer: Customer, conversation: Conversation, proposal: Pro
     try:
         with transaction.atomic():
             decision = change_in(proposal).decide(customer, Terms.model_validate(proposal.terms), actor)
-            decision.carry_out()
+            if writing.goes_to_the_shop(decision):
+                proposal.write = writing.begin(decision)
+            else:
+                decision.carry_out()
     except ShopError as refusal:
-        outcome = _("Nothing was changed. %(reason)s") % {"reason": refusal}
-        close_proposal(conversation, proposal, Status.REFUSED, outcome)
+        refuse(conversation, proposal, str(refusal))
+        return
+    if proposal.write:
+        proposal.save(update_fields=["write"])
+        for listener in writing.LISTENERS:
+            listener(proposal.write)
+        proposal.refresh_from_db()
     else:
-        report_done(conversation, proposal, decision)
+        terms = decision.terms
+        report_done(conversation, proposal, terms, with_settlement(decision.change.outcome(terms), terms))
+
+
+def refuse(conversation: Conversation, proposal: Proposal, reason: str) -> None:
+    close_proposal(conversation, proposal, Status.REFUSED, _("Nothing was changed. %(reason)s") % {"reason": reason})
 
 
 def change_in(proposal: Proposal) -> Change:
@@ -108,19 +125,19 @@ def change_in(proposal: Proposal) -> Change:
         raise Refused(_("This shop does not make that change in chat. Please ask for a person.")) from None
 
 
-def report_done(conversation: Conversation, proposal: Proposal, decision: Decision) -> None:
-    terms = decision.terms
+def report_done(conversation: Conversation, proposal: Proposal, terms: Terms, outcome: str) -> None:
     card = None
     if terms.order_number:
-        order = decision.customer.orders.get(number=terms.order_number)
+        order = Order.objects.get(customer=conversation.customer_id, number=terms.order_number)
         conversation.add_turn(Author.SYSTEM, card=order_card(order))
-        if isinstance(decision.change, SendBack):
-            card = return_card(order.returns.latest("pk"), terms)
-    close_proposal(conversation, proposal, Status.DONE, with_settlement(decision.change.outcome(terms), terms), card)
+        if issubclass(CHANGES.get(terms.change, Change), SendBack):
+            request = order.returns.filter(status=Return.Status.REQUESTED).order_by("pk").last()
+            card = return_card(request, terms) if request else None
+    close_proposal(conversation, proposal, Status.DONE, outcome, card)
 
 
 def with_settlement(outcome: str, terms: Terms) -> str:
-    """No real money moves here, and the words must not claim more."""
+    """With no connected shop no real money moves, and the words must not claim more."""
     if terms.needs_review or not terms.movements:
         return outcome
     return _("%(outcome)s The amounts shown are recorded for the shop to settle.") % {"outcome": outcome}

@@ -1,21 +1,24 @@
-"""E-mail to staff when someone waits, and to a customer who has left when staff answer."""
+"""E-mail to staff when someone or something waits, and to a customer who has left when staff answer."""
 
 from collections.abc import Callable
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import send_mail
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from orders.changes import label_of
 from orders.database import release_connection
 from orders.errors import TooFast
-from orders.models import Delivery
+from orders.models import Delivery, ShopWrite
 from orders.outbox import Kind, register
 from support_bot.chat import limits
 from support_bot.chat.attachments import text_with_file_names
+from support_bot.chat.refunds import WITH_STAFF, amount_of
 from support_bot.models import Author, Conversation
 
 # A customer who has not seen an answer by then is taken to have left.
@@ -51,6 +54,26 @@ def about_conversation(send: Callable[[Conversation], None]) -> Callable[[Delive
     return send_delivery
 
 
+def staff_who_may(permission: str) -> list[str]:
+    users = User.objects.with_perm(f"support_bot.{permission}", backend="django.contrib.auth.backends.ModelBackend")
+    return settings.SUPPORT_STAFF_EMAILS or [user.email for user in users if user.is_staff and user.email]
+
+
+def mail_task(delivery: Delivery) -> None:
+    if not (write := ShopWrite.objects.filter(pk=delivery.subject, status__in=WITH_STAFF).first()):
+        return
+    to_approve = write.status == ShopWrite.Status.TO_APPROVE
+    addresses = staff_who_may("approve_refund" if to_approve else "handle_request")
+    with translation.override(settings.LANGUAGE_CODE):
+        subject = (
+            _("A refund is waiting for approval") if to_approve else _("Something must be done in the shop by hand")
+        )
+        what = [_("Refund"), amount_of(write)] if write.follows_id else [label_of(write.change)]
+        about = " · ".join(str(part) for part in (*what, write.order, write.customer) if part)
+        link = settings.SUPPORT_PUBLIC_URL + reverse("requests")
+        mail(subject, [part for part in (about, write.reason, link) if part], addresses)
+
+
 def mail_staff(conversation: Conversation) -> None:
     if not conversation.waiting_since:
         return
@@ -59,10 +82,7 @@ def mail_staff(conversation: Conversation) -> None:
             limits.count("mails about visitors", "all", limit=MAILS_ABOUT_VISITORS, seconds=3600)
         except TooFast:
             return  # The queue still shows them.
-    answerers = User.objects.with_perm(
-        "support_bot.answer_conversation", backend="django.contrib.auth.backends.ModelBackend"
-    )
-    addresses = settings.SUPPORT_STAFF_EMAILS or [user.email for user in answerers if user.is_staff and user.email]
+    addresses = staff_who_may("answer_conversation")
     link = settings.SUPPORT_PUBLIC_URL + reverse("admin:support_bot_conversation_change", args=[conversation.pk])
     about = f"{conversation.shopper}: {conversation.handoff_summary or conversation.title}"
     with translation.override(settings.LANGUAGE_CODE):
@@ -71,7 +91,8 @@ def mail_staff(conversation: Conversation) -> None:
 
 def mail_customer(conversation: Conversation) -> None:
     unseen = conversation.turns.filter(seq__gt=conversation.seen_seq, author__in=[Author.STAFF, Author.SYSTEM])
-    answers = [text_with_file_names(turn) for turn in unseen.exclude(staff=None)]
+    from_the_shop = Q(staff__isnull=False) | Q(action__write__isnull=False, author=Author.SYSTEM) & ~Q(text="")
+    answers = [text_with_file_names(turn) for turn in unseen.filter(from_the_shop)]
     proven = conversation.customer.email if conversation.customer else ""
     if not (answers and (address := proven or conversation.contact_email)):
         return
@@ -99,6 +120,7 @@ def mail(subject: str, paragraphs: list[str], addresses: list[str]) -> None:
 
 
 STAFF_MAIL = register(Kind("waiting", gettext_lazy("E-mail to staff"), about_conversation(mail_staff), BACKOFF_SECONDS))
+TASK_MAIL = register(Kind("task", gettext_lazy("E-mail to staff"), mail_task, BACKOFF_SECONDS))
 CUSTOMER_MAIL = register(
     Kind("answered", gettext_lazy("E-mail to a customer"), about_conversation(mail_customer), BACKOFF_SECONDS)
 )

@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Collection
 from decimal import Decimal
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from orders.changes.after_delivery import decide_return
+from orders.changes.after_delivery import decide_return, terms_of_review
 from orders.changes.base import Actor, lock_customer
 from orders.changes.terms import Terms
+from orders.connectors import connected_shop, writing
 from orders.models import Return
 from orders.money import format_money
 from orders.pricing import ZERO
@@ -32,12 +34,15 @@ def review_return(
     reason: str = "",
     declined: Collection[int] = (),
 ) -> None:
-    conversations = lock_customer(request.order.customer_id).conversations
-    found = (
-        conversations.filter(pk__in=[request.conversation_id]).first() or conversations.order_by("updated_at").last()
-    )
-    conversation: Conversation | None = found.lock() if found else None
-    actor = Actor.staff(user.get_username(), found.pk if found else None)
+    conversation = conversation_about(lock_customer(request.order.customer_id).pk, request.conversation_id)
+    actor = Actor.staff(user.get_username(), conversation.pk if conversation else None)
+    if connected_shop():
+        fresh = Return.objects.get(pk=request.pk)
+        terms = terms_of_review(fresh, accept=accept, settled=settled, refund=refund, reason=reason, declined=declined)
+        write = writing.begin_review(fresh, terms, accept=accept, actor=actor, declined=declined)
+        for listener in writing.LISTENERS:
+            listener(write)
+        return
     terms = decide_return(
         request.pk, accept=accept, settled=settled, actor=actor, refund=refund, reason=reason, declined=declined
     )
@@ -50,8 +55,13 @@ def review_return(
     tell_customer_later(conversation)
 
 
-def decision_in_words(request: Return, terms: Terms, *, settled: bool) -> str:
-    """It is whole without the card, as the e-mail and the model get only the words."""
+def conversation_about(customer_id: str, pk: UUID | None) -> Conversation | None:
+    """Locked. If that one has been erased, the customer's latest, if any. The caller holds the customer's lock."""
+    conversations = Conversation.objects.select_for_update(no_key=True).filter(customer=customer_id)
+    return conversations.filter(pk__in=[pk]).first() or conversations.order_by("updated_at").last()
+
+
+def verdict_in_words(request: Return, terms: Terms) -> str:
     accepted = request.status == Return.Status.ACCEPTED
     outcome = {
         (True, "return"): _("Your return for order %(number)s is accepted."),
@@ -63,7 +73,16 @@ def decision_in_words(request: Return, terms: Terms, *, settled: bool) -> str:
         names = ", ".join(f"{name} × {n}" for name, n in Counter(goods.name for goods in terms.declined).items())
         message = _("Your return for order %(number)s is accepted in part. Not accepted: %(items)s.")
         outcome = message % {"number": terms.order_number, "items": names}
-    lines = [with_settlement(outcome, terms)]
+    return outcome
+
+
+def note_in_words(terms: Terms) -> list[str]:
+    return [_("Note from the shop: %(note)s") % {"note": terms.reason}] if terms.reason else []
+
+
+def decision_in_words(request: Return, terms: Terms, *, settled: bool) -> str:
+    """It is whole without the card, as the e-mail and the model get only the words."""
+    lines = [with_settlement(verdict_in_words(request, terms), terms)]
     for movement in terms.movements:
         message = (
             _("Refund: %(amount)s · %(method)s") if movement.kind == "refund" else _("You pay: %(amount)s · %(method)s")
@@ -73,8 +92,6 @@ def decision_in_words(request: Return, terms: Terms, *, settled: bool) -> str:
         )
     if terms.outstanding:
         lines.append(_("Still to pay: %(amount)s") % {"amount": format_money(terms.outstanding, terms.currency)})
-    elif accepted and not settled and not terms.movements:
+    elif request.status == Return.Status.ACCEPTED and not settled and not terms.movements:
         lines.append(_("Nothing to pay or refund"))
-    if terms.reason:
-        lines.append(_("Note from the shop: %(note)s") % {"note": terms.reason})
-    return "\n".join(lines)
+    return "\n".join([*lines, *note_in_words(terms)])

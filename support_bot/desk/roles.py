@@ -1,4 +1,4 @@
-"""The two staff roles. They are made once, so a shop's later changes to them stay."""
+"""The two staff roles. A shop's changes to them stay: an upgrade adds only the permissions that it brings."""
 
 from django.apps import apps as installed_apps
 from django.apps.registry import Apps
@@ -10,19 +10,22 @@ SHOP += ["shippingrate", "return", "article"]
 AGENT = [f"view_{model}" for model in [*SHOP, "historyentry", "gap", "conversation"]] + [
     "answer_conversation",
     "change_return",
+    "handle_request",
 ]
 SUPERVISOR = [
     *AGENT,
     *(f"{verb}_{model}" for verb in ("add", "change") for model in SHOP),
     *("view_modelcall", "view_toolcall", "view_importconflict", "change_importconflict"),
     *("view_webhook", "change_webhook", "delete_article", "delete_gap"),
-    *("view_dashboard", "ask_about_shop", "export_conversation"),
+    *("view_dashboard", "ask_about_shop", "export_conversation", "approve_refund"),
 ]
 
 
 def create_groups(*, apps: Apps = installed_apps, **signal: object) -> None:
+    known = list(Permission.objects.values_list("pk", flat=True))
     for label in ("orders", "support_bot"):  # Django's own receiver, which makes these, runs after this one.
         create_permissions(installed_apps.get_app_config(label), verbosity=0, apps=apps)
     for name, codenames in {"Agent": AGENT, "Supervisor": SUPERVISOR}.items():
-        if not Group.objects.filter(name=name).exists():
-            Group.objects.create(name=name).permissions.set(Permission.objects.filter(codename__in=codenames))
+        group, is_new = Group.objects.get_or_create(name=name)
+        permissions = Permission.objects.filter(codename__in=codenames)
+        group.permissions.add(*(permissions if is_new else permissions.exclude(pk__in=known)))

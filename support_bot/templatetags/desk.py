@@ -2,8 +2,10 @@ from django import template
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from orders.connectors import connected_shop
 from orders.models import Delivery
 from support_bot.chat.limits import shop_budget_is_spent
+from support_bot.desk.shop_writes import tasks_for_staff
 from support_bot.models import ModelHealth
 
 register = template.Library()
@@ -22,3 +24,9 @@ def model_troubles() -> list[str]:
 @register.simple_tag
 def deliveries_given_up() -> int:
     return Delivery.objects.filter(status=Delivery.Status.FAILED).count()
+
+
+@register.simple_tag
+def requests_waiting() -> int | None:
+    """`None` with no connected shop, which has no such page."""
+    return tasks_for_staff().count() if connected_shop() else None

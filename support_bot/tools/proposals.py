@@ -10,11 +10,17 @@ NOTHING_YET = (
     "NOTHING HAS CHANGED YET. The customer now sees a card with these terms, and only its Confirm button applies them; "
     "typing yes does not. Ask them to check it. A notice will tell you the outcome."
 )
+FOR_STAFF = (
+    "NOTHING HAS CHANGED YET, and only staff can make this change. The customer now sees a card with these terms, and "
+    "its Confirm button only sends staff a request; typing yes does not. Tell them so. Amounts may differ. A notice "
+    "will tell you when staff have made the change or declined it."
+)
 
 
 def propose(context: Context, change: Change) -> Result:
     terms = change.check(context.customer)
-    return Result({"status": NOTHING_YET, "terms": terms.as_data()}, proposal=(change, terms))
+    status = FOR_STAFF if terms.by_staff else NOTHING_YET
+    return Result({"status": status, "terms": terms.as_data()}, proposal=(change, terms))
 
 
 def offer_as_tool(change: type[Change]) -> None:
