@@ -18,18 +18,7 @@ export function addVisitorCards(chat, caller) {
   function askForCode(email) {
     const input = el("input", { inputmode: "numeric", autocomplete: "one-time-code", required: true });
     const note = el("p", { role: "status" }, interpolate(gettext("If %s is on an order of ours, a code is on its way."), [email]));
-    const node = form(gettext("Code"), input, gettext("Sign in"), async () => {
-      // A poll made as the visitor would be told that there is no such conversation, once the code is accepted.
-      chat.poller.stop();
-      try {
-        await caller.verify(await post("verifications/confirm", { code: input.value }));
-      } finally {
-        chat.poller?.wake();
-      }
-      caller.tab.forget("code-asked");
-      show();
-      chat.composer.box.focus();
-    });
+    const node = form(gettext("Code"), input, gettext("Sign in"), () => confirm(node, email, { code: input.value }));
     const resend = () =>
       attempt(node, async () => {
         await post("verifications", { email });
@@ -37,13 +26,43 @@ export function addVisitorCards(chat, caller) {
         input.value = "";
         input.focus();
       });
-    const goBack = () => {
-      caller.tab.forget("code-asked");
-      replace(node, askForAddress(email));
-    };
     node.prepend(note);
-    node.append(el("div", { class: "others" }, link(gettext("Send a new code"), resend), link(gettext("Use another address"), goBack)));
+    node.append(el("div", { class: "others" }, link(gettext("Send a new code"), resend), link(gettext("Use another address"), () => startAgain(node, email))));
     return node;
+  }
+
+  function askForAccount(email, code, accounts) {
+    const choose = (account) => attempt(node, () => confirm(node, email, { code, account }));
+    const node = el(
+      "form",
+      { class: "visitor-form", "aria-labelledby": "which-account" },
+      el("strong", { id: "which-account" }, gettext("Which orders do you need help with?")),
+      el("p", {}, gettext("This address has an account with us, and was also used to order as a guest. To see the other orders later, sign in again.")),
+      accounts.map(({ kind, label }) => el("button", { type: "button", class: "account", onclick: () => choose(kind) }, label)),
+      el("p", { class: "error", role: "alert" }),
+      el("div", { class: "others" }, link(gettext("Start again"), () => startAgain(node, email))),
+    );
+    return node;
+  }
+
+  async function confirm(node, email, proof) {
+    // A poll made as the visitor would be told that there is no such conversation, once the code is accepted.
+    chat.poller.stop();
+    try {
+      const answer = await post("verifications/confirm", proof);
+      if (answer.accounts) return replace(node, askForAccount(email, proof.code, answer.accounts));
+      await caller.verify(answer);
+    } finally {
+      chat.poller?.wake();
+    }
+    caller.tab.forget("code-asked");
+    show();
+    chat.composer.box.focus();
+  }
+
+  function startAgain(node, email) {
+    caller.tab.forget("code-asked");
+    replace(node, askForAddress(email));
   }
 
   function signInForm() {
@@ -119,6 +138,6 @@ async function attempt(node, work) {
 
 function replace(node, next) {
   node.replaceWith(next);
-  next.querySelector("input").focus();
+  next.querySelector("input, button").focus();
   next.scrollIntoView({ block: "nearest" });
 }

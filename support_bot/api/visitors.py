@@ -1,11 +1,12 @@
 """Becoming a visitor, and going from there to being a customer."""
 
+from typing import get_args
 from uuid import UUID
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from rest_framework import serializers, status
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
@@ -18,6 +19,7 @@ from support_bot.api.openapi import SchemaWithErrors
 from support_bot.api.serializers import TextField
 from support_bot.api.views import ChatView, validated
 from support_bot.chat import limits, tokens
+from support_bot.chat.accounts import AccountKind, MustChoose
 from support_bot.chat.conversations import get_conversation
 from support_bot.lib.client_address import client_address
 from support_bot.models import Conversation, VerifiedSession
@@ -36,6 +38,7 @@ class CodeSerializer(serializers.Serializer):
     code = TextField(
         max_length=100, error_messages=dict.fromkeys(FAULTS, gettext_lazy("Type the code from the e-mail."))
     )
+    account = serializers.ChoiceField(get_args(AccountKind), required=False, help_text="The `kind` that was chosen.")
 
 
 class TokenSerializer(serializers.Serializer):
@@ -44,6 +47,15 @@ class TokenSerializer(serializers.Serializer):
 
 class VerifiedSerializer(TokenSerializer):
     expires_in = serializers.IntegerField(help_text="In seconds.")
+
+
+class AccountSerializer(serializers.Serializer):
+    kind = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+
+
+class AccountsSerializer(serializers.Serializer):
+    accounts = AccountSerializer(many=True)
 
 
 class MeSerializer(serializers.Serializer):
@@ -118,10 +130,19 @@ class VerificationsView(VisitorsConversationView):
 
 
 class ConfirmView(VisitorsConversationView):
-    @extend_schema(request=CodeSerializer, responses=VerifiedSerializer)
+    @extend_schema(
+        request=CodeSerializer,
+        responses=PolymorphicProxySerializer("Confirmed", [VerifiedSerializer, AccountsSerializer], None),
+    )
     def post(self, request: Request, conversation_id: UUID) -> Response:
-        """Give the conversation to the customer who was sent this code, and get a token for them."""
-        token = visitors.confirm_code(self.conversation(conversation_id), **validated(CodeSerializer, request.data))
+        """Give the conversation to the customer who was sent this code, and get a token for them.
+
+        If the address has two accounts, the answer lists them. Send the code again with one as `account`.
+        """
+        try:
+            token = visitors.confirm_code(self.conversation(conversation_id), **validated(CodeSerializer, request.data))
+        except MustChoose as choice:
+            return Response({"accounts": choice.accounts})
         return Response({"token": token, "expires_in": tokens.VERIFIED_SECONDS})
 
 

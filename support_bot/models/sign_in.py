@@ -14,6 +14,7 @@ class SignInCode(models.Model):
     language = models.CharField(max_length=10)
     created_at = models.DateTimeField(default=timezone.now)
     handled = models.BooleanField(default=False)
+    # Stays empty when the address has two accounts to choose from.
     customer = models.ForeignKey(Customer, models.CASCADE, null=True, related_name="+")
     digest = models.CharField(max_length=64, blank=True)
     # Set when it was asked for in a chat, and not on the sign-in page.

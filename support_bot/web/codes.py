@@ -16,6 +16,7 @@ from orders.changes.base import lock_customer
 from orders.models import Customer
 from orders.outbox import Kind, register
 from orders.text import fold
+from support_bot.chat.accounts import choose_customer, customers_at, may_sign_in
 from support_bot.desk.notifications import mail
 from support_bot.models import Conversation, SignInCode
 
@@ -45,14 +46,12 @@ def send_code(pk: str) -> None:
     unhandled = live_codes().filter(pk=pk, handled=False)
     if not (request := unhandled.first()):
         return
-    # An address that two customers share proves neither. Staff never get in on e-mail alone.
-    customers = list(Customer.objects.filter(email__iexact=request.email).exclude(user__is_staff=True)[:2])
-    if len(customers) != 1:
+    if not (customers := customers_at(request.email)):
         unhandled.update(handled=True)
         return
     code = f"{secrets.randbelow(10**DIGITS):0{DIGITS}}"
     # Only its digest is stored, so a retry sends a new code.
-    unhandled.update(customer=customers[0], digest=digest_of(request.pk, code))
+    unhandled.update(customer=customers[0] if len(customers) == 1 else None, digest=digest_of(request.pk, code))
     with translation.override(request.language):
         advice = _("It works once, for %(minutes)d minutes. If you did not ask for it, ignore this e-mail.")
         mail(_("Your sign-in code"), [code, advice % {"minutes": MINUTES_VALID}], [customers[0].email])
@@ -64,22 +63,25 @@ CODE_MAIL = register(
 )
 
 
-def use_code(pk: uuid.UUID | str | None, typed: str) -> Customer | None:
-    """Spend the code, and return its customer, locked. The caller has begun a transaction."""
+def use_code(pk: uuid.UUID | str | None, typed: str, account: str = "") -> Customer | None:
+    """Spend the code, and return its customer, locked. The caller has begun a transaction.
+
+    `MustChoose` leaves the code unspent, to come again with an `account`. So a choice is never without its proof.
+    """
     code = "".join(filter(str.isdigit, fold(typed)))
     matching = live_codes().filter(digest=digest_of(pk, code))
     if not (request := matching.first()):
         return None
-    customer = lock_customer(request.customer_id)
-    if not matching.delete()[0] or (customer.user and not customer.user.is_active):
+    if not (chosen := request.customer or choose_customer(request.email, account)):
         return None
-    return customer
+    customer = lock_customer(chosen.pk)
+    return customer if matching.delete()[0] and may_sign_in(customer) else None
 
 
 @transaction.atomic
-def redeem(pks: list[str], typed: str) -> User | None:
+def redeem(pks: list[str], typed: str, account: str = "") -> User | None:
     """Of the codes that a browser has asked for, only the last one works."""
-    if not (pks and (customer := use_code(pks[-1], typed))):
+    if not (pks and (customer := use_code(pks[-1], typed, account))):
         return None
     if not customer.user:
         customer.user = User.objects.create_user(f"customer-{uuid.uuid4().hex}")

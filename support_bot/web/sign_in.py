@@ -18,6 +18,7 @@ from orders.errors import TooFast
 from orders.models import Customer
 from orders.text import fold
 from support_bot.chat import limits
+from support_bot.chat.accounts import MustChoose
 from support_bot.demo.seed import demo_accounts
 from support_bot.desk.notifications import can_mail
 from support_bot.lib.client_address import client_address
@@ -101,7 +102,12 @@ def enter_code(request: HttpRequest) -> HttpResponse:
             return redirect("chat")
         return render(request, "chat/code.html", {"email": asked["email"]})
     limits.count("codes tried", asked["email"], limit=MAX_ATTEMPTS, seconds=ATTEMPT_SECONDS)
-    if user := redeem(asked["ids"], request.POST.get("code", "")):
+    code = request.POST.get("code", "")
+    try:
+        user = redeem(asked["ids"], code, request.POST.get("account", ""))
+    except MustChoose as choice:
+        return render(request, "chat/choose_account.html", {"code": code, "accounts": choice.accounts})
+    if user:
         login(request, user)
         return redirect("chat")
     return render(

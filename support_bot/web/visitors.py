@@ -32,13 +32,13 @@ def ask_for_code(conversation: Conversation, *, email: str, client_address: str)
     request_code(email.lower(), conversation)
 
 
-def confirm_code(conversation: Conversation, *, code: str) -> str:
-    """Return a token for the customer who was sent the code."""
+def confirm_code(conversation: Conversation, *, code: str, account: str = "") -> str:
+    """Return a token for the customer who was sent the code. May raise `MustChoose`."""
     # Outside the transaction, or a wrong code would take its own count back.
     limits.count("codes tried", conversation.identity, limit=MAX_TRIES, seconds=TRIES_SECONDS)
     with transaction.atomic():
         asked = SignInCode.objects.filter(conversation=conversation)
-        customer = use_code(asked.order_by("-created_at").values_list("pk", flat=True).first(), code)
+        customer = use_code(asked.order_by("-created_at").values_list("pk", flat=True).first(), code, account)
         if not customer:
             raise Refused(_("That code is wrong or has expired."))
         hand_over(lock_if_still_theirs(conversation), customer)
