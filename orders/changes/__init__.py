@@ -2,11 +2,12 @@
 
 from django.db.models import prefetch_related_objects
 
+from orders.changes import shop
 from orders.changes.addresses import ChangeDefaultAddress, ChangeOrderAddress
 from orders.changes.after_delivery import RequestExchange, RequestReturn
 from orders.changes.base import Change, OrderChange
 from orders.changes.before_shipping import CancelOrder, ChangeOrderItems, ChangeOrderPayment, RemoveOrderItems
-from orders.changes.registry import CHANGES, OTHER_EVENTS, register
+from orders.changes.registry import CHANGES, OTHER_EVENTS, SHOP_WRITES, register
 from orders.changes.terms import Terms
 from orders.models import Order
 
@@ -22,6 +23,8 @@ register(ChangeDefaultAddress)
 
 
 def changes_allowed(order: Order) -> list[type[OrderChange]]:
+    if shop.is_being_written(order):
+        return []
     prefetch_related_objects([order], "lines", "returns")
     changes = [change for change in CHANGES.values() if issubclass(change, OrderChange)]
     return [change for change in changes if change.is_switched_on() and not change.obstacle(order)]
@@ -33,7 +36,7 @@ def account_changes() -> list[type[Change]]:
 
 def label_of(name: str) -> str:
     """Stored proposals and history outlive the plug-in that made them. Then only its name is known."""
-    return str(CHANGES[name].label if name in CHANGES else OTHER_EVENTS.get(name, name))
+    return str(CHANGES[name].label if name in CHANGES else (OTHER_EVENTS | SHOP_WRITES).get(name, name))
 
 
 def describe_terms(terms: Terms) -> list[tuple[str, str]]:

@@ -44,17 +44,27 @@ class SendBack(BuiltInChange):
             return gettext("Every item of this order is already in a return or an exchange.")
         return None
 
+    def needs_staff(self, order: Order | None, terms: Terms) -> bool:
+        """A request that the shop cannot hold is kept here."""
+        return False
+
     def write(self, order: Order, terms: Terms, actor: Actor) -> None:
-        is_exchange = bool(terms.units[0].new)
-        order.returns.create(
-            kind=Return.Kind.EXCHANGE if is_exchange else Return.Kind.RETURN,
-            method=Ledger(order).choose(self.payment_method),
-            items=[{"sku": unit.old.sku} | ({"new_sku": unit.new.sku} if unit.new else {}) for unit in terms.units],
-            reason=terms.reason,
-            price_difference=price_difference(terms.units) if is_exchange else None,
-            made_here=True,
-            conversation_id=actor.conversation_id,
-        )
+        request = request_for(order, terms, actor)
+        request.method, request.made_here = Ledger(order).choose(self.payment_method), True
+        request.save()
+
+
+def request_for(order: Order, terms: Terms, actor: Actor) -> Return:
+    """Not saved yet."""
+    is_exchange = bool(terms.units[0].new)
+    return Return(
+        order=order,
+        kind=Return.Kind.EXCHANGE if is_exchange else Return.Kind.RETURN,
+        items=[{"sku": unit.old.sku} | ({"new_sku": unit.new.sku} if unit.new else {}) for unit in terms.units],
+        reason=terms.reason,
+        price_difference=price_difference(terms.units) if is_exchange else None,
+        conversation_id=actor.conversation_id,
+    )
 
 
 def reason_field() -> FormField:
@@ -222,10 +232,14 @@ def carry_out_review(
     request: Return, terms: Terms, *, accept: bool, actor: Actor, declined: Collection[int] = ()
 ) -> None:
     Ledger(request.order).write(terms.movements)
+    record_review(request, terms, accept=accept, declined=declined)
+    record_change(customer_id=request.order.customer_id, order=request.order, actor=actor, terms=terms)
+
+
+def record_review(request: Return, terms: Terms, *, accept: bool, declined: Collection[int]) -> None:
     request.status = Return.Status.ACCEPTED if accept else Return.Status.REJECTED
     request.declined, request.decision = sorted(declined), terms.as_data()
     request.save(update_fields=["status", "declined", "decision"])
-    record_change(customer_id=request.order.customer_id, order=request.order, actor=actor, terms=terms)
 
 
 def decide_return(

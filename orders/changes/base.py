@@ -16,11 +16,12 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext as _
 from pydantic import Field, JsonValue
 
+from orders.changes import shop
 from orders.changes.forms import Form, choice_label, plain_field
 from orders.changes.terms import Plan, Terms
 from orders.errors import Refused
 from orders.exporting import digest, order_data
-from orders.models import Customer, HistoryEntry, Order
+from orders.models import Customer, HistoryEntry, Order, ShopWrite
 from orders.outbox.webhooks import announce
 from orders.selectors import get_order
 from orders.validation import Key, Record
@@ -68,6 +69,12 @@ def record_change(*, customer_id: str, order: Order | None, actor: Actor, terms:
         entry.save()
 
 
+def require_no_write_under_way(order: Order) -> None:
+    if shop.is_being_written(order):
+        message = _("Another change to order %(number)s is under way. Please ask again in a moment.")
+        raise Refused(message % {"number": order.number})
+
+
 @dataclass(frozen=True)
 class Decision:
     """A change that was allowed on these terms, and of which nothing is written yet."""
@@ -105,8 +112,24 @@ class Change(Record):
         if not self.is_switched_on():
             raise Refused(_("This shop does not make that change in chat. Please ask for a person."))
         terms = self.terms(customer, lock)
+        if shop.connected():
+            terms = self.in_connected_shop(customer, terms)
         self.permit(terms, actor)
         return terms
+
+    def in_connected_shop(self, customer: Customer, terms: Terms) -> Terms:
+        """What the connector cannot make becomes a request for staff."""
+        order = get_order(customer=customer, number=terms.order_number) if terms.order_number else None
+        if order:
+            require_no_write_under_way(order)
+        terms = terms.model_copy(update={"by_staff": self.needs_staff(order, terms)})
+        asked = customer.shop_writes.filter(order=order, change=terms.change, status=ShopWrite.Status.BY_HAND)
+        if any(Terms.model_validate(write.terms) == terms for write in asked):
+            raise Refused(_("Staff have been asked for this already, and will answer here."))
+        return terms
+
+    def needs_staff(self, order: Order | None, terms: Terms) -> bool:
+        return not (order and shop.can_make(order, terms))
 
     def permit(self, terms: Terms, actor: Actor) -> None:
         """Raise `Refused` if the order allows these terms, but this actor may not agree to them."""
@@ -174,13 +197,17 @@ class OrderChange(Change):
         message = _("“%(change)s” is not possible for order %(number)s as it stands (%(status)s).")
         return message % {"change": cls.label, "number": order.number, "status": order.get_status_display()}
 
+    @classmethod
+    def basis(cls, order: Order) -> str:
+        data = order_data(order)
+        return digest([data.get(part) for part in cls.rests_on])
+
     def terms(self, customer: Customer, lock: bool) -> Terms:
         order = get_order(customer=customer, number=self.order_number, lock=lock)
         prefetch_related_objects([order], "lines", "returns")
         if reason := self.obstacle(order):
             raise Refused(reason)
-        data = order_data(order)
-        basis = digest([data.get(part) for part in self.rests_on])
+        basis = self.basis(order)
         return Terms(
             change=self.name, order_number=order.number, currency=order.currency, basis=basis, **self.plan(order)
         )

@@ -7,6 +7,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
+from orders.changes import shop
 from orders.changes.base import CUSTOMER, Actor, BuiltInChange, Decision
 from orders.changes.forms import Form, FormField, method_field, unit_choices
 from orders.changes.ledger import Ledger
@@ -169,6 +170,11 @@ class ChangeOrderPayment(BuiltInChange):
     statuses = ("paid",)
 
     payment_method: Key = Field(description="The new method: an id from get_account.")
+
+    @classmethod
+    def is_switched_on(cls) -> bool:
+        """Not even staff can move a payment that a real gateway has taken."""
+        return super().is_switched_on() and not shop.connected()
 
     @classmethod
     def form(cls, customer: Customer, order: Order | None) -> Form:

@@ -5,10 +5,11 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
+from orders.changes import shop
 from orders.changes.terms import Method, Movement, Terms
 from orders.changes.units import worth_sent_back
 from orders.errors import Refused
-from orders.models import Order, PaymentMethod
+from orders.models import Order, PaymentMethod, ShopWrite
 from orders.money import MOST_TAX, format_money
 from orders.pricing import ZERO
 
@@ -24,7 +25,18 @@ class Ledger:
         for entry in order.payments.all():
             self.held[entry.method] += entry.signed_amount
         self.payers = list(dict.fromkeys(entry.method for entry in order.payments.all() if entry.kind == "payment"))
-        self.net = max(ZERO, sum(self.held.values(), ZERO))
+        self.net = max(ZERO, sum(self.held.values(), ZERO) - self.promised())
+
+    def refund_writes(self, *statuses: str) -> Decimal:
+        writes = self.order.shop_writes.filter(change=ShopWrite.REFUND, status__in=statuses)
+        return sum((write.amount or ZERO for write in writes), ZERO)
+
+    def promised(self) -> Decimal:
+        """Refunds that a connected shop does not show: those that wait, and those that staff paid some other way."""
+        if not shop.connected():
+            return ZERO
+        unreported = max(ZERO, self.refund_writes(ShopWrite.Status.DONE) - self.sum_of("refund"))
+        return self.refund_writes(*ShopWrite.OPEN) + unreported
 
     def sum_of(self, kind: str) -> Decimal:
         return sum((entry.amount for entry in self.order.payments.all() if entry.kind == kind), ZERO)
@@ -60,7 +72,9 @@ class Ledger:
         return code
 
     def usable_methods(self) -> list[PaymentMethod]:
-        return [method for method in self.methods.values() if method.currency in ("", self.order.currency)]
+        methods = [method for method in self.methods.values() if method.currency in ("", self.order.currency)]
+        # A gateway pays back only to where the money came from.
+        return [method for method in methods if method.code in self.payers] if shop.connected() else methods
 
     def is_gift_card(self, code: str) -> bool:
         return code in self.methods and self.methods[code].kind == PaymentMethod.Kind.GIFT_CARD

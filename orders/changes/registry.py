@@ -25,6 +25,7 @@ OTHER_EVENTS = {
     "delivered": _("Delivered"),
     "edit": _("Edited in admin"),
 }
+SHOP_WRITES = {"refund": _("Refund"), "check_payment": _("Check the payment")}
 
 
 def register(change: type["Change"]) -> type["Change"]:

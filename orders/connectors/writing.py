@@ -1,13 +1,24 @@
-"""The life of a write to the connected shop."""
+"""How a write to the connected shop begins, and what staff can do with one. docs/connectors.md describes its life."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
-from orders.changes.base import Actor, Decision
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from orders.changes import shop
+from orders.changes.after_delivery import SendBack
+from orders.changes.base import Actor, Decision, require_no_write_under_way
 from orders.changes.terms import Terms
-from orders.connectors import connected_shop
-from orders.models import Return, ShopWrite
+from orders.connectors import connected_shop, refunds
+from orders.connectors.notes import leave_note_later
+from orders.connectors.outcomes import LISTENERS as LISTENERS
+from orders.connectors.outcomes import finish, locked, move, record_done, save_and_queue
+from orders.errors import Refused
+from orders.models import Order, Return, ShopWrite
+from orders.selectors import get_order
 
-LISTENERS: list[Callable[[ShopWrite], None]] = []
+Status = ShopWrite.Status
+WITH_STAFF = (Status.TO_APPROVE, Status.BY_HAND)
 
 
 def goes_to_the_shop(decision: Decision) -> bool:
@@ -15,29 +26,97 @@ def goes_to_the_shop(decision: Decision) -> bool:
 
 
 def begin(decision: Decision) -> ShopWrite:
-    """The caller holds the customer's lock, in a transaction."""
-    raise NotImplementedError
+    """The caller holds the customer's lock, in a transaction. A return that the shop cannot hold is done at once."""
+    terms, customer = decision.terms, decision.customer
+    order = get_order(customer=customer, number=terms.order_number) if terms.order_number else None
+    write = new_write(customer.pk, order, terms, decision.actor)
+    if order and isinstance(decision.change, SendBack) and not shop.can_make(order, terms):
+        decision.change.write(order, terms, decision.actor)
+        write.request = order.returns.latest("pk")
+        record_done(write)
+        return write
+    if order and terms.change == ShopWrite.REFUND:
+        write.amount = refunds.refund_in(terms)
+        refunds.route(write, order, can_refund=not terms.by_staff)
+    return start(write, by_staff=terms.by_staff)
 
 
 def begin_review(
     request: Return, terms: Terms, *, accept: bool, actor: Actor, declined: Collection[int] = ()
 ) -> ShopWrite:
-    """For every decision on a return while a shop is connected. `write.request` is the return. May raise `Refused`."""
-    raise NotImplementedError
+    """The caller holds the customer's lock. The decision on a return that lives only here is done at once."""
+    request.refresh_from_db()
+    order, connector = request.order, connected_shop()
+    is_being_decided = request.shop_writes.filter(status__in=ShopWrite.OPEN).exists()
+    if request.status != Return.Status.REQUESTED or is_being_decided:
+        raise Refused(_("This request has already been decided."))
+    require_no_write_under_way(order)
+    write = new_write(order.customer_id, order, terms, actor)
+    write.request, write.declined = request, sorted(declined) if accept else []
+    if request.made_here or not (order.shop_id and connector and "accept_return" in connector.changes):
+        record_done(write)
+        return write
+    return start(write, by_staff=not shop.can_make(order, terms))
+
+
+def new_write(customer_id: str, order: Order | None, terms: Terms, actor: Actor) -> ShopWrite:
+    return ShopWrite(
+        customer_id=customer_id,
+        order=order,
+        change=terms.change,
+        terms=terms.model_dump(mode="json"),
+        actor=actor.name,
+        conversation_id=actor.conversation_id,
+        language=translation.get_language() or "",
+        refunded_otherwise=refunds.refunded_otherwise(order) if order else 0,
+    )
+
+
+def start(write: ShopWrite, *, by_staff: bool) -> ShopWrite:
+    if by_staff:
+        write.status = Status.BY_HAND
+        leave_note_later(write)
+    save_and_queue(write)
+    return write
 
 
 def approve(write: ShopWrite, actor: Actor) -> None:
-    """Like the three below, it takes the customer's lock itself, and may raise `Refused`."""
-    raise NotImplementedError
+    """The amount is checked against the shop once more before it is sent."""
+    with locked(write) as current:
+        if current.status == Status.TO_APPROVE:
+            current.decided_by = actor.name
+            move(current, Status.APPLYING)
 
 
 def mark_done(write: ShopWrite, actor: Actor) -> None:
-    raise NotImplementedError
+    """Staff have done it in the shop, and the next reading brings the result."""
+    with locked(write) as current:
+        if current.status in WITH_STAFF:
+            current.decided_by = actor.name
+            finish(current, by_hand=True)
 
 
 def decline(write: ShopWrite, actor: Actor, reason: str) -> None:
-    raise NotImplementedError
+    with locked(write) as current:
+        if current.status in WITH_STAFF:
+            current.decided_by = actor.name
+            move(current, Status.REFUSED, reason)
+
+
+def can_try_again(write: ShopWrite) -> bool:
+    if write.status != Status.BY_HAND or not write.order:
+        return False
+    terms = Terms.model_validate(write.terms)
+    return not terms.by_staff and shop.can_make(write.order, terms)
 
 
 def try_again(write: ShopWrite, actor: Actor) -> None:
-    raise NotImplementedError
+    """It starts by looking whether an earlier try has landed."""
+    with locked(write) as current:
+        if current.status != Status.BY_HAND:
+            return
+        if not (current.order and can_try_again(current)):
+            raise Refused(_("This can only be done by hand in the shop."))
+        require_no_write_under_way(current.order)
+        current.decided_by = actor.name
+        move(current, Status.APPLYING)

@@ -18,6 +18,10 @@ class ShopWrite(models.Model):
         TO_APPROVE = "to_approve", _("Awaiting approval")
         BY_HAND = "by_hand", _("To do in the shop")
 
+    OPEN = (Status.APPLYING, Status.TO_APPROVE, Status.BY_HAND)
+    # Two values of `change` that are no change's name. The second is only ever a task for staff.
+    REFUND, CHECK_PAYMENT = "refund", "check_payment"
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     customer = models.ForeignKey(Customer, models.CASCADE, related_name="shop_writes", verbose_name=_("customer"))
     order = models.ForeignKey(Order, models.CASCADE, null=True, related_name="shop_writes", verbose_name=_("order"))
@@ -34,10 +38,12 @@ class ShopWrite(models.Model):
     conversation_id = models.UUIDField(_("conversation"), null=True)
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.APPLYING, db_index=True)
     reason = models.TextField(_("reason"), blank=True)
+    language = models.CharField(max_length=20, blank=True)  # The customer's, who reads why it was refused.
     created_at = models.DateTimeField(_("time"), auto_now_add=True)
 
-    # The order's record when this was agreed, and as it was read before the first request was sent.
-    agreed_on = models.JSONField(null=True)
+    # What the shop had refunded apart from our writes when this was agreed. If it grows, staff have refunded meanwhile.
+    refunded_otherwise = MoneyField(default=0)
+    # The order's record as it was read before the first request was sent.
     before = models.JSONField(null=True)
     first_tried_at = models.DateTimeField(null=True)
     # How often it was sent. Raising it is how a worker claims the right to send.

@@ -28,9 +28,9 @@ KEPT_ONCE_SENT = timedelta(days=7)
 class NotDelivered(Exception):
     """The other system did not take it. With `final`, trying again will not help."""
 
-    def __init__(self, reason: str, *, final: bool = False) -> None:
+    def __init__(self, reason: str, *, final: bool = False, retry_after: float = 0) -> None:
         super().__init__(reason)
-        self.final = final
+        self.final, self.retry_after = final, retry_after
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,8 @@ def deliver(pk: int | str) -> None:
         if attempt > len(kind.backoff) or (isinstance(error, NotDelivered) and error.final):
             still_ours.update(status=Status.FAILED, error=reason)
         else:
-            wait = timedelta(seconds=kind.backoff[attempt - 1] * random.uniform(1, 1.2))
+            asked = error.retry_after if isinstance(error, NotDelivered) else 0
+            wait = timedelta(seconds=max(asked, kind.backoff[attempt - 1]) * random.uniform(1, 1.2))
             still_ours.update(due_at=Now() + wait, error=reason)
     else:
         still_ours.update(status=Status.DELIVERED, error="")

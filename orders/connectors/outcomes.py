@@ -1,0 +1,124 @@
+"""What is recorded here when a write moves on. None of it calls the shop, or writes to the ledger."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from orders.changes.after_delivery import record_review, request_for
+from orders.changes.base import Actor, lock_customer, record_change
+from orders.changes.terms import Terms
+from orders.connectors import refunds
+from orders.connectors.notes import leave_note_later
+from orders.models import Delivery, Order, Return, ShopWrite
+from orders.money import format_money
+from orders.text import storable
+
+Status = ShopWrite.Status
+OUTBOX_KIND = "shop_write"
+# Each is called with a write whose status has changed, in that transaction and under the customer's lock.
+LISTENERS: list[Callable[[ShopWrite], None]] = []
+
+
+@contextmanager
+def locked(write: ShopWrite) -> Iterator[ShopWrite]:
+    """The write as it is now. Every change to one is made under its customer's lock."""
+    with transaction.atomic():
+        lock_customer(write.customer_id)
+        yield ShopWrite.objects.get(pk=write.pk)
+
+
+def save_and_queue(write: ShopWrite) -> None:
+    write.save()
+    if write.status == Status.APPLYING:
+        Delivery.objects.create(
+            kind=OUTBOX_KIND, subject=f"order {write.order}", event=write.change, body=str(write.pk)
+        )
+
+
+def tell_listeners(write: ShopWrite) -> None:
+    for listener in LISTENERS:
+        listener(write)
+
+
+def move(write: ShopWrite, status: Status, reason: str = "") -> None:
+    write.status, write.reason, write.give_up_at = status, storable(reason), None
+    save_and_queue(write)
+    tell_listeners(write)
+
+
+def finish(write: ShopWrite, *, can_refund: bool = True, by_hand: bool = False) -> None:
+    record_done(write, can_refund=can_refund, by_hand=by_hand)
+    tell_listeners(write)
+
+
+def record_done(write: ShopWrite, *, can_refund: bool = True, by_hand: bool = False) -> None:
+    write.status, write.reason = Status.DONE, write.reason if by_hand else ""
+    terms, order, actor = Terms.model_validate(write.terms), write.order, Actor(write.actor, write.conversation_id)
+    if write.request and write.change.startswith(("accept_", "reject_")):
+        record_review(write.request, terms, accept=write.change.startswith("accept_"), declined=write.declined)
+    elif order and not write.request and write.change in ("request_return", "request_exchange"):
+        write.request = adopt(request_for(order, terms, actor))
+    write.save()
+    if write.change == ShopWrite.CHECK_PAYMENT:
+        return
+    record_change(customer_id=write.customer_id, order=order, actor=actor, terms=terms)
+    leave_note_later(write)
+    # A request's refund is owed only once staff accept it.
+    if not order or write.change in (ShopWrite.REFUND, "request_return", "request_exchange"):
+        return
+    doubt = "" if by_hand else doubt_about_payment(write, order, terms)
+    if refund := refunds.refund_after(write, order):
+        # Staff who made the change themselves may have paid it back too.
+        refunds.route(refund, order, can_refund=can_refund, needs_approval=by_hand or bool(doubt))
+        save_and_queue(refund)
+    if doubt:
+        ask_staff_to_check(write, order, doubt)
+
+
+def adopt(asked: Return) -> Return:
+    """The shop's own record of the request, which learns here where to answer."""
+    skus = sorted(asked.skus_taken())
+    candidates = asked.order.returns.filter(kind=asked.kind, conversation_id=None).order_by("-pk")
+    request = next((each for each in candidates if sorted(each.skus_taken()) == skus), asked)
+    request.conversation_id, request.reason = asked.conversation_id, asked.reason
+    request.save()
+    return request
+
+
+def doubt_about_payment(write: ShopWrite, order: Order, terms: Terms) -> str:
+    if owed := sum(movement.amount or 0 for movement in terms.movements if movement.kind == "payment"):
+        return _("Collect %(amount)s from the customer.") % {"amount": format_money(owed, order.currency)}
+    expected = Decimal(write.before["total"]) if terms.address and write.before else terms.total
+    if expected is None or expected == order.total:
+        return ""
+    message = _("The shop made the total %(total)s, but the customer agreed to %(agreed)s. Settle the difference.")
+    return message % {
+        "total": format_money(order.total, order.currency),
+        "agreed": format_money(expected, order.currency),
+    }
+
+
+def ask_staff_to_check(write: ShopWrite, order: Order, reason: str) -> None:
+    terms = Terms(change=ShopWrite.CHECK_PAYMENT, order_number=order.number, currency=order.currency)
+    task = ShopWrite(customer_id=write.customer_id, order=order, change=terms.change, actor=write.actor)
+    task.terms, task.conversation_id = terms.model_dump(mode="json"), write.conversation_id
+    move(task, Status.BY_HAND, reason)
+
+
+def close_refunds_made_in_the_shop(shop_ids: Collection[str]) -> None:
+    """Called once these orders are stored, outside any transaction."""
+    waiting = ShopWrite.objects.filter(change=ShopWrite.REFUND, status__in=[Status.TO_APPROVE, Status.BY_HAND])
+    for order in Order.objects.filter(pk__in=waiting.values("order"), shop_id__in=shop_ids):
+        with transaction.atomic():
+            lock_customer(order.customer_id)
+            if order.shop_writes.filter(status=Status.APPLYING).exists():
+                continue  # The new refund may be that write's own.
+            # One of just the amount that was refunded comes first.
+            for refund in sorted(
+                waiting.filter(order=order), key=lambda each: each.amount != refunds.refunded_meanwhile(each, order)
+            ):
+                if refunds.is_made_already(refund, order):
+                    finish(refund)
