@@ -17,8 +17,11 @@ from rest_framework.views import APIView
 
 from orders.carriers import CARRIERS, record
 from orders.carriers.base import BadSignature
+from orders.connectors import connected_shop
+from orders.connectors.webhooks import read_soon
 from orders.importing.importer import SECTIONS, import_shop
 from orders.importing.shop_json import read_shop_json
+from orders.validation import is_storable
 from support_bot.api.openapi import SchemaWithErrors
 from support_bot.api.plumbing import bears_key, refuse_body_over
 
@@ -80,4 +83,31 @@ def carrier_push(request: HttpRequest, name: str) -> HttpResponse:
     return JsonResponse(carrier.acknowledgement)
 
 
-urlpatterns = [path("shop/sync", SyncView.as_view()), path("carriers/<name>", carrier_push, name="carrier-push")]
+@csrf_exempt
+@require_POST
+def shop_webhook(request: HttpRequest, name: str) -> HttpResponse:
+    """Shops switch off a webhook that is slow or answers anything but 200, so the record is read later."""
+    if not (shop := connected_shop()) or shop.name != name:
+        raise Http404
+    # An order with many lines is larger than Django lets `request.body` be.
+    if len(body := request.read(MAX_SYNC_BYTES + 1)) > MAX_SYNC_BYTES:
+        size = MAX_SYNC_BYTES // 1024
+        return JsonResponse({"detail": _("The request is larger than %(size)d KB.") % {"size": size}}, status=413)
+    try:
+        reference = shop.read_webhook(body, request.headers)
+        if reference and not (0 < len(reference.id) <= 200 and is_storable(reference.id)):
+            raise ValueError
+    except BadSignature:
+        return JsonResponse({"detail": _("The signature is missing or wrong.")}, status=401)
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
+        return JsonResponse({"detail": _("The update is malformed.")}, status=400)
+    if reference:
+        read_soon(reference)
+    return JsonResponse({})
+
+
+urlpatterns = [
+    path("shops/<name>", shop_webhook),
+    path("shop/sync", SyncView.as_view()),
+    path("carriers/<name>", carrier_push, name="carrier-push"),
+]

@@ -16,6 +16,7 @@ from django.urls import get_resolver
 from django.utils.translation import gettext as _
 from gunicorn.app.base import BaseApplication
 
+from orders.connectors.sync import start_syncing
 from orders.outbox.threads import start_outbox
 from support_bot.help.embeddings import start_embedding
 from support_bot.llm import configured_models
@@ -132,6 +133,7 @@ def prepare_worker() -> None:
     freeze_loaded_objects()
     start_sweeper()
     start_outbox()
+    start_syncing()
     start_embedding()
 
 

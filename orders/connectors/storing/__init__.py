@@ -61,7 +61,3 @@ def list_for_staff(kind: str, shop_id: str, reason: str, read_at: datetime) -> N
 def strike_off(kind: str, shop_ids: list[str], read_at: datetime) -> None:
     listed = UnreadableRecord.objects.filter(kind=kind, shop_id__in=[storable(each) for each in shop_ids])
     listed.filter(tried_at__lte=read_at).delete()
-
-
-def is_listed(reference: Reference) -> bool:
-    return UnreadableRecord.objects.filter(kind=reference.kind, shop_id=reference.id).exists()

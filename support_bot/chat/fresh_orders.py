@@ -1,0 +1,67 @@
+"""With a connected shop, what a customer asks about is first brought up to date. Call these outside a transaction."""
+
+from datetime import datetime
+
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
+
+from orders.connectors import connected_shop, fresh
+from orders.connectors.base import Connector
+from orders.connectors.reading import connection_of
+from orders.errors import NotFound, TooFast
+from orders.models import Customer, Order
+from orders.selectors import get_order
+from support_bot.chat.limits import count
+
+# For each customer, in a minute. Past these, our copy is used.
+ORDER_READS, SEARCHES = 20, 6
+
+
+def get_fresh_order(*, customer: Customer, number: str) -> tuple[Order, str]:
+    """The order, and a warning if the shop could not confirm it."""
+    if not (shop := connected_shop()):
+        return get_order(customer=customer, number=number), ""
+    try:
+        order = get_order(customer=customer, number=number)
+    except NotFound as missing:
+        if warning := look_for_new_orders(customer):
+            raise NotFound(f"{missing} {warning}") from None
+        return get_order(customer=customer, number=number), ""
+    if order.shop_id and fresh.is_stale(order) and is_allowed("order reads", customer, ORDER_READS):
+        has_answered = fresh.read_order_again(shop, order.shop_id)
+        order = get_order(customer=customer, number=number)  # The shop may have deleted it, or given it to another.
+        if not has_answered:
+            return order, out_of_date(order.read_at)
+    return order, ""
+
+
+def look_for_new_orders(customer: Customer) -> str:
+    """Returns a warning if the shop could not be asked."""
+    shop = connected_shop()
+    if not shop or not is_allowed("order searches", customer, SEARCHES) or fresh.read_newest_orders(shop, customer.pk):
+        return ""
+    return out_of_date(last_synced(shop))
+
+
+def refresh_before_change(customer: Customer, change: object) -> str:
+    number = getattr(change, "order_number", None)
+    return get_fresh_order(customer=customer, number=number)[1] if number and connected_shop() else ""
+
+
+def is_allowed(what: str, customer: Customer, limit: int) -> bool:
+    try:
+        count(what, customer.pk, limit=limit, seconds=60)
+    except TooFast:
+        return False
+    return True
+
+
+def last_synced(shop: Connector) -> datetime | None:
+    return connection_of(shop).values_list("synced_at", flat=True).first()
+
+
+def out_of_date(read_at: datetime | None) -> str:
+    if not read_at:
+        return _("The shop's system cannot be reached at the moment, so recent orders may be missing.")
+    message = _("The shop's system cannot be reached at the moment. These details were last checked %(age)s ago.")
+    return message % {"age": timesince(read_at, depth=1)}
