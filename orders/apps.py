@@ -5,3 +5,9 @@ from django.utils.translation import gettext_lazy as _
 class OrdersConfig(AppConfig):
     name = "orders"
     verbose_name = _("Shop")
+
+    def ready(self) -> None:
+        from orders.connectors import register_connector
+        from orders.connectors.shopify import Shopify
+
+        register_connector(Shopify())
