@@ -9,5 +9,7 @@ class OrdersConfig(AppConfig):
     def ready(self) -> None:
         from orders.connectors import register_connector
         from orders.connectors.shopify import Shopify
+        from orders.connectors.woocommerce.connector import WooCommerce
 
+        register_connector(WooCommerce())
         register_connector(Shopify())

@@ -1,0 +1,1 @@
+"""WooCommerce, through its REST API. docs/woocommerce.md describes it."""

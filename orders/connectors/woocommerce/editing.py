@@ -1,0 +1,105 @@
+"""Changes an order's address or lines, at the total that the customer agreed to."""
+
+from collections import defaultdict
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from orders.changes.terms import Unit
+from orders.connectors.base import ShopOrder, ShopRefused, Write
+from orders.connectors.woocommerce import client
+from orders.connectors.woocommerce.addresses import is_same_state, shipping_fields
+from orders.connectors.woocommerce.fields import OWED_BACK, WRITE_KEY, charged, number, options_of
+from orders.connectors.woocommerce.reading import Reader, is_on_sale
+from orders.connectors.woocommerce.taxes import require_same_tax
+from orders.exporting import Data
+from orders.money import round_money
+from orders.pricing import ZERO, portion
+
+
+def units_by_line(order: ShopOrder, units: list[Unit]) -> list[tuple[Data, list[Unit]]]:
+    skus, grouped = [line["sku"] for line in order.record["lines"]], defaultdict(list)
+    for unit in units:
+        if unit.old.sku not in skus:
+            raise ShopRefused(_("The order no longer holds %(name)s.") % {"name": unit.old.name})
+        is_in_place = skus[unit.position : unit.position + 1] == [unit.old.sku]
+        grouped[unit.position if is_in_place else skus.index(unit.old.sku)].append(unit)
+    return [(order.native["line_items"][position], alike) for position, alike in grouped.items()]
+
+
+def before_tax(amount: Decimal, line: Data, currency: str) -> Decimal:
+    return round_money(amount * number(line["total"]) / charged(line), currency) if charged(line) else amount
+
+
+def untaxed_fee(name: str, amount: Decimal) -> Data:
+    return {"name": name, "total": str(amount), "tax_status": "none"}
+
+
+def save(order: ShopOrder, write: Write, fields: Data, total: Decimal) -> None:
+    path = f"orders/{order.id}"
+    saved = client.send("PUT", path, fields | {"meta_data": [{"key": WRITE_KEY, "value": write.key}]})
+    # Tax is rounded line by line, so the total can come out a coin away from the agreed one.
+    if drift := total - number(saved["total"]):
+        client.send("PUT", path, {"fee_lines": [untaxed_fee(_("Adjustment to the agreed total"), drift)]})
+
+
+def change_address(order: ShopOrder, write: Write) -> None:
+    if not write.terms.address or not is_same_state(order.record.get("address"), write.terms.address):
+        raise ShopRefused(_("WooCommerce would work out a different tax for the order."))
+    shipping = shipping_fields(order.native, write.terms.address)
+    require_same_tax(order.native, shipping)
+    save(order, write, {"shipping": shipping}, number(order.native["total"]))
+
+
+def without(line: Data, units: list[Unit], currency: str) -> Data:
+    """A line keeps its old sums unless it is sent new ones."""
+    if not (left := line["quantity"] - len(units)):
+        return {"id": line["id"], "quantity": 0}
+    subtotal = portion(number(line["subtotal"]), left, line["quantity"], currency)
+    total = before_tax(charged(line) - sum(unit.old.charged or ZERO for unit in units), line, currency)
+    return {"id": line["id"], "quantity": left, "subtotal": str(max(subtotal, total)), "total": str(total)}
+
+
+def has_stock(variation: Data, count: int) -> bool:
+    is_counted = variation.get("manage_stock") and not variation.get("backorders_allowed")
+    return is_on_sale(variation) and (not is_counted or (variation.get("stock_quantity") or 0) >= count)
+
+
+def replacements(line: Data, units: list[Unit], all_units: list[Unit], currency: str) -> list[Data]:
+    """New lines, as WooCommerce moves no stock when a line is given another variation."""
+    wanted, lines = [unit.new for unit in units if unit.new], []
+    variations = Reader().variations(line["product_id"]) if wanted else {}
+    for sku, goods in {each.sku: each for each in wanted}.items():
+        variation, names = variations.get(sku), {"name": goods.name}
+        if not variation or not has_stock(variation, sum(unit.new.sku == sku for unit in all_units if unit.new)):
+            raise ShopRefused(_("That variant of %(name)s is out of stock. Choose another.") % names)
+        is_taxed_alike = variation.get("tax_class", "parent") in ("parent", line["tax_class"])
+        if round_money(number(variation["price"]), currency) != goods.price or not is_taxed_alike:
+            raise ShopRefused(_("That variant of %(name)s now has another price or tax.") % names)
+        if len(options_of(line)) > len(variation["attributes"]):
+            raise ShopRefused(_("%(name)s was ordered with details that a swap would lose.") % names)
+        alike = [each for each in wanted if each.sku == sku]
+        total = before_tax(sum((each.charged or ZERO for each in alike), ZERO), line, currency)
+        undiscounted = number(line["subtotal"]) / number(line["total"]) if number(line["total"]) else 1
+        sums = {"subtotal": str(round_money(total * undiscounted, currency)), "total": str(total)}
+        lines.append({"product_id": line["product_id"], "variation_id": variation["id"], "quantity": len(alike)} | sums)
+    return lines
+
+
+def change_lines(order: ShopOrder, write: Write) -> None:
+    terms, currency, total = write.terms, order.record["currency"], number(order.native["total"])
+    assert terms.total is not None
+    require_same_tax(order.native)
+    fields: Data = {"line_items": []}
+    for line, units in units_by_line(order, terms.units):
+        fields["line_items"] += [without(line, units, currency), *replacements(line, units, terms.units, currency)]
+    saving = number(order.record["total"]) - terms.total
+    if not order.native.get("date_paid_gmt"):
+        total -= saving
+    elif saving < 0:
+        raise ShopRefused(_("The change needs a further payment."))
+    elif saving:
+        # The total is WooCommerce's only record of what was paid, and its cap on refunds. So it has to stay.
+        mark = {"meta_data": [{"key": OWED_BACK, "value": write.key}]}
+        fields["fee_lines"] = [untaxed_fee(_("Paid for items that were changed or removed"), saving) | mark]
+    save(order, write, fields, total)
