@@ -44,25 +44,27 @@ class ActForm(forms.Form):
 def acts_on(write: ShopWrite) -> list[str]:
     if write.status == Status.TO_APPROVE:
         return ["approve", "done", "decline"]
-    if write.status == Status.BY_HAND:
-        return ["done", "decline"] if write.terms.get("by_staff") else ["done", "again", "decline"]
-    return []
+    if write.status != Status.BY_HAND:
+        return []
+    if write.change == ShopWrite.CHECK_PAYMENT:
+        return ["done"]
+    return ["done", "again", "decline"] if writing.can_try_again(write) else ["done", "decline"]
 
 
 def may(user: User, act: str, write: ShopWrite) -> bool:
     """Whether money is paid is for those who approve refunds. Others only record that it was paid by hand."""
     only_records = act == "done" and write.status != Status.TO_APPROVE
-    return user.has_perm("support_bot.approve_refund") or not write.follows_id or only_records
+    return user.has_perm("support_bot.approve_refund") or write.change != ShopWrite.REFUND or only_records
 
 
 def row_of(write: ShopWrite, user: User, conversations: Collection[UUID]) -> dict[str, object]:
     shop, change = connected_shop(), write.follows or write
     return {
         "write": write,
-        "title": _("Refund") if write.follows else label_of(write.change),
-        "amount": amount_of(write) if write.follows else "",
+        "title": _("Refund") if write.change == ShopWrite.REFUND else label_of(write.change),
+        "amount": amount_of(write) if write.change == ShopWrite.REFUND else "",
         "follows": label_of(change.change) if write.follows else "",
-        "facts": describe_terms(Terms.model_validate(change.terms)),
+        "facts": [] if write.change == ShopWrite.CHECK_PAYMENT else describe_terms(Terms.model_validate(change.terms)),
         "shop": shop and shop.label,
         "link": shop.link_to(write.order.shop_id) if shop and write.order and write.order.shop_id else "",
         "conversation_id": change.conversation_id if change.conversation_id in conversations else None,

@@ -14,7 +14,7 @@ from orders.text import fold, number_key
 from support_bot.assistant.claim_words import Deed
 from support_bot.assistant.claims import Claim
 from support_bot.assistant.history import History
-from support_bot.chat.refunds import WITH_STAFF, refund_in_words
+from support_bot.chat.refunds import refund_in_words
 from support_bot.llm.protocol import Message
 from support_bot.models import Conversation, Proposal
 
@@ -169,8 +169,7 @@ def refunds_owed(meant: Meant) -> list[str]:
     """An earlier refund does not make the one that is waiting paid."""
     if not connected_shop():
         return []
-    unpaid = ShopWrite.objects.filter(order__in=meant.orders, status__in=[ShopWrite.Status.APPLYING, *WITH_STAFF])
-    refunds = list(unpaid.exclude(follows=None))
+    refunds = list(ShopWrite.objects.filter(order__in=meant.orders, change=ShopWrite.REFUND, status__in=ShopWrite.OPEN))
     may_mean_another = not meant.is_each and len({refund.order_id for refund in refunds}) < len(meant.orders)
     return [] if may_mean_another else [refund_in_words(refund) for refund in refunds[:ORDERS_DESCRIBED]]
 

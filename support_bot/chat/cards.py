@@ -18,10 +18,11 @@ from orders.changes.base import Change
 from orders.changes.before_shipping import CancelOrder
 from orders.changes.terms import Terms
 from orders.connectors import connected_shop
-from orders.models import Customer, Order, Product, Shipment, Variant
+from orders.connectors.writing import WITH_STAFF
+from orders.models import Customer, Order, Product, Shipment, ShopWrite, Variant
 from orders.money import format_money
 from support_bot.chat import bill
-from support_bot.chat.refunds import WITH_STAFF, amount_of, refund_state
+from support_bot.chat.refunds import amount_of, refund_state
 from support_bot.lib.pictures import allowed_picture
 from support_bot.models import Proposal
 
@@ -172,7 +173,7 @@ def buttons(changes: Iterable[type[Change]]) -> list[ChangeButton]:
 
 
 def refunds_with_staff(order: Order) -> list[Fact]:
-    refunds = order.shop_writes.filter(status__in=WITH_STAFF).exclude(follows=None) if connected_shop() else []
+    refunds = order.shop_writes.filter(change=ShopWrite.REFUND, status__in=WITH_STAFF) if connected_shop() else []
     return facts(*((_("Refund"), f"{amount_of(refund)} · {refund_state(refund)}") for refund in refunds))
 
 

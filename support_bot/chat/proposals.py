@@ -18,8 +18,9 @@ from orders.changes.after_delivery import SendBack
 from orders.changes.base import Actor, Change, lock_customer
 from orders.changes.terms import Terms
 from orders.connectors import writing
+from orders.connectors.outcomes import tell_listeners
 from orders.errors import NotFound, Refused, ShopError
-from orders.models import Customer, Order, Return
+from orders.models import Customer, Order
 from support_bot.chat.cards import Card, card_of_proposal, order_card
 from support_bot.chat.limits import count_for_the_minute
 from support_bot.chat.return_cards import return_card
@@ -105,8 +106,7 @@ def apply_proposal(customer: Customer, conversation: Conversation, proposal: Pro
         return
     if proposal.write:
         proposal.save(update_fields=["write"])
-        for listener in writing.LISTENERS:
-            listener(proposal.write)
+        tell_listeners(proposal.write)
         proposal.refresh_from_db()
     else:
         terms = decision.terms
@@ -129,9 +129,11 @@ def report_done(conversation: Conversation, proposal: Proposal, terms: Terms, ou
     card = None
     if terms.order_number:
         order = Order.objects.get(customer=conversation.customer_id, number=terms.order_number)
-        conversation.add_turn(Author.SYSTEM, card=order_card(order))
+        # What staff did in the shop by hand is not in our copy until it is next read.
+        if proposal.status != Status.WITH_STAFF:
+            conversation.add_turn(Author.SYSTEM, card=order_card(order))
         if issubclass(CHANGES.get(terms.change, Change), SendBack):
-            request = order.returns.filter(status=Return.Status.REQUESTED).order_by("pk").last()
+            request = proposal.write.request if proposal.write else order.returns.latest("pk")
             card = return_card(request, terms) if request else None
     close_proposal(conversation, proposal, Status.DONE, outcome, card)
 

@@ -8,7 +8,6 @@ from orders.money import format_money
 from orders.pricing import ZERO
 
 Status = ShopWrite.Status
-WITH_STAFF = (Status.TO_APPROVE, Status.BY_HAND)
 
 
 def amount_of(refund: ShopWrite) -> str:
@@ -21,7 +20,7 @@ def refund_state(refund: ShopWrite) -> str:
         Status.TO_APPROVE: _("Being reviewed"),
         Status.BY_HAND: _("To be paid by hand"),
         Status.DONE: _("Refunded"),
-        Status.REFUSED: _("Declined"),
+        Status.REFUSED: _("Not made"),
     }[Status(refund.status)]
 
 
@@ -34,10 +33,11 @@ def refund_in_words(refund: ShopWrite) -> str:
         ),
         Status.BY_HAND: _("The shop will pay your refund of %(amount)s for order %(number)s by hand."),
         Status.DONE: _("The shop has refunded %(amount)s for order %(number)s."),
-        Status.REFUSED: _("Sorry, the refund of %(amount)s for order %(number)s was declined."),
+        Status.REFUSED: _("Sorry, the refund of %(amount)s for order %(number)s will not be made."),
     }[Status(refund.status)]
-    # Where staff paid it by hand, nothing here says by what means.
-    methods = [movement.method for movement in terms.movements if refund.status == Status.DONE and not refund.reason]
+    # Handing a refund to staff clears `give_up_at`, and nothing says by what means they paid it.
+    went_through_the_gateway = refund.status == Status.DONE and refund.first_tried_at and refund.give_up_at
+    methods = [movement.method for movement in terms.movements if went_through_the_gateway]
     if methods:
         message = _("%(amount)s for order %(number)s is refunded to %(method)s.")
     names = ", ".join(dict.fromkeys(map(str, methods)))

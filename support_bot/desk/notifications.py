@@ -12,13 +12,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from orders.changes import label_of
+from orders.connectors.writing import WITH_STAFF
 from orders.database import release_connection
 from orders.errors import TooFast
 from orders.models import Delivery, ShopWrite
 from orders.outbox import Kind, register
 from support_bot.chat import limits
 from support_bot.chat.attachments import text_with_file_names
-from support_bot.chat.refunds import WITH_STAFF, amount_of
+from support_bot.chat.refunds import amount_of
 from support_bot.models import Author, Conversation
 
 # A customer who has not seen an answer by then is taken to have left.
@@ -68,7 +69,7 @@ def mail_task(delivery: Delivery) -> None:
         subject = (
             _("A refund is waiting for approval") if to_approve else _("Something must be done in the shop by hand")
         )
-        what = [_("Refund"), amount_of(write)] if write.follows_id else [label_of(write.change)]
+        what = [_("Refund"), amount_of(write)] if write.change == ShopWrite.REFUND else [label_of(write.change)]
         about = " · ".join(str(part) for part in (*what, write.order, write.customer) if part)
         link = settings.SUPPORT_PUBLIC_URL + reverse("requests")
         mail(subject, [part for part in (about, write.reason, link) if part], addresses)

@@ -14,6 +14,7 @@ from orders.changes.after_delivery import decide_return, terms_of_review
 from orders.changes.base import Actor, lock_customer
 from orders.changes.terms import Terms
 from orders.connectors import connected_shop, writing
+from orders.connectors.outcomes import tell_listeners
 from orders.models import Return
 from orders.money import format_money
 from orders.pricing import ZERO
@@ -39,9 +40,7 @@ def review_return(
     if connected_shop():
         fresh = Return.objects.get(pk=request.pk)
         terms = terms_of_review(fresh, accept=accept, settled=settled, refund=refund, reason=reason, declined=declined)
-        write = writing.begin_review(fresh, terms, accept=accept, actor=actor, declined=declined)
-        for listener in writing.LISTENERS:
-            listener(write)
+        tell_listeners(writing.begin_review(fresh, terms, accept=accept, actor=actor, declined=declined))
         return
     terms = decide_return(
         request.pk, accept=accept, settled=settled, actor=actor, refund=refund, reason=reason, declined=declined

@@ -7,11 +7,11 @@ from django.utils.translation import gettext as _
 
 from orders.changes import CHANGES, label_of
 from orders.changes.terms import Terms
-from orders.connectors.writing import LISTENERS
+from orders.connectors.writing import LISTENERS, WITH_STAFF
 from orders.models import ShopWrite
 from support_bot.chat.cards import card_of_proposal, order_card
 from support_bot.chat.proposals import close_proposal, refuse, report_done
-from support_bot.chat.refunds import WITH_STAFF, refund_in_words, with_refunds
+from support_bot.chat.refunds import refund_in_words, with_refunds
 from support_bot.chat.return_cards import return_card
 from support_bot.desk.notifications import TASK_MAIL, tell_customer_later
 from support_bot.desk.returns import conversation_about, note_in_words, verdict_in_words
@@ -39,7 +39,7 @@ def report(write: ShopWrite) -> None:
             report_refund(conversation, proposal, write)
         elif proposal:
             report_change(conversation, proposal, write)
-        elif write.request and write.status == Status.DONE:
+        elif write.change.startswith(("accept_", "reject_")) and write.status == Status.DONE:
             report_review(conversation, write)
     if conversation.last_seq > told_up_to and write.status != Status.APPLYING:
         tell_customer_later(conversation)
@@ -51,10 +51,16 @@ def report_change(conversation: Conversation, proposal: Proposal, write: ShopWri
         close_proposal(conversation, proposal, Proposal.Status.APPLYING, "")
     elif write.status == Status.DONE:
         report_done(conversation, proposal, terms, with_refunds(outcome_of(terms), write))
+    elif write.status == Status.REFUSED and proposal.status == Proposal.Status.WITH_STAFF:
+        note = _("Note from the shop: %(note)s") % {"note": write.reason}
+        outcome = "\n".join([_("Sorry, staff have declined this change."), note])
+        close_proposal(conversation, proposal, Proposal.Status.REFUSED, outcome)
     elif write.status == Status.REFUSED:
         if write.order:
             conversation.add_turn(Author.SYSTEM, card=order_card(write.customer.orders.get(pk=write.order.pk)))
         refuse(conversation, proposal, write.reason)
+    elif write.change == ShopWrite.REFUND:
+        close_proposal(conversation, proposal, Proposal.Status.WITH_STAFF, refund_in_words(write))
     else:
         outcome = (
             _("Your request is with staff. Nothing has changed yet, and we will tell you here when it has.")
