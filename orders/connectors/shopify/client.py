@@ -127,7 +127,8 @@ class Client:
     def mutate(self, operation: str, **variables: object) -> Data:
         answer = self.send(operation, variables)
         errors = answer.get("errors") or []
-        payload: Data = next(iter((answer.get("data") or {}).values()), None) or {}
+        payloads: list[Data] = [each for each in (answer.get("data") or {}).values() if each]
+        payload = payloads[0] if payloads else {}
         reason = _("Shopify says: %(reason)s") % {"reason": messages(payload.get("userErrors") or errors)}
         if payload.get("userErrors") or (not payload and "ACCESS_DENIED" in map(code_of, errors)):
             raise ShopRefused(reason)

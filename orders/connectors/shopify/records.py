@@ -21,6 +21,14 @@ RETURN_STATUSES = {
     "DECLINED": "rejected",
     "CANCELED": "rejected",
 }
+PARCEL_STATUSES = {
+    **dict.fromkeys(("LABEL_PRINTED", "LABEL_PURCHASED", "CONFIRMED"), "pre_transit"),
+    **dict.fromkeys(("CARRIER_PICKED_UP", "IN_TRANSIT", "DELAYED"), "in_transit"),
+    "OUT_FOR_DELIVERY": "out_for_delivery",
+    "READY_FOR_PICKUP": "available_for_pickup",
+    **dict.fromkeys(("DELIVERED", "PICKED_UP"), "delivered"),
+    **dict.fromkeys(("ATTEMPTED_DELIVERY", "NOT_DELIVERED", "FAILURE"), "problem"),
+}
 # Where people write a state as its code. Elsewhere Shopify's codes mean nothing to them.
 CODED_REGIONS = ("US", "CA", "AU")
 
@@ -170,12 +178,11 @@ def shipment_records(order: Data) -> list[Data]:
             )
             for event in sorted(parcel["events"], key=lambda event: event["happenedAt"])
         ]
-        status = parcel["displayStatus"]
         for tracking in parcel["trackingInfo"]:
             shipments[tracking["number"]] = present(
                 tracking_number=tracking["number"],
                 carrier=tracking["company"],
-                status=status.lower() if status in ("IN_TRANSIT", "OUT_FOR_DELIVERY", "DELIVERED") else None,
+                status=PARCEL_STATUSES.get(parcel["displayStatus"]),
                 events=events,
             )
     return [shipment for number, shipment in shipments.items() if number]
