@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
+from orders.connectors.shopify.client import shop_handle
 from orders.errors import Refused
 
 FRESH_SECONDS = 90
@@ -35,7 +36,7 @@ def signed_in_customer_id(query: QueryDict) -> str:
         return query.getlist(key)[0]
 
     shop, timestamp, customer_id = map(vouched_for, ("shop", "timestamp", "logged_in_customer_id"))
-    if shop.removesuffix(".myshopify.com") != settings.SHOPIFY_SHOP.lower().removesuffix(".myshopify.com"):
+    if shop != f"{shop_handle()}.myshopify.com":
         raise Refused(_("The request is from another shop than SHOPIFY_SHOP."))
     if not NUMBER.fullmatch(timestamp) or abs(time.time() - int(timestamp)) > FRESH_SECONDS:
         raise Refused(_("The request is too old, or this server's clock is wrong."))
