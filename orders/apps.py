@@ -7,7 +7,7 @@ class OrdersConfig(AppConfig):
     verbose_name = _("Shop")
 
     def ready(self) -> None:
-        from orders.connectors import register_connector
+        from orders.connectors import register_connector, sending  # noqa: F401 (it joins the outbox)
         from orders.connectors.shopify import Shopify
         from orders.connectors.woocommerce.connector import WooCommerce
 

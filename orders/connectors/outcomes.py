@@ -45,6 +45,8 @@ def tell_listeners(write: ShopWrite) -> None:
 
 def move(write: ShopWrite, status: Status, reason: str = "") -> None:
     write.status, write.reason, write.give_up_at = status, storable(reason), None
+    if status == Status.REFUSED and write.is_review:
+        Return.objects.filter(pk=write.request_id or 0, decision=None).update(declined=None)
     save_and_queue(write)
     tell_listeners(write)
 
@@ -57,7 +59,7 @@ def finish(write: ShopWrite, *, can_refund: bool = True, by_hand: bool = False) 
 def record_done(write: ShopWrite, *, can_refund: bool = True, by_hand: bool = False) -> None:
     write.status, write.reason = Status.DONE, write.reason if by_hand else ""
     terms, order, actor = Terms.model_validate(write.terms), write.order, Actor(write.actor, write.conversation_id)
-    if write.request and write.change.startswith(("accept_", "reject_")):
+    if write.request and write.is_review:
         record_review(write.request, terms, accept=write.change.startswith("accept_"), declined=write.declined)
     elif order and not write.request and write.change in ("request_return", "request_exchange"):
         write.request = adopt(request_for(order, terms, actor))

@@ -145,8 +145,9 @@ def broken_terms(write: ShopWrite, order: Order) -> str:
         return ""
     terms, change = Terms.model_validate(write.terms), CHANGES.get(write.change)
     has_changed = bool(terms.movements and refunds.refunded_meanwhile(write, order))
+    has_changed |= order.customer_id != write.customer_id
     with translation.override(write.language or translation.get_language()):
-        if write.request and write.request.status != Return.Status.REQUESTED:
+        if write.is_review and not (write.request and write.request.status == Return.Status.REQUESTED):
             return _("This request has already been decided.")
         if change and issubclass(change, OrderChange):
             if obstacle := change.obstacle(order):

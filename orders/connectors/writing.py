@@ -56,6 +56,9 @@ def begin_review(
     if request.made_here or not (order.shop_id and connector and "accept_return" in connector.changes):
         record_done(write)
         return write
+    # Noted now, or the part that the shop comes to list would be taken for another return.
+    request.declined = write.declined
+    request.save(update_fields=["declined"])
     return start(write, by_staff=not shop.can_make(order, terms))
 
 

@@ -59,3 +59,7 @@ class ShopWrite(models.Model):
 
     def __str__(self) -> str:
         return f"{self.change} {self.order or self.customer}"
+
+    @property
+    def is_review(self) -> bool:
+        return self.change in ("accept_return", "reject_return", "accept_exchange", "reject_exchange")
