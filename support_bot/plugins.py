@@ -17,7 +17,20 @@ from orders.changes.base import CUSTOMER, Actor, Change, OrderChange
 from orders.changes.forms import Choice, Form, FormField
 from orders.changes.ledger import Ledger
 from orders.changes.terms import Plan, Terms
+from orders.connectors import register_connector
+from orders.connectors.base import (
+    Batch,
+    Connector,
+    Cursor,
+    Reference,
+    ShopOrder,
+    ShopRefused,
+    ShopUnavailable,
+    Unreadable,
+    Write,
+)
 from orders.errors import NotFound, Refused
+from orders.findings import Finding
 from orders.models import Customer, Delivery, Order, Shipment
 from orders.outbox import Kind, NotDelivered
 from orders.registry import name_taken
@@ -39,6 +52,9 @@ __all__ = [  # noqa: RUF022
     "Terms",
     # A carrier
     "register_carrier", "BadSignature", "Carrier", "CarrierError", "News", "Shipment", "event",
+    # A shop's connector
+    "register_connector", "Batch", "Connector", "Cursor", "Finding", "Reference", "ShopOrder", "ShopRefused",
+    "ShopUnavailable", "Unreadable", "Write",
     # A model provider
     "register_provider", "Message", "Model", "ModelError", "Prompt", "Reply", "TransientModelError", "Usage",
     "text_block",

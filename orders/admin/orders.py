@@ -5,11 +5,13 @@ from django.contrib import admin, messages
 from django.db import models
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ONE_LINE, AddressField, FixedOnceSaved, ReadOnly, ShopForm
 from orders.admin.history import HistoryInline, RecordsEdits, RecordsEditsOfOrder, UnchangedSinceOpened
 from orders.changes.ledger import Ledger
+from orders.connectors import connected_shop
 from orders.errors import Refused
 from orders.models import ImportConflict, Line, Order, Payment, Return, Shipment, TrackingEvent
 from orders.money import format_money
@@ -141,6 +143,20 @@ class OrderAdmin(FixedOnceSaved, RecordsEdits):
     @admin.display(description=_("total"), ordering="total")
     def amount(self, order: Order) -> str:
         return format_money(order.total, order.currency)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: object = None) -> list[str]:
+        return [*super().get_readonly_fields(request, obj), "in_the_shop"]
+
+    def get_fields(self, request: HttpRequest, obj: Order | None = None) -> list[Any]:
+        fields = list(super().get_fields(request, obj))
+        return ["in_the_shop", *fields] if obj and obj.shop_id and connected_shop() else fields
+
+    @admin.display(description=_("In the shop"))
+    def in_the_shop(self, order: Order) -> str:
+        shop, note = connected_shop(), _("Edit this order in the shop. Its next reading replaces what is edited here.")
+        if not (shop and order.shop_id and (link := shop.link_to(order.shop_id))):
+            return str(note)
+        return format_html('<a href="{}" target="_blank" rel="noopener">{} ↗</a><br>{}', link, shop.label, note)
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Order], search_term: str

@@ -13,6 +13,7 @@ from support_bot.api.authentication import customer_of
 from support_bot.api.views import ChatView, validated
 from support_bot.chat.conversations import get_conversation
 from support_bot.chat.forms import change_named, form_for
+from support_bot.chat.fresh_orders import refresh_before_change
 from support_bot.chat.proposals import decide_proposal, get_proposal, propose_by_button
 
 
@@ -21,12 +22,13 @@ class ProposalsView(ChatView):
     def post(self, request: Request, conversation_id: UUID) -> Response:
         """Propose a change, with no model. `input` is what the tool of that name takes."""
         conversation = get_conversation(caller=self.caller, pk=conversation_id)
-        customer_of(self.caller)  # Refuses a visitor.
+        customer = customer_of(self.caller)  # Refuses a visitor.
         body = validated(shapes.ProposalSerializer, request.data)
         try:
             change = change_named(body["tool"]).model_validate(body["input"], by_name=True, strict=False)
         except ValidationError as error:
             raise Refused(explain(error, quote=False)) from None
+        refresh_before_change(customer, change)
         proposal = propose_by_button(conversation=conversation, change=change)
         return Response(shapes.ActionSerializer(proposal).data, status=status.HTTP_201_CREATED)
 

@@ -17,6 +17,7 @@ SUPERVISOR = [
     *(f"{verb}_{model}" for verb in ("add", "change") for model in SHOP),
     *("view_modelcall", "view_toolcall", "view_importconflict", "change_importconflict"),
     *("view_webhook", "change_webhook", "delete_article", "delete_gap"),
+    *("view_shopconnection", "change_shopconnection"),
     *("view_dashboard", "ask_about_shop", "export_conversation", "approve_refund"),
 ]
 

@@ -12,7 +12,12 @@ from django.core.mail import get_connection
 from django.utils.translation import gettext as _
 
 from orders.changes import CHANGES
+from orders.connectors import configured_shops, connected_shop, only_one_shop
+from orders.connectors.reading import connection_of
+from orders.connectors.sync import describe
+from orders.connectors.webhooks import webhook_url
 from orders.findings import Finding
+from orders.models import UnreadableRecord
 from support_bot.assistant.prompts import system_prompt
 from support_bot.help.embeddings import encode
 from support_bot.llm import has_model, model_named
@@ -29,6 +34,7 @@ def diagnose() -> Iterator[Finding]:
     yield from try_models()
     yield from try_embedding_model()
     yield try_mail()
+    yield from try_shop()
     yield from review_settings()
 
 
@@ -62,6 +68,21 @@ def review_data() -> Iterator[Finding]:
         yield warning(_("There are no staff, so nobody can take over a conversation. Run the createsuperuser command."))
     if not Article.objects.exists():
         yield warning(_("There are no help articles to answer policy questions from. Run the import_articles command."))
+    if shop := connected_shop():
+        if not connection_of(shop).exclude(synced_at=None).exists():
+            yield warning(_("The shop has not been read yet. Run the sync_shop command."))
+        if count := UnreadableRecord.objects.count():
+            yield warning(_("Records that could not be read, listed in admin: %(count)d.") % {"count": count})
+
+
+def try_shop() -> Iterator[Finding]:
+    if len(configured_shops()) > 1:
+        yield Finding("error", only_one_shop())
+    elif shop := connected_shop():
+        try:
+            yield from shop.diagnose(webhook_url(shop))
+        except Exception as error:
+            yield Finding("error", f"{shop.label}: {describe(error)}")
 
 
 def try_models() -> Iterator[Finding]:
@@ -123,7 +144,7 @@ def open_mail() -> None:
 
 
 def review_settings() -> Iterator[Finding]:
-    if not settings.SUPPORT_WEBHOOK_URL and set(CHANGES) - set(settings.SUPPORT_CHANGES_OFF):
+    if not (settings.SUPPORT_WEBHOOK_URL or connected_shop()) and set(CHANGES) - set(settings.SUPPORT_CHANGES_OFF):
         yield warning(_("There is no webhook, so confirmed changes reach nobody. Set SUPPORT_WEBHOOK_URL."))
     if settings.SUPPORT_SHOP_NAME == settings.DEFAULT_SHOP_NAME:
         yield warning(_("Set SUPPORT_SHOP_NAME, or customers will see the demo shop's name."))

@@ -1,5 +1,6 @@
 """Looking up orders and parcels."""
 
+from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any
@@ -11,7 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import BeforeValidator, Field
 
-from orders import carriers, selectors
+from orders import carriers
 from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
 from orders.exporting import Data, pick
@@ -20,7 +21,8 @@ from orders.pricing import paid_totals
 from orders.records import OrderStatus
 from orders.validation import Key, Label, Record
 from support_bot.chat.bill import amount_moved
-from support_bot.chat.cards import order_card, parcel_card
+from support_bot.chat.cards import Card, order_card, parcel_card
+from support_bot.chat.fresh_orders import get_fresh_order
 from support_bot.chat.order_list import order_page
 from support_bot.tools.paging import Page, more, page_of
 from support_bot.tools.registry import Context, Result, tool
@@ -35,6 +37,14 @@ def local(moment: datetime) -> str:
 
 def times(order: Order) -> dict[str, str]:
     return {name: local(moment) for name in ("placed_at", "delivered_at") if (moment := getattr(order, name))}
+
+
+def with_warning(result: Result, warning: str) -> Result:
+    """Tells both the model and the customer that the shop could not confirm these facts."""
+    if not warning:
+        return result
+    cards: list[Card] = [card | {"hint": card.get("hint") or warning} for card in result.cards]
+    return replace(result, data=result.data | {"shop_warning": warning}, cards=cards)
 
 
 class ListOrdersInput(Record):
@@ -56,7 +66,7 @@ def list_orders(context: Context, args: ListOrdersInput) -> Result:
         for order in found.orders
     ]
     data = {"orders": summaries} | (more(args.page) if found.next_query else {})
-    return Result(data, [found.card()] if args.show and found.orders else [])
+    return with_warning(Result(data, [found.card()] if args.show and found.orders else []), found.warning)
 
 
 class OrderInput(Record):
@@ -69,7 +79,8 @@ def get_order(context: Context, args: OrderInput) -> Result:
     """Get one order: status, items with their SKUs, amounts, address, payments and returns. The customer is shown
     it as a card. A line's total is what all its units cost after discounts, with tax. Not for where a parcel
     is: use track_shipment."""
-    return describe_order(selectors.get_order(customer=context.customer, number=args.order_number), args.page)
+    order, warning = get_fresh_order(customer=context.customer, number=args.order_number)
+    return with_warning(describe_order(order, args.page), warning)
 
 
 def describe_line(order: Order, reference: str, line: Line, paid: Decimal | None) -> Data:
@@ -112,7 +123,7 @@ def describe_order(order: Order, page: int) -> Result:
 def track_shipment(context: Context, args: OrderInput) -> Result:
     """Show where an order's parcels are, with their tracking events, newest first. The customer is shown a timeline.
     No parcels means that none is on record. It gives no delivery date, so promise none. Not for items or amounts."""
-    order = selectors.get_order(customer=context.customer, number=args.order_number)
+    order, warning = get_fresh_order(customer=context.customer, number=args.order_number)
     unreachable = carriers.refresh(order)
     parcels = list(order.shipments.prefetch_related("events"))
     order.refresh_from_db(fields=["status"])
@@ -127,7 +138,8 @@ def track_shipment(context: Context, args: OrderInput) -> Result:
         "parcels": [describe_parcel(parcel, warnings[parcel.pk]) for parcel in parcels],
         **page_of("events", events, args.page),
     }
-    return Result(data, [parcel_card(order, parcel) | {"hint": warnings[parcel.pk]} for parcel in parcels])
+    cards: list[Card] = [parcel_card(order, parcel) | {"hint": warnings[parcel.pk]} for parcel in parcels]
+    return with_warning(Result(data, cards), warning)
 
 
 def out_of_date(parcel: Shipment) -> str:

@@ -4,6 +4,8 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.changes import CHANGES
 from orders.changes.base import Change
+from support_bot.chat.fresh_orders import refresh_before_change
+from support_bot.tools.orders import with_warning
 from support_bot.tools.registry import TOOLS, Context, Result, Tool, description_of
 
 NOTHING_YET = (
@@ -18,9 +20,10 @@ FOR_STAFF = (
 
 
 def propose(context: Context, change: Change) -> Result:
+    warning = refresh_before_change(context.customer, change)
     terms = change.check(context.customer)
     status = FOR_STAFF if terms.by_staff else NOTHING_YET
-    return Result({"status": status, "terms": terms.as_data()}, proposal=(change, terms))
+    return with_warning(Result({"status": status, "terms": terms.as_data()}, proposal=(change, terms)), warning)
 
 
 def offer_as_tool(change: type[Change]) -> None:

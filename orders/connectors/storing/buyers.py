@@ -6,7 +6,6 @@ from datetime import datetime
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from orders.bulk import insert
 from orders.connectors.base import Unreadable
 from orders.connectors.storing.merge import merged_address
 from orders.exporting import Data, customer_data
@@ -26,7 +25,7 @@ def lock_customers(ids: Iterable[str]) -> dict[str, Customer]:
     ids = sorted(set(ids))
     rows = Customer.objects.filter(pk__in=ids)
     missing = set(ids) - set(rows.values_list("pk", flat=True))
-    insert(Customer, [{"id": pk} for pk in sorted(missing)], key=["id"], update=["id"])
+    Customer.objects.bulk_create([Customer(pk=pk) for pk in sorted(missing)], ignore_conflicts=True)
     locked = rows.order_by("pk").select_for_update(no_key=True).prefetch_related("payment_methods")
     return {customer.pk: customer for customer in locked}
 
@@ -85,7 +84,7 @@ def merge_matched_customers() -> None:
     while match := BuyerMatch.objects.first():
         with transaction.atomic():
             pair = Customer.objects.filter(pk__in=[match.customer_id, match.buyer_id])
-            locked = {each.pk: each for each in pair.order_by("pk").select_for_update()}
+            locked = {each.pk: each for each in pair.order_by("pk").select_for_update(no_key=True)}
             customer, buyer = locked.get(match.customer_id), locked.get(match.buyer_id)
             if customer and buyer and is_same_person(customer, buyer):
                 merge_into(customer, buyer)
@@ -109,6 +108,8 @@ def merge_into(customer: Customer, buyer: Customer) -> None:
     merged = merged_customer(customer_data(buyer), customer_data(customer), is_newer=False)
     save_customers({buyer.pk: buyer}, {buyer.pk: merged})
     customer.history.update(customer=buyer)
+    customer.shop_writes.update(customer=buyer)
+    customer.shop_writes.update(customer=buyer)
     ImportConflict.objects.filter(customer=customer).update(customer=buyer)
     customer.delete()
     if customer.user_id:

@@ -41,8 +41,7 @@ class BasicModel:
                 for call in needed.values()
             ]
             return Reply(Message("assistant", calls), "tool_use")
-        if self.caveat:
-            answers.append(self.caveat)
+        answers += [session.shop_warning, self.caveat]
         return Reply(Message("assistant", [text_block("\n\n".join(dict.fromkeys(filter(None, answers))))]), "end_turn")
 
 

@@ -103,6 +103,7 @@ class Session:
         self.earlier = messages[:start]
         self.exchanges = exchanges_in(self.earlier)
         self.last = self.exchanges[-1]
+        self.shop_warning = ""  # The latest, from a result that the connected shop could not confirm.
 
     def call(self, tool: str, **arguments: object) -> Any:
         if self.is_visitor and tool not in self.tools | {"offer_choices", "try_help"}:
@@ -113,9 +114,12 @@ class Session:
         if result.get("is_error"):
             raise ToolFailed(result["content"])
         try:
-            return json.loads(result["content"])
+            data = json.loads(result["content"])
         except ValueError:
             raise ToolFailed(_("There is too much here for me to read. Please ask for a person.")) from None
+        if isinstance(data, dict):
+            self.shop_warning = data.get("shop_warning", self.shop_warning)
+        return data
 
     def order_discussed(self) -> str | None:
         """The order last looked at, unless a list has been shown since."""

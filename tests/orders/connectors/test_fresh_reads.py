@@ -1,0 +1,82 @@
+import threading
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from orders.connectors import fresh
+from orders.connectors.base import ShopUnavailable
+from orders.connectors.sync import sync
+from orders.models import Order
+from support_bot.chat.fresh_orders import SEARCHES
+from tests.helpers import Chat
+from tests.shops.memory import live, shop_order  # noqa: F401
+
+
+@pytest.fixture
+def site(request):
+    site = request.getfixturevalue("live")
+    site.put("5001")
+    sync(site)
+    site.calls.clear()
+    return site
+
+
+def age():
+    Order.objects.exclude(shop_id=None).update(read_at=timezone.now() - timedelta(hours=2, minutes=1))
+
+
+def test_only_an_old_copy_is_read_again(site):
+    site.edit("5001", status="shipped")
+    assert "being prepared" in Chat("2").say("What is the status of order 5001?")
+    assert ("order", "5001") not in site.calls
+    age()
+    assert "has shipped" in Chat("2").say("What is the status of order 5001?")
+
+
+def test_an_order_placed_a_moment_ago_is_found(site):
+    site.put("5002")
+    assert "5002" in Chat("2").say("What is the status of order 5002?")
+    site.put("5003")
+    assert "#5003" in Chat("2").client.get("/api/v1/order-list").text
+
+
+def test_searches_are_limited_and_never_show_another_buyers_order(site):
+    site.read_newest_orders = lambda customer: site.called("newest") or [shop_order("5002", {"id": "7"})]
+    chat = Chat("2")
+    for _ in range(SEARCHES + 2):
+        assert "5002" not in chat.client.get("/api/v1/order-list").text
+    assert len(site.calls) == SEARCHES
+
+
+def test_a_button_proposes_on_what_the_shop_has_now(site):
+    site.edit("5001", status="shipped")
+    age()
+    assert Chat("2").propose("cancel_order", order_number="5001", reason="x").status_code == 400
+
+
+def test_so_does_a_tool(site, model):
+    site.edit("5001", status="shipped")
+    age()
+    model.will_call("cancel_order", order_number="5001", reason="x")
+    (chat := Chat("2")).say("Cancel it.")
+    assert ("order", "5001") in site.calls and not chat.actions
+
+
+def test_when_the_shop_is_down_the_answer_says_how_old_it_is(site):
+    def fail(call):
+        raise ShopUnavailable("HTTP 502")
+
+    site.before_call, chat = fail, Chat("2")
+    age()
+    assert "2 hours ago" in chat.say("What is the status of order 5001?").replace("\xa0", " ")
+    assert "2\xa0hours ago" in chat.cards[-1]["hint"]
+
+
+def test_a_shop_that_hangs_is_left_alone(site, monkeypatch):
+    monkeypatch.setattr(fresh, "SECONDS_TO_ANSWER", 0.2)
+    ended, chat = threading.Event(), Chat("2")
+    site.before_call = lambda call: ended.wait(10)
+    hints = [chat.client.get("/api/v1/order-list").json()["hint"] for _ in range(2)]
+    ended.set()
+    assert all("cannot be reached" in hint for hint in hints) and len(site.calls) == 1
