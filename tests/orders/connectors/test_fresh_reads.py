@@ -26,17 +26,20 @@ def age():
     Order.objects.exclude(shop_id=None).update(read_at=timezone.now() - timedelta(hours=2, minutes=1))
 
 
-def test_only_an_old_copy_is_read_again(site):
-    site.edit("5001", status="shipped")
-    assert "being prepared" in Chat("2").say("What is the status of order 5001?")
-    assert ("order", "5001") not in site.calls
-    age()
-    assert "has shipped" in Chat("2").say("What is the status of order 5001?")
+def test_only_an_old_copy_is_read_again(site, model):
+    site.edit("5001", total="18.00")
+    for total in ("20.00", "18.00"):
+        model.will_call("get_order", order_number="5001")
+        (chat := Chat("2")).say("Show my order.")
+        assert [fact["value"] for fact in chat.cards[0]["facts"] if fact.get("is_total")] == [f"${total}"]
+        age()
 
 
-def test_an_order_placed_a_moment_ago_is_found(site):
+def test_an_order_placed_a_moment_ago_is_found(site, model):
     site.put("5002")
-    assert "5002" in Chat("2").say("What is the status of order 5002?")
+    model.will_call("get_order", order_number="5002")
+    (chat := Chat("2")).say("Show my new order.")
+    assert chat.cards[0]["order_number"] == "#5002"
     site.put("5003")
     assert "#5003" in Chat("2").client.get("/api/v1/order-list").text
 
