@@ -82,10 +82,10 @@ def call(method: str, path: str, query: Data | None = None, body: Data | None = 
         raise ShopUnavailable(message % {"url": response.headers.get("Location", "").partition("?")[0][:200]})
     with suppress(ValueError, RecursionError):
         answer = response.json()
-    code = str(answer.get("code", "")) if isinstance(answer, dict) and "id" not in answer else ""
+    code = str(answer.get("code", "")) if isinstance(answer, dict) and "message" in answer else ""
     if response.is_success and answer is not None and not code:
         return answer, response.headers
-    said = strip_tags(str(answer.get("message", code)))[:300] if isinstance(answer, dict) else not_the_api()
+    said = strip_tags(str(answer["message"]))[:300] if code and isinstance(answer, dict) else not_the_api()
     reason = _("WooCommerce answered HTTP %(status)d: %(message)s") % {"status": status, "message": said}
     if method != "GET" and (code == REFUND_REFUSED or (code and status in (400, 401, 403, 404))):
         raise Forbidden(reason) if status in (401, 403) else ShopRefused(reason)

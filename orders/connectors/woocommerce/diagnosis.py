@@ -22,8 +22,8 @@ def check_writing() -> Finding:
 
 
 def check_webhooks(url: str) -> Finding:
-    if not settings.WOOCOMMERCE_WEBHOOK_SECRET or not url:
-        advice = _("Set WOOCOMMERCE_WEBHOOK_SECRET and SUPPORT_PUBLIC_URL.")
+    if not settings.WOOCOMMERCE_WEBHOOK_SECRET:
+        advice = _("Set WOOCOMMERCE_WEBHOOK_SECRET.")
         return Finding("warning", _("Without webhooks, changes in WooCommerce take a few minutes to arrive."), advice)
     if topics := webhooks.faulty(url):
         message = _("These WooCommerce webhooks are missing or switched off: %(topics)s.")

@@ -6,6 +6,7 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from orders.changes.terms import Unit
+from orders.changes.units import price_difference
 from orders.connectors.base import ShopOrder, ShopRefused, Write
 from orders.connectors.woocommerce import client
 from orders.connectors.woocommerce.addresses import is_same_state, shipping_fields
@@ -35,12 +36,8 @@ def untaxed_fee(name: str, amount: Decimal) -> Data:
     return {"name": name, "total": str(amount), "tax_status": "none"}
 
 
-def save(order: ShopOrder, write: Write, fields: Data, total: Decimal) -> None:
-    path = f"orders/{order.id}"
-    saved = client.send("PUT", path, fields | {"meta_data": [{"key": WRITE_KEY, "value": write.key}]})
-    # Tax is rounded line by line, so the total can come out a coin away from the agreed one.
-    if drift := total - number(saved["total"]):
-        client.send("PUT", path, {"fee_lines": [untaxed_fee(_("Adjustment to the agreed total"), drift)]})
+def save(order: ShopOrder, write: Write, fields: Data) -> None:
+    client.send("PUT", f"orders/{order.id}", fields | {"meta_data": [{"key": WRITE_KEY, "value": write.key}]})
 
 
 def change_address(order: ShopOrder, write: Write) -> None:
@@ -48,7 +45,7 @@ def change_address(order: ShopOrder, write: Write) -> None:
         raise ShopRefused(_("WooCommerce would work out a different tax for the order."))
     shipping = shipping_fields(order.native, write.terms.address)
     require_same_tax(order.native, shipping)
-    save(order, write, {"shipping": shipping}, number(order.native["total"]))
+    save(order, write, {"shipping": shipping})
 
 
 def without(line: Data, units: list[Unit], currency: str) -> Data:
@@ -86,20 +83,35 @@ def replacements(line: Data, units: list[Unit], all_units: list[Unit], currency:
     return lines
 
 
+def rounding(order: Data, line: Data, units: list[Unit], written: list[Data]) -> Decimal:
+    """Tax is rounded line by line, so the new lines can come to a coin more or less than was agreed."""
+    taxed_by = {tax["id"] for tax in line["taxes"] if number(tax["total"])}
+    rates = [number(each.get("rate_percent")) / 100 for each in order["tax_lines"] if each["rate_id"] in taxed_by]
+
+    def with_tax(each: Data) -> Decimal:
+        amount = number(each.get("total"))
+        return amount + sum(round_money(amount * rate, order["currency"]) for rate in rates)
+
+    if with_tax(line) != charged(line):  # The shop works it out another way. Staff are told if the total is off.
+        return ZERO
+    return charged(line) + price_difference(units) - sum(map(with_tax, written))
+
+
 def change_lines(order: ShopOrder, write: Write) -> None:
-    terms, currency, total = write.terms, order.record["currency"], number(order.native["total"])
-    assert terms.total is not None
-    require_same_tax(order.native)
-    fields: Data = {"line_items": []}
-    for line, units in units_by_line(order, terms.units):
-        fields["line_items"] += [without(line, units, currency), *replacements(line, units, terms.units, currency)]
-    saving = number(order.record["total"]) - terms.total
-    if not order.native.get("date_paid_gmt"):
-        total -= saving
-    elif saving < 0:
+    units, currency = write.terms.units, order.record["currency"]
+    saving = -price_difference(units) if order.native.get("date_paid_gmt") else ZERO
+    if saving < 0:
         raise ShopRefused(_("The change needs a further payment."))
-    elif saving:
+    require_same_tax(order.native)
+    lines, fees, drift = [], [], ZERO
+    for line, alike in units_by_line(order, units):
+        written = [without(line, alike, currency), *replacements(line, alike, units, currency)]
+        lines += written
+        drift += rounding(order.native, line, alike, written)
+    if drift:
+        fees.append(untaxed_fee(_("Rounding"), drift))
+    if saving:
         # The total is WooCommerce's only record of what was paid, and its cap on refunds. So it has to stay.
         mark = {"meta_data": [{"key": OWED_BACK, "value": write.key}]}
-        fields["fee_lines"] = [untaxed_fee(_("Paid for items that were changed or removed"), saving) | mark]
-    save(order, write, fields, total)
+        fees.append(untaxed_fee(_("Paid for items that were changed or removed"), saving) | mark)
+    save(order, write, {"line_items": lines, "fee_lines": fees})
