@@ -127,17 +127,22 @@ def tax_on(line: Data) -> Decimal:
 
 def goods_and_totals(order: Data) -> Data:
     """Shopify's current figures drop what was sent back. The shop format keeps it, and lists the return beside it."""
-    currency, cancelled, adds_tax = order["presentmentCurrencyCode"], is_cancelled(order), not order["taxesIncluded"]
+    currency, adds_tax = order["presentmentCurrencyCode"], not order["taxesIncluded"]
     shipped: Counter[str] = Counter()
     for parcel in parcels_of(order):
         for item in parcel["fulfillmentLineItems"]:
             shipped[item["lineItem"]["id"]] += item["quantity"] or 0
-    total = amount(order["totalPriceSet" if cancelled else "currentTotalPriceSet"])
-    tax = amount(order["totalTaxSet" if cancelled else "currentTotalTaxSet"] or {"presentmentMoney": {"amount": 0}})
+    # If units have been sent back and none removed, the first figures still hold, and need no rounded shares added.
+    as_placed = is_cancelled(order) or (
+        any(line["currentQuantity"] < line["quantity"] for line in order["lineItems"])
+        and all(shipped[line["id"]] + line["unfulfilledQuantity"] >= line["quantity"] for line in order["lineItems"])
+    )
+    total = amount(order["totalPriceSet" if as_placed else "currentTotalPriceSet"])
+    tax = amount(order["totalTaxSet" if as_placed else "currentTotalTaxSet"] or {"presentmentMoney": {"amount": 0}})
     lines, discount = [], ZERO
     for line in order["lineItems"]:
         ordered, price, sent = line["quantity"], amount(line["originalUnitPriceSet"]), shipped[line["id"]]
-        current = ordered if cancelled else line["currentQuantity"]
+        current = ordered if as_placed else line["currentQuantity"]
         if not (quantity := min(ordered, max(current, sent + line["unfulfilledQuantity"]))):
             continue
         charged = max(ZERO, price * ordered - discount_on(line) + (tax_on(line) if adds_tax else ZERO))
@@ -163,7 +168,7 @@ def goods_and_totals(order: Data) -> Data:
         "total": str(total),
         "discount": str(discount),
         "tax": str(tax if adds_tax else ZERO),
-        "shipping_fee": str(amount(order["totalShippingPriceSet" if cancelled else "currentShippingPriceSet"])),
+        "shipping_fee": str(amount(order["totalShippingPriceSet" if as_placed else "currentShippingPriceSet"])),
     }
 
 
