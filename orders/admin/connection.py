@@ -20,11 +20,10 @@ RECORDS_ON_A_PAGE = 50
 class ShopConnectionAdmin(ReadOnly, admin.ModelAdmin):
     """There is one connection, so its page stands in for the list."""
 
+    fields = ["name"]
+
     def has_module_permission(self, request: HttpRequest) -> bool:
         return connected_shop() is not None and super().has_module_permission(request)
-
-    def get_fields(self, request: HttpRequest, obj: object = None) -> list[str]:
-        return ["name"]
 
     def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
         may_sync = request.user.has_perm("orders.change_shopconnection")
