@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from orders.connectors.base import ShopOrder, ShopRefused, Write
 from orders.connectors.shopify.client import Client
 from orders.connectors.shopify.records import amount, settled
+from orders.connectors.shopify.returns import complete_before_refund
 from orders.exporting import Data
 from orders.importing.ledger import sum_of
 from orders.pricing import ZERO
@@ -66,6 +67,8 @@ def ours(order: ShopOrder, write: Write) -> Data | None:
 def refund(client: Client, order: ShopOrder, write: Write) -> None:
     # Shopify forgets a key after a day, so the note carries it too.
     if not (made := ours(order, write)):
+        if write.follows == "accept_return":
+            complete_before_refund(client, order, write)
         details = {
             "orderId": order.native["id"],
             "currency": order.record["currency"],

@@ -54,29 +54,36 @@ def under_review(order: ShopOrder, write: Write) -> Data:
 
 
 def accept(client: Client, order: ShopOrder, write: Write) -> None:
-    """Three steps. Another try begins at the first that Shopify does not show as done."""
+    """The approval is the decision. If what follows it is cut off, the refund begins by finishing that."""
     found = under_review(order, write)
-    if write.terms.declined or found.get("status") not in ("REQUESTED", "OPEN"):
+    if write.terms.declined or found.get("status") != "REQUESTED":
         raise ShopRefused(_("Shopify has no open return of just these items."))
-    status = found["status"]
-    if status == "REQUESTED":
-        client.mutate("ApproveReturn", id=found["id"])
-    # No unit can have been processed before the approval.
-    counted = "quantity" if status == "REQUESTED" else "unprocessedQuantity"
-    items = [{"id": item["id"], "quantity": item[counted]} for item in found["returnLineItems"] if item[counted]]
+    client.mutate("ApproveReturn", id=found["id"])
     try:
-        if items:
-            processed = client.mutate("ProcessReturn", input={"returnId": found["id"], "returnLineItems": items})
-            status = processed["return"]["status"]
-        if status != "CLOSED":
-            client.mutate("CloseReturn", id=found["id"])
+        complete(client, found, counted="quantity")  # No unit can have been processed before the approval.
     except ShopRefused as refusal:
         # It is approved by now, and a refusal would say that nothing was written.
         raise ShopUnavailable(str(refusal)) from refusal
 
 
+def complete(client: Client, approved: Data, *, counted: str) -> None:
+    """Take its units off the order, or Shopify would show the refund as money that the buyer owes."""
+    items = [{"id": item["id"], "quantity": item[counted]} for item in approved["returnLineItems"] if item[counted]]
+    if items:
+        processed = client.mutate("ProcessReturn", input={"returnId": approved["id"], "returnLineItems": items})
+        if processed["return"]["status"] == "CLOSED":
+            return
+    client.mutate("CloseReturn", id=approved["id"])
+
+
+def complete_before_refund(client: Client, order: ShopOrder, write: Write) -> None:
+    alike = [each for each in returns_of(order.native) if sorted(returned_skus(order.native, each)) == skus_in(write)]
+    if approved := next((each for each in alike if each["status"] == "OPEN"), None):
+        complete(client, approved, counted="unprocessedQuantity")
+
+
 def is_accepted(order: ShopOrder, write: Write) -> bool:
-    return under_review(order, write).get("status") == "CLOSED"
+    return under_review(order, write).get("status") in ("OPEN", "CLOSED")
 
 
 def reject(client: Client, order: ShopOrder, write: Write) -> None:
