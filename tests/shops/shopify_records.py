@@ -209,6 +209,7 @@ class Fulfillment(Record):
             "deliveredAt": stamp(self.delivered),
             "estimatedDeliveryAt": None,
             "inTransitAt": None,
+            "requiresShipping": True,
             "location": shop.LOCATION,
             "trackingInfo": [tracking] if self.tracking else [],
             "events": connection([event] if self.delivered else []),
@@ -349,7 +350,9 @@ class Order(Record):
 
     @property
     def tax_rate(self):
-        return TAX.get((self.address or {}).get("provinceCode"), ZERO)
+        """A street may have a rate of its own."""
+        address = self.address or {}
+        return TAX.get(address.get("address1"), TAX.get(address.get("provinceCode"), ZERO))
 
     @property
     def sent(self):
