@@ -14,7 +14,7 @@ from tests.shops.memory import live, shop_order  # noqa: F401
 
 
 @pytest.fixture
-def site(request):
+def site(shop, request):
     site = request.getfixturevalue("live")
     site.put("5001")
     sync(site)

@@ -28,7 +28,7 @@ PARCEL = {"tracking_number": "1Z9", "carrier": "UPS"}
 
 
 @pytest.fixture
-def site(request):
+def site(shop, request):
     return request.getfixturevalue("live")
 
 
