@@ -116,13 +116,13 @@ class Client:
         self.last_cost: Data = {}
 
     def query(self, operation: str, **variables: object) -> Data:
-        """Personal fields that Shopify withholds are null."""
+        """Personal fields that Shopify withholds are null, and `withheld` says whether there are any."""
         answer = self.send(operation, variables)
         errors = [error for error in answer.get("errors") or [] if not is_withheld(error)]
         if errors or not answer.get("data"):
             raise ShopUnavailable(_("Shopify says: %(reason)s") % {"reason": messages(answer.get("errors") or [])})
         data: Data = answer["data"]
-        return data
+        return data | {"withheld": bool(answer.get("errors"))}
 
     def mutate(self, operation: str, **variables: object) -> Data:
         answer = self.send(operation, variables)

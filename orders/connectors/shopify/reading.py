@@ -10,7 +10,9 @@ from orders.connectors.base import Batch, Cursor, Reference, ShopOrder, Unreadab
 from orders.connectors.shopify.client import Client, digits, gid, quoted
 from orders.connectors.shopify.records import customer_record, product_record, shop_order
 from orders.connectors.shopify.skus import Skus
+from orders.database import release_connection
 from orders.exporting import Data
+from orders.models import Order
 
 # Search lags, so what changed this shortly before a reading is read again by the next.
 OVERLAP = timedelta(minutes=10)
@@ -102,8 +104,13 @@ class Reading:
         return True
 
     def order(self, shop_id: str) -> ShopOrder | None:
-        if not (order := self.client.query("Order", id=gid("Order", shop_id))["order"]):
+        answer = self.client.query("Order", id=gid("Order", shop_id))
+        if not (order := answer["order"]):
             return None
+        if answer["withheld"] and not order["customer"] and not order["email"]:
+            # A guest is known only by their address, so without it the order would be taken from them.
+            order["email"] = Order.objects.filter(shop_id=shop_id).values_list("customer__email", flat=True).first()
+            release_connection()
         lines = self.client.whole(order, "lineItems", "MoreLines")
         for parcel in order["fulfillments"]:
             self.client.whole(parcel, "events", "MoreEvents")
