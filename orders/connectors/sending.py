@@ -83,8 +83,9 @@ def try_once(shop: Connector, write: ShopWrite) -> None:
         after_refusal(shop, write, str(refusal), is_first=is_first)
         return
     except ShopUnavailable as error:
-        # A shop that says when to come back has turned the request away.
-        wait = timedelta(seconds=error.retry_after) or AFTER_NO_ANSWER
+        # A shop that says when to come back has most likely turned the request away. For money, that is not enough.
+        was_turned_away = error.retry_after and write.change != ShopWrite.REFUND
+        wait = timedelta() if was_turned_away else AFTER_NO_ANSWER
         unclaimed_since(write).update(in_flight_until=timezone.now() + wait)
         raise
     # The shop has taken it, so it is not sent again even if it is slow to show.

@@ -56,8 +56,9 @@ def report_change(conversation: Conversation, proposal: Proposal, write: ShopWri
         outcome = "\n".join([_("Sorry, staff have declined this change."), note])
         close_proposal(conversation, proposal, Proposal.Status.REFUSED, outcome)
     elif write.status == Status.REFUSED:
-        if write.order:
-            conversation.add_turn(Author.SYSTEM, card=order_card(write.customer.orders.get(pk=write.order.pk)))
+        # The shop may have given the order to another buyer.
+        if order := write.customer.orders.filter(pk__in=[write.order_id]).first():
+            conversation.add_turn(Author.SYSTEM, card=order_card(order))
         refuse(conversation, proposal, write.reason)
     elif write.change == ShopWrite.REFUND:
         close_proposal(conversation, proposal, Proposal.Status.WITH_STAFF, refund_in_words(write))
