@@ -18,6 +18,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='order',
             name='shop_id',
-            field=models.CharField(editable=False, max_length=200, null=True, unique=True),
+            field=models.CharField(blank=True, editable=False, max_length=200, null=True, unique=True),
         ),
     ]

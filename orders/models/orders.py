@@ -34,7 +34,7 @@ class Order(Imported):
     delivered_at = models.DateTimeField(_("delivered"), null=True, blank=True)
     address = models.JSONField(_("delivery address"), null=True, blank=True)
     # Set for an order that a connector has read: the shop's own ID, and when the latest reading began.
-    shop_id = models.CharField(max_length=200, null=True, unique=True, editable=False)
+    shop_id = models.CharField(max_length=200, null=True, blank=True, unique=True, editable=False)
     read_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
