@@ -28,6 +28,10 @@ class ShopUnavailable(Exception):
         self.retry_after = retry_after
 
 
+class ShopFailed(ShopUnavailable):
+    """The shop's own code broke on this request. If other requests work, one record is to blame."""
+
+
 class ShopRefused(Exception):
     """The shop said no, or the change turns out to need a person. Nothing was written."""
 
@@ -45,6 +49,7 @@ class ShopOrder:
     buyer: Data
     can_refund: bool = False  # Whether its gateway can pay money back.
     native: Data = field(default_factory=dict)  # The shop's answer, for the connector's own writes. It is not stored.
+    is_delivery_presumed: bool = False  # The shop says only that it has shipped, and enough time has passed.
 
 
 @dataclass(frozen=True)
@@ -130,7 +135,11 @@ class Connector(ABC):
         return terms.change in self.changes
 
     def has_landed(self, order: ShopOrder, write: Write) -> bool:
-        """Whether an earlier try has done it. For a refund, any doubt counts as yes."""
+        """Whether an earlier try has done it. Yes is told to the customer, and no lets it be sent again.
+
+        So a refund has landed only once its money has moved. While that is unclear, raise `ShopUnavailable`: nothing
+        is sent meanwhile, and staff take over if it stays so. Refunds that others have made are judged by the caller.
+        """
         raise NotImplementedError
 
     def apply(self, order: ShopOrder, write: Write) -> None:
@@ -138,4 +147,4 @@ class Connector(ABC):
         raise NotImplementedError
 
     def leave_note(self, order: ShopOrder, write: Write, text: str) -> None:  # noqa: B027
-        """For the shop's staff alone, and once for a write however often this is called."""
+        """Once for a write, however often it is called. It is meant for staff, but Shopify may show it to the buyer."""

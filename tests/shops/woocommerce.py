@@ -172,7 +172,7 @@ class WooShop(ThreadingHTTPServer):
         for line in order["line_items"] if given.get("api_restock", True) else []:
             self.hold_stock(line, max(0, line["held"] - units.get(line["id"], 0)))
         lines = [{"quantity": -n, "meta_data": marks(_refunded_item_id=str(line))} for line, n in units.items()]
-        made = {"id": next(self.ids), "amount": given["amount"], "line_items": lines}
+        made = {"id": next(self.ids), "amount": given["amount"], "line_items": lines, "refunded_payment": pays}
         self.refunds[key].insert(0, made | {"meta_data": given.get("meta_data", [])})
         self.touch(key, status=order["status"] if left else "refunded")
         return 201, self.refunds[key][0], {}

@@ -1,17 +1,15 @@
 """The one write that moves money."""
 
 from collections import Counter
-from datetime import datetime
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from orders.connectors.base import ShopOrder, ShopRefused, Write
+from orders.connectors.base import ShopOrder, ShopRefused, ShopUnavailable, Write
 from orders.connectors.shopify.client import Client
 from orders.connectors.shopify.records import amount, settled
 from orders.connectors.shopify.returns import complete_before_refund
 from orders.exporting import Data
-from orders.importing.ledger import sum_of
 from orders.pricing import ZERO
 
 FAILED = ("FAILURE", "ERROR")
@@ -56,8 +54,12 @@ def lines_for(order: ShopOrder, write: Write) -> list[Data]:
     return lines
 
 
-def has_failed(made: Data) -> bool:
-    return any(each["status"] in FAILED for each in made["transactions"]["nodes"])
+def is_pending(transactions: list[Data]) -> bool:
+    return any(each["status"] not in ("SUCCESS", *FAILED) for each in transactions)
+
+
+def is_paid(transactions: list[Data]) -> bool:
+    return {each["status"] for each in transactions} == {"SUCCESS"}
 
 
 def ours(order: ShopOrder, write: Write) -> Data | None:
@@ -67,6 +69,9 @@ def ours(order: ShopOrder, write: Write) -> Data | None:
 def refund(client: Client, order: ShopOrder, write: Write) -> None:
     # Shopify forgets a key after a day, so the note carries it too.
     if not (made := ours(order, write)):
+        # The ledger has only what is settled, so nothing has yet judged whether that is the same money.
+        if is_pending(refunds_of(order)):
+            raise ShopRefused(_("Another refund of this order is still pending. Check whether this one is owed too."))
         if write.follows == "accept_return":
             complete_before_refund(client, order, write)
         details = {
@@ -77,14 +82,13 @@ def refund(client: Client, order: ShopOrder, write: Write) -> None:
             "transactions": transactions_for(order, write),
         }
         made = client.mutate("Refund", input=details, key=write.key)["refund"]
-    if has_failed(made):
+    transactions = made["transactions"]["nodes"]
+    if not (is_paid(transactions) or is_pending(transactions)):
         raise ShopRefused(_("The payment gateway turned down the refund, or a part of it. Check the order in Shopify."))
 
 
 def is_refunded(order: ShopOrder, write: Write) -> bool:
-    if made := ours(order, write):
-        return not has_failed(made)
-    # Staff may have paid it in Shopify meanwhile.
-    has_grown = sum_of("refund", order.record["payments"]) > sum_of("refund", write.before.get("payments", []))
-    pending = [each["processedAt"] for each in refunds_of(order) if each["status"] != "SUCCESS"]
-    return has_grown or any(not at or datetime.fromisoformat(at) >= write.first_tried_at for at in pending)
+    transactions = made["transactions"]["nodes"] if (made := ours(order, write)) else []
+    if is_pending(transactions):
+        raise ShopUnavailable(_("The refund is still pending at the payment gateway."))
+    return is_paid(transactions)

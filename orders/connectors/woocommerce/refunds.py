@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from orders.connectors.base import ShopOrder, ShopRefused, Write
+from orders.connectors.base import ShopOrder, ShopRefused, ShopUnavailable, Write
 from orders.connectors.woocommerce import client
 from orders.connectors.woocommerce.editing import units_by_line
 from orders.connectors.woocommerce.fields import WRITE_KEY, charged, meta, number
@@ -19,8 +19,13 @@ def refund_has_landed(order: ShopOrder, write: Write) -> bool:
     """Our mark is saved only after the gateway answers, so a new refund of the same amount with none may be ours."""
     earlier = [entry for entry in write.before.get("payments", []) if entry["kind"] == "refund"]
     known = sum(number(entry["amount"]) == write.amount for entry in earlier)
-    marks = [meta(each).get(WRITE_KEY) for each in order.native["refunds"] if number(each["amount"]) == write.amount]
-    return write.key in marks or None in marks[known:]
+    alike = [each for each in order.native["refunds"] if number(each["amount"]) == write.amount]
+    marked = [each for each in order.native["refunds"] if meta(each).get(WRITE_KEY) == write.key]
+    candidates = marked or [each for each in alike[known:] if WRITE_KEY not in meta(each)]
+    is_paid = any(each.get("refunded_payment") for each in candidates)
+    if candidates and not is_paid:
+        raise ShopUnavailable(_("WooCommerce lists the refund, but not as paid by the payment gateway."))
+    return is_paid
 
 
 def refunded_lines(order: ShopOrder, write: Write, amount: Decimal) -> list[Data]:

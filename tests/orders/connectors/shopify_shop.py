@@ -44,3 +44,8 @@ def let_time_pass():
         deliver_all()
         deliver_all()  # An early try, which must wait for the request before it.
         ShopWrite.objects.exclude(in_flight_until=None).update(in_flight_until=timezone.now() - timedelta(seconds=1))
+
+
+def give_up_waiting():
+    ShopWrite.objects.exclude(give_up_at=None).update(give_up_at=timezone.now())
+    deliver_all()

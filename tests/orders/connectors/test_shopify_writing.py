@@ -4,8 +4,8 @@ import pytest
 
 from orders.models import Return, ShopWrite
 from tests.helpers import Chat, Staff, deliver_all, exported
-from tests.orders.connectors.shopify_shop import connected_shopify, let_time_pass, sync
-from tests.shops.shopify_records import HOME, TAX, now
+from tests.orders.connectors.shopify_shop import connected_shopify, give_up_waiting, let_time_pass, sync
+from tests.shops.shopify_records import HOME, TAX, OrderTransaction, now
 
 NEXT_DOOR = {"name": "Ada Byron", "line1": "2 New Road", "city": "Fresno", "region": "CA", "postal_code": "93650"}
 NEXT_DOOR |= {"country": "US", "phone": HOME["phone"]}
@@ -141,12 +141,64 @@ def test_a_refund_is_in_the_buyers_currency(shopify, order):
     assert order.refunded == 60
 
 
-@pytest.mark.parametrize(("outcome", "result"), [("FAILURE", "by_hand"), ("PENDING", "done")])
-def test_a_refund_that_the_gateway_has_not_paid_is_not_sent_again(shopify, order, outcome, result):
-    shopify.refund_status, shopify.faults["refundCreate"] = outcome, "lost"
+@pytest.mark.parametrize("faults", [{}, {"refundCreate": "lost"}])
+@pytest.mark.parametrize("outcome", ["FAILURE", "PENDING"])
+def test_a_refund_that_the_gateway_has_not_paid_goes_to_staff_and_is_not_sent_again(shopify, order, outcome, faults):
+    shopify.refund_status = outcome
+    shopify.faults |= faults
     confirm(shopify, "cancel_order")
     let_time_pass()
+    give_up_waiting()
+    assert (writes()[-1], shopify.calls.count("refundCreate")) == (("refund", "by_hand"), 1)
+
+
+@pytest.mark.parametrize(("outcome", "result"), [("SUCCESS", "done"), ("FAILURE", "by_hand")])
+def test_a_pending_refund_waits_for_the_gateway(shopify, order, outcome, result):
+    shopify.refund_status = "PENDING"
+    confirm(shopify, "cancel_order")
+    let_time_pass()
+    assert writes()[-1] == ("refund", "applying")
+    order.transactions[-1].status = outcome
+    let_time_pass()
     assert (writes()[-1], shopify.calls.count("refundCreate")) == (("refund", result), 1)
+
+
+def refund_in_shopify(order, amount, status):
+    payment = order.transactions[0]
+    order.transactions.append(OrderTransaction(order, "REFUND", Decimal(amount), status, payment.gateway, payment))
+
+
+def test_a_refund_with_staff_is_closed_once_it_is_no_longer_pending(shopify, order):
+    shopify.refund_status = "PENDING"
+    confirm(shopify, "cancel_order")
+    let_time_pass()
+    give_up_waiting()
+    assert "still pending" in ShopWrite.objects.get(status="by_hand").reason
+    order.transactions[-1].status = "SUCCESS"
+    order.updated = now()
+    sync()
+    assert (writes()[-1], shopify.calls.count("refundCreate")) == (("refund", "done"), 1)
+
+
+def test_nothing_is_paid_while_a_refund_that_staff_made_is_pending(shopify, order, settings):
+    settings.SUPPORT_AUTO_REFUND_UP_TO = 0
+    confirm(shopify, "remove_order_items", skus=["FLASK-WHITE"])
+    deliver_all()
+    refund_in_shopify(order, 22, "PENDING")
+    refund = ShopWrite.objects.get(status="to_approve")
+    Staff("sue", "Supervisor").client.post(f"/admin/requests/{refund.pk}/", {"act": "approve"})
+    let_time_pass()
+    assert (writes()[-1], shopify.calls.count("refundCreate")) == (("refund", "by_hand"), 0)
+
+
+@pytest.mark.parametrize(("theirs", "result", "paid"), [("SUCCESS", "done", 60), ("PENDING", "by_hand", 0)])
+def test_a_small_refund_by_staff_is_not_taken_for_ours(shopify, order, theirs, result, paid):
+    confirm(shopify, "cancel_order")
+    shopify.faults["refundCreate"] = 502
+    deliver_all()
+    refund_in_shopify(order, 5, theirs)
+    let_time_pass()
+    assert (writes()[-1], order.refunded) == (("refund", result), paid)
 
 
 def test_money_that_came_by_bank_is_paid_back_by_hand(shopify, order):

@@ -9,6 +9,7 @@ from orders.connectors import writing
 from orders.connectors.woocommerce.addresses import is_same_state
 from orders.models import Return, ShopWrite
 from tests.helpers import Chat, deliver_all, exported
+from tests.orders.connectors.shopify_shop import give_up_waiting, let_time_pass
 from tests.orders.connectors.woocommerce.helpers import sync
 from tests.shops.woocommerce import KETTLE, LARGE, MEDIUM, SMALL, ago
 
@@ -60,6 +61,37 @@ def test_an_unmarked_refund_after_a_lost_answer_is_taken_for_ours(woo, order):
     woo.after = die_before_marking
     assert confirm("remove_order_items", skus=["SOCKS-M"]) == ["done", "done"]
     assert woo.paid_back == ["6.43"]
+
+
+@pytest.fixture
+def slow_refund(woo, order):
+    """The request times out while its refund is listed and the gateway has yet to answer."""
+
+    def time_out(request):
+        if is_refund(request):
+            woo.refund(1, {"amount": request.json["amount"], "api_refund": False})
+            return 504, "", {}
+        return None
+
+    woo.before = time_out
+    assert confirm("remove_order_items", skus=["SOCKS-M"]) == ["done", "applying"]
+    woo.before = lambda request: None
+    return ShopWrite.objects.filter(change="refund")
+
+
+@pytest.mark.parametrize(("is_paid", "result"), [(True, "done"), (False, "by_hand")])
+def test_a_listed_refund_is_made_only_once_the_gateway_has_paid(woo, slow_refund, is_paid, result):
+    woo.refunds[1][0]["refunded_payment"] = is_paid
+    let_time_pass()
+    give_up_waiting()
+    assert (slow_refund.get().status, len(woo.sent("POST", "refunds"))) == (result, 1)
+
+
+def test_a_listed_refund_that_is_then_declined_goes_to_staff(woo, slow_refund):
+    woo.refunds[1].clear()
+    woo.declines = True
+    let_time_pass()
+    assert (slow_refund.get().status, woo.paid_back) == ("by_hand", [])
 
 
 def test_an_earlier_refund_of_the_same_amount_is_not_taken_for_ours(woo):
@@ -144,7 +176,7 @@ def test_an_accepted_return_is_refunded_by_line_and_counted_once(woo):
     assert confirm("request_return", skus=["SOCKS-M"]) == ["done"]
     request = Return.objects.get()
     with transaction.atomic():
-        writing.begin_review(request, terms_of_accepting(request), accept=True, actor=Actor("staff:sue"))
+        writing.begin_review(request, terms_of_accepting(request), accept=True, actor=Actor.staff("sue"))
     deliver_all()
     sync()
     [sent] = woo.sent("POST", "refunds")
