@@ -1,5 +1,10 @@
+from contextlib import suppress
 from dataclasses import dataclass
+from ipaddress import ip_address
 from typing import Literal
+from urllib.parse import urlsplit
+
+from django.utils.translation import gettext as _
 
 
 @dataclass(frozen=True)
@@ -9,3 +14,17 @@ class Finding:
     level: Literal["ok", "warning", "error"]
     text: str
     advice: str = ""
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        address = ip_address(host)
+        return address.is_loopback or address.is_unspecified
+    return host.rstrip(".").split(".")[-1] == "localhost"
+
+
+def local_webhooks(url: str) -> Finding | None:
+    if not is_loopback(urlsplit(url).hostname or ""):
+        return None
+    text = _("The shop's webhooks go to %(url)s, which no other machine can reach.") % {"url": url}
+    return Finding("warning", text, _("Set SUPPORT_PUBLIC_URL, and run the sync_shop command."))

@@ -2,13 +2,16 @@
 
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import partial
 
+from django.core.cache import cache
 from django.utils import timezone
-from django.utils.translation import gettext as _
+from redis import RedisError
 
-from orders.connectors.base import Batch, Connector, Reference, ShopUnavailable
+from orders.connectors.base import Batch, Connector, Reference
 from orders.connectors.reading import calling, read_record
 from orders.connectors.storing import store
 from orders.database import release_connection
@@ -17,8 +20,9 @@ from orders.models import Order
 logger = logging.getLogger(__name__)
 FRESH_FOR = timedelta(minutes=1)
 SECONDS_TO_ANSWER = 4
-# After a time-out, the next questions are answered at once from our copy.
+# After a time-out, the next questions are answered at once from our copy. Syncs and webhooks go on.
 SECONDS_LEFT_ALONE = 10
+IS_SLOW = "shop-is-slow"
 READERS = ThreadPoolExecutor(16, thread_name_prefix="fresh-read")
 
 
@@ -38,10 +42,21 @@ def read_newest_orders(shop: Connector, customer_id: str) -> bool:
 
 
 def read_in_time(shop: Connector, read: Callable[[], Batch]) -> Batch | None:
+    with suppress(RedisError):
+        if cache.get(IS_SLOW):
+            return None
     read_at = timezone.now()
     try:
         with calling(shop):
-            batch = within_the_limit(read)
+            answer = READERS.submit(read_and_release, read)
+            batch = answer.result(SECONDS_TO_ANSWER)
+    except TimeoutError:
+        logger.warning("The shop did not answer in time for a customer.")
+        with suppress(RedisError):
+            cache.set(IS_SLOW, True, SECONDS_LEFT_ALONE)
+        if not answer.cancel():
+            answer.add_done_callback(partial(store_late, read_at=read_at))
+        return None
     except Exception as error:  # Whatever went wrong, the customer can still be answered from our copy.
         logger.warning("The shop could not be read for a customer: %r", error)
         return None
@@ -49,16 +64,17 @@ def read_in_time(shop: Connector, read: Callable[[], Batch]) -> Batch | None:
     return batch
 
 
-def within_the_limit(read: Callable[[], Batch]) -> Batch:
-    def read_and_release() -> Batch:
-        try:
-            return read()
-        finally:
-            release_connection()
-
-    answer = READERS.submit(read_and_release)
+def read_and_release(read: Callable[[], Batch]) -> Batch:
     try:
-        return answer.result(SECONDS_TO_ANSWER)
-    except TimeoutError:
-        answer.cancel()
-        raise ShopUnavailable(_("The shop did not answer in time."), retry_after=SECONDS_LEFT_ALONE) from None
+        return read()
+    finally:
+        release_connection()
+
+
+def store_late(answer: Future[Batch], *, read_at: datetime) -> None:
+    """It is too late for this question, but not for the next."""
+    try:
+        if not answer.exception():
+            store(answer.result(), read_at=read_at)
+    finally:
+        release_connection()

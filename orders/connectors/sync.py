@@ -14,7 +14,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from orders.connectors import connected_shop
-from orders.connectors.base import Batch, Connector, Reference, ShopRefused, ShopUnavailable
+from orders.connectors.base import Batch, Connector, Reference, ShopFailed, ShopRefused, ShopUnavailable
 from orders.connectors.lease import AlreadySyncing, leased
 from orders.connectors.reading import calling, connection_of, read_record
 from orders.connectors.storing import store, strike_off
@@ -89,8 +89,12 @@ def read_unreadable(shop: Connector, *, tried_before: datetime) -> None:
     waiting = UnreadableRecord.objects.filter(tried_at__lt=tried_before)
     for row in waiting.order_by("tried_at")[:UNREADABLE_TRIED_AGAIN]:
         read_at = timezone.now()
-        with calling(shop):
-            batch = read_record(shop, Reference(cast(Literal["order", "product", "customer"], row.kind), row.shop_id))
+        reference = Reference(cast(Literal["order", "product", "customer"], row.kind), row.shop_id)
+        try:
+            with calling(shop):
+                batch = read_record(shop, reference)
+        except ShopFailed as error:  # The shop's lists were read a moment ago, so it is not down.
+            batch = Batch(unreadable={reference: str(error)})
         store(batch, read_at=read_at)
         if row.kind == "order" and batch == Batch():  # The shop no longer shows it.
             strike_off(row.kind, [row.shop_id], read_at)

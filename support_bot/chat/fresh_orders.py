@@ -62,6 +62,6 @@ def last_synced(shop: Connector) -> datetime | None:
 
 def out_of_date(read_at: datetime | None) -> str:
     if not read_at:
-        return _("The shop's system cannot be reached at the moment, so recent orders may be missing.")
-    message = _("The shop's system cannot be reached at the moment. These details were last checked %(age)s ago.")
+        return _("The shop's system could not be checked just now, so recent orders may be missing.")
+    message = _("The shop's system could not confirm these details just now. They were last checked %(age)s ago.")
     return message % {"age": timesince(read_at, depth=1)}

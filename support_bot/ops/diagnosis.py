@@ -1,9 +1,7 @@
 """Tries the configuration and reports what to fix, as data for the `doctor` command to show."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -16,7 +14,7 @@ from orders.connectors import configured_shops, connected_shop, only_one_shop
 from orders.connectors.reading import connection_of
 from orders.connectors.sync import describe
 from orders.connectors.webhooks import webhook_url
-from orders.findings import Finding
+from orders.findings import Finding, is_loopback
 from orders.models import UnreadableRecord
 from support_bot.assistant.prompts import system_prompt
 from support_bot.help.embeddings import encode
@@ -150,12 +148,9 @@ def review_settings() -> Iterator[Finding]:
         yield warning(_("Set SUPPORT_SHOP_NAME, or customers will see the demo shop's name."))
     if is_loopback(urlsplit(settings.SUPPORT_PUBLIC_URL).hostname or ""):
         yield warning(_("Set SUPPORT_PUBLIC_URL, or links in e-mail will not work."))
+    if connected_shop() and not settings.SUPPORT_IDENTITY_SECRET:
+        yield warning(_("Set SUPPORT_IDENTITY_SECRET, or signing in to your shop will not sign buyers in to the chat."))
+    if connected_shop() and not settings.SUPPORT_WIDGET_ORIGINS:
+        yield warning(_("Set SUPPORT_WIDGET_ORIGINS, or the chat cannot be shown on your shop's pages."))
     if 0 < len(settings.SUPPORT_IDENTITY_SECRET) < 32:
         yield warning(_("SUPPORT_IDENTITY_SECRET should be at least 32 characters long."))
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        address = ip_address(host)
-        return address.is_loopback or address.is_unspecified
-    return host.rstrip(".").split(".")[-1] == "localhost"

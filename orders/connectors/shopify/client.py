@@ -11,7 +11,7 @@ import httpx2
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from orders.connectors.base import ShopRefused, ShopUnavailable
+from orders.connectors.base import ShopFailed, ShopRefused, ShopUnavailable
 from orders.exporting import Data
 
 API_VERSION = "2026-10"
@@ -100,7 +100,8 @@ def body_of(response: httpx2.Response) -> Data:
         return body
     reason = (body.get("errors") or body.get("error")) if isinstance(body, dict) else None
     wait = response.headers.get("Retry-After", "").partition(".")[0]
-    raise ShopUnavailable(
+    failure = ShopFailed if response.status_code == 500 and not wait else ShopUnavailable
+    raise failure(
         _("Shopify answered with HTTP %(status)s: %(reason)s")
         % {"status": response.status_code, "reason": str(reason or response.reason_phrase)[:300]},
         retry_after=int(wait) if wait.isdecimal() else 0,
@@ -120,7 +121,8 @@ class Client:
         answer = self.send(operation, variables)
         errors = [error for error in answer.get("errors") or [] if not is_withheld(error)]
         if errors or not answer.get("data"):
-            raise ShopUnavailable(_("Shopify says: %(reason)s") % {"reason": messages(answer.get("errors") or [])})
+            failure = ShopFailed if "INTERNAL_SERVER_ERROR" in map(code_of, errors) else ShopUnavailable
+            raise failure(_("Shopify says: %(reason)s") % {"reason": messages(answer.get("errors") or [])})
         data: Data = answer["data"]
         return data | {"withheld": bool(answer.get("errors"))}
 

@@ -9,7 +9,7 @@ from orders.connectors.base import ShopUnavailable
 from orders.connectors.shopify.client import Client, is_withheld
 from orders.connectors.shopify.reading import granted_scopes
 from orders.connectors.shopify.webhooks import missing_topics
-from orders.findings import Finding
+from orders.findings import Finding, local_webhooks
 
 SCOPES = ("write_orders", "write_order_edits", "write_returns", "read_customers", "read_products")
 
@@ -20,7 +20,7 @@ def findings(client: Client, webhook_url: str) -> Iterator[Finding]:
         yield Finding("ok", _("Shopify accepts the app's credentials."))
         yield from check_scopes(scopes)
         yield from check_personal_data(client)
-        yield check_webhooks(client, webhook_url)
+        yield local_webhooks(webhook_url) or check_webhooks(client, webhook_url)
     except ShopUnavailable as error:
         advice = _("Check SHOPIFY_SHOP and the app's credentials, and that the app is installed in this shop.")
         yield Finding("error", str(error), advice)

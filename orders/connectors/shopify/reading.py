@@ -6,13 +6,11 @@ from datetime import UTC, datetime, timedelta
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.connectors.base import Batch, Cursor, Reference, ShopOrder, Unreadable
+from orders.connectors.base import Batch, Cursor, Reference, ShopFailed, ShopOrder, Unreadable
 from orders.connectors.shopify.client import Client, digits, gid, quoted
 from orders.connectors.shopify.records import customer_record, product_record, shop_order
 from orders.connectors.shopify.skus import Skus
-from orders.database import release_connection
 from orders.exporting import Data
-from orders.models import Order
 
 # Search lags, so what changed this shortly before a reading is read again by the next.
 OVERLAP = timedelta(minutes=10)
@@ -47,7 +45,11 @@ class Reading:
             batch = Batch(cursor=cursor | {"orders": since}, remaining=remaining)
             for node in answer["page"]["nodes"]:
                 self.client.leave_reserve()
-                self.add_order(batch, digits(node["id"]))
+                try:
+                    self.add_order(batch, digits(node["id"]))
+                except ShopFailed as error:
+                    self.client.query("CountOrders", search=updated_since(start))  # In an outage, this raises too.
+                    batch.unreadable[Reference("order", digits(node["id"]))] = str(error)
             yield batch
 
     def changed(self, operation: str, since: str) -> Iterator[tuple[Data, str]]:
@@ -107,10 +109,6 @@ class Reading:
         answer = self.client.query("Order", id=gid("Order", shop_id))
         if not (order := answer["order"]):
             return None
-        if answer["withheld"] and not order["customer"] and not order["email"]:
-            # A guest is known only by their address, so without it the order would be taken from them.
-            order["email"] = Order.objects.filter(shop_id=shop_id).values_list("customer__email", flat=True).first()
-            release_connection()
         lines = self.client.whole(order, "lineItems", "MoreLines")
         for parcel in order["fulfillments"]:
             self.client.whole(parcel, "events", "MoreEvents")

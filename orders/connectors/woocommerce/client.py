@@ -1,5 +1,6 @@
 """Calls to the REST API, with every failure turned into one of the protocol's exceptions."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,14 +15,15 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 from django.utils.translation import gettext as _
 
-from orders.connectors.base import ShopRefused, ShopUnavailable
+from orders.connectors.base import ShopFailed, ShopRefused, ShopUnavailable
 from orders.exporting import Data
 
 PAGE_SIZE = 100
 READ_TIMEOUT = httpx2.Timeout(30, connect=5)
 WRITE_TIMEOUT = httpx2.Timeout(60, connect=5)  # A refund waits for the gateway.
 REFUND_REFUSED = "woocommerce_rest_cannot_create_order_refund"  # It comes with HTTP 500.
-NO_ROUTE = "rest_no_route"
+# A security or maintenance plug-in may answer 404 too, with a code of its own.
+NOT_THERE = re.compile(r"rest_no_route|(woocommerce_rest|wc_user|rest_setting)_\w*invalid\w*")
 
 
 class Missing(ShopUnavailable):
@@ -29,7 +31,7 @@ class Missing(ShopUnavailable):
 
     def __init__(self, reason: str, code: str) -> None:
         super().__init__(reason)
-        self.is_deleted = code != NO_ROUTE
+        self.is_deleted = code.endswith("_invalid_id")
 
 
 class Forbidden(ShopRefused):
@@ -89,9 +91,10 @@ def call(method: str, path: str, query: Data | None = None, body: Data | None = 
     reason = _("WooCommerce answered HTTP %(status)d: %(message)s") % {"status": status, "message": said}
     if method != "GET" and (code == REFUND_REFUSED or (code and status in (400, 401, 403, 404))):
         raise Forbidden(reason) if status in (401, 403) else ShopRefused(reason)
-    if code and status == 404:
+    if status == 404 and NOT_THERE.fullmatch(code):
         raise Missing(reason, code)
-    raise ShopUnavailable(reason, retry_after=seconds_to_wait(response))
+    wait = seconds_to_wait(response)
+    raise ShopFailed(reason) if status == 500 and not wait else ShopUnavailable(reason, retry_after=wait)
 
 
 def not_the_api() -> str:

@@ -27,16 +27,7 @@ class WooCommerce(Connector):
         return paging.read_since(cursor)
 
     def read(self, reference: Reference) -> Batch:
-        kind = f"{reference.kind}s"
-        try:
-            record = client.get(f"{kind}/{int(reference.id)}")
-        except client.Missing as error:
-            if not error.is_deleted:
-                raise
-            return Batch(gone=[reference])
-        if record.get("type") == "variation":
-            return self.read(Reference("product", str(record["parent_id"])))
-        return Reader().batch(kind, [record])
+        return Reader().one(reference)
 
     def read_order(self, shop_id: str) -> ShopOrder | None:
         batch = self.read(reference := Reference("order", shop_id))

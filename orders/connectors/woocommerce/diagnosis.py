@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from orders.connectors.base import ShopRefused, ShopUnavailable
 from orders.connectors.woocommerce import client, webhooks
-from orders.findings import Finding
+from orders.findings import Finding, local_webhooks
 
 
 def check_writing() -> Finding:
@@ -40,7 +40,7 @@ def diagnose(webhook_url: str) -> Iterator[Finding]:
             client.get_page(path, per_page=1, _fields="id")
         yield Finding("ok", _("The WooCommerce key reads orders, products and customers."))
         yield check_writing()
-        yield check_webhooks(webhook_url)
+        yield local_webhooks(webhook_url) or check_webhooks(webhook_url)
     except ShopUnavailable as error:
         advice = _(
             "Check WOOCOMMERCE_URL, the key and its secret. WordPress must see HTTPS, and have permalinks switched on."

@@ -91,6 +91,10 @@ def status_of(order: Data, *, is_partly_sent: bool, is_tracked: bool) -> str:
     return "paid" if name == "on-hold" and status == "unpaid" and order.get("date_paid_gmt") else str(status)
 
 
+def is_said_to_be_delivered(order: Data) -> bool:
+    return bool(settings.SUPPORT_SHOP_STATUSES.get(order["status"]) == "delivered")
+
+
 def has_had_time_to_arrive(order: Data, *, is_tracked: bool) -> bool:
     sent = datetime.fromisoformat(f"{order.get('date_completed_gmt') or order['date_modified_gmt']}Z")
     return timezone.now() - sent > (IN_TRANSIT_IF_TRACKED if is_tracked else IN_TRANSIT)
@@ -125,6 +129,9 @@ def returns_in(order: Data, refunds: list[Data], skus: dict[int, str]) -> list[D
 
 
 def line_record(order: Data, line: Data, sku: str, shipped: Counter[int] | None) -> Data:
+    if not isinstance(line["quantity"], int) or line["quantity"] < 0 or charged(line) < 0:
+        message = _('The line "%(name)s" needs a whole quantity, and neither that nor its price may be negative.')
+        raise Unreadable(message % {"name": text(line["name"])})
     # The list price is stated as the catalogue states it, so that a swap compares like with like.
     listed = number(line["subtotal"]) + (number(line["subtotal_tax"]) if order.get("prices_include_tax") else 0)
     quantity, options = line["quantity"], options_of(line)

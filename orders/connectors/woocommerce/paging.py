@@ -8,11 +8,12 @@ So the pages are read from the last to the first, and whatever changes meanwhile
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from math import ceil
+from typing import Literal
 
 from django.utils import timezone
 from pydantic import BaseModel
 
-from orders.connectors.base import Batch, Cursor
+from orders.connectors.base import Batch, Cursor, Reference, ShopFailed
 from orders.connectors.woocommerce import client
 from orders.connectors.woocommerce.reading import Reader
 from orders.exporting import Data
@@ -21,6 +22,11 @@ from orders.exporting import Data
 OVERLAP = timedelta(minutes=2)
 # Lists leave out the bin unless they are asked for it.
 LISTS = (("products", "any"), ("products", "trash"), ("customers", ""), ("orders", "any"), ("orders", "trash"))
+KINDS: dict[str, Literal["order", "product", "customer"]] = {
+    "orders": "order",
+    "products": "product",
+    "customers": "customer",
+}
 
 
 class Place(BaseModel):
@@ -52,14 +58,14 @@ def pages_in(records: int) -> int:
     return ceil(records / client.PAGE_SIZE)
 
 
-def next_records(place: Place) -> list[Data]:
+def next_records(place: Place, **only: str) -> list[Data]:
     """Read one page, and move `place` past it. Its `page` is 0 once the list is finished."""
     kind = LISTS[place.step][0]
     if kind == "customers" and place.since:
         # This list has no filter by date. Older accounts come with their orders and by webhook.
-        newest = client.get_page(kind, role="all", orderby="id", order="desc").records
+        newest = client.get_page(kind, role="all", orderby="id", order="desc", **only).records
         return [each for each in newest if (each.get("date_modified_gmt") or "9") > as_filter(place.since)]
-    page = client.get_page(kind, page=place.page or 1, **query_for(place))
+    page = client.get_page(kind, page=place.page or 1, **query_for(place), **only)
     place.next_since = place.next_since or min(page.at, timezone.now()) - OVERLAP
     if not place.page:
         if page.total <= len(page.records):
@@ -77,8 +83,13 @@ def next_records(place: Place) -> list[Data]:
 def read_since(cursor: Cursor) -> Iterator[Batch]:
     place, reader = Place.model_validate(cursor), Reader()
     while True:
-        kind = LISTS[place.step][0]
-        batch = reader.batch(kind, next_records(place))
+        kind, start = LISTS[place.step][0], place.model_copy()
+        try:
+            batch = reader.batch(kind, next_records(place))
+        except ShopFailed:
+            place = start
+            listed = next_records(place, _fields="id,date_modified_gmt")
+            batch = reader.one_by_one([Reference(KINDS[kind], str(each["id"])) for each in listed])
         if kind == "orders":
             batch.remaining = min(place.total, place.page * client.PAGE_SIZE)
         if not place.page:

@@ -6,17 +6,26 @@ from contextlib import contextmanager, suppress
 from decimal import Decimal
 from functools import cached_property
 
+from django.conf import settings
+from django.core.cache import cache
 from django.utils.translation import gettext as _
+from redis import RedisError
 
-from orders.connectors.base import Batch, Reference, ShopOrder, Unreadable
+from orders.connectors.base import Batch, Reference, ShopFailed, ShopOrder, Unreadable
 from orders.connectors.woocommerce import client
 from orders.connectors.woocommerce.fields import entries, full_name, given, number, text
-from orders.connectors.woocommerce.order_records import has_fulfilments, method_of, order_record
+from orders.connectors.woocommerce.order_records import (
+    has_fulfilments,
+    is_said_to_be_delivered,
+    method_of,
+    order_record,
+)
 from orders.connectors.woocommerce.skus import Skus
 from orders.exporting import Data
 from orders.money import round_money
 
 GRAMS = {"g": Decimal(1), "kg": Decimal(1000), "oz": Decimal("28.3495"), "lbs": Decimal("453.592")}
+SECONDS_TO_KEEP_GATEWAYS = 300
 
 
 @contextmanager
@@ -44,7 +53,15 @@ class Reader:
 
     @cached_property
     def refunding_gateways(self) -> set[str]:
-        gateways = client.get_all("payment_gateways", _fields="id,method_supports")
+        """Kept between readings, so that a waiting customer is spared the request."""
+        key = f"gateways:{settings.WOOCOMMERCE_URL}"
+        gateways = None
+        with suppress(RedisError):
+            gateways = cache.get(key)
+        if gateways is None:
+            gateways = list(client.get_all("payment_gateways", _fields="id,method_supports"))
+            with suppress(RedisError):
+                cache.set(key, gateways, SECONDS_TO_KEEP_GATEWAYS)
         return {gateway["id"] for gateway in gateways if "refunds" in entries(gateway.get("method_supports"))}
 
     @cached_property
@@ -59,6 +76,39 @@ class Reader:
 
     def batch(self, kind: str, records: list[Data]) -> Batch:
         return {"orders": self.orders, "products": self.products, "customers": self.customers}[kind](records)
+
+    def one(self, reference: Reference) -> Batch:
+        kind = f"{reference.kind}s"
+        try:
+            record = client.get(f"{kind}/{int(reference.id)}")
+        except client.Missing as error:
+            if not error.is_deleted:
+                raise
+            return Batch(gone=[reference])
+        if record.get("type") == "variation":
+            return self.one(Reference("product", str(record["parent_id"])))
+        return self.batch(kind, [record])
+
+    def one_by_one(self, references: list[Reference]) -> Batch:
+        """Finds the records that the shop breaks on, and reads the rest."""
+        batch = Batch()
+        for reference in references:
+            try:
+                found = self.one(reference)
+            except ShopFailed as error:
+                self.require_a_working_shop(reference)
+                found = Batch(unreadable={reference: str(error)})
+            batch.orders += found.orders
+            batch.products += found.products
+            batch.customers += found.customers
+            batch.gone += found.gone
+            batch.unreadable |= found.unreadable
+        return batch
+
+    def require_a_working_shop(self, failed: Reference) -> object:
+        """Asks for what all such records need. If that fails too, the fault is not this record's."""
+        client.get_page(f"{failed.kind}s", per_page=1, _fields="id")
+        return self.refunding_gateways if failed.kind == "order" else (self.currency, self.grams_per_unit)
 
     def region(self, country: str, state: str) -> str:
         """People know `TX`, but not WooCommerce's own codes, such as `CN2` for Beijing."""
@@ -128,6 +178,7 @@ class Reader:
             record=record | given(customer=buyer["id"], address=self.address(order)),
             buyer=buyer | given(payment_methods=[method] if method else None),
             can_refund=bool(order.get("date_paid_gmt")) and order.get("payment_method") in self.refunding_gateways,
+            is_delivery_presumed=record["status"] == "delivered" and not is_said_to_be_delivered(order),
             native=order | {"refunds": refunds},
         )
 

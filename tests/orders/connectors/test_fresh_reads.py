@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -7,7 +8,7 @@ from django.utils import timezone
 from orders.connectors import fresh
 from orders.connectors.base import ShopUnavailable
 from orders.connectors.sync import sync
-from orders.models import Order
+from orders.models import Order, ShopConnection
 from support_bot.chat.fresh_orders import SEARCHES
 from tests.helpers import Chat
 from tests.shops.memory import live, shop_order  # noqa: F401
@@ -76,10 +77,14 @@ def test_when_the_shop_is_down_the_answer_says_how_old_it_is(site):
     assert "2\xa0hours ago" in chat.cards[-1]["hint"]
 
 
-def test_a_shop_that_hangs_is_left_alone(site, monkeypatch):
+def test_customers_leave_a_slow_shop_alone_while_syncs_go_on_and_its_late_answer_is_kept(site, monkeypatch):
     monkeypatch.setattr(fresh, "SECONDS_TO_ANSWER", 0.2)
+    monkeypatch.setattr(fresh, "READERS", ThreadPoolExecutor(1))
     ended, chat = threading.Event(), Chat("2")
-    site.before_call = lambda call: ended.wait(10)
+    site.read_newest_orders = lambda customer: site.called("newest") or (ended.wait(10) and [shop_order("5002")])
     hints = [chat.client.get("/api/v1/order-list").json()["hint"] for _ in range(2)]
+    assert all("could not confirm" in hint for hint in hints) and len(site.calls) == 1
+    assert not ShopConnection.objects.get().paused_until
     ended.set()
-    assert all("cannot be reached" in hint for hint in hints) and len(site.calls) == 1
+    fresh.READERS.shutdown()
+    assert Order.objects.filter(shop_id="5002").exists()

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 from django.core.management import CommandError
 
-from orders.models import Order
+from orders.models import Order, UnreadableRecord
 from tests.helpers import exported
 from tests.orders.connectors.shopify_shop import connected_shopify, sync
 from tests.shops.shopify_records import now
@@ -183,7 +183,28 @@ def test_a_throttled_query_is_sent_again_once_its_cost_has_been_restored(shopify
     assert (shopify.throttled, Order.objects.count()) == (1, 1)
 
 
-@pytest.mark.parametrize(("fault", "cause"), [("INTERNAL_SERVER_ERROR", "Internal"), (402, "402"), ("lost", "answer")])
+@pytest.mark.parametrize("fault", ["INTERNAL_SERVER_ERROR", 500])
+def test_an_order_that_shopify_breaks_on_is_listed_and_stops_no_other(shopify, fault):
+    for _ in range(3):
+        shopify.add_order(shopify.ada, {shopify.white: 1}, days_old=3)
+    for _ in range(2):  # In its page, and then when it is tried again.
+        shopify.faults["order"] = fault
+        sync()
+        assert (Order.objects.count(), UnreadableRecord.objects.count()) == (2, 1)
+    sync()
+    assert (Order.objects.count(), UnreadableRecord.objects.count()) == (3, 0)
+
+
+def test_an_outage_in_the_middle_of_a_page_blames_no_order(shopify):
+    for _ in range(2):
+        shopify.add_order(shopify.ada, {shopify.white: 1}, days_old=3)
+    shopify.faults["order"] = lambda: shopify.faults.update(order=500, ordersCount=500)
+    with pytest.raises(CommandError, match="500"):
+        sync()
+    assert not UnreadableRecord.objects.exists()
+
+
+@pytest.mark.parametrize(("fault", "cause"), [(402, "402"), ("lost", "answer")])
 def test_a_failure_is_named_and_is_not_taken_for_a_missing_order(shopify, fault, cause):
     shopify.add_order(shopify.ada, {shopify.white: 1}, days_old=3)
     shopify.faults["order"] = fault
