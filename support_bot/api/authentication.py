@@ -16,7 +16,7 @@ from orders.errors import Refused
 from orders.models import Customer
 from orders.text import storable
 from support_bot.chat import tokens
-from support_bot.chat.shop_customers import ShopClaims, find_customer_id
+from support_bot.chat.shop_customers import ShopClaims, find_customer_id, is_clashing
 from support_bot.models import Identity, VerifiedSession
 
 CLOCK_SKEW_SECONDS = 5
@@ -75,6 +75,8 @@ def optional_text(claim: object) -> str:
 @lru_cache(maxsize=4096)
 def remembered_customer_id(claims: ShopClaims, minute: int) -> str:
     """Looked up once a minute, which keeps a poll at one query."""
+    if is_clashing(claims):
+        raise NotSignedIn(_("This ID may be another customer's here. Staff can settle that under Shop connection."))
     return find_customer_id(claims)
 
 

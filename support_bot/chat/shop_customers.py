@@ -3,7 +3,11 @@
 import json
 from typing import NamedTuple
 
-from orders.models import Customer
+from django.utils import timezone
+
+from orders.connectors import connected_shop
+from orders.connectors.storing import buyers, list_for_staff
+from orders.models import Customer, UnreadableRecord
 
 
 class ShopClaims(NamedTuple):
@@ -13,7 +17,7 @@ class ShopClaims(NamedTuple):
 
     @property
     def needs_look_up(self) -> bool:
-        return "@" in self.sub or bool(self.verified_email)
+        return "@" in self.sub or bool(self.verified_email) or connected_shop() is not None
 
 
 def find_customer_id(claims: ShopClaims) -> str:
@@ -27,6 +31,19 @@ def find_customer_id(claims: ShopClaims) -> str:
     if claims.verified_email and len(owners := ids.filter(email__iexact=claims.verified_email)[:2]) == 1:
         return owners[0]
     return claims.sub.lower() if is_address else claims.sub
+
+
+def is_clashing(claims: ShopClaims) -> bool:
+    """Whether a file may have given the connected shop's ID to someone else. Once listed, the sync asks the shop."""
+    customer = Customer.objects.filter(pk=claims.sub).first() if connected_shop() else None
+    if not customer or not buyers.may_be_someone_else(customer):
+        return False
+    if UnreadableRecord.objects.filter(kind="customer", shop_id=customer.pk).exists():
+        return True
+    # No sync has met a buyer who has yet to order.
+    if is_unlike := buyers.is_unlike(customer, claims.name, claims.verified_email):
+        list_for_staff("customer", customer.pk, str(buyers.Clash(customer.pk)), timezone.now())
+    return is_unlike
 
 
 def ensure_customer(customer_id: str, claims: ShopClaims) -> Customer:

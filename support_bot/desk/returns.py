@@ -15,6 +15,7 @@ from orders.changes.base import Actor, lock_customer
 from orders.changes.terms import Terms
 from orders.connectors import connected_shop, writing
 from orders.connectors.outcomes import tell_listeners
+from orders.connectors.storing.merge import ON_DECIDED_IN_THE_SHOP
 from orders.models import Return
 from orders.money import format_money
 from orders.pricing import ZERO
@@ -36,7 +37,7 @@ def review_return(
     declined: Collection[int] = (),
 ) -> None:
     conversation = conversation_about(lock_customer(request.order.customer_id).pk, request.conversation_id)
-    actor = Actor.staff(user.get_username(), conversation.pk if conversation else None)
+    actor = actor_for(user, conversation.pk if conversation else None)
     if connected_shop():
         fresh = Return.objects.get(pk=request.pk)
         terms = terms_of_review(fresh, accept=accept, settled=settled, refund=refund, reason=reason, declined=declined)
@@ -51,6 +52,26 @@ def review_return(
     with translation.override(conversation.language):
         text = decision_in_words(request, terms, settled=settled)
         conversation.add_turn(Author.SYSTEM, text, card=return_card(request, terms), staff=user)
+    tell_customer_later(conversation)
+
+
+def actor_for(user: User, conversation_id: UUID | None) -> Actor:
+    refund_limit = None if user.has_perm("support_bot.approve_refund") else ZERO
+    return Actor.staff(user.get_username(), conversation_id, refund_limit)
+
+
+@transaction.atomic
+def report_decided_in_the_shop(request: Return) -> None:
+    """Only to the customer who asked here. The order may have been given to another buyer since."""
+    if not request.conversation_id:
+        return
+    asked_here = Return.objects.filter(pk=request.pk, conversation_id=request.conversation_id)
+    customer = lock_customer(request.order.customer_id)
+    if not asked_here.exists() or not (conversation := conversation_about(customer.pk, request.conversation_id)):
+        return
+    terms = Terms(change=f"request_{request.kind}", order_number=request.order.number, currency=request.order.currency)
+    with translation.override(conversation.language):
+        conversation.add_turn(Author.SYSTEM, verdict_in_words(request, terms), card=return_card(request, terms))
     tell_customer_later(conversation)
 
 
@@ -94,3 +115,6 @@ def decision_in_words(request: Return, terms: Terms, *, settled: bool) -> str:
     elif request.status == Return.Status.ACCEPTED and not settled and not terms.movements:
         lines.append(_("Nothing to pay or refund"))
     return "\n".join([*lines, *note_in_words(terms)])
+
+
+ON_DECIDED_IN_THE_SHOP.append(report_decided_in_the_shop)

@@ -9,8 +9,8 @@ from django.db import DataError, IntegrityError, transaction
 from pydantic import ValidationError
 
 from orders.connectors.base import Batch, Unreadable
-from orders.connectors.outcomes import close_refunds_made_in_the_shop
-from orders.connectors.storing.buyers import store_customers
+from orders.connectors.outcomes import close_settled_tasks
+from orders.connectors.storing.buyers import Clash, store_customers
 from orders.connectors.storing.orders import remove_orders, store_orders
 from orders.connectors.storing.products import store_products, withdraw_products
 from orders.models import UnreadableRecord
@@ -27,7 +27,7 @@ def store(batch: Batch, *, read_at: datetime) -> None:
     store_each("product", store_products, {str(each.get("id")): each for each in batch.products}, read_at)
     store_each("customer", store_customers, {str(each.get("id")): each for each in batch.customers}, read_at)
     store_each("order", store_orders, {each.id: each for each in batch.orders}, read_at)
-    close_refunds_made_in_the_shop([each.id for each in batch.orders])
+    close_settled_tasks([each.id for each in batch.orders])
     for kind, remove in (("product", withdraw_products), ("order", remove_orders)):
         store_each(kind, remove, {each.id: each.id for each in batch.gone if each.kind == kind}, read_at)
     for reference in batch.gone:
@@ -50,6 +50,8 @@ def store_each(
             if len(some) == 1:
                 reason = explain(error, quote=False) if isinstance(error, ValidationError) else str(error)
                 list_for_staff(kind, next(iter(some)), reason, read_at)
+                if isinstance(error, Clash):  # This is what keeps the buyer from signing in as them.
+                    list_for_staff("customer", error.customer_id, reason, read_at)
                 continue
             for shop_id, record in some.items():
                 store_each(kind, write, {shop_id: record}, read_at)

@@ -11,13 +11,26 @@ from orders.connectors.storing.merge import merged_address
 from orders.exporting import Data, customer_data
 from orders.importing.importer import as_data
 from orders.importing.rows import only, write_customers
-from orders.models import BuyerMatch, Customer, ImportConflict
+from orders.models import BuyerMatch, Customer, ImportConflict, UnreadableRecord
 from orders.records import CustomerRecord
 from orders.text import fold
 
 DETAILS = ("name", "email", "phone", "address")
 # Each is given a customer and the buyer that they turned out to be, both locked, and moves what it keeps for them.
 ON_MERGE: list[Callable[[Customer, Customer], None]] = []
+
+
+class Clash(Unreadable):
+    """A file from another system may have used a buyer's ID for someone else, whose orders the buyer must not get."""
+
+    def __init__(self, customer_id: str) -> None:
+        reason = _(
+            "The customer %(id)s here may be another person than in the shop, and cannot sign in. If they are the "
+            "same, give them the shop's name and e-mail address here. If not, export and erase them here, and "
+            "import them under another ID."
+        )
+        super().__init__(reason % {"id": customer_id})
+        self.customer_id = customer_id
 
 
 def lock_customers(ids: Iterable[str]) -> dict[str, Customer]:
@@ -68,15 +81,34 @@ def differ(ours: str, theirs: str) -> bool:
     return bool(ours and theirs) and fold(ours) != fold(theirs)
 
 
+def agree(ours: str, theirs: str) -> bool:
+    return bool(ours and theirs) and fold(ours) == fold(theirs)
+
+
+def is_unlike(customer: Customer, name: str, email: str) -> bool:
+    """One of the two differs, and the other does not speak for them. A blank is no agreement."""
+    pairs = [(customer.name, name), (customer.email, email)]
+    return any(differ(*pair) for pair in pairs) and not any(agree(*pair) for pair in pairs)
+
+
+def may_be_someone_else(customer: Customer) -> bool:
+    """Whether the ID came from elsewhere, and the shop has yet to bear it out. An address is its owner's anywhere."""
+    if customer.read_at or "@" in customer.pk:
+        return False
+    if shop_ids := set(customer.orders.values_list("shop_id", flat=True)):
+        return shop_ids == {None}
+    is_made_by_signing_in = customer.imported and not customer.import_digests
+    return bool(customer.name or customer.email or customer.import_digests) and not is_made_by_signing_in
+
+
 def require_same_person(customer: Customer, buyer: Data) -> None:
-    """A file from another system may have used this ID for someone else, whose orders the buyer must not get."""
-    is_unlike = differ(customer.email, buyer.get("email", "")) and differ(customer.name, buyer.get("name", ""))
-    if is_unlike and not customer.read_at and not customer.orders.exclude(shop_id=None).exists():
-        reason = _(
-            "The customer %(id)s has another name and e-mail address here than in the shop. "
-            "If they are the same person, correct either here."
-        )
-        raise Unreadable(reason % {"id": customer.pk})
+    """Where the shop gives nothing but the ID, that has to do, as staff would have nothing to settle it by."""
+    name, email = buyer.get("name", ""), buyer.get("email", "")
+    if not (name or email) or not may_be_someone_else(customer):
+        return
+    if not (agree(customer.name, name) or agree(customer.email, email)):
+        raise Clash(customer.pk)
+    UnreadableRecord.objects.filter(kind="customer", shop_id=customer.pk).delete()
 
 
 def merge_matched_customers() -> None:
@@ -98,6 +130,7 @@ def is_same_person(customer: Customer, buyer: Customer) -> bool:
         or customer.orders.exists()
         or customer.buyer_matches.exclude(buyer=buyer).exists()
         or differ(customer.email, buyer.email)
+        or is_unlike(customer, buyer.name, buyer.email)
         or (customer.user_id and buyer.user_id)
     )
 
@@ -108,7 +141,6 @@ def merge_into(customer: Customer, buyer: Customer) -> None:
     merged = merged_customer(customer_data(buyer), customer_data(customer), is_newer=False)
     save_customers({buyer.pk: buyer}, {buyer.pk: merged})
     customer.history.update(customer=buyer)
-    customer.shop_writes.update(customer=buyer)
     customer.shop_writes.update(customer=buyer)
     ImportConflict.objects.filter(customer=customer).update(customer=buyer)
     customer.delete()

@@ -2,13 +2,19 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from django.db import transaction
 
 from orders.exporting import Data, order_data
 from orders.importing.merge import PROGRESS, merge_parcels
-from orders.models import Order, Return, Shipment
+from orders.models import Order, Return, Shipment, ShopWrite
 
 Status = Order.Status
 PERSONAL = ("name", "phone")
+# Each is given a return that the shop's own staff have decided, once that is stored and no lock is held.
+ON_DECIDED_IN_THE_SHOP: list[Callable[[Return], None]] = []
 
 
 def merged_order(order: Order, theirs: Data) -> Data:
@@ -75,6 +81,15 @@ def likeness(row: Return, entry: Data) -> int:
     return int(bool(row.declined) and theirs <= ours)
 
 
+def take_status(row: Return, status: str) -> None:
+    Return.objects.filter(pk=row.pk).update(status=status)
+    verb = "accept_" if status == Return.Status.ACCEPTED else "reject_"
+    is_our_own_decision = row.shop_writes.filter(status__in=ShopWrite.OPEN, change__startswith=verb).exists()
+    if status != Return.Status.REQUESTED and not is_our_own_decision:
+        for listener in ON_DECIDED_IN_THE_SHOP:
+            transaction.on_commit(partial(listener, Return.objects.get(pk=row.pk)))
+
+
 def update_returns(order: Order, theirs: list[Data]) -> bool:
     """Rows are kept, as they hold the conversation and staff's decision. Returns whether anything changed."""
     rows, entries, changed = list(order.returns.all()), dict(enumerate(theirs)), False
@@ -84,7 +99,7 @@ def update_returns(order: Order, theirs: list[Data]) -> bool:
             rows.remove(row)
             status = entries.pop(position)["status"]
             if status != row.status and not (row.decision and status == Return.Status.REQUESTED):
-                Return.objects.filter(pk=row.pk).update(status=status)
+                take_status(row, status)
                 changed = True
     withdrawn = [row.pk for row in rows if not row.made_here and not row.decision]
     Return.objects.filter(pk__in=withdrawn).delete()

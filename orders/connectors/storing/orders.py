@@ -1,7 +1,7 @@
 """Finds the row that each of the shop's orders belongs in, and whose it is."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from django.db.models import Max, Q
@@ -12,8 +12,9 @@ from orders.connectors.storing import buyers
 from orders.connectors.storing.merge import merged_order, update_returns
 from orders.exporting import ORDER_PARTS, ORDER_VALUES, Data, customer_data, order_data, plain
 from orders.importing.importer import as_data
-from orders.importing.rows import OrderWriter
-from orders.models import BuyerMatch, Customer, HistoryEntry, Order, ShopWrite
+from orders.importing.rows import OrderWriter, only
+from orders.importing.sheets.exports import GUEST
+from orders.models import BuyerMatch, Customer, HistoryEntry, Order, Return, ShopWrite
 from orders.records import CustomerRecord, OrderRecord
 from orders.text import number_key
 
@@ -26,6 +27,7 @@ class Reading:
     shop_id: str
     record: Data
     buyer: Data
+    status_in_the_shop: str
 
     @classmethod
     def of(cls, order: ShopOrder) -> "Reading":
@@ -33,7 +35,15 @@ class Reading:
         record = as_data(OrderRecord, {"lines": []} | order.record | {"customer": buyer["id"]})
         if "lines" not in order.record:
             del record["lines"]
-        return cls(order.id, record, buyer)
+        return cls(order.id, record, buyer, Order.Status.SHIPPED if order.is_delivery_presumed else record["status"])
+
+    @property
+    def names_its_buyer(self) -> bool:
+        return not self.buyer["id"].startswith(GUEST)
+
+    def left_with(self, owner: str) -> "Reading":
+        buyer = only(self.buyer, ["payment_methods"]) | {"id": owner}
+        return replace(self, record=self.record | {"customer": owner}, buyer=buyer)
 
     @property
     def placed_at(self) -> datetime | None:
@@ -45,16 +55,23 @@ def store_orders(shop_orders: list[ShopOrder], read_at: datetime) -> None:
     keys = [number_key(reading.record["number"]) for reading in readings]
     candidates = Order.objects.filter(Q(shop_id__in=[r.shop_id for r in readings]) | Q(number_key__in=keys))
     owners = candidates.values_list("customer", flat=True)
-    customers = buyers.lock_customers([*owners, *(reading.buyer["id"] for reading in readings)])
+    customers = buyers.lock_customers(
+        [*owners, *(reading.buyer["id"] for reading in readings if reading.names_its_buyer)]
+    )
     rows = list(candidates.order_by("pk").select_for_update(no_key=True).prefetch_related(*ORDER_PARTS))
     fresh, records, stored, unchanged = [], [], {}, []
     for reading in readings:
-        order, record = row_of(reading, rows), reading.record
+        order = row_of(reading, rows)
         if order and order.read_at and order.read_at > read_at:
             continue
-        if not order or order.customer_id != reading.buyer["id"]:
-            buyers.require_same_person(customers[reading.buyer["id"]], reading.buyer)
-        last_said = json.dumps({"status": record["status"]})
+        if order and not reading.names_its_buyer:  # The shop may only be withholding who it is.
+            reading = reading.left_with(order.customer_id)
+        record, buyer = reading.record, reading.buyer["id"]
+        if buyer not in customers:
+            customers |= buyers.lock_customers([buyer])
+        if reading.names_its_buyer and not (order and order.customer_id == buyer):
+            buyers.require_same_person(customers[buyer], reading.buyer)
+        last_said = json.dumps({"status": reading.status_in_the_shop})
         if order:
             record = merged_order(order, record)
             changed = changes_in(order, record)
@@ -62,7 +79,7 @@ def store_orders(shop_orders: list[ShopOrder], read_at: datetime) -> None:
                 changed.append("returns")
             follow_the_shop(order, reading, changed)
             stored[record["number"]] = order
-        fresh.append(Reading(reading.shop_id, record, reading.buyer))
+        fresh.append(replace(reading, record=record))
         if order and not changed and order.imported == last_said:
             unchanged.append(order.pk)
         else:
@@ -86,9 +103,12 @@ def row_of(reading: Reading, rows: list[Order]) -> Order | None:
 
 def is_another_order(order: Order, reading: Reading) -> bool:
     """A shop that has moved from another system may use its numbers again."""
-    if not order.placed_at or not reading.placed_at or abs(order.placed_at - reading.placed_at) <= SAME_ORDER_WITHIN:
+    owner, name, email = order.customer, reading.buyer.get("name", ""), reading.buyer.get("email", "")
+    if buyers.agree(owner.email, email):
         return False
-    return buyers.differ(order.customer.email, reading.buyer.get("email", ""))
+    if order.placed_at and reading.placed_at:
+        return abs(order.placed_at - reading.placed_at) > SAME_ORDER_WITHIN
+    return owner.pk != reading.buyer["id"] or buyers.is_unlike(owner, name, email)
 
 
 def changes_in(order: Order, record: Data) -> list[str]:
@@ -137,4 +157,7 @@ def remove_orders(shop_ids: list[str], read_at: datetime) -> None:
     buyers.lock_customers(orders.values_list("customer", flat=True))
     if ShopWrite.objects.filter(order__in=orders).exclude(status__in=["done", "refused"]).exists():
         raise Unreadable(_("The order was deleted in the shop, but a change or a refund for it is still open here."))
+    ours = Return.objects.filter(Q(made_here=True) | Q(conversation_id__isnull=False), order__in=orders)
+    if ours.exclude(status=Return.Status.REJECTED).exists():  # An order in the bin may come back, but without these.
+        raise Unreadable(_("The order was deleted in the shop, but has a return here. Restore it, or delete it here."))
     orders.delete()

@@ -188,7 +188,7 @@ def test_an_order_given_to_another_buyer_goes_without_the_chats(site):
 def test_a_buyer_does_not_inherit_a_stranger_with_the_same_id(site):
     import_shop({"customers": [STRANGER | {"id": "2"}]})
     site.put("501")
-    assert "another name and e-mail" in sync_shop()
+    assert "may be another person" in sync_shop()
     assert Customer.objects.get(pk="2").email == STRANGER["email"]
 
 
