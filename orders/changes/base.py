@@ -7,6 +7,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import ClassVar, Self
 from uuid import UUID
 
@@ -23,6 +24,7 @@ from orders.errors import Refused
 from orders.exporting import digest, order_data
 from orders.models import Customer, HistoryEntry, Order, ShopWrite
 from orders.outbox.webhooks import announce
+from orders.pricing import ZERO
 from orders.selectors import get_order
 from orders.validation import Key, Record
 
@@ -33,14 +35,19 @@ class Actor:
 
     name: str
     conversation_id: UUID | None = None
+    # The largest refund that their own word approves. `None` is any.
+    refund_limit: Decimal | None = ZERO
 
     @classmethod
     def customer(cls, conversation_id: UUID | None = None) -> Self:
         return cls("customer", conversation_id)
 
     @classmethod
-    def staff(cls, username: str, conversation_id: UUID | None = None) -> Self:
-        return cls(f"staff:{username}", conversation_id)
+    def staff(cls, username: str, conversation_id: UUID | None = None, refund_limit: Decimal | None = ZERO) -> Self:
+        return cls(f"staff:{username}", conversation_id, refund_limit)
+
+    def may_refund(self, amount: Decimal) -> bool:
+        return self.refund_limit is None or amount <= self.refund_limit
 
 
 CUSTOMER = Actor.customer()

@@ -5,10 +5,14 @@ from contextlib import contextmanager
 from decimal import Decimal
 
 from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import translation
 from django.utils.translation import gettext as _
 
+from orders.changes import CHANGES, OrderChange
 from orders.changes.after_delivery import record_review, request_for
 from orders.changes.base import Actor, lock_customer, record_change
+from orders.changes.ledger import UNDOING_CHANGES, Ledger
 from orders.changes.terms import Terms
 from orders.connectors import refunds
 from orders.connectors.notes import leave_note_later
@@ -71,7 +75,9 @@ def record_done(write: ShopWrite, *, can_refund: bool = True, by_hand: bool = Fa
     # A request's refund is owed only once staff accept it.
     if not order or write.change in (ShopWrite.REFUND, "request_return", "request_exchange"):
         return
-    doubt = "" if by_hand else doubt_about_payment(write, order, terms)
+    if write.change == "cancel_order":
+        close_requests(order.shop_writes.all())
+    doubt = ("" if by_hand else doubt_about_payment(write, order, terms)) or doubt_about_record(write, order, terms)
     if refund := refunds.refund_after(write, order):
         # Staff who made the change themselves may have paid it back too.
         refunds.route(refund, order, can_refund=can_refund, needs_approval=by_hand or bool(doubt))
@@ -103,6 +109,17 @@ def doubt_about_payment(write: ShopWrite, order: Order, terms: Terms) -> str:
     }
 
 
+def doubt_about_record(write: ShopWrite, order: Order, terms: Terms) -> str:
+    """A shop may lower its record of the payment when staff edit the order, and later refunds then come out short."""
+    done = order.shop_writes.filter(change__in=UNDOING_CHANGES, status=Status.DONE).exclude(pk=write.pk)
+    earlier = [Terms.model_validate(each.terms) for each in done]
+    paid = max((each.total + back for each in earlier if each.total and (back := refunds.refund_in(each))), default=0)
+    if terms.address or (shown := Ledger(order).sum_of("payment")) >= paid:
+        return ""
+    message = _("The customer paid %(paid)s, but the shop now shows %(shown)s. Check whether more is owed to them.")
+    return message % {"paid": format_money(paid, order.currency), "shown": format_money(shown, order.currency)}
+
+
 def ask_staff_to_check(write: ShopWrite, order: Order, reason: str) -> None:
     terms = Terms(change=ShopWrite.CHECK_PAYMENT, order_number=order.number, currency=order.currency)
     task = ShopWrite(customer_id=write.customer_id, order=order, change=terms.change, actor=write.actor)
@@ -110,8 +127,27 @@ def ask_staff_to_check(write: ShopWrite, order: Order, reason: str) -> None:
     move(task, Status.BY_HAND, reason)
 
 
+def close_requests(writes: QuerySet[ShopWrite]) -> None:
+    """Their order is cancelled. One that may have gone through stays with staff."""
+    for write in writes.filter(status=Status.BY_HAND, first_tried_at=None):
+        change = CHANGES.get(write.change)
+        if change and issubclass(change, OrderChange) and Order.Status.CANCELLED not in change.statuses:
+            with translation.override(write.language or translation.get_language()):
+                reason = _("Order %(number)s is cancelled.") % {"number": write.terms["order_number"]}
+            write.decided_by = ""
+            move(write, Status.REFUSED, reason)
+
+
+def close_requests_of_cancelled_orders(shop_ids: Collection[str]) -> None:
+    """A request to cancel stays, as its refund begins when staff mark it as done."""
+    waiting = ShopWrite.objects.filter(status=Status.BY_HAND).exclude(change="cancel_order")
+    for order in Order.objects.filter(pk__in=waiting.values("order"), shop_id__in=shop_ids, status="cancelled"):
+        with transaction.atomic():
+            lock_customer(order.customer_id)
+            close_requests(waiting.filter(order=order))
+
+
 def close_refunds_made_in_the_shop(shop_ids: Collection[str]) -> None:
-    """Called once these orders are stored, outside any transaction."""
     waiting = ShopWrite.objects.filter(change=ShopWrite.REFUND, status__in=[Status.TO_APPROVE, Status.BY_HAND])
     for order in Order.objects.filter(pk__in=waiting.values("order"), shop_id__in=shop_ids):
         with transaction.atomic():
@@ -124,3 +160,9 @@ def close_refunds_made_in_the_shop(shop_ids: Collection[str]) -> None:
             ):
                 if refunds.is_made_already(refund, order):
                     finish(refund)
+
+
+def close_settled_tasks(shop_ids: Collection[str]) -> None:
+    """Called once these orders are stored, outside any transaction."""
+    close_requests_of_cancelled_orders(shop_ids)
+    close_refunds_made_in_the_shop(shop_ids)

@@ -9,14 +9,22 @@ from django.utils.translation import gettext as _
 from orders.changes.ledger import Ledger
 from orders.changes.terms import Terms
 from orders.models import Order, ShopWrite
+from orders.money import format_money
 from orders.pricing import ZERO
 
 Status = ShopWrite.Status
 
 
+def paid_by_hand(order: Order) -> Decimal:
+    """Refunds that were finished while with staff, which clears `give_up_at`. The shop may never list them."""
+    done = order.shop_writes.filter(change=ShopWrite.REFUND, status=Status.DONE, give_up_at=None)
+    return sum((refund.amount or ZERO for refund in done.exclude(decided_by="")), ZERO)
+
+
 def refunded_otherwise(order: Order) -> Decimal:
+    """What the shop lists beyond the refunds that are known to be ours."""
     ledger = Ledger(order)
-    return max(ZERO, ledger.sum_of("refund") - ledger.refund_writes(Status.DONE))
+    return max(ZERO, ledger.sum_of("refund") - ledger.refund_writes(Status.DONE) + paid_by_hand(order))
 
 
 def refunded_meanwhile(write: ShopWrite, order: Order) -> Decimal:
@@ -30,8 +38,34 @@ def unrefunded(order: Order) -> Decimal:
 
 
 def is_made_already(refund: ShopWrite, order: Order) -> bool:
-    is_all_back = Ledger(order).sum_of("refund") > 0 and not unrefunded(order)
-    return is_all_back or refunded_meanwhile(refund, order) >= (refund.amount or ZERO)
+    """Only if it is certain. A new refund in the shop may be the late record of one that was paid by hand."""
+    ledger, amount = Ledger(order), refund.amount or ZERO
+    is_all_back = not unrefunded(order) and ledger.sum_of("refund") >= ledger.refund_writes(Status.DONE) + amount
+    unlisted = max(ZERO, paid_by_hand(order) - refund.refunded_otherwise)
+    return is_all_back or refunded_meanwhile(refund, order) - unlisted >= amount
+
+
+def obstacle(refund: ShopWrite, order: Order) -> str:
+    """Why it cannot be sent as it was agreed, whoever approves it."""
+    is_for_cancelling = order.shop_id and refund.follows and refund.follows.change == "cancel_order"
+    if is_for_cancelling and order.status != Order.Status.CANCELLED:
+        return not_cancelled(order)
+    owed, left = (refund.amount or ZERO) - refunded_meanwhile(refund, order), unrefunded(order)
+    if left and left >= owed:
+        return ""
+    message = _(
+        "The customer was promised %(amount)s, but the shop shows only %(left)s that can be refunded. "
+        "Check what was paid, then pay it by hand or decline it."
+    )
+    return message % {
+        "amount": format_money(refund.amount or ZERO, order.currency),
+        "left": format_money(left, order.currency),
+    }
+
+
+def not_cancelled(order: Order) -> str:
+    message = _("The shop does not show this order as cancelled (%(status)s). Cancel it there first, or decline this.")
+    return message % {"status": order.get_status_display()}
 
 
 def refund_in(terms: Terms) -> Decimal:
@@ -62,11 +96,13 @@ def cannot_be_sent() -> str:
 def route(refund: ShopWrite, order: Order, *, can_refund: bool = True, needs_approval: bool = False) -> None:
     """Give a refund that is not saved yet its first status."""
     methods = {movement.method.code for movement in Terms.model_validate(refund.terms).movements}
-    if not (can_refund and order.shop_id and methods <= {"", *Ledger(order).payers}):
+    if reason := obstacle(refund, order):
+        refund.status, refund.reason = Status.TO_APPROVE, reason
+    elif not (can_refund and order.shop_id and methods <= {"", *Ledger(order).payers}):
         refund.status, refund.reason = Status.BY_HAND, cannot_be_sent()
     elif needs_approval:
         refund.status = Status.TO_APPROVE
-    elif refund.actor.startswith("staff:"):
+    elif (refund.follows or refund).decided_by == refund.actor:
         refund.decided_by = refund.actor
     elif not is_within_the_limit(order, refund.amount or ZERO):
         refund.status = Status.TO_APPROVE
@@ -75,7 +111,7 @@ def route(refund: ShopWrite, order: Order, *, can_refund: bool = True, needs_app
 def refund_after(write: ShopWrite, order: Order) -> ShopWrite | None:
     """What a change that is done still owes, if anything. It is not saved yet."""
     terms = Terms.model_validate(write.terms)
-    if not (amount := min(refund_in(terms), Ledger(order).net)):
+    if not (amount := refund_in(terms)):
         return None
     own_terms = Terms(
         change=ShopWrite.REFUND,
@@ -96,4 +132,4 @@ def refund_after(write: ShopWrite, order: Order) -> ShopWrite | None:
         refunded_otherwise=write.refunded_otherwise,
     )
     set_amount(refund, amount)
-    return refund
+    return None if not Ledger(order).net and is_made_already(refund, order) else refund

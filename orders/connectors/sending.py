@@ -128,7 +128,7 @@ def claim(write: ShopWrite, reading: Reading) -> bool:
         if (now := timezone.now()) - reading.began_at > FRESH_FOR:
             raise ShopUnavailable(_("Reading the order took too long."))
         if reason := broken_terms(current, reading.ours):
-            move(current, Status.REFUSED, reason)
+            stop(current, Status.REFUSED, reason)
         elif current.change == ShopWrite.REFUND:
             judge_refund(current, reading)
         if current.status != Status.APPLYING:
@@ -166,8 +166,8 @@ def judge_refund(refund: ShopWrite, reading: Reading) -> None:
     unanswered = order.shop_writes.filter(change=ShopWrite.REFUND, status=Status.BY_HAND, first_tried_at__isnull=False)
     if refunds.is_made_already(refund, order) and not unanswered.exists():
         finish(refund)
-    elif not left:
-        move(refund, Status.REFUSED, _("The shop shows no payment that could be refunded."))
+    elif reason := refunds.obstacle(refund, order):
+        stop(refund, Status.TO_APPROVE, reason)
     elif not reading.theirs.can_refund:
         refunds.set_amount(refund, min(amount, left))
         move(refund, Status.BY_HAND, refunds.cannot_be_sent())
@@ -198,17 +198,23 @@ def after_refusal(shop: Connector, write: ShopWrite, refusal: str, *, is_first: 
         if is_first:
             current.before = current.first_tried_at = None
         if reason:
-            move(current, Status.REFUSED, reason)
+            stop(current, Status.REFUSED, reason)
         else:
-            move(current, Status.BY_HAND, _("The shop refused it: %(reason)s") % {"reason": refusal})
+            stop(current, Status.BY_HAND, _("The shop refused it: %(reason)s") % {"reason": refusal})
 
 
 def hand_over(write: ShopWrite, reason: str) -> None:
     with locked(write) as current:
-        if not unclaimed_since(write).exists():
-            return
+        if unclaimed_since(write).exists():
+            stop(current, Status.BY_HAND, reason)
+
+
+def stop(write: ShopWrite, status: Status, reason: str) -> None:
+    """Once a try has gone unanswered, only a person can say that nothing was changed."""
+    if write.first_tried_at:
         warning = _("It may have gone through, so look at the order in the shop before you do anything.")
-        move(current, Status.BY_HAND, f"{reason} {warning}" if current.first_tried_at else reason)
+        status, reason = Status.BY_HAND, f"{reason} {warning}"
+    move(write, status, reason)
 
 
 # In order, or one of an order's refunds could be taken for another that staff had made.

@@ -1,6 +1,7 @@
 """How a write to the connected shop begins, and what staff can do with one. docs/connectors.md describes its life."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -9,7 +10,8 @@ from orders.changes import shop
 from orders.changes.after_delivery import SendBack
 from orders.changes.base import Actor, Decision, require_no_write_under_way
 from orders.changes.terms import Terms
-from orders.connectors import connected_shop, refunds
+from orders.connectors import connected_shop, refunds, sending
+from orders.connectors.base import ShopUnavailable, Unreadable
 from orders.connectors.notes import leave_note_later
 from orders.connectors.outcomes import LISTENERS as LISTENERS
 from orders.connectors.outcomes import finish, locked, move, record_done, save_and_queue
@@ -63,12 +65,14 @@ def begin_review(
 
 
 def new_write(customer_id: str, order: Order | None, terms: Terms, actor: Actor) -> ShopWrite:
+    approves_refund = (amount := refunds.refund_in(terms)) and actor.may_refund(amount)
     return ShopWrite(
         customer_id=customer_id,
         order=order,
         change=terms.change,
         terms=terms.model_dump(mode="json"),
         actor=actor.name,
+        decided_by=actor.name if approves_refund else "",
         conversation_id=actor.conversation_id,
         language=translation.get_language() or "",
         refunded_otherwise=refunds.refunded_otherwise(order) if order else 0,
@@ -93,10 +97,23 @@ def approve(write: ShopWrite, actor: Actor) -> None:
 
 def mark_done(write: ShopWrite, actor: Actor) -> None:
     """Staff have done it in the shop, and the next reading brings the result."""
+    if write.change == "cancel_order" and write.status in WITH_STAFF:
+        require_cancelled(write)
     with locked(write) as current:
         if current.status in WITH_STAFF:
             current.decided_by = actor.name
             finish(current, by_hand=True)
+
+
+def require_cancelled(write: ShopWrite) -> None:
+    """If the shop does not answer, the last reading counts."""
+    if not (write.order and write.order.shop_id and (connector := connected_shop())):
+        return
+    with suppress(ShopUnavailable, Unreadable):
+        sending.read(connector, write)
+    write.order.refresh_from_db()
+    if write.order.status != Order.Status.CANCELLED:
+        raise Refused(refunds.not_cancelled(write.order))
 
 
 def decline(write: ShopWrite, actor: Actor, reason: str) -> None:
@@ -121,5 +138,7 @@ def try_again(write: ShopWrite, actor: Actor) -> None:
         if not (current.order and can_try_again(current)):
             raise Refused(_("This can only be done by hand in the shop."))
         require_no_write_under_way(current.order)
-        current.decided_by = actor.name
+        # Or trying their own change again would approve its refund.
+        if actor.may_refund(refunds.refund_in(Terms.model_validate(current.terms))):
+            current.decided_by = actor.name
         move(current, Status.APPLYING)

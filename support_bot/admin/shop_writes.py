@@ -15,12 +15,12 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
 
 from orders.changes import describe_terms, label_of
-from orders.changes.base import Actor
 from orders.changes.terms import Terms
 from orders.connectors import connected_shop, writing
 from orders.errors import Refused
 from orders.models import ShopWrite
 from support_bot.chat.refunds import amount_of
+from support_bot.desk.returns import actor_for
 from support_bot.desk.shop_writes import tasks_for_staff
 from support_bot.models import Conversation
 
@@ -110,7 +110,7 @@ def carry_out(write: ShopWrite, user: User, *, act: str, reason: str) -> None:
         raise Refused(
             _("This has been dealt with already. It is now: %(status)s.") % {"status": write.get_status_display()}
         )
-    actor = Actor.staff(user.get_username(), write.conversation_id)
+    actor = actor_for(user, write.conversation_id)
     if act == "decline":
         writing.decline(write, actor, reason)
     else:

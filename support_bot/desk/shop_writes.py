@@ -51,7 +51,7 @@ def report_change(conversation: Conversation, proposal: Proposal, write: ShopWri
         close_proposal(conversation, proposal, Proposal.Status.APPLYING, "")
     elif write.status == Status.DONE:
         report_done(conversation, proposal, terms, with_refunds(outcome_of(terms), write))
-    elif write.status == Status.REFUSED and proposal.status == Proposal.Status.WITH_STAFF:
+    elif write.status == Status.REFUSED and proposal.status == Proposal.Status.WITH_STAFF and write.decided_by:
         note = _("Note from the shop: %(note)s") % {"note": write.reason}
         outcome = "\n".join([_("Sorry, staff have declined this change."), note])
         close_proposal(conversation, proposal, Proposal.Status.REFUSED, outcome)

@@ -15,8 +15,9 @@ from pydantic import BeforeValidator, Field
 from orders import carriers
 from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
+from orders.connectors import connected_shop
 from orders.exporting import Data, pick
-from orders.models import Line, Order, Shipment
+from orders.models import Line, Order, Shipment, ShopWrite
 from orders.pricing import paid_totals
 from orders.records import OrderStatus
 from orders.validation import Key, Label, Record
@@ -24,6 +25,7 @@ from support_bot.chat.bill import amount_moved
 from support_bot.chat.cards import Card, order_card, parcel_card
 from support_bot.chat.fresh_orders import get_fresh_order
 from support_bot.chat.order_list import order_page
+from support_bot.chat.refunds import refund_in_words
 from support_bot.tools.paging import Page, more, page_of
 from support_bot.tools.registry import Context, Result, tool
 
@@ -112,6 +114,8 @@ def describe_order(order: Order, page: int) -> Result:
         "changes_allowed": [change.name for change in changes_allowed(order)],
         **page_of("lines", lines, page),
     }
+    if connected_shop() and (waiting := order.shop_writes.filter(change=ShopWrite.REFUND, status__in=ShopWrite.OPEN)):
+        data["refunds_not_paid_yet"] = [refund_in_words(refund) for refund in waiting]
     if moved := amount_moved(order):
         data["moved_between_methods_not_refunded"] = str(moved)
     if order.status == Order.Status.DELIVERED and (reason := RequestReturn.obstacle(order)):

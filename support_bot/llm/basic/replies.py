@@ -180,7 +180,8 @@ def cancel_order(session: Session, request: Request) -> str:
         if re.search("order|单", request.text):
             return ask_what_is_meant(session, replace(request, likely=("remove_item", "cancel")))
         return offer_changes(session, replace(request, intent="remove_item"))
-    session.call("cancel_order", order_number=number)
+    if session.call("cancel_order", order_number=number)["terms"].get("by_staff"):
+        return _("Please check the details above. Only staff can cancel this order, and Confirm asks them to.")
     return _("Please check the details above. The order is cancelled only when you press Confirm.")
 
 

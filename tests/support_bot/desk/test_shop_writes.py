@@ -162,12 +162,11 @@ def test_a_write_outlives_its_conversation(live, chat, boss):
     assert live.refunds("L100") == ["211.00"]
 
 
-def test_a_decision_on_a_return_is_told_when_the_shop_has_it(live, chat):
-    agent = Staff("al")
+def test_a_decision_on_a_return_is_told_when_the_shop_has_it(live, chat, boss):
     chat.decide(chat.propose("request_return", order_number="L200", skus=["white"]))
     deliver_all()
     address = f"/admin/orders/return/{Return.objects.get().pk}/change/"
-    page = agent.client.post(address, {"decision": "accept"}, follow=True).text
+    page = boss.client.post(address, {"decision": "accept"}, follow=True).text
     assert "does not have the decision yet" in page and 'value="accept"' not in page
     assert "is requested" in last_said(chat)
 
