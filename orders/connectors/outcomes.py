@@ -14,8 +14,9 @@ from orders.changes.after_delivery import record_review, request_for
 from orders.changes.base import Actor, lock_customer, record_change
 from orders.changes.ledger import UNDOING_CHANGES, Ledger
 from orders.changes.terms import Terms
-from orders.connectors import refunds
-from orders.connectors.notes import leave_note_later
+from orders.connectors import connected_shop, refunds
+from orders.connectors.base import ShopOrder, ShopUnavailable
+from orders.connectors.notes import as_given_to_connector, leave_note_later
 from orders.models import Delivery, Order, Return, ShopWrite
 from orders.money import format_money
 from orders.text import storable
@@ -147,9 +148,22 @@ def close_requests_of_cancelled_orders(shop_ids: Collection[str]) -> None:
             close_requests(waiting.filter(order=order))
 
 
-def close_refunds_made_in_the_shop(shop_ids: Collection[str]) -> None:
+def is_unpaid_so_far(refund: ShopWrite, order: ShopOrder) -> bool:
+    """A shop may list a refund that we sent before its gateway has paid it, and our ledger then shows it too."""
+    try:
+        if connector := connected_shop():
+            connector.has_landed(order, as_given_to_connector(refund, order))
+    except ShopUnavailable:
+        return True
+    return False
+
+
+def close_refunds_made_in_the_shop(read: dict[str, ShopOrder]) -> None:
     waiting = ShopWrite.objects.filter(change=ShopWrite.REFUND, status__in=[Status.TO_APPROVE, Status.BY_HAND])
-    for order in Order.objects.filter(pk__in=waiting.values("order"), shop_id__in=shop_ids):
+    for order in Order.objects.filter(pk__in=waiting.values("order"), shop_id__in=read):
+        sent = waiting.filter(order=order).exclude(first_tried_at=None)
+        if any(is_unpaid_so_far(refund, read[str(order.shop_id)]) for refund in sent):
+            continue
         with transaction.atomic():
             lock_customer(order.customer_id)
             if order.shop_writes.filter(status=Status.APPLYING).exists():
@@ -162,7 +176,7 @@ def close_refunds_made_in_the_shop(shop_ids: Collection[str]) -> None:
                     finish(refund)
 
 
-def close_settled_tasks(shop_ids: Collection[str]) -> None:
+def close_settled_tasks(read: dict[str, ShopOrder]) -> None:
     """Called once these orders are stored, outside any transaction."""
-    close_requests_of_cancelled_orders(shop_ids)
-    close_refunds_made_in_the_shop(shop_ids)
+    close_requests_of_cancelled_orders(read)
+    close_refunds_made_in_the_shop(read)

@@ -84,6 +84,7 @@ def test_a_listed_refund_is_made_only_once_the_gateway_has_paid(woo, slow_refund
     woo.refunds[1][0]["refunded_payment"] = is_paid
     let_time_pass()
     give_up_waiting()
+    sync("--full")
     assert (slow_refund.get().status, len(woo.sent("POST", "refunds"))) == (result, 1)
 
 
