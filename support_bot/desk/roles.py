@@ -11,6 +11,8 @@ AGENT = [f"view_{model}" for model in [*SHOP, "historyentry", "gap", "conversati
     "answer_conversation",
     "change_return",
     "handle_request",
+    "act_on_orders",
+    *("view_savedreply", "view_tag", "add_tag"),
 ]
 SUPERVISOR = [
     *AGENT,
@@ -19,6 +21,8 @@ SUPERVISOR = [
     *("view_webhook", "change_webhook", "delete_article", "delete_gap"),
     *("view_shopconnection", "change_shopconnection"),
     *("view_dashboard", "ask_about_shop", "export_conversation", "approve_refund"),
+    *("manage_team", "refund_without_limit", "change_tag", "delete_tag"),
+    *("add_savedreply", "change_savedreply", "delete_savedreply"),
 ]
 
 

@@ -1,7 +1,7 @@
 from support_bot.models.attachments import Attachment
 from support_bot.models.audit import ModelCall, ToolCall
 from support_bot.models.conversations import Author, Conversation, Mode, Rating, Turn
-from support_bot.models.desk import DayFigures, Note
+from support_bot.models.desk import DayFigures, Note, SavedReply, Tag
 from support_bot.models.help import Article, Gap, Passage, Posting
 from support_bot.models.identity import Identity
 from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow
@@ -29,8 +29,10 @@ __all__ = [
     "RateWindow",
     "Rating",
     "Run",
+    "SavedReply",
     "SignInCode",
     "Summary",
+    "Tag",
     "ToolCall",
     "Turn",
     "VerifiedSession",

@@ -80,6 +80,8 @@ class Conversation(models.Model):
     seen_seq = models.PositiveIntegerField(default=0, help_text="How far the customer has read staff's answers.")
     rating = models.CharField(_("rating"), max_length=4, choices=Rating, blank=True)
     flagged = models.BooleanField(_("flag"), default=False)
+    snoozed_until = models.DateTimeField(null=True)
+    tags = models.ManyToManyField("Tag", related_name="conversations", verbose_name=_("tags"))
 
     objects = Conversations.as_manager()
 
@@ -90,6 +92,9 @@ class Conversation(models.Model):
             ("export_conversation", "Can export conversations"),
             ("view_dashboard", "Can view the dashboard"),
             ("ask_about_shop", "Can ask about the shop"),
+            ("act_on_orders", "Can change orders from a conversation"),
+            ("refund_without_limit", "Can refund more than an agent's limit"),
+            ("manage_team", "Can invite and manage staff"),
         ]
         indexes = [models.Index(fields=["waiting_since"], condition=models.Q(mode="staff"), name="with_staff")]
         verbose_name = _("conversation")
