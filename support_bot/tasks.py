@@ -1,9 +1,12 @@
+from uuid import UUID
+
 from celery import Task, shared_task
 from django.contrib.sessions.backends.db import SessionStore
 
 from orders import outbox
 from orders.database import release_connection
 from support_bot.assistant.answering import work_on
+from support_bot.assistant.suggestions import write_suggestion
 from support_bot.chat.attachments import forget_unsent_uploads
 from support_bot.chat.limits import forget_ended_windows
 from support_bot.chat.privacy import enforce_retention, prune_visitors
@@ -23,6 +26,11 @@ class DatabaseTask(Task):
 @shared_task(base=DatabaseTask)
 def answer(run_id: int) -> None:
     work_on(run_id)
+
+
+@shared_task(base=DatabaseTask)
+def suggest(key: str) -> None:
+    write_suggestion(UUID(key))
 
 
 @shared_task(base=DatabaseTask)

@@ -1,9 +1,23 @@
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
+from support_bot.admin.common import viewable
+from support_bot.assistant.exchange import Part, sent_in
+from support_bot.chat.personal_details import Scrubber
 from support_bot.models import Conversation, ModelCall, ToolCall
+
+PART_LABELS = {
+    "user": _("Message"),
+    "assistant": _("Assistant"),
+    "notice": _("Notice"),
+    "call": _("Call to a tool"),
+    "result": _("Result"),
+    "error": _("The tool's error"),
+    "photo": _("A photo was sent here."),
+}
 
 
 class AuditAdmin(ReadOnly, admin.ModelAdmin):
@@ -27,6 +41,30 @@ class ModelCallAdmin(AuditAdmin):
         "duration_ms",
         "conversation",
     ]
+    change_form_template = "desk/model_call.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ModelCall | ToolCall]:
+        return super().get_queryset(request).defer("exchange")
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: object = None
+    ) -> HttpResponse:
+        call = viewable(self, request, object_id)
+        return super().change_view(request, object_id, form_url, exchange_context(call) if call.exchange else {})
+
+
+def exchange_context(call: ModelCall) -> dict[str, object]:
+    sent, scrub = sent_in(call), Scrubber(call.conversation)
+
+    def shown(parts: list[Part]) -> list[tuple[str, str, str]]:
+        return [(part["kind"], str(PART_LABELS[part["kind"]]), scrub(part["text"])) for part in parts]
+
+    return {
+        "instructions": sent.instructions,
+        "system": sent.instructions and sent.instructions["system"].strip(),
+        "sent": shown(sent.messages),
+        "reply": shown(call.exchange["reply"]),
+    }
 
 
 @admin.register(ToolCall)

@@ -7,6 +7,8 @@ from dataclasses import asdict
 
 from orders.database import release_connection
 from orders.text import storable
+from support_bot.assistant.exchange import exchange_of, parts_of
+from support_bot.assistant.history import History
 from support_bot.lib.redaction import redact, redact_text
 from support_bot.llm.pricing import cost_of
 from support_bot.llm.protocol import Model, Prompt, Reply
@@ -17,11 +19,18 @@ MAX_AUDITED_LENGTH = 10_000
 
 
 def audited_reply(
-    model: Model, prompt: Prompt, on_text: Callable[[str], None], *, conversation: Conversation, seq: int
+    model: Model,
+    prompt: Prompt,
+    on_text: Callable[[str], None],
+    *,
+    conversation: Conversation,
+    seq: int,
+    history: History | None = None,
 ) -> Reply:
     """Call the model. The row is outside the fence: a call is paid for even when its reply is thrown away."""
     row = ModelCall(conversation=conversation, seq=seq, provider=model.provider, model=model.name, cost=0)
     row.for_visitor = conversation.identity.kind == "visitor"
+    row.exchange = exchange_of(prompt, history)
     release_connection()
     started = time.monotonic()
     try:
@@ -33,6 +42,7 @@ def audited_reply(
         row.stop_reason, row.cost = storable(reply.stop_reason)[:60], cost_of(model.name, reply.usage)
         for name, count in asdict(reply.usage).items():
             setattr(row, name, count)
+        row.exchange["reply"] = parts_of([reply.message])
         return reply
     finally:
         row.duration_ms = round((time.monotonic() - started) * 1000)

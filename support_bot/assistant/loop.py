@@ -13,6 +13,7 @@ from support_bot.assistant.draft import DraftWriter
 from support_bot.assistant.fact_check import check_reply
 from support_bot.assistant.model_log import ModelLog, fingerprint_of
 from support_bot.assistant.prompts import PromptBuilder
+from support_bot.assistant.scratch import ScratchCheckpoints, ScratchDraft, ScratchLog
 from support_bot.chat.runs import Lease
 from support_bot.llm.protocol import HistoryRejected, Model, ModelError
 from support_bot.tools.basic_mode import BasicToolbox
@@ -28,10 +29,21 @@ def run_loop(lease: Lease, model: Model, *, new_history: bool = False, with_phot
     toolbox = BasicToolbox(conversation) if model.provider == "basic" else Toolbox(conversation)
     prompts = PromptBuilder(toolbox)
     log = ModelLog(lease, model, fingerprint_of(model, prompts.system, prompts.tools), with_photos=with_photos)
-    checkpoints, draft = Checkpoints(lease, log), DraftWriter(lease)
     if new_history:
         log.restart()
+    converse(model, toolbox, prompts, log, Checkpoints(lease, log), DraftWriter(lease))
 
+
+def converse(
+    model: Model,
+    toolbox: Toolbox,
+    prompts: PromptBuilder,
+    log: ModelLog | ScratchLog,
+    checkpoints: Checkpoints | ScratchCheckpoints,
+    draft: DraftWriter | ScratchDraft,
+) -> None:
+    """The loop itself. With the scratch parts, which keep all in memory, it writes a suggestion for staff."""
+    conversation = log.conversation
     tries: Counter[str] = Counter()
     while not checkpoints.is_finished:
         # Every call has its result, so this is a safe place for whatever was written meanwhile.
@@ -39,7 +51,9 @@ def run_loop(lease: Lease, model: Model, *, new_history: bool = False, with_phot
         out_of_rounds = log.history.rounds() >= MAX_ROUNDS
         prompt = prompts.build(log.history, may_call_tools=not out_of_rounds, more_room=tries["max_tokens"] > 0)
         with draft.streaming() as on_text:
-            reply = audited_reply(model, prompt, on_text, conversation=conversation, seq=log.serving_seq)
+            reply = audited_reply(
+                model, prompt, on_text, conversation=conversation, seq=log.serving_seq, history=log.history
+            )
         message = reply.message
         verdict = check_reply(message.text, conversation, log.history, model)
         if verdict.is_false:

@@ -23,7 +23,9 @@ class ExtraArticle(Record):
 
 class Case(Record):
     id: Key
-    customer: Key
+    comment: str = Field("", description="For the reader, such as why the case exists. It is not used.")
+    customer: Key | None = None
+    visitor: bool = False
     messages: list[str] = []
     brief: str = ""
     cards: Literal["confirm", "decline", "ignore"] = "confirm"
@@ -34,6 +36,8 @@ class Case(Record):
 
     @model_validator(mode="after")
     def has_one_kind_of_customer(self) -> Self:
+        if bool(self.customer) == self.visitor:
+            raise ValueError(_("give either a customer or visitor = true"))
         if bool(self.messages) == bool(self.brief):
             raise ValueError(_("give either messages or a brief"))
         if self.brief and "handoff" not in self.expected.model_fields_set:

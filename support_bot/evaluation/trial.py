@@ -28,7 +28,7 @@ from support_bot.evaluation.customer import PlayedCustomer
 from support_bot.help.index import save_article
 from support_bot.llm import has_model
 from support_bot.llm.protocol import Message, ModelError
-from support_bot.models import Article, Author, Identity, ModelCall, Proposal, Turn
+from support_bot.models import Article, Author, Identity, ModelCall, Proposal, Turn, Visitor
 from support_bot.tools.registry import normalise_arguments
 
 MAX_PLAYED_MESSAGES = 30
@@ -71,7 +71,7 @@ def set_up(case: Case) -> None:
 
 
 def customers_named(case: Case) -> list[str]:
-    return [case.customer, *(each["id"] for each in case.expected.customers)]
+    return ([case.customer] if case.customer else []) + [each["id"] for each in case.expected.customers]
 
 
 def visible(value: object) -> Iterator[str]:
@@ -92,7 +92,8 @@ def words_of(turn: Turn) -> str:
 class Trial:
     def __init__(self, case: Case, customer_model: str, budget: Budget) -> None:
         self.case, self.budget, self.charged = case, budget, 0.0
-        self.conversation = start_conversation(caller=Identity.customer(case.customer), language="en")
+        caller = Identity.customer(case.customer) if case.customer else Identity.visitor(Visitor.objects.create().pk)
+        self.conversation = start_conversation(caller=caller, language="en")
         self.player = PlayedCustomer(case.brief, customer_model, self.conversation) if case.brief else None
 
     def run(self) -> Outcome:

@@ -27,6 +27,7 @@ class ModelCall(AuditRow):
     cost = models.DecimalField(_("cost (USD)"), max_digits=14, decimal_places=8, null=True)
     # Kept here, as a visitor who signs in must not take what they spent out of the visitors' budget.
     for_visitor = models.BooleanField(_("for a visitor"), default=False, db_default=False)
+    exchange = models.JSONField(null=True, editable=False, help_text="What was sent and what came back, redacted.")
 
     class Meta:
         verbose_name = _("model call")

@@ -14,6 +14,7 @@ from support_bot.evaluation.customer import DONE
 from tests.samples import order, small_shop
 from tests.stack import MANAGE
 from tests.standin import Step
+from tests.support_bot.admin.test_cases import download, rate_down, visitor_chat
 
 CANCEL = {
     "id": "cancel",
@@ -219,3 +220,17 @@ def test_a_bad_case_is_refused_with_its_cause(evaluate, change, cause):
     run = evaluate(cases=[GREET | change])
     assert run.process.returncode == 2
     assert cause in run.process.stderr
+
+
+def test_downloaded_cases_run_and_fail_while_the_answer_stays_the_same(evaluate, chat, model, boss, tmp_path):
+    visitor = visitor_chat()
+    for each, text in ((chat, "Where is A2024?"), (visitor, "Do you sell lamps?")):
+        model.will(Step(f"No idea about that, {len(text)}."))
+        each.say(text)
+        rate_down(each)
+    (tmp_path / "rated.toml").write_bytes(download(boss, chat, visitor).content)
+
+    model.will(Step("No idea about that, 18."), Step(calls=[("get_order", {"order_number": "R90001"})]))
+    run = evaluate("rated.toml", "--jobs=1", model=model)
+    assert [case["pass_rate"] for case in run.result["cases"].values()] == [0, 1], run.process.stdout
+    assert "Flask" in model.results[0]["content"]

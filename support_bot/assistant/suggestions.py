@@ -1,0 +1,110 @@
+"""A reply for staff to edit, written in the worker. It is soon worth nothing, so it lives in the cache."""
+
+import logging
+import time
+from dataclasses import dataclass, replace
+from typing import Literal
+from uuid import UUID, uuid4
+
+from django.utils import translation
+from django.utils.translation import gettext as _
+from redis import RedisError
+
+from orders.errors import Refused
+from support_bot.assistant.loop import converse
+from support_bot.assistant.prompts import PromptBuilder
+from support_bot.assistant.scratch import ScratchCheckpoints, ScratchDraft, ScratchLog
+from support_bot.chat import limits
+from support_bot.chat.drafts import shared_cache
+from support_bot.lib.broker import enqueue
+from support_bot.lib.logs import logging_about
+from support_bot.llm import configured_models, has_model
+from support_bot.llm.protocol import ModelError
+from support_bot.models import Conversation
+from support_bot.tools.read_only import ReadOnlyToolbox
+
+logger = logging.getLogger(__name__)
+SECONDS_ALLOWED = 90
+SECONDS_KEPT = 2 * SECONDS_ALLOWED
+PER_MINUTE = 10
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    conversation_id: UUID
+    staff_id: int
+    deadline: float
+    status: Literal["waiting", "answered", "failed"] = "waiting"
+    text: str = ""
+
+
+def request_suggestion(conversation: Conversation, *, staff_id: int) -> UUID:
+    if not has_model():
+        raise Refused(_("No model is configured, so no reply can be suggested."))
+    limits.count("suggestions", staff_id, limit=PER_MINUTE, seconds=60)
+    if limits.budget_refusal(conversation):
+        raise Refused(_("Today's model budget for this customer or the shop is spent, so no reply can be suggested."))
+    key = uuid4()
+    try:
+        save(key, Suggestion(conversation.pk, staff_id, deadline=time.time() + SECONDS_ALLOWED))
+    except RedisError:
+        raise Refused(_("The worker cannot be reached, so no reply can be suggested.")) from None
+    enqueue("suggest", str(key))
+    return key
+
+
+def read_suggestion(key: UUID, *, staff_id: int) -> str | None:
+    """Its text, or `None` while it is being written."""
+    try:
+        suggestion = load(key)
+    except RedisError:
+        raise Refused(_("The worker cannot be reached, so no reply can be suggested.")) from None
+    if not suggestion or suggestion.staff_id != staff_id:
+        raise Refused(_("That suggestion is no longer available. Please try again."))
+    if suggestion.text:
+        return suggestion.text
+    if time.time() > suggestion.deadline:
+        raise Refused(_("The suggestion took too long. Please try again."))
+    if suggestion.status == "failed":
+        raise Refused(_("The model failed, so there is no suggestion. Please try again."))
+    if suggestion.status == "answered":
+        raise Refused(_("The model has no reply to suggest here."))
+    return None
+
+
+def write_suggestion(key: UUID) -> None:
+    suggestion = load(key)
+    if not suggestion or suggestion.status != "waiting":
+        return
+    outcome = replace(suggestion, status="failed")
+    try:
+        conversation = Conversation.objects.select_related("customer").get(pk=suggestion.conversation_id)
+        with logging_about(conversation=conversation.pk), translation.override(conversation.language):
+            if (text := ask_models(conversation, suggestion.deadline)) is not None:
+                outcome = replace(suggestion, status="answered", text=text)
+    finally:
+        save(key, outcome)
+
+
+def ask_models(conversation: Conversation, deadline: float) -> str | None:
+    """Each is tried once. Staff can press again, so nothing is retried."""
+    toolbox = ReadOnlyToolbox(conversation)
+    prompts = PromptBuilder(toolbox, purpose="suggestion")
+    for model in configured_models():
+        log = ScratchLog(conversation)
+        checkpoints = ScratchCheckpoints(log)
+        try:
+            converse(model, toolbox, prompts, log, checkpoints, ScratchDraft(deadline))
+        except ModelError as error:
+            logger.warning("%s suggested nothing: %s", model.name, error)
+        else:
+            return checkpoints.text
+    return None
+
+
+def save(key: UUID, suggestion: Suggestion) -> None:
+    shared_cache().set(f"suggestion:{key}", suggestion, SECONDS_KEPT)
+
+
+def load(key: UUID) -> Suggestion | None:
+    return shared_cache().get(f"suggestion:{key}")

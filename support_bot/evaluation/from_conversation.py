@@ -1,0 +1,126 @@
+"""A badly rated conversation as a case, with the records that it needs and without its owner's details."""
+
+import json
+import re
+from collections.abc import Iterable
+
+import tomli_w
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from orders.errors import Refused
+from orders.exporting import ORDER_PARTS, Data, customer_data, order_data, product_data, rate_data
+from orders.models import Customer, Order, Product, ShippingRate
+from orders.text import fold
+from support_bot.chat.personal_details import Scrubber
+from support_bot.models import Article, Author, Conversation, Rating, ToolCall
+
+MAX_CASES = 50
+MAX_ORDERS, ORDERS_SEARCHED, ORDERS_IF_NONE_IS_NAMED = 10, 200, 3
+CUSTOMER_ID = "case-customer"
+
+
+def cases_as_toml(conversations: Iterable[Conversation]) -> str:
+    advice = _(
+        "Add what a good answer does under [cases.expected]. Read this file for personal details before sharing it."
+    )
+    cases = [case_from(conversation) for conversation in conversations]
+    return f"# {advice}\n\n{tomli_w.dumps({'cases': cases}, multiline_strings=True)}"
+
+
+def case_from(conversation: Conversation) -> Data:
+    """It ends at the last badly rated answer, and expects that no such answer is given again."""
+    poor = list(conversation.turns.filter(rating=Rating.DOWN))
+    turns = list(conversation.turns.filter(seq__lt=poor[-1].seq if poor else 0))
+    messages = [turn.text for turn in turns if turn.author == Author.CUSTOMER and turn.text]
+    if not messages:
+        reason = _("“%(conversation)s” has no badly rated answer to a customer's message.")
+        raise Refused(reason % {"conversation": conversation})
+    calls = list(conversation.toolcall_set.filter(created_at__lte=poor[-1].created_at))
+    mentions = [f"{turn.text} {turn.card or ''}" for turn in turns + poor] + [
+        call.input + call.result for call in calls
+    ]
+    orders = orders_in(conversation.customer, fold(" ".join(mentions)))
+    scrub = Scrubber(conversation, stand_ins_for(orders))
+
+    shop = catalogue_for(orders, calls)
+    if conversation.customer:
+        shop |= account_of(conversation.customer, orders, scrub)
+    return {
+        "id": f"rated-{conversation.pk.hex[:12]}",
+        "comment": scrub("\n".join(turn.comment for turn in poor if turn.comment)),
+        **({"customer": CUSTOMER_ID} if conversation.customer else {"visitor": True}),
+        "messages": [scrub(text) for text in messages],
+        "cards": "ignore",
+        "expected": {
+            "never": [scrub(turn.text) for turn in poor],
+            "handoff": any(call.tool == "hand_off" for call in calls),
+        },
+        "shop": shop,
+        "articles": list(Article.objects.filter(title__in=found(calls, "passages", "title")).values("title", "body")),
+    }
+
+
+def orders_in(customer: Customer | None, mentions: str) -> list[Order]:
+    if not customer:
+        return []
+    latest = list(customer.orders.order_by("-placed_at", "-pk").values_list("number", flat=True)[:ORDERS_SEARCHED])
+    named = [number for number in latest if fold(number).lstrip("#") in mentions][:MAX_ORDERS]
+    orders = customer.orders.filter(number__in=named or latest[:ORDERS_IF_NONE_IS_NAMED])
+    return list(orders.order_by("pk").prefetch_related(*ORDER_PARTS))
+
+
+def stand_ins_for(orders: list[Order]) -> dict[str, str]:
+    """These numbers lead to a person. An order's could also clash with one in the shop that a trial starts from."""
+    parcels = [parcel for order in orders for parcel in order.shipments.all()]
+    numbers = {order.number.lstrip("#"): f"R{90001 + n}" for n, order in enumerate(orders)}
+    return numbers | {parcel.tracking_number: f"TR{900000001 + n}" for n, parcel in enumerate(parcels)}
+
+
+def account_of(customer: Customer, orders: list[Order], scrub: Scrubber) -> Data:
+    codes: dict[str, str] = {}
+
+    def method(code: str) -> str:
+        return codes.setdefault(code, f"method-{len(codes) + 1}")
+
+    account = {"id": CUSTOMER_ID, "name": "Customer", "email": "customer@example.com"} | address_like(customer.address)
+    account["payment_methods"] = [
+        {name: value for name, value in each.items() if name != "label"} | {"id": method(each["id"])}
+        for each in customer_data(customer)["payment_methods"]
+    ]
+    records = [order_data(order) | {"customer": CUSTOMER_ID} | address_like(order.address) for order in orders]
+    for record in records:
+        record["number"] = scrub.swaps[record["number"].lstrip("#").lower()]
+        for entry in record["payments"] + record["returns"]:
+            entry |= {"method": method(entry["method"])} if "method" in entry else {}
+        for parcel in record["shipments"]:
+            parcel["tracking_number"] = scrub.swaps[parcel["tracking_number"].lower()]
+        for line in record["lines"]:
+            line |= {"options": {k: scrub(v) for k, v in line["options"].items()}} if "options" in line else {}
+        for entry in record["returns"]:
+            entry["items"] = [{k: item[k] for k in ("sku", "new_sku") if item.get(k)} for item in entry["items"]]
+        for entry in record["returns"] + [event for parcel in record["shipments"] for event in parcel["events"]]:
+            entry |= {name: scrub(entry[name]) for name in ("reason", "place", "description") if name in entry}
+    return {"customers": [account], "orders": records}
+
+
+def address_like(address: Data | None) -> Data:
+    """The country and region stay, as shipping fees depend on them."""
+    if not address:
+        return {}
+    kept = {part: address[part] for part in ("region", "country") if address.get(part)}
+    return {"address": {"name": "Customer", "line1": "1 Example Street", "city": "Example City"} | kept}
+
+
+def catalogue_for(orders: list[Order], calls: list[ToolCall]) -> Data:
+    ordered = [line.sku for order in orders for line in order.lines.all() if line.sku]
+    needed = Q(variants__sku__in=ordered + found(calls, "variants", "sku"))
+    products = Product.objects.filter(needed).distinct().prefetch_related("variants")
+    rates = ShippingRate.objects.all() if any(call.tool == "quote_shipping" for call in calls) else []
+    return {"products": list(map(product_data, products)), "shipping_rates": list(map(rate_data, rates))}
+
+
+def found(calls: list[ToolCall], listing: str, field: str) -> list[str]:
+    """One field of what searches found. A long result is cut short in the audit, so it is not read as a whole."""
+    results = [call.result for call in calls if f'"{listing}": [' in call.result]
+    return [json.loads(text) for result in results for text in re.findall(rf'"{field}": ("(?:[^"\\]|\\.)*")', result)]

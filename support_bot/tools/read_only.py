@@ -1,0 +1,25 @@
+"""The owner's look-ups, without the tools whose point is to put something before the customer."""
+
+from orders.changes.base import Change
+from support_bot.llm.protocol import Call
+from support_bot.models import Conversation
+from support_bot.tools.registry import Tool
+from support_bot.tools.toolbox import Outcome, Toolbox, misuse
+
+
+def is_look_up(tool: Tool) -> bool:
+    return tool.name not in ("hand_off", "ask_to_sign_in") and not issubclass(tool.arguments, Change)
+
+
+class ReadOnlyToolbox(Toolbox):
+    def __init__(self, conversation: Conversation) -> None:
+        super().__init__(conversation)
+        self.tools = {name: tool for name, tool in self.tools.items() if is_look_up(tool)}
+        self.definitions = [tool.definition for tool in self.tools.values()]
+
+    def execute(self, tool: Tool, call: Call) -> Outcome:
+        outcome = super().execute(tool, call)
+        # Any plug-in's tool may ask for these, and its result would say that they had happened.
+        if outcome.result.proposal or outcome.result.handoff is not None:
+            return misuse(call, "Nothing was done: here you can only look things up.")
+        return outcome
