@@ -1,10 +1,10 @@
 from support_bot.models.attachments import Attachment
 from support_bot.models.audit import ModelCall, ToolCall
 from support_bot.models.conversations import Author, Conversation, Mode, Rating, Turn
-from support_bot.models.desk import DayFigures, Note, SavedReply, Tag
+from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, Tag
 from support_bot.models.help import Article, Gap, Passage, Posting
 from support_bot.models.identity import Identity
-from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow
+from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow, SetupTest
 from support_bot.models.proposals import Proposal
 from support_bot.models.runs import ModelMessage, Run, Summary
 from support_bot.models.sign_in import SignInCode, VerifiedSession, Visitor
@@ -16,6 +16,7 @@ __all__ = [
     "Conversation",
     "DayFigures",
     "Gap",
+    "Handoff",
     "Heartbeat",
     "Identity",
     "Mode",
@@ -30,6 +31,7 @@ __all__ = [
     "Rating",
     "Run",
     "SavedReply",
+    "SetupTest",
     "SignInCode",
     "Summary",
     "Tag",

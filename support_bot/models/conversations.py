@@ -173,7 +173,10 @@ class Turn(models.Model):
 
     class Meta:
         ordering = ["seq"]
-        indexes = [models.Index(fields=["rated_at"], condition=models.Q(rated_at__isnull=False), name="rated_turns")]
+        indexes = [
+            models.Index(fields=["rated_at"], condition=models.Q(rated_at__isnull=False), name="rated_turns"),
+            models.Index(fields=["created_at"], condition=models.Q(staff__isnull=False), name="staff_turns"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["conversation", "seq"], name="one_turn_per_seq"),
             models.UniqueConstraint(

@@ -45,6 +45,21 @@ class SavedReply(models.Model):
         return self.title
 
 
+class Handoff(models.Model):
+    """The times of one stay with staff, which the dashboard adds up."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="handoffs")
+    asked_at = models.DateTimeField(null=True, help_text="Empty if staff closed it without being asked for.")
+    answered_at = models.DateTimeField(null=True, db_index=True)
+    answered_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    ended_at = models.DateTimeField(null=True, db_index=True)
+    was_closed = models.BooleanField(default=False, help_text="Otherwise it went back to the assistant.")
+    closed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"handoff {self.pk}"
+
+
 class DayFigures(models.Model):
     """The dashboard's figures for one past day, which would take too long to add up on every visit."""
 

@@ -31,3 +31,14 @@ class Heartbeat(models.Model):
 
     def __str__(self) -> str:
         return str(self.at)
+
+
+class SetupTest(models.Model):
+    """One row, from when the set-up page is first opened: the last test of the model, the mail server and the shop."""
+
+    asked_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    findings = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return str(self.asked_at)
