@@ -12,6 +12,7 @@ from orders.admin.common import ReadOnly
 from orders.models import Customer, Order
 from orders.text import number_key, storable
 from support_bot.admin import attachments, screen
+from support_bot.admin.cases import download_cases
 from support_bot.admin.common import viewable
 from support_bot.admin.spreadsheet import transcripts_csv
 from support_bot.desk.handoff import staff_name
@@ -42,7 +43,7 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     search_help_text = _("A customer, an order number, or any words that were said.")
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
-    actions = ["export_csv", "mark_reviewed"]
+    actions = ["export_csv", "mark_reviewed", download_cases]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
         return Conversation.objects.with_shoppers().filter(last_seq__gt=0).order_by(*self.get_ordering(request))
