@@ -1,7 +1,7 @@
 import { fetched, parsed, repeat } from "./repeat.js";
 
 const list = () => document.getElementById("changelist-form");
-const isInUse = () => list().querySelector("input:checked") || list().contains(document.activeElement);
+const isInUse = () => list().querySelector("input:checked") || document.activeElement.matches("#changelist-form select");
 const isSearch = new URLSearchParams(location.search).get("q");
 let shown;
 
@@ -12,7 +12,9 @@ repeat(isSearch ? 30000 : 3000, async () => {
   shown = fresh.querySelector("tbody")?.textContent ?? "";
   if (shown === previous) return;
   if (isInUse()) return (shown = previous);
+  const focused = list().contains(document.activeElement) && document.activeElement.href;
   list().replaceWith(fresh);
+  [...fresh.querySelectorAll("a")].find((link) => link.href === focused)?.focus({ preventScroll: true });
   const boxes = fresh.querySelectorAll("input.action-select");
   if (boxes.length) window.Actions(boxes);
 });

@@ -1,4 +1,4 @@
-"""The queue."""
+"""Every conversation as a table, to filter and export, and the routes of one conversation."""
 
 from django.contrib import admin
 from django.db.models import Q, QuerySet
@@ -9,14 +9,14 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
-from orders.models import Customer, Order
-from orders.text import number_key, storable
+from orders.text import storable
 from support_bot.admin import attachments, screen
 from support_bot.admin.cases import download_cases
 from support_bot.admin.common import viewable
 from support_bot.admin.spreadsheet import transcripts_csv
 from support_bot.desk.handoff import staff_name
-from support_bot.models import Conversation, Mode, Turn
+from support_bot.desk.search import find_conversations
+from support_bot.models import Conversation, Mode
 
 WAITING = Q(mode=Mode.STAFF, assignee=None)
 
@@ -56,14 +56,7 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     ) -> tuple[QuerySet[Conversation], bool]:
         if not (term := storable(search_term).strip()):
             return queryset, False
-        customers = Customer.objects.filter(
-            Q(pk=term) | Q(name__icontains=term) | Q(email__iexact=term) | Q(phone=term)
-        )
-        found = Q(customer__in=customers) | Q(
-            customer__in=Order.objects.filter(number_key=number_key(term)).values("customer")
-        )
-        said = Turn.objects.filter(*(Q(text__icontains=word) for word in term.split()[:10]))
-        return queryset.filter(found | Q(contact_email__iexact=term) | Q(pk__in=said.values("conversation"))), False
+        return find_conversations(queryset, term), False
 
     @admin.display(description=_("conversation"))
     def subject(self, conversation: Conversation) -> str:

@@ -7,7 +7,20 @@ from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
 from django.urls import include, path, re_path
 
-from support_bot.admin import ask, cases, dashboard, shop_writes, suggestions
+from support_bot.admin import (
+    ask,
+    cases,
+    dashboard,
+    inbox,
+    outreach,
+    passwords,
+    setup,
+    shop_writes,
+    suggestions,
+    team,
+    two_step,
+)
+from support_bot.web.sign_in import explaining_limits
 
 
 def needing(permission: str, view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -21,13 +34,25 @@ def to_the_outbox(request: HttpRequest) -> HttpResponse:
 
 urlpatterns = [
     re_path("^orders/webhook/", to_the_outbox),
+    path("inbox/", needing("view_conversation", inbox.page), name="inbox"),
+    path("inbox/poll/", admin.site.admin_view(inbox.poll), name="inbox-poll"),
+    path("inbox/customers/", needing("answer_conversation", outreach.customers), name="inbox-customers"),
+    path("inbox/start/", needing("answer_conversation", outreach.start), name="inbox-start"),
     path("dashboard/", needing("view_dashboard", dashboard.dashboard), name="dashboard"),
+    path("inbox/<uuid:pk>/customer/", include("support_bot.admin.order_actions")),
+    path("setup/", needing("manage_team", setup.page), name="setup"),
     path("requests/", needing("handle_request", shop_writes.page), name="requests"),
     path("requests/<uuid:pk>/", needing("handle_request", shop_writes.act_on), name="request"),
     path("suggestions/", needing("answer_conversation", suggestions.button)),
     path("suggestions/for/<uuid:pk>/", needing("answer_conversation", suggestions.start)),
     path("suggestions/<uuid:key>/", needing("answer_conversation", suggestions.result), name="suggestion"),
     path("cases/<uuid:pk>/", needing("export_conversation", cases.download_one), name="evaluation-case"),
+    path("team/", needing("manage_team", team.page), name="team"),
+    path("team/<int:pk>/", needing("manage_team", team.act_on), name="team-member"),
+    path("two-step/", admin.site.admin_view(two_step.settings_page), name="two-step"),
+    path("login/code/", two_step.ask_for_code, name="two-step-code"),
+    path("password/", explaining_limits(passwords.ForgottenPasswordView.as_view()), name="admin_password_reset"),
+    path("password/<uidb64>/<token>/", passwords.SetPasswordView.as_view(), name="set-password"),
     path("ask/", needing("ask_about_shop", ask.ask_page), name="ask"),
     path("ask/api/", include(ask.api_urls)),
 ]

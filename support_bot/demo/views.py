@@ -23,7 +23,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     accounts = User.objects.filter(username__in=[each.username for each in demo_accounts()], password__startswith="!")
     user = get_object_or_404(accounts, username=request.POST.get("username", ""))
     login(request, user)
-    return redirect("admin:support_bot_conversation_changelist" if user.is_staff else "chat")
+    return redirect("inbox" if user.is_staff else "chat")
 
 
 def storefront(request: HttpRequest) -> HttpResponse:

@@ -96,7 +96,10 @@ class Conversation(models.Model):
             ("refund_without_limit", "Can refund more than an agent's limit"),
             ("manage_team", "Can invite and manage staff"),
         ]
-        indexes = [models.Index(fields=["waiting_since"], condition=models.Q(mode="staff"), name="with_staff")]
+        indexes = [
+            models.Index(fields=["waiting_since"], condition=models.Q(mode="staff"), name="with_staff"),
+            models.Index(fields=["updated_at"], condition=models.Q(flagged=True), name="flagged_conversations"),
+        ]
         verbose_name = _("conversation")
         verbose_name_plural = _("conversations")
         constraints = [

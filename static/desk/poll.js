@@ -1,0 +1,51 @@
+/** The tab's one poll. The server answers 204 for as long as `version` is current. */
+import { byId } from "../chat/dom.js";
+import { announce } from "./alerts.js";
+
+const BUSY_PAUSE = 1500, IDLE_PAUSE = 5000, IDLE_AFTER = 30_000;
+// The version leaves out what is rare and can wait, such as a colleague's tag or a new return.
+const VERSION_LASTS = 120_000;
+const address = document.querySelector("[data-poll]").dataset.poll;
+
+function showConnection(state) {
+  byId("signed-out").hidden = state !== "signed-out";
+  byId("offline").hidden = state !== "offline";
+  byId("signed-out").querySelector("a").search = new URLSearchParams({ next: location.pathname + location.search });
+}
+
+/** Asks with `query(isForced)` and hands each change to `show`. Returns a function that asks afresh at once. */
+export function startPolling(query = () => ({}), show = () => {}) {
+  let version = "", versionAt = 0, activeAt = Date.now(), isForced = false, timer, latest;
+
+  async function ask() {
+    clearTimeout(timer);
+    latest?.abort();
+    const mine = (latest = new AbortController());
+    const isCurrent = !isForced && Date.now() - versionAt < VERSION_LASTS;
+    const search = new URLSearchParams({ ...query(isForced), version: isCurrent ? version : "" });
+    let news;
+    try {
+      const signal = AbortSignal.any([mine.signal, AbortSignal.timeout(15_000)]);
+      const response = await fetch(`${address}?${search}`, { signal, redirect: "manual" });
+      if (response.status === 200) news = await response.json();
+      const isSignedOut = response.type === "opaqueredirect" || response.status === 403;
+      showConnection(response.ok ? "connected" : isSignedOut ? "signed-out" : "offline");
+    } catch {
+      if (mine.signal.aborted) return;
+      showConnection("offline");
+    }
+    timer = setTimeout(ask, Date.now() - activeAt < IDLE_AFTER ? BUSY_PAUSE : IDLE_PAUSE);
+    if (!news) return;
+    [version, versionAt, isForced] = [news.version, Date.now(), false];
+    announce(news.alerts);
+    show(news);
+  }
+
+  for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (activeAt = Date.now()));
+  document.addEventListener("visibilitychange", () => document.hidden || ask());
+  ask();
+  return () => {
+    isForced = true;
+    return ask();
+  };
+}
