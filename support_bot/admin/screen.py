@@ -1,15 +1,17 @@
-"""The one screen on which staff work a conversation."""
+"""The inbox's middle pane: what it shows of a conversation, and what staff do there."""
 
 from typing import cast
 from uuid import UUID
 
 from django import forms
-from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Count, Max, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -20,18 +22,17 @@ from support_bot.admin.transcript import transcript
 from support_bot.chat.attachments import describe_uploads
 from support_bot.chat.cards import Card, order_card
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
-from support_bot.desk import handoff
-from support_bot.models import Conversation
+from support_bot.desk import handoff, snoozing, tags
+from support_bot.desk.saved_replies import require_filled
+from support_bot.models import Conversation, Tag
 
 ORDERS_SHOWN = 10
+# The acts that are refused when they come from a screen that is out of date.
+MOVES = ("take_over", "hand_back", "close", "transfer", "snooze", "wake")
 
 
 def page(request: HttpRequest, conversation: Conversation) -> HttpResponse:
-    before = request.GET.get("before", "")
-    context = {"conversation": conversation, "title": str(conversation), "opts": Conversation._meta}
-    context |= transcript(conversation, before=int(before[:9]) if before.isdecimal() else None)
-    context |= {"orders": orders_beside(request, conversation), "is_live": not before}
-    return render(request, "desk/conversation.html", admin.site.each_context(request) | context)
+    return redirect(f"{reverse('admin:index')}inbox/?open={conversation.pk}")
 
 
 def orders_beside(request: HttpRequest, conversation: Conversation) -> list[tuple[int, Card]]:
@@ -41,18 +42,45 @@ def orders_beside(request: HttpRequest, conversation: Conversation) -> list[tupl
     return [(order.pk, order_card(order)) for order in orders[:ORDERS_SHOWN]]
 
 
+def state_of(conversation: Conversation) -> str:
+    """What decides which of the header's buttons are offered."""
+    snoozed = conversation.snoozed_until.timestamp() if conversation.snoozed_until else ""
+    return f"{conversation.mode}.{conversation.assignee_id or ''}.{snoozed}"
+
+
+def version_of(conversation: Conversation) -> str:
+    """Changes when the pane has something new to show. It costs one query."""
+    related = Conversation.objects.filter(pk=conversation.pk).aggregate(Max("notes"), Count("tags"), Sum("tags"))
+    parts = [conversation.last_seq, state_of(conversation), conversation.flagged, conversation.rating]
+    return ".".join(map(str, [*parts, *related.values()]))
+
+
 def live(request: HttpRequest, conversation: Conversation) -> HttpResponse:
-    """The screen's changing parts, unless the page's `version` is still current."""
-    if "looking" in request.GET and conversation.unread and conversation.assignee == request.user:
-        Conversation.objects.filter(pk=conversation.pk, last_seq=conversation.last_seq).update(unread=0)
-    version = f"{conversation.last_seq}.{conversation.notes.count()}"
+    """The pane's changing parts, unless the page's `version` is still current. With `before`, earlier messages."""
+    if (before := request.GET.get("before", "")).isdecimal():
+        older = transcript(conversation, before=int(before[:9]))
+        entries = render_to_string("desk/entries.html", {"conversation": conversation} | older, request)
+        return JsonResponse({"entries": entries, "earlier": older["earlier"]})
+    user = cast(User, request.user)
+    is_unread = bool(conversation.unread) and conversation.assignee_id == user.pk
+    if is_unread and "looking" in request.GET:
+        is_unread = not Conversation.objects.filter(pk=conversation.pk, last_seq=conversation.last_seq).update(unread=0)
+    version = version_of(conversation)
     if request.GET.get("version") == version:
         return JsonResponse({"version": version})
-    context = {"conversation": conversation, "orders": orders_beside(request, conversation)} | transcript(conversation)
+    context = transcript(conversation) | {
+        "conversation": conversation,
+        "orders": orders_beside(request, conversation),
+        "colleagues": handoff.colleagues_of(user),
+        "snoozes": snoozing.Preset.choices,
+        "tags": conversation.tags.all(),
+        "other_tags": Tag.objects.exclude(pk__in=conversation.tags.all()),
+    }
     parts = {
         part: render_to_string(f"desk/{part}.html", context, request) for part in ("entries", "controls", "orders")
     }
-    return JsonResponse({"version": version} | parts)
+    seen = {"seen_seq": conversation.last_seq, "seen_state": state_of(conversation)}
+    return JsonResponse({"version": version, "seen": seen, "unread": is_unread, "earlier": context["earlier"]} | parts)
 
 
 class IdsField(forms.Field):
@@ -63,21 +91,29 @@ class IdsField(forms.Field):
 
 
 class ActForm(forms.Form):
-    act = forms.ChoiceField(choices=[(name, name) for name in ("reply", "note", "take_over", "hand_back", "close")])
+    act = forms.ChoiceField(choices=[(name, name) for name in ("reply", "note", "tag", "untag", "clear_flag", *MOVES)])
     text = forms.CharField(required=False, max_length=MAX_MESSAGE_LENGTH)
     client_id = forms.UUIDField(required=False)
     attachments = IdsField(required=False)
     displacing = forms.IntegerField(required=False)
     seen_seq = forms.IntegerField(required=False, min_value=0)
+    seen_state = forms.CharField(required=False)
+    colleague = forms.IntegerField(required=False)
+    preset = forms.ChoiceField(required=False, choices=snoozing.Preset.choices)
+    until = forms.DateTimeField(required=False)
+    tag = forms.CharField(required=False, max_length=40)
 
     def clean(self) -> None:
         data = self.cleaned_data
-        if self.errors or data["act"] not in ("reply", "note"):
-            return
-        if data["act"] == "note" and data["attachments"]:
-            raise forms.ValidationError(_("Files go with a reply, not with a private note."))
-        if not ((data["text"] or data["attachments"]) and data["client_id"]):
-            raise forms.ValidationError(_("The message has no text."))
+        match None if self.errors else data["act"]:
+            case "note" if data["attachments"]:
+                raise forms.ValidationError(_("Files go with a reply, not with a private note."))
+            case "reply" | "note" if not ((data["text"] or data["attachments"]) and data["client_id"]):
+                raise forms.ValidationError(_("The message has no text."))
+            case "snooze" if not (data["preset"] or data["until"]):
+                raise forms.ValidationError(_("Choose a time in the future, at most a year from now."))
+            case "tag" | "untag" if not data["tag"]:
+                raise forms.ValidationError(_("The tag has no name."))
 
 
 @require_POST
@@ -87,22 +123,43 @@ def act(request: HttpRequest, conversation: Conversation) -> HttpResponse:
     form, user = ActForm(request.POST), cast(User, request.user)
     if not form.is_valid():
         return JsonResponse({"detail": " ".join(str(e) for errors in form.errors.values() for e in errors)}, status=400)
-    data = form.cleaned_data
     try:
-        match data["act"]:
-            case "reply":
-                files = describe_uploads(conversation, data["attachments"])
-                handoff.reply(conversation, user, text=data["text"], client_id=data["client_id"], files=files)
-            case "note":
-                conversation.notes.get_or_create(
-                    client_id=data["client_id"], defaults={"author": user, "text": data["text"]}
-                )
-            case "take_over":
-                handoff.take_over(conversation, user, displacing=data["displacing"])
-            case "hand_back":
-                handoff.hand_back(conversation, user, seen_seq=data["seen_seq"] or 0)
-            case "close":
-                handoff.close(conversation, user, seen_seq=data["seen_seq"] or 0)
+        with transaction.atomic():
+            carry_out(form, conversation.lock(), user)
     except Refused as refusal:
         return JsonResponse({"detail": str(refusal)}, status=409)
     return JsonResponse({})
+
+
+def carry_out(form: ActForm, locked: Conversation, user: User) -> None:
+    data = form.cleaned_data
+    if data["act"] in MOVES and data["seen_state"] not in ("", state_of(locked)):
+        raise Refused(_("This conversation has just changed, so nothing was done. Look at it again."))
+    seen_seq, row = data["seen_seq"] or 0, Conversation.objects.filter(pk=locked.pk)
+    match data["act"]:
+        case "reply":
+            require_filled(data["text"])
+            files = describe_uploads(locked, data["attachments"])
+            handoff.reply(locked, user, text=data["text"], client_id=data["client_id"], files=files)
+        case "note":
+            locked.notes.get_or_create(client_id=data["client_id"], defaults={"author": user, "text": data["text"]})
+        case "take_over":
+            handoff.take_over(locked, user, displacing=data["displacing"])
+        case "hand_back":
+            handoff.hand_back(locked, user, seen_seq=seen_seq)
+        case "close":
+            handoff.close(locked, user, seen_seq=seen_seq)
+        case "transfer":
+            handoff.transfer(locked, user, colleague_id=data["colleague"] or 0)
+        case "snooze":
+            until = data["until"] or snoozing.Preset(data["preset"]).end()
+            snoozing.snooze(locked, user, until=until, seen_seq=seen_seq)
+        case "wake":
+            handoff.lock_as(locked, user)
+            snoozing.wake(row)
+        case "tag":
+            tags.add_tag(locked, user, name=data["tag"])
+        case "untag":
+            tags.remove_tag(locked, name=data["tag"])
+        case "clear_flag":
+            row.update(flagged=False)

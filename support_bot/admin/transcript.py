@@ -9,6 +9,7 @@ def transcript(conversation: Conversation, *, before: int | None = None) -> dict
     last = min(conversation.last_seq, before - 1) if before else conversation.last_seq
     start = max(0, last - TURNS_ON_A_PAGE)
     turns = list(conversation.turns.filter(seq__gt=start, seq__lte=last).select_related("staff"))
+    update_proposal_cards(conversation, turns)
     notes = conversation.notes.select_related("author")
     if start:
         notes = notes.filter(created_at__gte=turns[0].created_at)
@@ -18,3 +19,13 @@ def transcript(conversation: Conversation, *, before: int | None = None) -> dict
     entries: list[tuple[str, Note | ToolCall | Turn]] = [("call", call) for call in calls]
     entries += [("turn", turn) for turn in turns] + [("note", note) for note in notes]
     return {"entries": sorted(entries, key=lambda entry: entry[1].created_at), "earlier": start + 1 if start else None}
+
+
+def update_proposal_cards(conversation: Conversation, turns: list[Turn]) -> None:
+    """A proposal has one card, which stays where it was offered and shows how it stands now."""
+    of_proposals = [turn for turn in turns if turn.action_id]
+    history = conversation.turns.filter(action__in={turn.action_id for turn in of_proposals}, card__isnull=False)
+    offered_at = {turn.action_id: turn.seq for turn in reversed(history)}
+    latest = {turn.action_id: turn.card for turn in history}
+    for turn in of_proposals:
+        turn.card = latest[turn.action_id] if turn.seq == offered_at.get(turn.action_id) else None

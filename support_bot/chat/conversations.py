@@ -47,6 +47,7 @@ def add_message(locked: Conversation, text: str, client_id: UUID, files: Sequenc
     if locked.mode == Mode.CLOSED:
         locked.mode = Mode.ASSISTANT
     locked.unread += locked.mode == Mode.STAFF
+    locked.snoozed_until = None
     turn = locked.add_turn(Author.CUSTOMER, text, client_id=client_id, attachments=files or None)
     attach(turn)
     # After the insert, so that a message which is only sent again never meets the limit.

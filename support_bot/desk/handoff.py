@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -36,7 +36,7 @@ def move(conversation: Conversation, mode: Mode, *, assignee: User | None = None
     unfinished_runs().filter(conversation=conversation).update(finished_at=timezone.now())
     conversation.mode, conversation.assignee, conversation.waiting_since = mode, assignee, None
     conversation.needed_person |= mode == Mode.STAFF
-    conversation.unread = 0
+    conversation.unread, conversation.snoozed_until = 0, None
 
 
 def staff_name(user: User) -> str:
@@ -58,7 +58,8 @@ def request_person(conversation: Conversation, *, summary: str = "") -> None:
 def requeue_unattended() -> None:
     """A customer whose agent has gone home, or whose agent's account is gone, must not wait unseen."""
     unread = Q(unread__gt=0, updated_at__lt=timezone.now() - UNATTENDED_AFTER)
-    unattended = Conversation.objects.filter(unread | Q(assignee=None), mode=Mode.STAFF, waiting_since=None)
+    taken = Conversation.objects.filter(mode=Mode.STAFF, waiting_since=None, snoozed_until=None)
+    unattended = taken.filter(unread | Q(assignee=None))
     for pk in unattended.values_list("pk", flat=True)[:100]:
         with transaction.atomic():
             if locked := unattended.select_for_update(no_key=True, skip_locked=True).filter(pk=pk).first():
@@ -144,6 +145,29 @@ def reply(
     locked.unread = 0
     attach(locked.add_turn(Author.STAFF, text, client_id=client_id, staff=user, attachments=files or None))
     tell_customer_later(locked)
+
+
+def colleagues_of(user: User) -> QuerySet[User]:
+    """The other active staff who may answer."""
+    backend = "django.contrib.auth.backends.ModelBackend"
+    answering = User.objects.with_perm("support_bot.answer_conversation", backend=backend)
+    return answering.filter(is_staff=True).exclude(pk=user.pk).order_by("first_name", "username")
+
+
+@transaction.atomic
+def transfer(conversation: Conversation, user: User, *, colleague_id: int) -> None:
+    """It is unread for the colleague, so it returns to the queue if they are away."""
+    if not (colleague := colleagues_of(user).filter(pk=colleague_id).first()):
+        raise Refused(_("Choose an active colleague who may answer conversations."))
+    locked = lock_as(conversation, user)
+    if not locked.assignee:
+        locked = take_over(locked, colleague)
+    locked.assignee, locked.snoozed_until = colleague, None
+    locked.unread, locked.updated_at = max(locked.unread, 1), timezone.now()
+    locked.save()
+    with translation.override(settings.LANGUAGE_CODE):
+        text = _("Transferred to %(name)s.") % {"name": staff_name(colleague)}
+    locked.notes.create(author=user, text=text, client_id=uuid4())
 
 
 def require_nothing_unread(conversation: Conversation, seen_seq: int) -> None:

@@ -1,0 +1,132 @@
+/** Writes replies and notes. The stored draft is the truth, and the box only shows the open one. */
+import { byId, newClientId } from "../chat/dom.js";
+import { postFile } from "../chat/tray.js";
+import { DraftTray } from "./draft-tray.js";
+import { readDraft, updateDraft } from "./drafts.js";
+import { SavedReplies } from "./saved-replies.js";
+import { act, addressOf, csrfHeader, showProblem } from "./thread-requests.js";
+
+export class Composer {
+  form = byId("composer");
+  box = byId("composer-text");
+  tabs = [...this.form.querySelectorAll("[role=tab]")];
+  mode = "reply";
+  sending = new Set();
+
+  constructor({ onSent }) {
+    this.onSent = onSent;
+    this.tray = new DraftTray({
+      dropZone: byId("thread"),
+      scroller: byId("scroller"),
+      complain: (message) => {
+        this.mode = "reply"; // Files go with a reply only.
+        this.update(this.id, "reply", { problem: message ? { message } : null });
+      },
+      onChange: (files) => this.update(this.id, "reply", { files }),
+      preview: ({ id }) => addressOf(this.id, `files/${id}?small`),
+      upload: (file, options) => postFile(addressOf(this.id, "files/"), csrfHeader(), file, options),
+    });
+    this.saved = byId("saved-replies") && new SavedReplies({ box: this.box, insert: (id, text) => this.insert(id, text) });
+    for (const tab of this.tabs) {
+      tab.addEventListener("click", () => {
+        this.mode = tab.dataset.shortcut;
+        this.draw();
+        this.box.focus();
+      });
+    }
+    this.form.querySelector("[data-shortcut=saved]")?.addEventListener("click", () => this.saved.open(this.id));
+    this.box.addEventListener("input", (event) => {
+      this.update(this.id, this.mode, { text: this.box.value });
+      if (event.data === "/" && this.box.value === "/" && this.mode === "reply") this.saved?.open(this.id);
+    });
+    this.box.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) this.form.requestSubmit();
+    });
+    this.form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.send(this.id, this.mode);
+    });
+    document.addEventListener("desk:insert", ({ detail }) => this.insert(detail.conversation, detail.text));
+    // Another tab may have sent or changed the same draft.
+    window.addEventListener("storage", () => this.draw());
+  }
+
+  open(id) {
+    this.tray.show([]);
+    this.saved?.close();
+    this.id = id;
+    const reply = readDraft(id, "reply");
+    this.mode = readDraft(id, "note").text && !reply.text && !reply.problem ? "note" : "reply";
+    this.tray.show(reply.files);
+    this.draw();
+  }
+
+  update(id, mode, changes) {
+    if (id) updateDraft(id, mode, changes);
+    this.draw();
+  }
+
+  draw() {
+    const { id, mode } = this;
+    const { text, problem } = readDraft(id, mode);
+    this.form.dataset.mode = mode;
+    if (this.box.value !== text) this.box.value = text;
+    for (const tab of this.tabs) {
+      const { shortcut, hint, send } = tab.dataset;
+      tab.setAttribute("aria-selected", shortcut === mode);
+      tab.classList.toggle("has-draft", Boolean(readDraft(id, shortcut).text));
+      if (shortcut !== mode) continue;
+      this.box.placeholder = hint;
+      byId("composer-send").textContent = send;
+    }
+    byId("composer-send").setAttribute("aria-disabled", this.sending.has(id + mode));
+    showProblem(byId("draft-problem"), problem, () => this.update(id, mode, { problem: null }));
+  }
+
+  /** Adds to a conversation's reply, whether or not it is still open. */
+  insert(id, addition) {
+    const kept = readDraft(id, "reply").text.replace(/^\/$/, "").trimEnd();
+    const text = kept ? `${kept}\n\n${addition}` : addition;
+    if (id === this.id) this.mode = "reply";
+    this.update(id, "reply", { text });
+    if (id !== this.id) return;
+    this.box.focus();
+    const gap = /\{\w+\}/.exec(text);
+    if (gap) this.box.setSelectionRange(gap.index, gap.index + gap[0].length);
+  }
+
+  async send(id, mode) {
+    if (this.sending.has(id + mode)) return;
+    this.sending.add(id + mode);
+    this.draw();
+    try {
+      const uploads = mode === "reply" ? [...this.tray.items] : [];
+      await Promise.all(uploads.map((item) => item.done));
+      if (uploads.every((item) => item.stored)) await this.deliver(id, mode);
+    } catch ({ message, needsSignIn }) {
+      updateDraft(id, mode, { problem: { message, needsSignIn } });
+    }
+    this.sending.delete(id + mode);
+    this.draw();
+  }
+
+  async deliver(id, mode) {
+    const { text, files, tried } = readDraft(id, mode);
+    if (!text.trim() && !files.length) return;
+    const fileIds = files.map((file) => file.id);
+    // The same words keep their id, so that a resend is not doubled. Changed words need a new one, or they would be lost.
+    const content = JSON.stringify([text.trim(), fileIds]);
+    const clientId = tried?.content === content ? tried.clientId : newClientId();
+    updateDraft(id, mode, { tried: { content, clientId } });
+    await act(id, new URLSearchParams([["act", mode], ["text", text], ["client_id", clientId], ...fileIds.map((file) => ["attachments", file])]));
+    const since = readDraft(id, mode);
+    updateDraft(id, mode, {
+      text: since.text.startsWith(text) ? since.text.slice(text.length).trimStart() : since.text,
+      files: since.files.filter((file) => !fileIds.includes(file.id)),
+      tried: null,
+      problem: null,
+    });
+    if (id === this.id) this.tray.clear(files);
+    this.onSent(id);
+  }
+}

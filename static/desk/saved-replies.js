@@ -1,0 +1,64 @@
+/** The picker of saved replies, which the server has filled in for one conversation. */
+import { byId, el } from "../chat/dom.js";
+import { request } from "./thread-requests.js";
+
+export class SavedReplies {
+  panel = byId("saved-replies");
+  search = this.panel.querySelector("input");
+  status = this.panel.querySelector("[role=status]");
+
+  constructor({ box, insert }) {
+    Object.assign(this, { box, insert });
+    this.search.addEventListener("input", () => this.draw(0));
+    this.search.addEventListener("keydown", (event) => this.press(event));
+    this.panel.addEventListener("focusout", ({ relatedTarget }) => this.panel.contains(relatedTarget) || this.close());
+  }
+
+  async open(id) {
+    const opened = (this.opened = { id, replies: [], remark: gettext("Loading…") });
+    this.panel.hidden = false;
+    this.search.value = "";
+    this.search.focus();
+    this.draw(0);
+    Object.assign(opened, await request(id, "replies/").catch((error) => ({ remark: error.message })));
+    if (opened === this.opened) this.draw(0);
+  }
+
+  close() {
+    this.panel.hidden = true;
+  }
+
+  draw(active) {
+    const { replies, remark } = this.opened;
+    const words = this.search.value.toLowerCase().split(/\s+/);
+    const has = (text) => words.every((word) => text.toLowerCase().includes(word));
+    this.matches = replies.filter(({ title, text }) => has(`${title} ${text}`)).sort((a, b) => has(b.title) - has(a.title));
+    this.active = active;
+    const options = this.matches.map((reply, n) => {
+      const attributes = { id: `saved-${n}`, role: "option", "aria-selected": String(n === active), onclick: () => this.choose(reply) };
+      const parts = reply.text.split(/(\{\w+\})/).map((part, index) => (index % 2 ? el("mark", {}, part) : part));
+      return el("div", attributes, el("strong", {}, reply.title), el("span", {}, parts));
+    });
+    byId("saved-list").replaceChildren(...options);
+    this.search.setAttribute("aria-activedescendant", options[active]?.id ?? "");
+    options[active]?.scrollIntoView({ block: "nearest" });
+    this.status.textContent = replies.length && !options.length ? gettext("No saved reply matches.") : remark;
+  }
+
+  press(event) {
+    if (event.isComposing) return;
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const count = this.matches.length;
+    if (step && count) this.draw((this.active + step + count) % count);
+    else if (event.key === "Enter") count && this.choose(this.matches[this.active]);
+    else if (event.key === "Escape" || (event.key === "Backspace" && !this.search.value)) this.box.focus();
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  choose({ text }) {
+    this.close();
+    this.insert(this.opened.id, text);
+  }
+}

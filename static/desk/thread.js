@@ -1,0 +1,138 @@
+/** The inbox's middle pane: shows one conversation, and sends what its header's buttons do. */
+import { byId } from "../chat/dom.js";
+import { Composer } from "./composer.js";
+import { enableMenus } from "./thread-menus.js";
+import { act, announceChange, request, showProblem } from "./thread-requests.js";
+
+const [thread, controls, scroller, entries, earlier, problem] = ["thread", "controls", "scroller", "entries", "earlier", "thread-problem"].map(byId);
+const composer = byId("composer") && new Composer({ onSent: (id) => changed(id, { follow: true }) });
+// The open conversation and what has been shown of it. Each opening makes a new one, which tells a late answer apart.
+let open = null;
+
+export async function openThread(id) {
+  if (id && id === open?.id) return refreshThread();
+  open = id ? { id, asked: 0, drawn: 0, markup: new Map() } : null;
+  if (id) thread.dataset.conversation = id;
+  else delete thread.dataset.conversation;
+  for (const part of [controls, entries, problem, byId("orders")]) part.replaceChildren();
+  earlier.hidden = true;
+  composer?.open(id);
+  const isChosen = navigator.userActivation?.isActive;
+  await refreshThread();
+  if (isChosen) markRead();
+}
+
+export async function refreshThread({ looking = false } = {}) {
+  const view = open;
+  if (!view) return;
+  const number = ++view.asked;
+  try {
+    const fresh = await request(view.id, looking ? "live/?looking" : "live/");
+    if (view !== open || number < view.drawn) return;
+    if (view.hasFailed) showProblem(problem, null);
+    draw(fresh);
+    Object.assign(view, { drawn: number, hasFailed: false, seen: fresh.seen, isUnread: fresh.unread });
+  } catch (error) {
+    if (view !== open) return;
+    view.hasFailed = true;
+    showProblem(problem, error);
+  }
+}
+
+/** Only for the admin's own fragments, which its templates have escaped. */
+const nodesOf = (html) => [...Object.assign(document.createElement("template"), { innerHTML: html }).content.children];
+
+function isNew(key, html) {
+  const differs = open.markup.get(key) !== html;
+  open.markup.set(key, html);
+  return differs;
+}
+
+function draw(fresh) {
+  const isFollowing = !open.drawn || scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80;
+  for (const part of ["controls", "orders"]) {
+    if (isNew(part, fresh[part])) byId(part).replaceChildren(...nodesOf(fresh[part]));
+  }
+  const latest = nodesOf(fresh.entries);
+  if (!latest.some((entry) => byId(entry.id))) {
+    entries.replaceChildren();
+    offerEarlier(fresh.earlier);
+  }
+  merge(latest);
+  if (isFollowing) scroller.scrollTop = scroller.scrollHeight;
+}
+
+/** Touches only what has changed, so that a selection or an unfolded card stays, and nothing is read out twice. */
+function merge(fresh) {
+  let previous;
+  for (const entry of fresh) {
+    const shown = byId(entry.id);
+    const hasChanged = isNew(entry.id, entry.outerHTML);
+    if (!shown) previous ? previous.after(entry) : entries.prepend(entry);
+    else if (hasChanged) {
+      if (shown.querySelector("details[open]")) entry.querySelector("details")?.setAttribute("open", "");
+      shown.replaceWith(entry);
+    }
+    previous = byId(entry.id);
+  }
+}
+
+function offerEarlier(before) {
+  earlier.hidden = !before;
+  earlier.value = before ?? "";
+}
+
+earlier.addEventListener("click", async () => {
+  const view = open;
+  try {
+    const page = await request(view.id, `live/?before=${earlier.value}`);
+    if (view !== open) return;
+    const fromEnd = scroller.scrollHeight - scroller.scrollTop;
+    merge(nodesOf(page.entries));
+    offerEarlier(page.earlier);
+    scroller.scrollTop = scroller.scrollHeight - fromEnd;
+  } catch (error) {
+    if (view === open) showProblem(problem, error);
+  }
+});
+
+async function changed(id, { follow = false } = {}) {
+  if (id === open?.id) {
+    if (follow) scroller.scrollTop = scroller.scrollHeight;
+    await refreshThread();
+  }
+  announceChange();
+}
+
+// By the second click of a pair another button may be under the pointer, such as Take over after Hand back.
+controls.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button, summary") && event.preventDefault());
+
+controls.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const view = open;
+  if (view.isActing) return;
+  view.isActing = true;
+  const body = new FormData(event.target, event.submitter);
+  for (const [name, value] of Object.entries(view.seen)) body.set(name, value);
+  const refusal = await act(view.id, body).then(() => null, (error) => error);
+  if (view === open && !refusal) {
+    event.target.closest("details")?.removeAttribute("open");
+    scroller.focus({ preventScroll: true });
+  }
+  await changed(view.id);
+  view.isActing = false;
+  if (view === open) showProblem(problem, refusal);
+});
+
+/** A message counts as read once someone stirs in front of it. A screen that was only left open reads nothing. */
+async function markRead() {
+  if (!open?.isUnread || !document.hasFocus() || !scroller.offsetParent) return;
+  open.isUnread = false;
+  await refreshThread({ looking: true });
+  announceChange();
+}
+
+for (const name of ["pointerdown", "pointermove", "keydown", "wheel"]) {
+  document.addEventListener(name, (event) => event.isTrusted && markRead(), { passive: true });
+}
+enableMenus(controls);

@@ -1,0 +1,68 @@
+"""The pages on which saved replies and tags are kept, and the replies as the inbox's picker reads them."""
+
+from typing import cast
+from uuid import UUID
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.text import Truncator, format_lazy
+from django.utils.translation import gettext_lazy as _
+
+from support_bot.admin.common import viewable
+from support_bot.desk.saved_replies import (
+    PLACEHOLDERS,
+    fill,
+    order_in_question,
+    placeholder_values,
+    unknown_placeholders,
+)
+from support_bot.models import Conversation, SavedReply, Tag
+
+
+class SavedReplyForm(forms.ModelForm):
+    class Meta:
+        help_texts = {
+            "language": _("Replies in the conversation's language are offered first."),
+            "text": format_lazy("{} {}", _("These placeholders are filled in:"), ", ".join(PLACEHOLDERS)),
+        }
+
+    def clean_text(self) -> str:
+        if unknown := unknown_placeholders(self.cleaned_data["text"]):
+            raise forms.ValidationError(_("There is no placeholder %(names)s.") % {"names": ", ".join(unknown)})
+        return self.cleaned_data["text"]
+
+
+@admin.register(SavedReply)
+class SavedReplyAdmin(admin.ModelAdmin):
+    form = SavedReplyForm
+    list_display = ["title", "language", "opening"]
+    list_filter = ["language"]
+    search_fields = ["title", "text"]
+
+    @admin.display(description=_("text"))
+    def opening(self, reply: SavedReply) -> str:
+        return Truncator(reply.text).chars(100)
+
+
+@admin.register(Tag)
+class TagAdmin(admin.ModelAdmin):
+    search_fields = ["name"]
+
+
+def filled_replies(request: HttpRequest, pk: UUID) -> HttpResponse:
+    conversation, user = viewable(admin.site.get_model_admin(Conversation), request, pk), cast(User, request.user)
+    order = order_in_question(conversation) if user.has_perm("orders.view_order") else None
+    own = conversation.language
+    saved = sorted(SavedReply.objects.all(), key=lambda reply: reply.language not in ("", own))
+    languages = {reply.language for reply in saved}
+    values = {language: placeholder_values(conversation, user, order, language or own) for language in languages}
+    if not saved:
+        remark = str(_("There are no saved replies yet."))
+    elif order:
+        remark = _("Filled in from order %(number)s.") % {"number": order.number}
+    else:
+        remark = str(_("No single order has been named, so order details are left for you to fill in."))
+    replies = [{"title": reply.title, "text": fill(reply.text, values[reply.language])} for reply in saved]
+    return JsonResponse({"replies": replies, "remark": remark})
