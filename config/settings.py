@@ -73,6 +73,7 @@ SHOPIFY_ACCESS_TOKEN = env.text("SHOPIFY_ACCESS_TOKEN")
 SHOPIFY_URL = env.private_url("SHOPIFY_URL")
 SUPPORT_SHOP_STATUSES = env.json_object("SUPPORT_SHOP_STATUSES")
 SUPPORT_AUTO_REFUND_UP_TO = env.number("SUPPORT_AUTO_REFUND_UP_TO", 0)
+SUPPORT_AGENT_REFUND_LIMIT = env.number("SUPPORT_AGENT_REFUND_LIMIT", 500)
 
 # E-mail
 
@@ -203,6 +204,9 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django.forms",
+    "django_otp",
+    "django_otp.plugins.otp_static",
+    "django_otp.plugins.otp_totp",
     "rest_framework",
     "drf_spectacular",
 ]
@@ -219,6 +223,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "support_bot.admin.two_step.require_code",
 ]
 ROOT_URLCONF = "config.urls"
 WSGI_APPLICATION = "config.wsgi.application"
@@ -252,6 +257,7 @@ CSRF_FAILURE_VIEW = "support_bot.web.pages.csrf_failure"
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "chat"
 LOGOUT_REDIRECT_URL = "sign-in"
+OTP_TOTP_ISSUER = SUPPORT_SHOP_NAME
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

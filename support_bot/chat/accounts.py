@@ -38,7 +38,8 @@ def customers_at(email: str) -> list[Customer]:
 
 
 def may_sign_in(customer: Customer) -> bool:
-    return not customer.user or customer.user.is_active
+    """Asked again as a code is used: the customer may have been linked to a member of staff since it was sent."""
+    return not customer.user or (customer.user.is_active and not customer.user.is_staff)
 
 
 def account_of(customer: Customer) -> Account:

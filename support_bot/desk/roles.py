@@ -4,6 +4,9 @@ from django.apps import apps as installed_apps
 from django.apps.registry import Apps
 from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import Group, Permission
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 SHOP = ["customer", "paymentmethod", "order", "line", "payment", "shipment", "trackingevent", "product", "variant"]
 SHOP += ["shippingrate", "return", "article"]
@@ -24,13 +27,39 @@ SUPERVISOR = [
     *("manage_team", "refund_without_limit", "change_tag", "delete_tag"),
     *("add_savedreply", "change_savedreply", "delete_savedreply"),
 ]
+ROLES = {"Agent": AGENT, "Supervisor": SUPERVISOR}
+APPS = ("orders", "support_bot")
 
 
+def desk_roles() -> QuerySet[Group]:
+    """The two that ship, and any group of the shop's own that opens the desk."""
+    opens_the_desk = Q(permissions__codename="view_conversation")
+    return Group.objects.filter(Q(name__in=ROLES) | opens_the_desk).distinct().order_by("name")
+
+
+def role_name(group: Group) -> str:
+    return {"Agent": _("Agent"), "Supervisor": _("Supervisor")}.get(group.name, group.name)
+
+
+def shipped_permissions(name: str) -> QuerySet[Permission]:
+    return Permission.objects.filter(content_type__app_label__in=APPS, codename__in=ROLES[name])
+
+
+def ensure_role(name: str) -> Group:
+    group, is_new = Group.objects.get_or_create(name=name)
+    if is_new:
+        group.permissions.set(shipped_permissions(name))
+    return group
+
+
+@transaction.atomic
 def create_groups(*, apps: Apps = installed_apps, **signal: object) -> None:
-    known = list(Permission.objects.values_list("pk", flat=True))
-    for label in ("orders", "support_bot"):  # Django's own receiver, which makes these, runs after this one.
+    """Only the first `migrate` makes the groups, so one that a shop has deleted or renamed does not come back."""
+    known = dict(Permission.objects.values_list("pk", "codename"))
+    for label in APPS:  # Django's own receiver, which makes these, runs after this one.
         create_permissions(installed_apps.get_app_config(label), verbosity=0, apps=apps)
-    for name, codenames in {"Agent": AGENT, "Supervisor": SUPERVISOR}.items():
-        group, is_new = Group.objects.get_or_create(name=name)
-        permissions = Permission.objects.filter(codename__in=codenames)
-        group.permissions.add(*(permissions if is_new else permissions.exclude(pk__in=known)))
+    if "view_conversation" not in known.values():
+        for name in ROLES:
+            ensure_role(name)
+    for group in Group.objects.filter(name__in=ROLES):
+        group.permissions.add(*shipped_permissions(group.name).exclude(pk__in=known))
