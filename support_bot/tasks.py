@@ -2,6 +2,7 @@ from uuid import UUID
 
 from celery import Task, shared_task
 from django.contrib.sessions.backends.db import SessionStore
+from django.utils import translation
 
 from orders import outbox
 from orders.database import release_connection
@@ -14,7 +15,7 @@ from support_bot.chat.tokens import forget_ended_sessions
 from support_bot.desk.figures import refresh_figures
 from support_bot.help.loading import cut_outdated_articles
 from support_bot.help.pages import refresh_due_pages
-from support_bot.ops import health
+from support_bot.ops import health, setup
 from support_bot.web.codes import CODE_MAIL, forget_old_codes
 
 
@@ -55,6 +56,12 @@ def refresh_articles() -> None:
 @shared_task(base=DatabaseTask)
 def beat() -> None:
     health.beat()
+
+
+@shared_task(base=DatabaseTask)
+def try_setup(language: str) -> None:
+    with translation.override(language):
+        setup.run_test()
 
 
 # The outbox needs no task. These names stay for programs, and queues, that still use them.

@@ -19,6 +19,7 @@ from support_bot.chat.limits import count_for_the_minute
 from support_bot.chat.runs import ensure_run, unfinished_runs
 from support_bot.chat.visitor_cards import contact_card
 from support_bot.chat.waiting_questions import answer_waiting_questions
+from support_bot.desk import handoff_times
 from support_bot.desk.notifications import can_mail, tell_customer_later, tell_staff
 from support_bot.desk.opening_hours import next_opening
 from support_bot.models import Author, Conversation, Mode, Turn
@@ -52,6 +53,7 @@ def request_person(conversation: Conversation, *, summary: str = "") -> None:
     if locked.mode == Mode.STAFF:
         return
     locked.handoff_summary = summary
+    handoff_times.record_request(locked)
     put_in_queue(locked)
 
 
@@ -144,6 +146,7 @@ def reply(
     locked = take_over(conversation, user)
     locked.unread = 0
     attach(locked.add_turn(Author.STAFF, text, client_id=client_id, staff=user, attachments=files or None))
+    handoff_times.record_reply(locked, user)
     tell_customer_later(locked)
 
 
@@ -191,4 +194,5 @@ def close(conversation: Conversation, user: User, *, seen_seq: int) -> None:
     require_nothing_unread(locked, seen_seq)
     if locked.mode != Mode.CLOSED:
         move(locked, Mode.CLOSED)
+        handoff_times.record_close(locked, user)
         announce(locked, gettext_noop("This conversation is closed. Write again at any time to reopen it."))

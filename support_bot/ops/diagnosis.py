@@ -1,4 +1,4 @@
-"""Tries the configuration and reports what to fix, as data for the `doctor` command to show."""
+"""Tries the configuration and reports what to fix, as data for the `doctor` command and the set-up page."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -15,7 +15,7 @@ from orders.connectors.reading import connection_of
 from orders.connectors.sync import describe
 from orders.connectors.webhooks import webhook_url
 from orders.findings import Finding, is_loopback
-from orders.models import UnreadableRecord
+from orders.models import Order, UnreadableRecord
 from support_bot.assistant.prompts import system_prompt
 from support_bot.help.embeddings import encode
 from support_bot.llm import has_model, model_named
@@ -46,15 +46,20 @@ def warning(text: str) -> Finding:
 
 
 def try_services() -> Iterator[Finding]:
+    findings = list(try_infrastructure())
+    yield from findings
+    if Finding("ok", _("Migrations")) in findings:
+        yield from review_data()
+
+
+def try_infrastructure() -> Iterator[Finding]:
     if missing := health.failure_of(require_production_settings):
         yield warning(str(missing))
     yield (
         database := attempt(_("Database"), health.probe_database, _("Check DATABASE_URL, and run the migrate command."))
     )
     if database.level == "ok":
-        yield (migrations := attempt(_("Migrations"), require_migrations))
-        if migrations.level == "ok":
-            yield from review_data()
+        yield attempt(_("Migrations"), require_migrations)
     if settings.REDIS_URL:
         yield (broker := attempt("Redis", health.probe_broker, _("Check REDIS_URL, and that Redis is running.")))
         if broker.level == database.level == "ok":
@@ -62,15 +67,29 @@ def try_services() -> Iterator[Finding]:
 
 
 def review_data() -> Iterator[Finding]:
+    yield from review_staff()
+    yield from review_articles()
+    yield from review_orders()
+
+
+def review_staff() -> Iterator[Finding]:
     if not User.objects.filter(is_staff=True, is_active=True).exists():
         yield warning(_("There are no staff, so nobody can take over a conversation. Run the createsuperuser command."))
+
+
+def review_articles() -> Iterator[Finding]:
     if not Article.objects.exists():
         yield warning(_("There are no help articles to answer policy questions from. Run the import_articles command."))
+
+
+def review_orders() -> Iterator[Finding]:
     if shop := connected_shop():
         if not connection_of(shop).exclude(synced_at=None).exists():
             yield warning(_("The shop has not been read yet. Run the sync_shop command."))
         if count := UnreadableRecord.objects.count():
             yield warning(_("Records that could not be read, listed in admin: %(count)d.") % {"count": count})
+    elif not Order.objects.exists():
+        yield warning(_("There are no orders yet. Connect a shop, or run the import_orders command."))
 
 
 def try_shop() -> Iterator[Finding]:

@@ -1,0 +1,92 @@
+"""How conversations turned out and what they were about, judged from what is on record. No model is asked."""
+
+from collections import Counter, defaultdict
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Q, TextChoices
+from django.utils.translation import gettext_lazy as _
+
+from orders.changes import CHANGES, label_of
+from support_bot.chat.runs import unfinished_runs
+from support_bot.models import Conversation, Proposal, Rating, ToolCall, Turn
+
+Ids = set[UUID]
+
+
+class Outcome(TextChoices):
+    RESOLVED = "resolved", _("Resolved by the assistant")
+    PERSON = "person", _("A person was asked for, or took part")
+    RATED_DOWN = "rated_down", _("A reply was rated not helpful")
+    FLAGGED = "flagged", _("A reply was flagged")
+    UNANSWERED = "unanswered", _("A question went unanswered")
+    UNFINISHED = "unfinished", _("A change was left unfinished")
+    ONLY_TALK = "only_talk", _("Nothing was looked up or changed")
+
+
+TOPIC_OF_TOOL = {"list_orders": "get_order", "read_order": "get_order"}
+TOPIC_LABELS = {
+    "get_order": _("Order details"),
+    "track_shipment": _("Parcel tracking"),
+    "search_help": _("Shop policies"),
+    "search_products": _("Product questions"),
+    "quote_shipping": _("Shipping costs"),
+    "get_account": _("Account details"),
+}
+# These steer a conversation, and say nothing of its subject.
+STEERING_TOOLS = ("hand_off", "ask_to_sign_in", "offer_choices", "try_help")
+SETTLED = (Proposal.Status.DONE, Proposal.Status.DECLINED, Proposal.Status.SUPERSEDED)
+TAG = "#"
+
+
+def topic_label(topic: str) -> str:
+    return str(TOPIC_LABELS.get(topic) or label_of(topic))
+
+
+def review(start: datetime, end: datetime) -> tuple[dict[str, int], dict[str, dict[str, int]]]:
+    """Of the conversations begun between two times: how many had each outcome, and the counts for each topic."""
+    begun = Conversation.objects.with_shoppers().filter(created_at__gte=start, created_at__lt=end, last_seq__gt=0)
+    theirs = Q(conversation__in=begun)
+    signs: defaultdict[Outcome, Ids] = defaultdict(set)
+    topics: defaultdict[str, Ids] = defaultdict(set)
+
+    def note(outcome: Outcome, pk: UUID, *, when: object = True) -> None:
+        if when:
+            signs[outcome].add(pk)
+
+    conversations = list(begun.values_list("pk", "needed_person", "rating"))
+    for pk, needed_person, rating in conversations:
+        note(Outcome.PERSON, pk, when=needed_person)
+        note(Outcome.RATED_DOWN, pk, when=rating == Rating.DOWN)
+        note(Outcome.RESOLVED, pk, when=rating == Rating.UP)
+
+    # From the turns and calls, since staff clear a conversation's flag and delete its unanswered questions.
+    troubled = Turn.objects.filter(theirs, ~Q(flag="") | Q(withheld=True)).order_by()
+    for pk, flag in troubled.values_list("conversation", "flag"):
+        note(Outcome.FLAGGED if flag else Outcome.UNANSWERED, pk)
+    found_no_article = Q(tool="search_help", result__contains='"passages": []')
+    calls = ToolCall.objects.filter(theirs, created_at__gte=start).exclude(version=None)
+    calls = calls.exclude(tool__in=STEERING_TOOLS).annotate(in_vain=found_no_article)
+    for pk, tool, is_error, in_vain in calls.values_list("conversation", "tool", "is_error", "in_vain").distinct():
+        topics[TOPIC_OF_TOOL.get(tool, tool)].add(pk)
+        note(Outcome.UNANSWERED, pk, when=in_vain)
+        note(Outcome.RESOLVED, pk, when=not is_error and tool not in CHANGES)
+    for pk in unfinished_runs().filter(theirs).values_list("conversation", flat=True):
+        note(Outcome.UNANSWERED, pk)
+
+    for pk, tool, status in Proposal.objects.filter(theirs).values_list("conversation", "tool", "status"):
+        topics[tool].add(pk)
+        note(Outcome.UNFINISHED, pk, when=status not in SETTLED)
+        note(Outcome.RESOLVED, pk, when=status == Proposal.Status.DONE)
+    for pk, name in Conversation.tags.through.objects.filter(theirs).values_list("conversation", "tag__name"):
+        topics[TAG + name].add(pk)
+
+    # Any sign of trouble outweighs a sign of success.
+    in_order = [*(outcome for outcome in Outcome if outcome != Outcome.RESOLVED), Outcome.RESOLVED]
+    outcomes = {row[0]: Outcome.ONLY_TALK.value for row in conversations}
+    for outcome in reversed(in_order):
+        outcomes |= dict.fromkeys(signs[outcome], outcome.value)
+    resolved = {pk for pk, outcome in outcomes.items() if outcome == Outcome.RESOLVED}
+    return dict(Counter(outcomes.values())), {
+        topic: {"conversations": len(ids), "resolved": len(ids & resolved)} for topic, ids in topics.items()
+    }
