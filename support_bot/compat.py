@@ -16,6 +16,7 @@ MOVED = {
     "config.middleware": "support_bot.web.middleware",
     "config.postgres": "django.db.backends.postgresql",
     "config.postgres.base": "django.db.backends.postgresql.base",
+    "orders.admin.orders:ImportConflictAdmin": "orders.admin.conflicts:ImportConflictAdmin",
     "orders.admin.outbox:WebhookAdmin": "orders.admin.outbox:DeliveryAdmin",
     "orders.admin.webhooks": "orders.admin.outbox",
     "orders.api": "support_bot.api.shop",

@@ -3,25 +3,36 @@ from django.contrib import admin
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from orders.admin.common import ONE_LINE, FixedOnceSaved, ListField, ShopForm
+from orders.admin.common import ONE_LINE, FixedOnceSaved, ListField, OptionsField, ShopForm
+from orders.admin.inlines import PagedInline
+from orders.admin.readable import ReadableAdmin
+from orders.admin.stale import RefusesStale
+from orders.exporting import Data, product_data
 from orders.models import Product, ShippingRate, Variant
+from orders.money import format_money
 
 
-class VariantInline(admin.TabularInline):
+class VariantForm(ShopForm):
+    options = OptionsField(label=_("Options"), required=False)
+
+
+class VariantInline(PagedInline):
     model = Variant
-    form = ShopForm
+    form = VariantForm
     formfield_overrides = ONE_LINE
-    extra = 0
 
 
-class ProductForm(ShopForm):
+class ProductForm(RefusesStale, ShopForm):
     class Meta:
         widgets = {"name": forms.TextInput({"class": "vTextField"})}
         help_texts = {"image_url": _("It is shown only if its host is in SUPPORT_IMAGE_HOSTS.")}
 
+    def read(self) -> Data:
+        return product_data(self.stored().get())
+
 
 @admin.register(Product)
-class ProductAdmin(FixedOnceSaved, admin.ModelAdmin):
+class ProductAdmin(FixedOnceSaved, ReadableAdmin):
     form = ProductForm
     list_display = ["name", "id"]
     search_fields = ["name", "description", "=id", "=variants__sku"]
@@ -30,7 +41,7 @@ class ProductAdmin(FixedOnceSaved, admin.ModelAdmin):
     inlines = [VariantInline]
 
 
-class RateForm(ShopForm):
+class RateForm(RefusesStale, ShopForm):
     countries = ListField(
         label=_("Countries"), required=False, help_text=_("With commas between. None means anywhere.")
     )
@@ -42,6 +53,14 @@ class RateForm(ShopForm):
 
 
 @admin.register(ShippingRate)
-class ShippingRateAdmin(FixedOnceSaved, admin.ModelAdmin):
+class ShippingRateAdmin(FixedOnceSaved, ReadableAdmin):
     form = RateForm
-    list_display = ["zone", "max_weight_grams", "fee", "currency", "free_from"]
+    list_display = ["zone", "max_weight_grams", "charge", "threshold"]
+
+    @admin.display(description=_("fee"), ordering="fee")
+    def charge(self, rate: ShippingRate) -> str:
+        return format_money(rate.fee, rate.currency)
+
+    @admin.display(description=_("free from"), ordering="free_from")
+    def threshold(self, rate: ShippingRate) -> str | None:
+        return None if rate.free_from is None else format_money(rate.free_from, rate.currency)

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import AddressField, FixedOnceSaved, ShopForm
 from orders.admin.history import AccountHistoryInline, RecordsEdits, UnchangedSinceOpened
+from orders.admin.inlines import PagedInline
 from orders.models import Customer, PaymentMethod
 
 
@@ -14,10 +15,9 @@ class PaymentMethodForm(ShopForm):
         self.fields["code"].disabled = bool(self.instance.pk)
 
 
-class PaymentMethodInline(admin.TabularInline):
+class PaymentMethodInline(PagedInline):
     model = PaymentMethod
     form = PaymentMethodForm
-    extra = 0
     can_delete = False  # The ledger names it, and a refund may still be owed to it.
 
 

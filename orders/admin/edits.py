@@ -1,4 +1,4 @@
-"""An edit's old and new values, which are stored in the shop format, put into words."""
+"""Values in the shop format, such as an edit's old and new ones, put into words."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from orders.addresses import format_address
 from orders.exporting import Data
+from orders.models import Shipment
 from orders.money import MoneyField, format_money
 from orders.text import describe_options
 
@@ -31,22 +32,29 @@ def label(model: Model, name: str) -> str:
 
 def in_words(model: Model, name: str, value: Any, currency: str) -> str:
     field = field_of(model, name)
-    if value is None:
+    if value in (None, [], {}):
         return NOTHING
+    if isinstance(value, bool):
+        return _("Yes") if value else _("No")
+    if name == "items":
+        return ", ".join(" → ".join(filter(None, [item["sku"], item.get("new_sku")])) for item in value)
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
     if isinstance(field, MoneyField):
         return format_money(value, currency)
     if isinstance(field, models.DateTimeField):
         return str(localize(localtime(datetime.fromisoformat(value))))
     if isinstance(value, dict):
         return format_address(value) if name == "address" else describe_options(value)
-    return str(dict(field.flatchoices).get(value, value) if isinstance(value, str) else value)
+    choices = Shipment.Status.choices if (model, name) == (Shipment, "status") else getattr(field, "flatchoices", [])
+    return str(dict(choices).get(value, value))
 
 
 def summary(model: Model, entry: Data, currency: str) -> str:
     return ", ".join(
         f"{label(model, name)} {in_words(model, name, entry[name], entry.get('currency', currency))}"
         for name in names_in(model, entry)
-        if not isinstance(entry[name], list)
+        if not field_of(model, name).one_to_many
     )
 
 

@@ -1,8 +1,7 @@
-"""Who changed what, and keeping staff from overwriting a change that they have not seen."""
+"""Who changed what."""
 
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.db import transaction
 from django.db.models import Model, QuerySet
@@ -13,10 +12,13 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly, ShopForm
 from orders.admin.edits import differences, label
+from orders.admin.inlines import PagedInline
+from orders.admin.readable import ReadableAdmin
+from orders.admin.stale import RefusesStale
 from orders.changes import describe_terms, label_of
 from orders.changes.base import Actor, lock_customer
 from orders.changes.terms import Terms
-from orders.exporting import Data, customer_data, digest, order_data
+from orders.exporting import Data, customer_data, order_data
 from orders.models import Customer, HistoryEntry, Order
 from orders.outbox.webhooks import announce
 
@@ -29,24 +31,18 @@ def data_of(row: Order | Customer) -> Data:
     return customer_data(Customer.objects.get(pk=row.pk))
 
 
-class UnchangedSinceOpened(ShopForm):
+class UnchangedSinceOpened(RefusesStale, ShopForm):
     """A form opened before a customer cancelled would otherwise put the order back to paid."""
 
-    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+    def owner(self) -> Any:
+        """A parcel goes by its order."""
+        return getattr(self.instance, "order", self.instance)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.before: Data = {}
-        if not self.instance._state.adding:
-            if self.is_bound:
-                lock_customer(getattr(self.instance, "customer_id", self.instance.pk))
-            self.before = data_of(self.instance)
-            self.initial["seen"] = digest(self.before)
+    def lock(self) -> None:
+        lock_customer(getattr(self.owner(), "customer_id", self.instance.pk))
 
-    def clean(self) -> dict[str, Any]:
-        if "seen" in self.changed_data:
-            raise forms.ValidationError(_("This has changed since you opened it. Open it again to see how."))
-        return super().clean()
+    def read(self) -> Data:
+        return data_of(self.owner())
 
 
 def record_edit(request: HttpRequest, row: Order | Customer, before: Data) -> None:
@@ -63,7 +59,7 @@ def record_edit(request: HttpRequest, row: Order | Customer, before: Data) -> No
     announce(event="edit", customer_id=customer_id, order=order, change=details)
 
 
-class RecordsEdits(admin.ModelAdmin):
+class RecordsEdits(ReadableAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         if change:
@@ -99,7 +95,7 @@ class RecordsEditsOfOrder(admin.ModelAdmin):
             record_edit(request, order, before)
 
 
-class HistoryInline(ReadOnly, admin.TabularInline):
+class HistoryInline(ReadOnly, PagedInline):
     model = HistoryEntry
     fields = readonly_fields = ("at", "who", "what", "conversation")
 

@@ -8,23 +8,26 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from orders.admin.common import ONE_LINE, AddressField, FixedOnceSaved, ReadOnly, ShopForm
+from orders.admin.common import ONE_LINE, AddressField, FixedOnceSaved, OptionsField, ReadOnly, ShopForm
 from orders.admin.history import HistoryInline, RecordsEdits, RecordsEditsOfOrder, UnchangedSinceOpened
+from orders.admin.inlines import PagedFormSet, PagedInline
 from orders.changes.ledger import Ledger
 from orders.connectors import connected_shop
 from orders.errors import Refused
-from orders.models import ImportConflict, Line, Order, Payment, Return, Shipment, TrackingEvent
+from orders.models import Line, Order, Payment, Return, Shipment, TrackingEvent
 from orders.money import format_money
 from orders.text import number_key
+from orders.validation import Text
 
 
-class Inline(admin.TabularInline):
+class Inline(PagedInline):
     form = ShopForm
     formfield_overrides = ONE_LINE
-    extra = 0
 
 
 class LineForm(ShopForm):
+    options = OptionsField(label=_("Options"), required=False)
+
     def clean(self) -> dict[str, Any]:
         line: dict[str, Any] = super().clean()
         if "quantity" in line and (line.get("shipped_quantity") or 0) > line["quantity"]:
@@ -38,7 +41,7 @@ class LineInline(Inline):
     formfield_overrides = ONE_LINE | {models.CharField: {"widget": forms.TextInput({"size": 12})}}
 
 
-class LedgerFormSet(forms.BaseInlineFormSet):
+class LedgerFormSet(PagedFormSet):
     """Holds staff's entries to the same rules as a customer's changes."""
 
     def clean(self) -> None:
@@ -63,27 +66,10 @@ class LedgerFormSet(forms.BaseInlineFormSet):
         return []
 
 
-class ShownAmount(forms.NumberInput):
-    """Admin would show a stored amount with the column's three decimals, whatever its currency."""
-
-    read_only = True
-
-    def render(self, name: str, value: Any, *args: Any, **kwargs: Any) -> Any:
-        return format_money(value, self.attrs["currency"])
-
-
-class PaymentForm(ShopForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        if self.instance.pk and "amount" in self.fields:
-            self.fields["amount"].widget = ShownAmount({"currency": self.instance.order.currency})
-
-
 class PaymentInline(Inline):
     """Entries are added, never rewritten: a mistake is put right with another entry."""
 
     model = Payment
-    form = PaymentForm
     formset = LedgerFormSet
     can_delete = False
 
@@ -112,12 +98,37 @@ class ReturnInline(ReadOnly, Inline):
     show_change_link = True
 
 
+class EditedInTheShop(admin.ModelAdmin):
+    """A connected shop's order, or its parcel, is only read here: the next reading would undo an edit."""
+
+    def shop_id_of(self, row: Order | Shipment | None) -> str | None:
+        order = row.order if isinstance(row, Shipment) else row
+        return order.shop_id if order else None
+
+    def has_change_permission(self, request: HttpRequest, obj: Order | Shipment | None = None) -> bool:
+        return not self.shop_id_of(obj) and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Order | Shipment | None = None) -> bool:
+        return not self.shop_id_of(obj) and super().has_delete_permission(request, obj)
+
+    def get_fields(self, request: HttpRequest, obj: Order | Shipment | None = None) -> list[Any]:
+        fields = list(super().get_fields(request, obj))
+        return ["in_the_shop", *fields] if self.shop_id_of(obj) else fields
+
+    @admin.display(description=_("In the shop"))
+    def in_the_shop(self, row: Order | Shipment) -> str:
+        shop, note = connected_shop(), _("Edit this order in the shop. This page shows what was last read from it.")
+        if not (shop and (link := shop.link_to(self.shop_id_of(row) or ""))):
+            return str(note)
+        return format_html('<a href="{}" target="_blank" rel="noopener">{} ↗</a><br>{}', link, shop.label, note)
+
+
 class OrderForm(UnchangedSinceOpened):
     address = AddressField(label=_("Delivery address"))
 
 
 @admin.register(Order)
-class OrderAdmin(FixedOnceSaved, RecordsEdits):
+class OrderAdmin(FixedOnceSaved, EditedInTheShop, RecordsEdits):
     form = OrderForm
     fixed_fields = ["number", "customer"]
     fields = [
@@ -144,20 +155,6 @@ class OrderAdmin(FixedOnceSaved, RecordsEdits):
     def amount(self, order: Order) -> str:
         return format_money(order.total, order.currency)
 
-    def get_readonly_fields(self, request: HttpRequest, obj: object = None) -> list[str]:
-        return [*super().get_readonly_fields(request, obj), "in_the_shop"]
-
-    def get_fields(self, request: HttpRequest, obj: Order | None = None) -> list[Any]:
-        fields = list(super().get_fields(request, obj))
-        return ["in_the_shop", *fields] if obj and obj.shop_id and connected_shop() else fields
-
-    @admin.display(description=_("In the shop"))
-    def in_the_shop(self, order: Order) -> str:
-        shop, note = connected_shop(), _("Edit this order in the shop. Its next reading replaces what is edited here.")
-        if not (shop and order.shop_id and (link := shop.link_to(order.shop_id))):
-            return str(note)
-        return format_html('<a href="{}" target="_blank" rel="noopener">{} ↗</a><br>{}', link, shop.label, note)
-
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Order], search_term: str
     ) -> tuple[QuerySet[Order], bool]:
@@ -173,31 +170,28 @@ class OrderAdmin(FixedOnceSaved, RecordsEdits):
             messages.warning(request, _("This order is cancelled but not refunded. Add the refund to its ledger."))
 
 
+class TrackingEventForm(ShopForm):
+    RULES = ShopForm.RULES | {"description": Text}
+
+
 class TrackingEventInline(Inline):
     model = TrackingEvent
+    form = TrackingEventForm
+
+
+class ShipmentPageForm(UnchangedSinceOpened, ShipmentForm):
+    def clean_order(self) -> Order:
+        order: Order = self.cleaned_data["order"]
+        if order.shop_id:
+            raise forms.ValidationError(_("This order is the connected shop's. Add its parcel there."))
+        return order
 
 
 @admin.register(Shipment)
-class ShipmentAdmin(RecordsEditsOfOrder):
-    form = ShipmentForm
+class ShipmentAdmin(EditedInTheShop, RecordsEditsOfOrder):
+    form = ShipmentPageForm
     list_display = ["tracking_number", "carrier", "order", "get_status_display"]
     list_select_related = ["order"]
     search_fields = ["tracking_number", "order__number"]
     autocomplete_fields = ["order"]
     inlines = [TrackingEventInline]
-
-
-@admin.register(ImportConflict)
-class ImportConflictAdmin(ReadOnly, admin.ModelAdmin):
-    list_display = ["at", "order", "customer", "field", "ours", "theirs", "import_won", "settled"]
-    list_filter = ["settled"]
-    list_select_related = ["order", "customer"]
-    ordering = ["settled", "-id"]
-    actions = ["settle"]
-
-    def has_settle_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("orders.change_importconflict")
-
-    @admin.action(description=_("Mark as settled"), permissions=["settle"])
-    def settle(self, request: HttpRequest, conflicts: QuerySet[ImportConflict]) -> None:
-        conflicts.update(settled=True)

@@ -31,8 +31,8 @@ def returnable_units(order: Order) -> list[int]:
     return shipped if any(shipped) else [line.quantity for line in order.lines.all()]
 
 
-def accepted_returns(order: Order) -> list[Return]:
-    return [entry for entry in order.returns.all() if entry.status == Return.Status.ACCEPTED]
+def accepted_returns(order: Order, *, but: Return | None = None) -> list[Return]:
+    return [entry for entry in order.returns.all() if entry.status == Return.Status.ACCEPTED and entry != but]
 
 
 def worth_sent_back(order: Order) -> Decimal:
@@ -50,7 +50,7 @@ def free_units(order: Order, *, before: Return | None = None, unshipped: bool = 
 
     `before` is a request that is being accepted. Only accepted ones count against it, as the rest may yet be rejected.
     """
-    taken = units_in(order, accepted_returns(order) if before else order.returns.all())
+    taken = units_in(order, accepted_returns(order, but=before) if before else order.returns.all())
     return [
         (reference, line, line.quantity - max(used, order.units_shipped(line)) if unshipped else returnable - used)
         for (reference, line), used, returnable in zip(
@@ -64,7 +64,7 @@ def pick_units(
 ) -> list[Unit]:
     """Each with its own share of what was paid for its line."""
     lines, totals, units = free_units(order, before=before, unshipped=unshipped), paid_totals(order), []
-    earlier = units_in(order, accepted_returns(order) if before or unshipped else order.returns.all())
+    earlier = units_in(order, accepted_returns(order, but=before) if before or unshipped else order.returns.all())
     picked = [0] * len(lines)
     for wanted in references:
         positions = [n for n, (reference, _line, _count) in enumerate(lines) if reference == wanted]

@@ -42,4 +42,4 @@ class ImportConflict(models.Model):
         verbose_name_plural = _("import conflicts")
 
     def __str__(self) -> str:
-        return f"{self.order or self.customer}: {self.field}"
+        return str(self.order or self.customer)

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from orders.models.customers import Customer, Imported
-from orders.money import MoneyField
+from orders.money import MoneyField, format_money
 from orders.text import number_key
 
 
@@ -110,7 +110,7 @@ class Payment(models.Model):
         constraints = [models.CheckConstraint(condition=models.Q(amount__gte=0), name="amount_is_not_negative")]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} {self.amount}"
+        return f"{self.get_kind_display()} {format_money(self.amount, self.order.currency)}"
 
     @property
     def signed_amount(self) -> Decimal:

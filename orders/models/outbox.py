@@ -3,6 +3,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 
 class Delivery(models.Model):
@@ -30,8 +31,11 @@ class Delivery(models.Model):
         verbose_name_plural = _("outbox")
         # Shops have granted these under the names that they had when only webhooks were here.
         default_permissions = ()
-        permissions = [("view_webhook", "Can view the outbox"), ("change_webhook", "Can resend from the outbox")]
+        permissions = [
+            ("view_webhook", gettext_noop("Can view the outbox")),
+            ("change_webhook", gettext_noop("Can resend from the outbox")),
+        ]
         indexes = [models.Index(fields=["due_at"], condition=models.Q(status="pending"), name="pending_webhooks")]
 
     def __str__(self) -> str:
-        return f"{self.event or self.kind} {self.subject}"
+        return str(self.message_id)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
+from orders.admin.stale import RefusesStale
 from support_bot.help.index import save_article
 from support_bot.help.pages import is_edited
 from support_bot.models import Article, Gap
@@ -25,6 +26,7 @@ def question_to_answer(request: HttpRequest) -> str | None:
 
 @admin.register(Article)
 class ArticleAdmin(admin.ModelAdmin):
+    form = RefusesStale
     list_display = ["title", "slug", "source_state"]
     search_fields = ["title", "body", "source_url"]
     prepopulated_fields = {"slug": ["title"]}

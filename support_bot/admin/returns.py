@@ -1,21 +1,28 @@
+from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any, cast
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.html import format_html_join
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
 from orders.changes.after_delivery import goods_in, terms_of_accepting
 from orders.changes.ledger import Ledger
 from orders.changes.terms import Terms
+from orders.changes.units import pick_units, price_difference
 from orders.errors import Refused
 from orders.models import Return
 from orders.money import format_money
+from orders.pricing import ZERO
 from support_bot.admin.common import viewable
 from support_bot.desk.returns import review_return
 from support_bot.models import Author, Turn
@@ -66,6 +73,22 @@ def particulars(entry: Return) -> dict[str, object]:
     }
 
 
+def worth_of(entry: Return) -> Decimal | None:
+    """What goes back to the customer, or is below zero if they pay. Until it is decided, the price of the goods."""
+    if entry.status == Return.Status.REJECTED:
+        return None
+    if entry.decision:
+        movements = Terms.model_validate(entry.decision).movements
+        return sum(((each.amount or ZERO) * (1 if each.kind == "refund" else -1) for each in movements), ZERO)
+    if entry.kind == Return.Kind.EXCHANGE:
+        return None if entry.price_difference is None else ZERO - entry.price_difference
+    try:
+        units = pick_units(entry.order, entry.skus_taken(), before=entry)
+    except Refused:
+        return None
+    return None if any(unit.old.charged is None for unit in units) else ZERO - price_difference(units)
+
+
 def files_sent_with(entry: Return) -> list[object]:
     """All that the customer sent in the conversation, as a photo often follows the request."""
     turns = Turn.objects.filter(conversation=entry.conversation_id, author=Author.CUSTOMER, attachments__isnull=False)
@@ -74,11 +97,34 @@ def files_sent_with(entry: Return) -> list[object]:
 
 @admin.register(Return)
 class ReturnAdmin(ReadOnly, admin.ModelAdmin):
-    list_display = ["order", "order__customer", "kind", "status"]
+    list_display = ["order", "order__customer", "kind", "goods", "amount", "why", "status"]
     list_filter = ["status", "kind"]
     list_select_related = ["order__customer"]
-    search_fields = ["order__number"]
+    search_fields = ["order__number", "order__customer__name", "=order__customer__email"]
     ordering = ["-status", "-id"]
+
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
+        """Not in `get_queryset`, since a decision must rest on rows that are read afresh."""
+        listing = super().get_changelist_instance(request)
+        listing.result_list = listing.result_list.prefetch_related("order__lines", "order__returns")
+        return listing
+
+    @admin.display(description=_("items"))
+    def goods(self, entry: Return) -> str:
+        swaps = (f" → {item['new_sku']}" if item.get("new_sku") else "" for item in entry.items)
+        names = Counter(goods.describe("") + swap for goods, swap in zip(goods_in(entry), swaps, strict=True))
+        return format_html_join("", "<div>{} ×&nbsp;{}</div>", names.items())
+
+    @admin.display(description=_("Refund"))
+    def amount(self, entry: Return) -> str | None:
+        if (worth := worth_of(entry)) is None:
+            return None
+        amount = format_money(abs(worth), entry.order.currency)
+        return _("The customer pays %(amount)s") % {"amount": amount} if worth < 0 else amount
+
+    @admin.display(description=_("reason"))
+    def why(self, entry: Return) -> str:
+        return Truncator(entry.reason).chars(60)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         entry = viewable(self, request, object_id)

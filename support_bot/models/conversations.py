@@ -5,6 +5,7 @@ from django.conf import settings
 from django.db import models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from orders.errors import NotFound
 from orders.models import Customer
@@ -88,13 +89,13 @@ class Conversation(models.Model):
     class Meta:
         default_permissions = ["view"]
         permissions = [
-            ("answer_conversation", "Can take over and answer conversations"),
-            ("export_conversation", "Can export conversations"),
-            ("view_dashboard", "Can view the dashboard"),
-            ("ask_about_shop", "Can ask about the shop"),
-            ("act_on_orders", "Can change orders from a conversation"),
-            ("refund_without_limit", "Can refund more than an agent's limit"),
-            ("manage_team", "Can invite and manage staff"),
+            ("answer_conversation", gettext_noop("Can take over and answer conversations")),
+            ("export_conversation", gettext_noop("Can export conversations")),
+            ("view_dashboard", gettext_noop("Can view the dashboard")),
+            ("ask_about_shop", gettext_noop("Can ask about the shop")),
+            ("act_on_orders", gettext_noop("Can change orders from a conversation")),
+            ("refund_without_limit", gettext_noop("Can refund more than an agent's limit")),
+            ("manage_team", gettext_noop("Can invite and manage staff")),
         ]
         indexes = [
             models.Index(fields=["waiting_since"], condition=models.Q(mode="staff"), name="with_staff"),

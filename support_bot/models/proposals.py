@@ -2,6 +2,7 @@ import uuid
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 
 class Proposal(models.Model):
@@ -31,8 +32,8 @@ class Proposal(models.Model):
 
     class Meta:
         permissions = [
-            ("handle_request", "Can finish or decline what must be done in the shop by hand"),
-            ("approve_refund", "Can approve or decline refunds"),
+            ("handle_request", gettext_noop("Can finish or decline what must be done in the shop by hand")),
+            ("approve_refund", gettext_noop("Can approve or decline refunds")),
         ]
         indexes = [models.Index(fields=["expires_at"], condition=models.Q(status="pending"), name="pending_actions")]
 

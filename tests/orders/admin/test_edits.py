@@ -1,28 +1,14 @@
 import json
 
 import pytest
-from bs4 import BeautifulSoup
-from django.urls import reverse
 
 from orders.models import Customer, Delivery, HistoryEntry, Order, Shipment
+from tests.orders.admin.forms import edit, url_of
 
 
 @pytest.fixture(autouse=True)
 def webhook(shop, settings):
     settings.SUPPORT_WEBHOOK_URL = "http://127.0.0.1/never-sent"
-
-
-def url_of(row, action="change"):
-    return reverse(f"admin:orders_{row._meta.model_name}_{action}", args=[row.pk])
-
-
-def edit(client, row, changes):
-    """Sends the form as a browser would."""
-    page, form = BeautifulSoup(client.get(url_of(row)).text, "html.parser"), {}
-    for field in page.select("#content-main input[name]:not([type=checkbox], [type=submit])"):
-        form[field["name"]] = field.get("value", "")
-    form |= {option.parent["name"]: option["value"] for option in page.select("option[selected]")}
-    return client.post(url_of(row), form | changes)
 
 
 def sent():

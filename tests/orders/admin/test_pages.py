@@ -22,7 +22,7 @@ def test_an_address_is_typed_in_parts_and_checked(db, admin_client):
     form |= {f"{prefix}-{count}_FORMS": 0 for prefix in ["history"] for count in ("TOTAL", "INITIAL")}
     form |= {f"address_{part}": value for part, value in AUSTIN.items()}
     url = reverse("admin:orders_customer_add")
-    assert "line1: is required" in admin_client.post(url, form | {"address_line1": ""}).text
+    assert "Street and number: is required" in admin_client.post(url, form | {"address_line1": ""}).text
     admin_client.post(url, form)
     assert Customer.objects.get().address == AUSTIN
 
