@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import timedelta
 from decimal import Decimal
+from typing import ClassVar
 
 from django.conf import settings
 from django.utils import timezone
@@ -26,6 +27,7 @@ class SendBack(BuiltInChange):
     statuses = ("delivered",)
     rests_on = ("status", "lines")
     needs_review = True
+    has_deadline: ClassVar[bool] = True
 
     payment_method: OptionalMethod = None
     reason: Text = Field("", description="In the customer's words, if they gave one.")
@@ -35,7 +37,7 @@ class SendBack(BuiltInChange):
         if reason := super().obstacle(order):
             return reason
         days = settings.SUPPORT_RETURN_DAYS
-        if order.delivered_at and timezone.now() > order.delivered_at + timedelta(days):
+        if cls.has_deadline and order.delivered_at and timezone.now() > order.delivered_at + timedelta(days):
             message = gettext(
                 "The %(days)d days for returns and exchanges have passed. A person may still be able to help."
             )
@@ -153,6 +155,10 @@ def goods_in(request: Return) -> list[Goods]:
 
 
 def chosen_refund(amount: Decimal, ledger: Ledger, code: str) -> list[Movement]:
+    return ledger.settlement(-checked_refund(amount, ledger), code)
+
+
+def checked_refund(amount: Decimal, ledger: Ledger) -> Decimal:
     """An amount that staff typed is never rounded or capped, as it may be a slip."""
     currency = ledger.order.currency
     if amount < 0:
@@ -163,7 +169,7 @@ def chosen_refund(amount: Decimal, ledger: Ledger, code: str) -> list[Movement]:
     if amount != (rounded := round_money(amount, currency)):
         message = gettext("%(amount)s has more decimal places than %(currency)s has.")
         raise Refused(message % {"amount": amount, "currency": currency})
-    return ledger.settlement(-rounded, code)
+    return rounded
 
 
 def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declined: Collection[int] = ()) -> Terms:

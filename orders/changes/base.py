@@ -28,6 +28,8 @@ from orders.pricing import ZERO
 from orders.selectors import get_order
 from orders.validation import Key, Record
 
+STAFF = "staff:"
+
 
 @dataclass(frozen=True)
 class Actor:
@@ -35,7 +37,7 @@ class Actor:
 
     name: str
     conversation_id: UUID | None = None
-    # The largest refund that their own word approves. `None` is any.
+    # The most that their own word approves in refunds on one order. `None` is any.
     refund_limit: Decimal | None = ZERO
 
     @classmethod
@@ -44,7 +46,11 @@ class Actor:
 
     @classmethod
     def staff(cls, username: str, conversation_id: UUID | None = None, refund_limit: Decimal | None = ZERO) -> Self:
-        return cls(f"staff:{username}", conversation_id, refund_limit)
+        return cls(STAFF + username, conversation_id, refund_limit)
+
+    @property
+    def is_staff(self) -> bool:
+        return self.name.startswith(STAFF)
 
     def may_refund(self, amount: Decimal) -> bool:
         return self.refund_limit is None or amount <= self.refund_limit

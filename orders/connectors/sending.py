@@ -14,7 +14,8 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from orders.changes import CHANGES, OrderChange
+from orders.changes.base import Actor, OrderChange
+from orders.changes.staff import changes_for
 from orders.changes.terms import Terms
 from orders.connectors import connected_shop, refunds
 from orders.connectors.base import Batch, Connector, ShopOrder, ShopRefused, ShopUnavailable, Unreadable
@@ -144,13 +145,14 @@ def broken_terms(write: ShopWrite, order: Order) -> str:
     """Why what was agreed no longer holds, in the language of whoever agreed to it."""
     if write.follows_id:
         return ""
-    terms, change = Terms.model_validate(write.terms), CHANGES.get(write.change)
+    terms, change = Terms.model_validate(write.terms), changes_for(Actor(write.actor)).get(write.change)
     has_changed = bool(terms.movements and refunds.refunded_meanwhile(write, order))
     has_changed |= order.customer_id != write.customer_id
     with translation.override(write.language or translation.get_language()):
         if write.is_review and not (write.request and write.request.status == Return.Status.REQUESTED):
             return _("This request has already been decided.")
-        if change and issubclass(change, OrderChange):
+        # A refund has set its own amount aside by now, so `judge_refund` says whether enough is left.
+        if change and issubclass(change, OrderChange) and write.change != ShopWrite.REFUND:
             if obstacle := change.obstacle(order):
                 return obstacle
             has_changed |= change.basis(order) != terms.basis

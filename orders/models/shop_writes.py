@@ -19,7 +19,7 @@ class ShopWrite(models.Model):
         BY_HAND = "by_hand", _("To do in the shop")
 
     OPEN = (Status.APPLYING, Status.TO_APPROVE, Status.BY_HAND)
-    # Two values of `change` that are no change's name. The second is only ever a task for staff.
+    # A refund follows a change, or is staff's own. The second is only ever a task for staff.
     REFUND, CHECK_PAYMENT = "refund", "check_payment"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)

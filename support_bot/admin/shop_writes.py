@@ -19,8 +19,8 @@ from orders.changes.terms import Terms
 from orders.connectors import connected_shop, writing
 from orders.errors import Refused
 from orders.models import ShopWrite
+from support_bot.chat.actors import actor_for
 from support_bot.chat.refunds import amount_of
-from support_bot.desk.returns import actor_for
 from support_bot.desk.shop_writes import tasks_for_staff
 from support_bot.models import Conversation
 

@@ -2,23 +2,24 @@
 
 from django.utils.translation import gettext as _
 
-from orders.changes import CHANGES
-from orders.changes.base import Change, OrderChange
+from orders.changes.base import CUSTOMER, Actor, Change, OrderChange
+from orders.changes.staff import changes_for
 from orders.errors import Refused
 from orders.models import Customer
 from orders.selectors import get_order
 
 
-def change_named(tool: str) -> type[Change]:
-    if tool not in CHANGES or not CHANGES[tool].is_switched_on():
-        offered = ", ".join(name for name, change in CHANGES.items() if change.is_switched_on())
+def change_named(tool: str, actor: Actor = CUSTOMER) -> type[Change]:
+    changes = changes_for(actor)
+    if tool not in changes or not changes[tool].is_switched_on():
+        offered = ", ".join(name for name, change in changes.items() if change.is_switched_on())
         raise Refused(_("This shop does not offer that change. It offers: %(names)s.") % {"names": offered or "-"})
-    return CHANGES[tool]
+    return changes[tool]
 
 
-def form_for(*, customer: Customer, tool: str, order_number: str) -> dict[str, object]:
+def form_for(*, customer: Customer, tool: str, order_number: str, actor: Actor = CUSTOMER) -> dict[str, object]:
     """The value or the choices of each argument. `_fields`, which no argument can be called, says how to draw them."""
-    change, order = change_named(tool), None
+    change, order = change_named(tool, actor), None
     if issubclass(change, OrderChange):
         order = get_order(customer=customer, number=order_number)
         if reason := change.obstacle(order):

@@ -7,6 +7,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone, translation
@@ -15,12 +16,14 @@ from pydantic import ValidationError
 
 from orders.changes import CHANGES
 from orders.changes.after_delivery import SendBack
-from orders.changes.base import Actor, Change, lock_customer
+from orders.changes.base import CUSTOMER, Actor, Change, lock_customer
+from orders.changes.staff import changes_for
 from orders.changes.terms import Terms
 from orders.connectors import writing
 from orders.connectors.outcomes import tell_listeners
 from orders.errors import NotFound, Refused, ShopError
 from orders.models import Customer, Order
+from support_bot.chat.actors import actor_behind
 from support_bot.chat.cards import Card, card_of_proposal, order_card
 from support_bot.chat.limits import count_for_the_minute
 from support_bot.chat.return_cards import return_card
@@ -38,8 +41,20 @@ def lock_for_proposing(conversation: Conversation) -> Customer:
     return customer
 
 
-def offer(conversation: Conversation, change: Change, terms: Terms, *, author: Author) -> Proposal:
-    """Show a proposal. The caller has called `lock_for_proposing`, and read the conversation since."""
+def offer(
+    conversation: Conversation,
+    change: Change,
+    terms: Terms,
+    *,
+    author: Author,
+    text: str = "",
+    staff: User | None = None,
+    client_id: UUID | None = None,
+) -> Proposal:
+    """Show a proposal. The caller has called `lock_for_proposing`, and read the conversation since.
+
+    One that `staff` offer is confirmed on their authority.
+    """
     same_kind = Proposal.objects.filter(tool=change.name, order_number=terms.order_number, status=Status.PENDING)
     for older in same_kind.filter(conversation__customer=conversation.customer_id):
         home = conversation if older.conversation_id == conversation.pk else older.conversation
@@ -52,7 +67,9 @@ def offer(conversation: Conversation, change: Change, terms: Terms, *, author: A
         terms=terms.model_dump(mode="json"),
         expires_at=timezone.now() + timedelta(minutes=settings.SUPPORT_PROPOSAL_MINUTES),
     )
-    conversation.add_turn(author, action=proposal, card=card_of_proposal(proposal))
+    conversation.add_turn(
+        author, text, action=proposal, card=card_of_proposal(proposal), staff=staff, client_id=client_id
+    )
     return proposal
 
 
@@ -86,17 +103,19 @@ def decide_proposal(proposal: Proposal, *, confirm: bool) -> Proposal:
     with translation.override(conversation.language):
         if proposal.expires_at <= timezone.now():
             expire(conversation, proposal)
-        elif confirm:
-            apply_proposal(customer, conversation, proposal, Actor.customer(conversation.pk))
-        else:
+        elif not confirm:
             close_proposal(conversation, proposal, Status.DECLINED, _("You declined. Nothing was changed."))
+        elif actor := actor_behind(proposal):
+            apply_proposal(customer, conversation, proposal, actor)
+        else:
+            refuse(conversation, proposal, _("This offer no longer stands. Please ask for a person."))
     return proposal
 
 
 def apply_proposal(customer: Customer, conversation: Conversation, proposal: Proposal, actor: Actor) -> None:
     try:
         with transaction.atomic():
-            decision = change_in(proposal).decide(customer, Terms.model_validate(proposal.terms), actor)
+            decision = change_in(proposal, actor).decide(customer, Terms.model_validate(proposal.terms), actor)
             if writing.goes_to_the_shop(decision):
                 proposal.write = writing.begin(decision)
             else:
@@ -117,10 +136,10 @@ def refuse(conversation: Conversation, proposal: Proposal, reason: str) -> None:
     close_proposal(conversation, proposal, Status.REFUSED, _("Nothing was changed. %(reason)s") % {"reason": reason})
 
 
-def change_in(proposal: Proposal) -> Change:
+def change_in(proposal: Proposal, actor: Actor = CUSTOMER) -> Change:
     """Since it was proposed, its plug-in may have been removed, or have come to take other arguments."""
     try:
-        return CHANGES[proposal.tool].model_validate(proposal.input, strict=False)
+        return changes_for(actor)[proposal.tool].model_validate(proposal.input, strict=False)
     except (KeyError, ValidationError):
         raise Refused(_("This shop does not make that change in chat. Please ask for a person.")) from None
 

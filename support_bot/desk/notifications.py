@@ -92,7 +92,9 @@ def mail_staff(conversation: Conversation) -> None:
 
 def mail_customer(conversation: Conversation) -> None:
     unseen = conversation.turns.filter(seq__gt=conversation.seen_seq, author__in=[Author.STAFF, Author.SYSTEM])
-    from_the_shop = Q(staff__isnull=False) | Q(action__write__isnull=False, author=Author.SYSTEM) & ~Q(text="")
+    staffs_own = conversation.turns.filter(staff__isnull=False).values("action")
+    outcomes = (Q(action__write__isnull=False) | Q(action__in=staffs_own)) & Q(author=Author.SYSTEM) & ~Q(text="")
+    from_the_shop = Q(staff__isnull=False) | outcomes
     answers = [text_with_file_names(turn) for turn in unseen.filter(from_the_shop)]
     proven = conversation.customer.email if conversation.customer else ""
     if not (answers and (address := proven or conversation.contact_email)):

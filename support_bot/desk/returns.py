@@ -11,7 +11,8 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from orders.changes.after_delivery import decide_return, terms_of_review
-from orders.changes.base import Actor, lock_customer
+from orders.changes.base import lock_customer
+from orders.changes.refund_limit import require_within_limit
 from orders.changes.terms import Terms
 from orders.connectors import connected_shop, writing
 from orders.connectors.outcomes import tell_listeners
@@ -19,6 +20,7 @@ from orders.connectors.storing.merge import ON_DECIDED_IN_THE_SHOP
 from orders.models import Return
 from orders.money import format_money
 from orders.pricing import ZERO
+from support_bot.chat.actors import actor_for
 from support_bot.chat.proposals import with_settlement
 from support_bot.chat.return_cards import return_card
 from support_bot.desk.notifications import tell_customer_later
@@ -38,9 +40,10 @@ def review_return(
 ) -> None:
     conversation = conversation_about(lock_customer(request.order.customer_id).pk, request.conversation_id)
     actor = actor_for(user, conversation.pk if conversation else None)
+    fresh = Return.objects.get(pk=request.pk)
+    terms = terms_of_review(fresh, accept=accept, settled=settled, refund=refund, reason=reason, declined=declined)
+    require_within_limit(actor, terms)
     if connected_shop():
-        fresh = Return.objects.get(pk=request.pk)
-        terms = terms_of_review(fresh, accept=accept, settled=settled, refund=refund, reason=reason, declined=declined)
         tell_listeners(writing.begin_review(fresh, terms, accept=accept, actor=actor, declined=declined))
         return
     terms = decide_return(
@@ -53,11 +56,6 @@ def review_return(
         text = decision_in_words(request, terms, settled=settled)
         conversation.add_turn(Author.SYSTEM, text, card=return_card(request, terms), staff=user)
     tell_customer_later(conversation)
-
-
-def actor_for(user: User, conversation_id: UUID | None) -> Actor:
-    refund_limit = None if user.has_perm("support_bot.approve_refund") else ZERO
-    return Actor.staff(user.get_username(), conversation_id, refund_limit)
 
 
 @transaction.atomic

@@ -50,7 +50,9 @@ def report_change(conversation: Conversation, proposal: Proposal, write: ShopWri
     if write.status == Status.APPLYING:
         close_proposal(conversation, proposal, Proposal.Status.APPLYING, "")
     elif write.status == Status.DONE:
-        report_done(conversation, proposal, terms, with_refunds(outcome_of(terms), write))
+        is_refund = write.change == ShopWrite.REFUND
+        outcome = refund_in_words(write) if is_refund else with_refunds(outcome_of(terms), write)
+        report_done(conversation, proposal, terms, outcome)
     elif write.status == Status.REFUSED and proposal.status == Proposal.Status.WITH_STAFF and write.decided_by:
         note = _("Note from the shop: %(note)s") % {"note": write.reason}
         outcome = "\n".join([_("Sorry, staff have declined this change."), note])

@@ -1,0 +1,44 @@
+"""The one rule for how much a member of staff may refund. Callers hold the customer's lock."""
+
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from orders.changes import shop
+from orders.changes.base import STAFF, Actor
+from orders.changes.terms import Terms
+from orders.errors import Refused
+from orders.models import Order, ShopWrite
+from orders.money import format_money
+from orders.pricing import ZERO
+
+
+def given_back(terms: Terms) -> Decimal:
+    """A request refunds nothing until it is accepted, and neither does moving a payment to another method."""
+    if terms.change in ("request_return", "request_exchange"):
+        return ZERO
+    signed = ((each.amount or ZERO) * (1 if each.kind == "refund" else -1) for each in terms.movements)
+    return max(ZERO, sum(signed, ZERO))
+
+
+def refunded_by_staff(order: Order) -> Decimal:
+    """In a connected shop a refund counts from when it is promised, which is before the history has it."""
+    if shop.connected():
+        refused = ShopWrite.Status.REFUSED
+        writes = order.shop_writes.filter(actor__startswith=STAFF, follows=None)
+        records = writes.exclude(status=refused).exclude(refunds__status=refused).values_list("terms", flat=True)
+    else:
+        entries = order.history.filter(actor__startswith=STAFF, details__has_key="movements")
+        records = entries.values_list("details", flat=True)
+    return sum((given_back(Terms.model_validate(record)) for record in records), ZERO)
+
+
+def require_within_limit(actor: Actor, terms: Terms) -> None:
+    """Counted over the order, or several small refunds would get round it."""
+    if actor.refund_limit is None or not (terms.order_number and (amount := given_back(terms))):
+        return
+    order = Order.objects.get(number=terms.order_number)
+    if not actor.may_refund(total := refunded_by_staff(order) + amount):
+        message = _("Staff would have refunded %(total)s on this order, and your limit is %(limit)s. Ask a supervisor.")
+        limit = format_money(actor.refund_limit, order.currency)
+        raise Refused(message % {"total": format_money(total, order.currency), "limit": limit})

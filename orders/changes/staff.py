@@ -1,0 +1,70 @@
+"""What only staff may do. These are not in `CHANGES`, so no tool, button or API route of a customer's reaches them."""
+
+from decimal import Decimal
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from pydantic import Field
+
+from orders.changes.after_delivery import RequestExchange, RequestReturn, checked_refund
+from orders.changes.base import Actor, Change, OrderChange
+from orders.changes.forms import Form, FormField
+from orders.changes.ledger import Ledger
+from orders.changes.registry import CHANGES
+from orders.changes.terms import Plan, Terms
+from orders.models import Customer, Order
+from orders.money import format_money
+from orders.validation import Text
+
+MAX_REASON = 500
+
+
+class Refund(OrderChange):
+    """Pay back any part of what is left, to the methods that paid. The order stays as it is."""
+
+    name = "refund"
+    label = _("Refund")
+    done = _("A refund for order %(number)s is recorded.")
+    statuses = tuple(Order.Status.values)
+    rests_on = ("payments",)
+
+    amount: Decimal = Field(gt=0, max_digits=15)
+    reason: Text = Field(min_length=1, max_length=MAX_REASON)
+
+    @classmethod
+    def obstacle(cls, order: Order) -> str | None:
+        if Ledger(order).net:
+            return None
+        return gettext("Nothing is left to refund for order %(number)s.") % {"number": order.number}
+
+    @classmethod
+    def form(cls, customer: Customer, order: Order | None) -> Form:
+        assert order
+        left = Ledger(order).net
+        label = gettext("Amount, up to %(left)s") % {"left": format_money(left, order.currency)}
+        return {
+            "amount": FormField("number", None, label, True, {"min": 0, "max": str(left), "step": "any"}),
+            "reason": FormField("text", "", _("Reason, which the customer sees"), True, {"maxlength": MAX_REASON}),
+        }
+
+    def plan(self, order: Order) -> Plan:
+        ledger = Ledger(order)
+        return {"reason": self.reason, "movements": ledger.refund_to_payers(checked_refund(self.amount, ledger))}
+
+    def write(self, order: Order, terms: Terms, actor: Actor) -> None:
+        Ledger(order).write(terms.movements)
+
+
+class ReturnAtAnyTime(RequestReturn):
+    has_deadline = False
+
+
+class ExchangeAtAnyTime(RequestExchange):
+    has_deadline = False
+
+
+STAFF_CHANGES = {change.name: change for change in (ReturnAtAnyTime, ExchangeAtAnyTime, Refund)}
+
+
+def changes_for(actor: Actor) -> dict[str, type[Change]]:
+    return {**CHANGES, **STAFF_CHANGES} if actor.is_staff else CHANGES

@@ -1,0 +1,76 @@
+"""The orders beside a conversation, with what staff can do to each."""
+
+import re
+from dataclasses import dataclass
+
+from orders.changes import shop
+from orders.changes.base import Actor, OrderChange
+from orders.changes.staff import changes_for
+from orders.connectors import connected_shop
+from orders.exporting import ORDER_PARTS
+from orders.models import Customer, Order
+from orders.money import format_money
+from orders.selectors import list_orders
+from orders.text import number_key
+from support_bot.chat.cards import Card, ChangeButton, buttons, order_card
+from support_bot.models import Conversation
+
+ORDERS_ON_A_PAGE = 5
+TURNS_SEARCHED, NUMBERS_TRIED = 50, 100
+
+
+@dataclass(frozen=True)
+class OrderRow:
+    order: Order
+    card: Card
+    total: str
+    shop_link: str
+    changes: list[ChangeButton]
+    is_being_written: bool
+    is_late: bool  # Too late for the customer to send anything back, though staff still can.
+    is_discussed: bool
+
+
+@dataclass(frozen=True)
+class OrdersPage:
+    rows: list[OrderRow]
+    newer: int | None
+    older: int | None
+
+
+def order_discussed(conversation: Conversation, customer: Customer) -> Order | None:
+    """The one last named by a card, a proposal or a message. Failing those, the one in the handoff summary."""
+    turns = conversation.turns.order_by("-seq").values_list("card", "action__order_number", "text")
+    named: list[str] = []
+    for card, proposed, text in [*turns[:TURNS_SEARCHED], (None, None, conversation.handoff_summary)]:
+        words = [word for word in re.findall(r"[\w-]+", text, re.ASCII) if re.search(r"\d", word)]
+        named += filter(None, [(card or {}).get("order_number"), proposed, *words])
+    keys = list(dict.fromkeys(map(number_key, named)))[:NUMBERS_TRIED]
+    return min(customer.orders.filter(number_key__in=keys), key=lambda each: keys.index(each.number_key), default=None)
+
+
+def orders_page(conversation: Conversation, customer: Customer, actor: Actor, page: int = 1) -> OrdersPage:
+    """Newest first, after the one that is being discussed."""
+    discussed, start = order_discussed(conversation, customer), (page - 1) * ORDERS_ON_A_PAGE
+    others = list_orders(customer=customer).exclude(pk__in=[discussed.pk] if discussed else [])
+    found = list(others.prefetch_related(*ORDER_PARTS, "shipments__events")[start : start + ORDERS_ON_A_PAGE + 1])
+    orders = ([discussed] if discussed and page == 1 else []) + found[:ORDERS_ON_A_PAGE]
+    rows = [row_of(order, actor, is_discussed=order == discussed) for order in orders]
+    return OrdersPage(rows, newer=page - 1 or None, older=page + 1 if len(found) > ORDERS_ON_A_PAGE else None)
+
+
+def row_of(order: Order, actor: Actor, *, is_discussed: bool) -> OrderRow:
+    card, connector, is_being_written = order_card(order), connected_shop(), shop.is_being_written(order)
+    changes = [change for change in changes_for(actor).values() if issubclass(change, OrderChange)]
+    possible = [] if is_being_written else buttons(change for change in changes if not change.obstacle(order))
+    for_staff_only = [button["tool"] for button in possible if button not in card["changes"]]
+    return OrderRow(
+        order=order,
+        card=card,
+        total=format_money(order.total, order.currency),
+        shop_link=connector.link_to(order.shop_id) if connector and order.shop_id else "",
+        changes=possible,
+        is_being_written=is_being_written,
+        is_late=bool({"request_return", "request_exchange"} & {*for_staff_only}),
+        is_discussed=is_discussed,
+    )

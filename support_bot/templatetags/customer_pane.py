@@ -1,0 +1,30 @@
+"""What desk/orders.html shows. Each part needs the permission of the page that it links to."""
+
+from django import template
+from django.contrib.auth.models import User
+
+from orders.changes import account_changes
+from orders.models import Return
+from support_bot.chat.actors import actor_for
+from support_bot.chat.cards import buttons
+from support_bot.desk.customer_orders import orders_page
+from support_bot.models import Conversation
+
+register = template.Library()
+
+CONVERSATIONS_SHOWN, RETURNS_SHOWN = 5, 20
+
+
+@register.simple_tag
+def customer_pane(conversation: Conversation, user: User) -> dict[str, object]:
+    others = Conversation.objects.of(conversation.identity).exclude(pk=conversation.pk).filter(last_seq__gt=0)
+    pane: dict[str, object] = {"conversations": others.order_by("-updated_at")[:CONVERSATIONS_SHOWN]}
+    if not (customer := conversation.customer):
+        return pane
+    pane["account_changes"] = buttons(account_changes())
+    if user.has_perm("orders.view_order"):
+        pane["orders"] = orders_page(conversation, customer, actor_for(user, conversation.pk))
+    if user.has_perm("orders.view_return"):
+        waiting = Return.objects.filter(order__customer=customer, status=Return.Status.REQUESTED)
+        pane["returns"] = waiting.select_related("order").order_by("pk")[:RETURNS_SHOWN]
+    return pane
