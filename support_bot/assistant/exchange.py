@@ -51,12 +51,13 @@ def exchange_of(prompt: Prompt, history: History | None) -> Exchange:
 
 def sent_in(call: ModelCall) -> Sent:
     exchange: Exchange = call.exchange
-    if not exchange["stored"]:
+    number = exchange["history"]
+    if number is None or not exchange["stored"]:
         return Sent(exchange["instructions"], exchange["unsaved"])
-    rows = call.conversation.model_messages.filter(history=exchange["history"])[: exchange["stored"]]
+    rows = call.conversation.model_messages.filter(history=number)[: exchange["stored"]]
     stored = parts_of([Message(row.role, json.loads(row.content)) for row in rows])
     same_model = ModelCall.objects.filter(conversation=call.conversation, model=call.model, pk__lt=call.pk)
-    opening = same_model.filter(exchange__history=exchange["history"], exchange__stored=0).order_by("pk").last()
+    opening = same_model.filter(exchange__history=number, exchange__stored=0).order_by("pk").last()
     return Sent(opening.exchange["instructions"] if opening else None, stored + exchange["unsaved"])
 
 

@@ -23,8 +23,8 @@ def personal_details(conversation: Conversation) -> set[str]:
             *customer.orders.order_by("-pk").values_list("address", flat=True)[:LATEST_ORDERS],
         ]
     for address in (each for each in addresses if isinstance(each, dict)):
-        details += [address.get(part) for part in ADDRESS_PARTS]
-        names.append(address.get("name"))
+        details += [address.get(part, "") for part in ADDRESS_PARTS]
+        names.append(address.get("name", ""))
     details += [part for name in names if name for part in (name, *name.split())]
     # A lone character, or a flat's number, would match all sorts of other things.
     return {each for each in details if each and len(each) >= (4 if each.isdecimal() else 2)}

@@ -88,7 +88,9 @@ def account_of(customer: Customer, orders: list[Order], scrub: Scrubber) -> Data
         {name: value for name, value in each.items() if name != "label"} | {"id": method(each["id"])}
         for each in customer_data(customer)["payment_methods"]
     ]
-    records = [order_data(order) | {"customer": CUSTOMER_ID} | address_like(order.address) for order in orders]
+    records: list[Data] = [
+        order_data(order) | {"customer": CUSTOMER_ID} | address_like(order.address) for order in orders
+    ]
     for record in records:
         record["number"] = scrub.swaps[record["number"].lstrip("#").lower()]
         for entry in record["payments"] + record["returns"]:
