@@ -38,6 +38,8 @@ def move(conversation: Conversation, mode: Mode, *, assignee: User | None = None
     conversation.mode, conversation.assignee, conversation.waiting_since = mode, assignee, None
     conversation.needed_person |= mode == Mode.STAFF
     conversation.unread, conversation.snoozed_until = 0, None
+    if mode == Mode.ASSISTANT:
+        handoff_times.record_return_to_assistant(conversation)
 
 
 def staff_name(user: User) -> str:
