@@ -119,7 +119,7 @@ class Staff:
         return self.client.post(f"{self.QUEUE}{chat.id}/act/", {"act": act, "client_id": uuid.uuid4()} | fields)
 
     def screen(self, chat):
-        return self.client.get(f"{self.QUEUE}{chat.id}/change/")
+        return self.client.get(f"{self.QUEUE}{chat.id}/live/")
 
     def queue(self, **query):
         return [str(row.pk) for row in self.client.get(self.QUEUE, query).context["cl"].result_list]

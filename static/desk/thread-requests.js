@@ -17,7 +17,8 @@ export async function request(id, path, options = {}) {
   const answer = await response?.json().catch(() => null);
   if (response?.ok && answer) return answer;
   const reasons = { 403: gettext("You may not do that."), 404: gettext("There is no such conversation.") };
-  throw new Error(answer?.detail ?? reasons[response?.status] ?? gettext("Not connected. Your text is kept."));
+  const refusal = answer?.detail ?? reasons[response?.status];
+  throw Object.assign(new Error(refusal ?? gettext("Not connected. Your text is kept.")), { isFinal: Boolean(refusal) });
 }
 
 export const act = (id, body) => request(id, "act/", { method: "POST", headers: csrfHeader(), body });

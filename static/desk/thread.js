@@ -4,6 +4,7 @@ import { Composer } from "./composer.js";
 import { enableMenus } from "./thread-menus.js";
 import { act, announceChange, request, showProblem } from "./thread-requests.js";
 
+const RETRY_MS = 5000;
 const [thread, controls, scroller, entries, earlier, problem] = ["thread", "controls", "scroller", "entries", "earlier", "thread-problem"].map(byId);
 const composer = byId("composer") && new Composer({ onSent: (id) => changed(id, { follow: true }) });
 // The open conversation and what has been shown of it. Each opening makes a new one, which tells a late answer apart.
@@ -36,6 +37,8 @@ export async function refreshThread({ looking = false } = {}) {
     if (view !== open) return;
     view.hasFailed = true;
     showProblem(problem, error);
+    // The inbox's poll reports each change once, so one that was missed has to be fetched again.
+    if (!error.isFinal) setTimeout(() => view === open && number === view.asked && refreshThread(), RETRY_MS);
   }
 }
 

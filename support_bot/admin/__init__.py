@@ -2,7 +2,7 @@ from django.conf import settings
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
-from support_bot.admin import audit, conversations, help, passwords, permissions, returns, two_step
+from support_bot.admin import audit, conversations, help, passwords, permissions, returns, saved_replies, two_step
 
 __all__ = ["audit", "conversations", "help", "passwords", "permissions", "returns", "saved_replies", "two_step"]
 

@@ -32,7 +32,7 @@ MOVES = ("take_over", "hand_back", "close", "transfer", "snooze", "wake")
 
 
 def page(request: HttpRequest, conversation: Conversation) -> HttpResponse:
-    return redirect(f"{reverse('admin:index')}inbox/?open={conversation.pk}")
+    return redirect(f"{reverse('inbox')}?open={conversation.pk}")
 
 
 def orders_beside(request: HttpRequest, conversation: Conversation) -> list[tuple[int, Card]]:
@@ -70,7 +70,6 @@ def live(request: HttpRequest, conversation: Conversation) -> HttpResponse:
         return JsonResponse({"version": version})
     context = transcript(conversation) | {
         "conversation": conversation,
-        "orders": orders_beside(request, conversation),
         "colleagues": handoff.colleagues_of(user),
         "snoozes": snoozing.Preset.choices,
         "tags": conversation.tags.all(),
@@ -80,7 +79,8 @@ def live(request: HttpRequest, conversation: Conversation) -> HttpResponse:
         part: render_to_string(f"desk/{part}.html", context, request) for part in ("entries", "controls", "orders")
     }
     seen = {"seen_seq": conversation.last_seq, "seen_state": state_of(conversation)}
-    return JsonResponse({"version": version, "seen": seen, "unread": is_unread, "earlier": context["earlier"]} | parts)
+    about = {"version": version, "seen": seen, "unread": is_unread, "earlier": context["earlier"]}
+    return JsonResponse(about | parts, json_dumps_params={"ensure_ascii": False})
 
 
 class IdsField(forms.Field):

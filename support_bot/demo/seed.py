@@ -16,9 +16,20 @@ from orders.exporting import Data
 from orders.importing.importer import SECTIONS, import_shop
 from orders.models import Customer, Order, Product, ShippingRate
 from support_bot.help.loading import import_articles
+from support_bot.models import SavedReply, Tag
 
 # Times in shop.json are written "3 days ago at 14:05", so that the shop is always dated from today.
 RELATIVE_TIME = re.compile(r"(\d+) days? ago at (\d\d):(\d\d)")
+
+SAVED_REPLIES = [
+    ("en", "Greeting", "Hello {customer_name}, this is {agent_name} from {shop_name}. Let me look into this for you."),
+    ("en", "Tracking number", "The tracking number for order {order_number} is {tracking_number}."),
+    ("en", "Ask for a photo", "I am sorry about that. Could you send a photo of the item from order {order_number}?"),
+    ("zh-hans", "问候", "{customer_name}您好，我是{shop_name}的{agent_name}，马上为您查看。"),
+    ("zh-hans", "快递单号", "订单 {order_number} 的状态是“{order_status}”，快递单号为 {tracking_number}。"),
+    ("zh-hans", "请顾客拍照", "很抱歉给您带来不便。方便拍一张订单 {order_number} 中商品的照片发给我们吗？"),
+]
+TAGS = ["VIP", "Damaged", "物流延误"]
 
 
 @dataclass(frozen=True)
@@ -65,6 +76,11 @@ def seed_demo() -> None:
         shop[section] = [r for r in shop[section] if not model.objects.filter(**{key: r[key]}).exists()]
     import_shop(shop)
     import_articles([Path(__file__).with_name("articles")], replace=False)
+    if not SavedReply.objects.exists():
+        SavedReply.objects.bulk_create(
+            SavedReply(language=language, title=title, text=text) for language, title, text in SAVED_REPLIES
+        )
+    Tag.objects.bulk_create((Tag(name=name) for name in TAGS), ignore_conflicts=True)
     for account in demo_accounts():
         defaults = {"password": make_password(None), "is_staff": bool(account.group)}
         user, _created = User.objects.get_or_create(username=account.username, defaults=defaults)
