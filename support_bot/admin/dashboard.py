@@ -71,11 +71,15 @@ def percent(part: float, whole: float) -> str:
 def duration(ms: float | None) -> str:
     if ms is None:
         return NOTHING
+
+    def in_units_of(unit: int) -> str:
+        return f"{ms / unit:,.{2 if ms < 10 * unit else 1}f}"
+
     if ms < 60_000:
-        return _("%(seconds)s s") % {"seconds": f"{ms / 1000:.{2 if ms < 10_000 else 1}f}"}
+        return _("%(seconds)s s") % {"seconds": in_units_of(1000)}
     if ms < 3_600_000:
-        return _("%(minutes)s min") % {"minutes": f"{ms / 60_000:.1f}"}
-    return _("%(hours)s h") % {"hours": f"{ms / 3_600_000:,.1f}"}
+        return _("%(minutes)s min") % {"minutes": in_units_of(60_000)}
+    return _("%(hours)s h") % {"hours": in_units_of(3_600_000)}
 
 
 def model_sum(figures: Figures, *names: str) -> float:
