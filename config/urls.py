@@ -5,6 +5,7 @@ from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog, set_language
 from drf_spectacular.views import SpectacularJSONAPIView
 
+from support_bot.admin import inbox
 from support_bot.web import help, pages, widget
 from support_bot.web.middleware import in_language_asked
 from support_bot.web.sign_in import SignInView, ask_for_code, enter_code, limiting_attempts
@@ -30,7 +31,7 @@ urlpatterns = [
     path("api/v1/", include("support_bot.api.urls")),
     path("api/v1/", include("support_bot.api.shop")),
     path("api/v1/openapi.json", SpectacularJSONAPIView.as_view()),
-    path("admin/login/", limiting_attempts(admin.site.login)),
+    path("admin/login/", limiting_attempts(inbox.sign_in)),
     path("admin/", include("support_bot.admin.urls")),
     path("admin/", admin.site.urls),
 ]

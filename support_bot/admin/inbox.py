@@ -8,8 +8,9 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
@@ -54,6 +55,14 @@ def page(request: HttpRequest) -> HttpResponse:
         "max_length": MAX_MESSAGE_LENGTH,
     }
     return render(request, "desk/inbox.html", admin.site.each_context(request) | context | listing(request))
+
+
+def sign_in(request: HttpRequest) -> HttpResponse:
+    """Admin's own sign-in, which leads to the inbox unless another page was asked for."""
+    response = admin.site.login(request)
+    if response.get("Location") == reverse("admin:index") and request.user.has_perm("support_bot.view_conversation"):
+        return redirect("inbox")
+    return response
 
 
 def version_of_thread(request: HttpRequest) -> str:
