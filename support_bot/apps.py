@@ -15,7 +15,7 @@ class SupportBotConfig(AppConfig):
         import_module("support_bot.ops.checks")
         import_module("support_bot.chat.merging")
         import_module("support_bot.desk.shop_writes")  # Any process may finish a write, so each must listen.
-        import_module("support_bot.desk.staff_links")  # The worker sends these.
+        import_module("support_bot.desk.staff_links")  # Registers its kind of e-mail with the outbox.
         post_migrate.connect(import_module("support_bot.desk.roles").create_groups, sender=self)
         for module in settings.SUPPORT_PLUGINS:
             load_plugin(module)

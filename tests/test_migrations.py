@@ -3,11 +3,13 @@
 import uuid
 
 import pytest
+from django.contrib.auth.models import Group, Permission
 from django.core.management import call_command
 from django.db import IntegrityError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from orders.models import Delivery
+from support_bot.desk.roles import ROLES, ensure_role
 from support_bot.models import Conversation, Visitor
 
 RELEASED = [("orders", "0001_initial"), ("support_bot", "0001_initial")]
@@ -51,6 +53,46 @@ def test_released_conversations_keep_their_one_owner(released):
     for owners in ({"customer": None}, {"visitor": Visitor.objects.create()}):
         with pytest.raises(IntegrityError, match="has_exactly_one_owner"):
             Conversation.objects.filter(customer="lin").update(**owners)
+
+
+@pytest.fixture
+def released_groups(transactional_db):
+    """The two groups, before the desk's newer permissions existed."""
+    newer = ["act_on_orders", "refund_without_limit", "manage_team", "view_savedreply", "add_tag"]
+    Permission.objects.filter(codename__in=newer).delete()
+    yield [Group.objects.get(name=name) for name in ROLES]
+    Group.objects.all().delete()
+    for name in ROLES:
+        ensure_role(name)
+
+
+def held_by(group):
+    return set(group.permissions.values_list("codename", flat=True))
+
+
+def test_groups_gain_what_is_new_and_keep_a_shops_changes(released, released_groups):
+    agent, supervisor = released_groups
+    agent.permissions.remove(Permission.objects.get(codename="change_return"))
+    agent.permissions.add(Permission.objects.get(codename="view_dashboard"))
+    upgrade()
+    assert held_by(agent) == set(ROLES["Agent"]) - {"change_return"} | {"view_dashboard"}
+    assert held_by(supervisor) == set(ROLES["Supervisor"])
+
+    agent.permissions.remove(Permission.objects.get(codename="act_on_orders"))
+    upgrade()
+    assert "act_on_orders" not in held_by(agent)
+
+
+def test_a_deleted_or_renamed_group_is_left_so_until_it_is_asked_for(released_groups):
+    agent, supervisor = released_groups
+    agent.delete()
+    Group.objects.filter(pk=supervisor.pk).update(name="Leads")
+    before = held_by(supervisor)
+    upgrade()
+    assert [(group.name, held_by(group)) for group in Group.objects.all()] == [("Leads", before)]
+
+    call_command("add_staff", "ann@shop.example", "--role", "agent")
+    assert held_by(Group.objects.get(user__username="ann@shop.example")) == set(ROLES["Agent"])
 
 
 @pytest.mark.django_db
