@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from orders.addresses import format_address
 from orders.exporting import Data
 from orders.models import Shipment
+from orders.models.parcels import CARRIER_NAMES
 from orders.money import MoneyField, format_money
 from orders.text import describe_options
 
@@ -46,8 +47,9 @@ def in_words(model: Model, name: str, value: Any, currency: str) -> str:
         return str(localize(localtime(datetime.fromisoformat(value))))
     if isinstance(value, dict):
         return format_address(value) if name == "address" else describe_options(value)
-    choices = Shipment.Status.choices if (model, name) == (Shipment, "status") else getattr(field, "flatchoices", [])
-    return str(dict(choices).get(value, value))
+    if model is Shipment:  # Its status and carrier may be any word of the shop's, so the fields have no choices.
+        return str({"status": dict(Shipment.Status.choices), "carrier": CARRIER_NAMES}.get(name, {}).get(value, value))
+    return str(dict(getattr(field, "flatchoices", [])).get(value, value))
 
 
 def summary(model: Model, entry: Data, currency: str) -> str:

@@ -190,8 +190,12 @@ class ShipmentPageForm(UnchangedSinceOpened, ShipmentForm):
 @admin.register(Shipment)
 class ShipmentAdmin(EditedInTheShop, RecordsEditsOfOrder):
     form = ShipmentPageForm
-    list_display = ["tracking_number", "carrier", "order", "get_status_display"]
+    list_display = ["tracking_number", "carried_by", "order", "get_status_display"]
     list_select_related = ["order"]
     search_fields = ["tracking_number", "order__number"]
     autocomplete_fields = ["order"]
     inlines = [TrackingEventInline]
+
+    @admin.display(description=_("carrier"), ordering="carrier")
+    def carried_by(self, parcel: Shipment) -> str:
+        return parcel.carrier_name

@@ -30,7 +30,7 @@ def currency_of(row: Model) -> str:
 def put_in_words(form: forms.ModelForm) -> None:
     row = form.instance
     for field in row._meta.fields:
-        if field.editable and isinstance(field, MoneyField | JSONField):
+        if field.editable and (isinstance(field, MoneyField | JSONField) or field.name in ("status", "carrier")):
             text = in_words(type(row), field.name, getattr(row, field.name), currency_of(row))
             form.fields.setdefault(field.name, forms.Field(required=False)).widget = Words(text)
 

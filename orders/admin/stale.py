@@ -11,7 +11,7 @@ from orders.exporting import Data, digest
 class RefusesStale(forms.ModelForm):
     """Carries a digest of what the page showed, and compares it under a lock on saving."""
 
-    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+    seen = forms.CharField(label=_("Version"), widget=forms.HiddenInput, required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -10,17 +10,14 @@ from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-ROLES = {"Agent": _("Agent"), "Supervisor": _("Supervisor")}
+from support_bot.desk.roles import role_name
+
 VERBS = {"add": _("Can add"), "change": _("Can change"), "delete": _("Can delete"), "view": _("Can view")}
-
-
-def role_name(name: str) -> str:
-    return str(ROLES.get(name, name))
 
 
 def name_of(row: Group | Permission) -> str:
     if isinstance(row, Group):
-        return role_name(row.name)
+        return role_name(row)
     verb, _separator, model = row.codename.partition("_")
     is_standard = verb in VERBS and model == row.content_type.model
     return f"{row.content_type} | {VERBS[verb] if is_standard else gettext(row.name)}"
@@ -35,7 +32,7 @@ class TranslatedChoices(admin.ModelAdmin):
 
 class RoleFilter(admin.RelatedFieldListFilter):
     def field_choices(self, *args: Any, **kwargs: Any) -> list[tuple[Any, str]]:
-        return [(pk, role_name(str(name))) for pk, name in super().field_choices(*args, **kwargs)]
+        return [(pk, role_name(Group(name=str(name)))) for pk, name in super().field_choices(*args, **kwargs)]
 
 
 admin.site.unregister([Group, User])
@@ -47,7 +44,7 @@ class GroupAdmin(TranslatedChoices, auth_admin.GroupAdmin):
 
     @admin.display(description=_("name"), ordering="name")
     def role(self, group: Group) -> str:
-        return role_name(group.name)
+        return role_name(group)
 
 
 @admin.register(User)

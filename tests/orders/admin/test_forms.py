@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.auth.models import Group
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -102,6 +103,13 @@ def test_those_who_only_read_see_words_and_money(admin_client):
         page = words_on(agent, url_of(row))
         assert words in page
         assert not any(raw in page for raw in ("{", "[", ".000"))
+
+
+def test_roles_permissions_and_parcels_are_named_in_chinese(admin_client):
+    pages = [url_of(Group.objects.get(name="Agent")), "/admin/auth/user/", "/admin/"]
+    page = " ".join(words_on(admin_client, url, accept_language="zh-hans") for url in pages)
+    page += words_on(Staff("ann").client, url_of(Order.objects.get(number="A2024")), accept_language="zh-hans")
+    assert not [word for word in ("Can ", "Supervisor", "Model name", "in_transit", "yuantong") if word in page]
 
 
 def test_a_conflict_is_put_in_words(admin_client):
