@@ -77,7 +77,7 @@ def refunded():
 
 def accept(staff):
     path = f"/admin/orders/return/{Return.objects.get().pk}/change/"
-    return staff.client.post(path, {"decision": "accept"})
+    return staff.client.post(path, {"decision": "accept", "refund": "199"})
 
 
 def test_a_refund_is_made_once_under_the_agents_name_and_the_customer_is_told(desk, chat, late):
@@ -178,7 +178,7 @@ def test_terms_that_changed_since_they_were_seen_are_refused(desk, chat):
 
 def test_nothing_is_made_while_a_colleague_has_the_conversation_or_without_the_permission(desk, chat, boss):
     agreed = desk.agree(**refund("A2023", 5))
-    boss.act(chat, "take_over")
+    assert boss.act(chat, "take_over").status_code == 200
     assert "sue has this conversation" in desk.post("make", agreed).json()["detail"]
     desk.staff.user.groups.clear()
     desk.staff.user.user_permissions.set(Permission.objects.filter(codename__in=["view_conversation", "view_order"]))
