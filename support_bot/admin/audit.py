@@ -1,6 +1,8 @@
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
@@ -42,6 +44,14 @@ class ModelCallAdmin(AuditAdmin):
         "conversation",
     ]
     change_form_template = "desk/model_call.html"
+    exclude = ["conversation"]
+    readonly_fields = ["conversation_link"]
+
+    @admin.display(description=_("conversation"))
+    def conversation_link(self, call: ModelCall) -> str:
+        """Not by its title, which is the customer's first message and is not redacted."""
+        address = reverse("admin:support_bot_conversation_change", args=[call.conversation_id])
+        return format_html('<a href="{}">{}</a>', address, _("Open the conversation"))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ModelCall | ToolCall]:
         return super().get_queryset(request).defer("exchange")

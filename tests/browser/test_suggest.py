@@ -12,6 +12,7 @@ def test_a_suggestion_lands_in_the_draft_and_a_bad_rating_becomes_a_case(visit, 
     expect(customer.locator("#presence")).to_have_text("Waiting for a person")
     staff.goto(f"{demo.url}/admin/inbox/")
     staff.get_by_text("My flask leaks").first.click()
+    expect(staff.get_by_role("log")).to_contain_text("Not helpful")
 
     model.will(Step(fault=500), Step(calls=[("get_order", {"order_number": "A2024"})]), Step("Shall we send a lid?"))
     staff.get_by_role("button", name="Suggest a reply").click()

@@ -18,7 +18,7 @@ def test_the_page_shows_that_call_redacted_and_nothing_later(chat, model, boss):
     for shown in ("customer-service assistant", "track_shipment", "Where is A2025?", "status: paid", "&lt;b&gt;being"):
         assert shown in page
     assert "Ring [redacted]" in page
-    for hidden in ("示例路", "13800138000", "林晓", "Something later"):
+    for hidden in ("13912345678", "示例路", "13800138000", "林晓", "Something later"):
         assert hidden not in page
     assert "13912345678" not in json.dumps(list(ModelCall.objects.values_list("exchange")))
     assert page_of(Staff("ann"), call).status_code == 403
