@@ -25,7 +25,7 @@ class PagedFormSet(forms.BaseInlineFormSet):
         rows = Paginator(super().get_queryset(), ROWS_ON_A_PAGE)
         page = rows.get_page((self.data or self.query).get(self.page_field))
         for row in page:  # Each would otherwise fetch its order again, for the currency.
-            setattr(row, self.fk.name, self.instance)  # type: ignore[attr-defined]
+            setattr(row, self.fk.name, self.instance)
         return page
 
     def get_queryset(self) -> Any:

@@ -27,7 +27,7 @@ def leaves(value: object, path: str = "") -> Iterator[tuple[str, object]]:
 @admin.register(Delivery)
 class DeliveryAdmin(ReadOnly, admin.ModelAdmin):
     list_display = ["created_at", "what", "about", "status", "attempts", "error"]
-    fields = [*list_display, "due_at", "message_id", "content"]
+    fields = ["created_at", "what", "about", "status", "attempts", "error", "due_at", "message_id", "content"]
     list_filter = ["status"]
     search_fields = ["subject"]
     actions = ["send_again", "skip"]

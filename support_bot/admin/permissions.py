@@ -31,7 +31,7 @@ class TranslatedChoices(admin.ModelAdmin):
 
 
 class RoleFilter(admin.RelatedFieldListFilter):
-    def field_choices(self, *args: Any, **kwargs: Any) -> list[tuple[Any, str]]:
+    def field_choices(self, *args: Any, **kwargs: Any) -> list[tuple[str, Any]]:
         return [(pk, role_name(Group(name=str(name)))) for pk, name in super().field_choices(*args, **kwargs)]
 
 
