@@ -74,7 +74,7 @@ def review_data() -> Iterator[Finding]:
 
 def review_staff() -> Iterator[Finding]:
     if not User.objects.filter(is_staff=True, is_active=True).exists():
-        yield warning(_("There are no staff, so nobody can take over a conversation. Run the createsuperuser command."))
+        yield warning(_("There are no staff, so nobody can take over a conversation. Run the add_staff command."))
 
 
 def review_articles() -> Iterator[Finding]:
