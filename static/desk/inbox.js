@@ -35,7 +35,10 @@ function followAddress() {
   const before = shown;
   shown = asked();
   showPanes();
-  if (shown.open !== before.open) openThread(shown.open || null);
+  if (shown.open !== before.open) {
+    threadVersion = undefined;
+    openThread(shown.open || null);
+  }
   if (!shown.open) inbox.querySelector(`[data-open="${before.open}"]`)?.focus({ preventScroll: true });
   if (shown.view === before.view && shown.q === before.q) return;
   [rows, search.elements.q.value, byId("rows").scrollTop] = ["", shown.q, 0];

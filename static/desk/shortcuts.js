@@ -5,7 +5,7 @@ const find = (selector) => document.querySelector(selector);
 
 function step(by) {
   const rows = [...document.querySelectorAll("#rows [data-open]")];
-  const focused = rows.indexOf(document.activeElement), open = rows.findIndex((row) => row.ariaCurrent);
+  const focused = rows.indexOf(document.activeElement), open = rows[focused]?.ariaCurrent ? focused : rows.findIndex((row) => row.ariaCurrent);
   const row = open < 0 ? rows[Math.max(focused, 0)] : rows[open + by];
   row?.focus();
   row?.click();
