@@ -118,12 +118,12 @@ controls.addEventListener("submit", async (event) => {
   const body = new FormData(event.target, event.submitter);
   for (const [name, value] of Object.entries(view.seen)) body.set(name, value);
   const refusal = await act(view.id, body).then(() => null, (error) => error);
+  view.isActing = false;
   if (view === open && !refusal) {
     event.target.closest("details")?.removeAttribute("open");
     scroller.focus({ preventScroll: true });
   }
   await changed(view.id);
-  view.isActing = false;
   if (view === open) showProblem(problem, refusal);
 });
 
