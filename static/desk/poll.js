@@ -2,7 +2,7 @@
 import { byId } from "../chat/dom.js";
 import { announce } from "./alerts.js";
 
-const BUSY_PAUSE = 1500, IDLE_PAUSE = 5000, IDLE_AFTER = 30_000;
+const BUSY_PAUSE = 1500, IDLE_PAUSE = 10_000, IDLE_AFTER = 60_000;
 // The version leaves out what is rare and can wait, such as a colleague's tag or a new return.
 const VERSION_LASTS = 120_000;
 const address = document.querySelector("[data-poll]").dataset.poll;
@@ -41,7 +41,7 @@ export function startPolling(query = () => ({}), show = () => {}) {
     show(news);
   }
 
-  for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (activeAt = Date.now()));
+  for (const type of ["keydown", "pointerdown", "pointermove"]) addEventListener(type, () => (activeAt = Date.now()));
   document.addEventListener("visibilitychange", () => document.hidden || ask());
   ask();
   return () => {

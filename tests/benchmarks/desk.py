@@ -10,7 +10,7 @@ from tests.stack import Stack
 
 AGENTS = 20
 # As in static/desk/poll.js.
-IDLE_PAUSE, VERSION_LASTS = 5, 120
+IDLE_PAUSE, VERSION_LASTS = 10, 120
 SIGN_IN = f"""
 from django.test import Client
 for n in range({AGENTS + 1}):
