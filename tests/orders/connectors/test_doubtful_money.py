@@ -91,10 +91,10 @@ def test_a_refund_paid_outside_the_shop_does_not_hide_one_made_in_it(live, chat,
     assert f"{owed:.2f} was refunded in the shop meanwhile" in latest().reason
 
 
-@pytest.mark.parametrize(("limit", "status"), [(0, "to_approve"), (500, "done")])
+@pytest.mark.parametrize(("limit", "refunds"), [(198, []), (199, ["199.00"])])
 @pytest.mark.parametrize("is_tried_again", [False, True])
-def test_the_limit_applies_to_a_return_that_an_agent_accepts(live, chat, settings, limit, status, is_tried_again):
-    settings.SUPPORT_AUTO_REFUND_UP_TO, agent = limit, Staff("al")
+def test_the_limit_applies_to_a_return_that_an_agent_accepts(live, chat, settings, limit, refunds, is_tried_again):
+    settings.SUPPORT_AGENT_REFUND_LIMIT, agent = limit, Staff("al")
     chat.decide(chat.propose("request_return", order_number="L200", skus=["white"]))
     deliver_all()
     agent.client.post(f"/admin/orders/return/{Return.objects.get().pk}/change/", {"decision": "accept"})
@@ -102,7 +102,7 @@ def test_the_limit_applies_to_a_return_that_an_agent_accepts(live, chat, setting
         ShopWrite.objects.filter(status="applying").update(status="by_hand")
         act(agent, "again")
     deliver_all()
-    assert (latest().change, latest().status, bool(live.refunds("L200"))) == ("refund", status, bool(limit))
+    assert (live.refunds("L200"), Return.objects.get().status) == (refunds, "accepted" if refunds else "requested")
 
 
 @pytest.mark.parametrize("in_the_shop", [False, True])

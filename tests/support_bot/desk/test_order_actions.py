@@ -178,6 +178,7 @@ def test_terms_that_changed_since_they_were_seen_are_refused(desk, chat):
 
 def test_nothing_is_made_while_a_colleague_has_the_conversation_or_without_the_permission(desk, chat, boss):
     agreed = desk.agree(**refund("A2023", 5))
+    chat.send("It is dented")
     assert boss.act(chat, "take_over").status_code == 200
     assert "sue has this conversation" in desk.post("make", agreed).json()["detail"]
     desk.staff.user.groups.clear()
