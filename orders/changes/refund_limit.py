@@ -26,10 +26,10 @@ def refunded_by_staff(order: Order) -> Decimal:
     if shop.connected():
         refused = ShopWrite.Status.REFUSED
         writes = order.shop_writes.filter(actor__startswith=STAFF, follows=None)
-        records = writes.exclude(status=refused).exclude(refunds__status=refused).values_list("terms", flat=True)
+        records = [write.terms for write in writes.exclude(status=refused).exclude(refunds__status=refused)]
     else:
         entries = order.history.filter(actor__startswith=STAFF, details__has_key="movements")
-        records = entries.values_list("details", flat=True)
+        records = [entry.details for entry in entries]
     return sum((given_back(Terms.model_validate(record)) for record in records), ZERO)
 
 
