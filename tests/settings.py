@@ -5,11 +5,8 @@ import tempfile
 from urllib.parse import urlsplit
 
 # Whatever is set on this machine, tests reach no real model and no real data folder.
-for name in [
-    name
-    for name in os.environ
-    if name.startswith(("ANTHROPIC_", "OPENAI_", "SUPPORT_", "KUAIDI100_", "EASYPOST_", "EMAIL_"))
-]:
+SERVICES = ("ANTHROPIC_", "OPENAI_", "KUAIDI100_", "EASYPOST_", "EMAIL_", "WOOCOMMERCE_", "SHOPIFY_", "WECHAT_")
+for name in [name for name in os.environ if name.startswith(("SUPPORT_", *SERVICES))]:
     del os.environ[name]
 folder = tempfile.mkdtemp(prefix="support-bot-tests-")
 atexit.register(shutil.rmtree, folder, ignore_errors=True)

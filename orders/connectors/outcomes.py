@@ -19,6 +19,7 @@ from orders.connectors.base import ShopOrder, ShopUnavailable
 from orders.connectors.notes import as_given_to_connector, leave_note_later
 from orders.models import Delivery, Order, Return, ShopWrite
 from orders.money import format_money
+from orders.pricing import ZERO
 from orders.text import storable
 
 Status = ShopWrite.Status
@@ -114,7 +115,9 @@ def doubt_about_record(write: ShopWrite, order: Order, terms: Terms) -> str:
     """A shop may lower its record of the payment when staff edit the order, and later refunds then come out short."""
     done = order.shop_writes.filter(change__in=UNDOING_CHANGES, status=Status.DONE).exclude(pk=write.pk)
     earlier = [Terms.model_validate(each.terms) for each in done]
-    paid = max((each.total + back for each in earlier if each.total and (back := refunds.refund_in(each))), default=0)
+    paid = max(
+        (each.total + back for each in earlier if each.total and (back := refunds.refund_in(each))), default=ZERO
+    )
     if terms.address or (shown := Ledger(order).sum_of("payment")) >= paid:
         return ""
     message = _("The customer paid %(paid)s, but the shop now shows %(shown)s. Check whether more is owed to them.")

@@ -1,5 +1,6 @@
 import uuid
 from functools import partial
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import models, transaction
@@ -12,6 +13,9 @@ from orders.models import Customer
 from support_bot.lib.markdown import render_links, render_markdown
 from support_bot.lib.wakeups import wake
 from support_bot.models.identity import Identity
+
+if TYPE_CHECKING:
+    from support_bot.models.desk import Tag
 
 
 class Mode(models.TextChoices):
@@ -82,7 +86,9 @@ class Conversation(models.Model):
     rating = models.CharField(_("rating"), max_length=4, choices=Rating, blank=True)
     flagged = models.BooleanField(_("flag"), default=False)
     snoozed_until = models.DateTimeField(null=True)
-    tags = models.ManyToManyField("Tag", related_name="conversations", verbose_name=_("tags"))
+    tags: "models.ManyToManyField[Tag, models.Model]" = models.ManyToManyField(
+        "Tag", related_name="conversations", verbose_name=_("tags")
+    )
 
     objects = Conversations.as_manager()
 
