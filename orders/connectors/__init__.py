@@ -1,5 +1,6 @@
 """The live link to a shop's own system. docs/connectors.md describes it."""
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 
 from orders.changes import shop
@@ -14,6 +15,8 @@ def register_connector(connector: Connector) -> Connector:
 
 
 def configured_shops() -> list[Connector]:
+    if settings.SUPPORT_EVALUATION:
+        return []  # Its made-up customers must never reach the real shop.
     return [connector for connector in CONNECTORS.values() if connector.is_configured()]
 
 
@@ -25,7 +28,7 @@ def only_one_shop() -> str:
 
 
 def connected_shop() -> Connector | None:
-    return next((connector for connector in CONNECTORS.values() if connector.is_configured()), None)
+    return next(iter(configured_shops()), None)
 
 
 shop.connected = connected_shop
