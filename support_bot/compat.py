@@ -42,6 +42,8 @@ MOVED = {
     "orders.outbox.webhooks:post": "support_bot.retired.outbox:post",
     "orders.outbox.webhooks:resend": "support_bot.retired.outbox:resend",
     "orders.webhooks": "orders.outbox.webhooks",
+    "support_bot.admin.screen:ORDERS_SHOWN": "support_bot.retired.screen:ORDERS_SHOWN",
+    "support_bot.admin.screen:orders_beside": "support_bot.retired.screen:orders_beside",
     "support_bot.answering": "support_bot.assistant.answering",
     "support_bot.api.fast_poll": "support_bot.retired.chat",
     "support_bot.api.proposals:ActionsView": "support_bot.api.proposals:ProposalsView",

@@ -16,30 +16,19 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from orders.errors import Refused
-from orders.exporting import ORDER_PARTS
-from orders.selectors import list_orders
 from support_bot.admin.transcript import transcript
 from support_bot.chat.attachments import describe_uploads
-from support_bot.chat.cards import Card, order_card
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.desk import handoff, snoozing, tags
 from support_bot.desk.saved_replies import require_filled
 from support_bot.models import Conversation, Tag
 
-ORDERS_SHOWN = 10
 # The acts that are refused when they come from a screen that is out of date.
 MOVES = ("take_over", "hand_back", "close", "transfer", "snooze", "wake")
 
 
 def page(request: HttpRequest, conversation: Conversation) -> HttpResponse:
     return redirect(f"{reverse('inbox')}?open={conversation.pk}")
-
-
-def orders_beside(request: HttpRequest, conversation: Conversation) -> list[tuple[int, Card]]:
-    if not (conversation.customer and request.user.has_perm("orders.view_order")):
-        return []
-    orders = list_orders(customer=conversation.customer).prefetch_related(*ORDER_PARTS, "shipments__events")
-    return [(order.pk, order_card(order)) for order in orders[:ORDERS_SHOWN]]
 
 
 def state_of(conversation: Conversation) -> str:
