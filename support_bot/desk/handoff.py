@@ -27,9 +27,9 @@ from support_bot.models import Author, Conversation, Mode, Turn
 UNATTENDED_AFTER = timedelta(minutes=15)
 
 
-def announce(conversation: Conversation, message: str, **values: str) -> None:
+def announce(conversation: Conversation, message: str, *, by: User | None = None, **values: str) -> None:
     with translation.override(conversation.language):
-        conversation.add_turn(Author.SYSTEM, _(message) % values)
+        conversation.add_turn(Author.SYSTEM, _(message) % values, moved_by=by)
 
 
 def move(conversation: Conversation, mode: Mode, *, assignee: User | None = None) -> None:
@@ -135,7 +135,7 @@ def take_over(conversation: Conversation, user: User, *, displacing: int | None 
     locked = lock_as(conversation, user, displacing=displacing)
     if locked.assignee != user:
         move(locked, Mode.STAFF, assignee=user)
-        announce(locked, gettext_noop("A member of our team has joined the conversation."))
+        announce(locked, gettext_noop("A member of our team has joined the conversation."), by=user)
     return locked
 
 
@@ -187,7 +187,7 @@ def hand_back(conversation: Conversation, user: User, *, seen_seq: int) -> None:
     require_nothing_unread(locked, seen_seq)
     if locked.mode == Mode.STAFF:
         move(locked, Mode.ASSISTANT)
-        announce(locked, gettext_noop("You are back with the assistant. Ask whatever you still need."))
+        announce(locked, gettext_noop("You are back with the assistant. Ask whatever you still need."), by=user)
 
 
 @transaction.atomic
@@ -197,4 +197,4 @@ def close(conversation: Conversation, user: User, *, seen_seq: int) -> None:
     if locked.mode != Mode.CLOSED:
         move(locked, Mode.CLOSED)
         handoff_times.record_close(locked, user)
-        announce(locked, gettext_noop("This conversation is closed. Write again at any time to reopen it."))
+        announce(locked, gettext_noop("This conversation is closed. Write again at any time to reopen it."), by=user)

@@ -173,6 +173,8 @@ class Turn(models.Model):
     client_id = models.UUIDField(null=True)
     created_at = models.DateTimeField(_("time"), default=timezone.now)
     staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    # Who took over, handed back or closed. Only staff see it, and unlike `staff` it makes no answer to be e-mailed.
+    moved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     withheld = models.BooleanField(
         db_default=False, default=False, help_text="The model refused it, so is never sent it again."
     )
