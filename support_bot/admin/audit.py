@@ -24,7 +24,14 @@ PART_LABELS = {
 
 class AuditAdmin(ReadOnly, admin.ModelAdmin):
     show_full_result_count = False
-    list_select_related = ["conversation"]
+    exclude = ["conversation"]
+    readonly_fields = ["conversation_link"]
+
+    @admin.display(description=_("conversation"))
+    def conversation_link(self, call: ModelCall | ToolCall) -> str:
+        """Not by its title, which is the customer's first message and is not redacted."""
+        address = reverse("admin:support_bot_conversation_change", args=[call.conversation_id])
+        return format_html('<a href="{}">{}</a>', address, _("Open the conversation"))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ModelCall | ToolCall]:
         # What staff ask about the shop is private to them.
@@ -41,17 +48,9 @@ class ModelCallAdmin(AuditAdmin):
         "input_tokens",
         "output_tokens",
         "duration_ms",
-        "conversation",
+        "conversation_link",
     ]
     change_form_template = "desk/model_call.html"
-    exclude = ["conversation"]
-    readonly_fields = ["conversation_link"]
-
-    @admin.display(description=_("conversation"))
-    def conversation_link(self, call: ModelCall) -> str:
-        """Not by its title, which is the customer's first message and is not redacted."""
-        address = reverse("admin:support_bot_conversation_change", args=[call.conversation_id])
-        return format_html('<a href="{}">{}</a>', address, _("Open the conversation"))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ModelCall | ToolCall]:
         return super().get_queryset(request).defer("exchange")
@@ -79,6 +78,6 @@ def exchange_context(call: ModelCall) -> dict[str, object]:
 
 @admin.register(ToolCall)
 class ToolCallAdmin(AuditAdmin):
-    list_display = ["created_at", "tool", "is_error", "duration_ms", "conversation"]
+    list_display = ["created_at", "tool", "is_error", "duration_ms", "conversation_link"]
     list_filter = ["is_error"]
     search_fields = ["=tool"]

@@ -1,6 +1,6 @@
 import json
 
-from support_bot.models import ModelCall
+from support_bot.models import ModelCall, ToolCall
 from tests.helpers import Staff
 from tests.standin import Step
 
@@ -22,6 +22,16 @@ def test_the_page_shows_that_call_redacted_and_nothing_later(chat, model, boss):
         assert hidden not in page
     assert "13912345678" not in json.dumps(list(ModelCall.objects.values_list("exchange")))
     assert page_of(Staff("ann"), call).status_code == 403
+
+
+def test_audit_pages_link_to_the_conversation_without_its_title(chat, model, boss):
+    model.will(Step(calls=[("get_order", {"order_number": "A2025"})]), Step("It is being packed."))
+    chat.say("Ring 13912345678.")
+    call = ToolCall.objects.get()
+    for address in ("modelcall/", "toolcall/", f"toolcall/{call.pk}/change/"):
+        page = boss.client.get(f"/admin/support_bot/{address}").text
+        assert f"/conversation/{call.conversation_id}/change/" in page
+        assert "13912345678" not in page
 
 
 def test_a_failed_call_shows_what_was_sent_though_no_history_kept_it(chat, model, boss):
