@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from orders.addresses import ADDRESS_LABELS, Address, country_code, country_names
 from orders.admin.readable import currency_of
+from orders.models import Order
 from orders.money import round_money
 from orders.validation import (
     Count,
@@ -128,9 +129,17 @@ def require_currency(code: str) -> None:
 
 
 def require_whole_coins(amount: Decimal, currency: str) -> None:
-    if currency and amount != round_money(amount, currency):
+    if amount != round_money(amount, currency):
         message = _("%(amount)s has more decimal places than %(currency)s has.")
         raise forms.ValidationError(message % {"amount": amount, "currency": currency})
+
+
+def require_coins_in_use(amount: Decimal) -> None:
+    """A price or balance with no currency is taken in that of an order. Before the first order, cents are assumed."""
+    in_use = Order.objects.order_by().values_list("currency", flat=True).distinct() or [""]
+    if all(amount != round_money(amount, currency) for currency in in_use):
+        message = _("%(amount)s has more decimal places than the shop uses. Correct it, or fill in the currency.")
+        raise forms.ValidationError(message % {"amount": amount})
 
 
 class ShopForm(forms.ModelForm):
@@ -178,7 +187,10 @@ class ShopForm(forms.ModelForm):
         """Only for what was typed now, so that an odd value from the shop's own system blocks no other edit."""
         if isinstance(value, Decimal):
             order = self.cleaned_data.get("order")
-            require_whole_coins(value, order.currency if order else self.cleaned_data.get("currency", "").upper())
+            if currency := (order.currency if order else self.cleaned_data.get("currency", "")):
+                require_whole_coins(value, currency.upper())
+            else:
+                require_coins_in_use(value)
         elif name == "currency":
             require_currency(value)
         elif name == "quantity" and not value:

@@ -1,6 +1,8 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import AddressField, FixedOnceSaved, ShopForm
@@ -23,6 +25,13 @@ class PaymentMethodInline(PagedInline):
 
 class CustomerForm(UnchangedSinceOpened):
     address = AddressField(label=_("Default address"))
+
+    def clean_user(self) -> User | None:
+        """Whoever signs in to the account chats as this customer, and confirms changes in their name."""
+        user: User | None = self.cleaned_data["user"]
+        if user and "user" in self.changed_data and (user.is_staff or user.is_superuser):
+            raise forms.ValidationError(_("This account belongs to staff, so it cannot sign in as a customer."))
+        return user
 
 
 @admin.register(Customer)

@@ -1,3 +1,4 @@
+from itertools import chain
 from typing import Any
 
 from django import forms
@@ -8,7 +9,15 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from orders.admin.common import ONE_LINE, AddressField, FixedOnceSaved, OptionsField, ReadOnly, ShopForm
+from orders.admin.common import (
+    ONE_LINE,
+    AddressField,
+    FixedOnceSaved,
+    OptionsField,
+    ReadOnly,
+    ShopForm,
+    require_whole_coins,
+)
 from orders.admin.history import HistoryInline, RecordsEdits, RecordsEditsOfOrder, UnchangedSinceOpened
 from orders.admin.inlines import PagedFormSet, PagedInline
 from orders.changes.ledger import Ledger
@@ -125,6 +134,18 @@ class EditedInTheShop(admin.ModelAdmin):
 
 class OrderForm(UnchangedSinceOpened):
     address = AddressField(label=_("Delivery address"))
+
+    def refuse_slip(self, name: str, value: Any) -> None:
+        super().refuse_slip(name, value)
+        if name == "currency" and self.instance.pk:
+            # These take the new currency too, though they may be on another page or closed to edits.
+            rows = [
+                *self.instance.lines.values_list("unit_price", "total"),
+                *self.instance.payments.values_list("amount"),
+                *self.instance.returns.values_list("price_difference"),
+            ]
+            for amount in filter(None, chain(*rows)):
+                require_whole_coins(amount, value)
 
 
 @admin.register(Order)

@@ -1,5 +1,5 @@
 import pytest
-from django.contrib.auth.models import Group
+from django.contrib.auth.models import Group, User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -22,6 +22,10 @@ def flask():
     return Product.objects.get(pk="flask")
 
 
+def lin():
+    return Customer.objects.get(pk="lin")
+
+
 def rate():
     return ShippingRate.objects.get(pk="light")
 
@@ -33,7 +37,7 @@ def rate():
         (flask, "variants-0-sku"),
         (rate, "zone"),
         (paid, "lines-0-name"),
-        (lambda: Customer.objects.get(pk="lin"), "name"),
+        (lin, "name"),
         (lambda: Shipment.objects.first(), "carrier"),
         (lambda: Article.objects.create(title="Care", slug="care", body="Rinse it."), "body"),
     ],
@@ -70,12 +74,58 @@ def test_an_order_of_a_thousand_lines_is_edited_a_page_at_a_time(admin_client):
         (paid, {"tax": "-1"}, "must be at least 0"),
         (paid, {"lines-0-unit_price": "1.005"}, "more decimal places than CNY"),
         (paid, {"currency": "JPY", "total": "10.5"}, "more decimal places than JPY"),
+        (paid, {"payments-TOTAL_FORMS": 2, "payments-1-kind": "refund", "payments-1-amount": "1.005"}, "than CNY"),
+        (rate, {"free_from": "1.005"}, "more decimal places than CNY"),
+        (flask, {"variants-0-price": "1.5", "variants-0-currency": "jpy"}, "more decimal places than JPY"),
+        (lin, {"payment_methods-0-balance": "1.005", "payment_methods-0-currency": ""}, "than the shop uses"),
         (rate, {"countries": "US CA"}, "US CA is not a country"),
         (flask, {"variants-0-options": "white"}, "Write each option as"),
     ],
 )
 def test_a_slip_is_refused_with_its_cause(admin_client, find, changes, error):
     assert error in edit(admin_client, find(), changes).text
+
+
+@pytest.mark.parametrize(
+    ("sold_in", "fits", "too_fine"), [("CNY", "1.05", "1.005"), ("JPY", "2", "1.5"), (None, "1.05", "1.005")]
+)
+def test_a_price_with_no_currency_fits_that_of_the_shops_orders(admin_client, sold_in, fits, too_fine):
+    Variant.objects.update(currency="")
+    if sold_in:
+        Order.objects.update(currency=sold_in)
+    else:
+        Order.objects.all().delete()
+    assert "than the shop uses" in edit(admin_client, flask(), {"variants-0-price": too_fine}).text
+    assert edit(admin_client, flask(), {"variants-0-price": fits}).status_code == 302
+
+
+def test_a_shop_that_sells_in_dinars_keeps_its_third_decimal(admin_client):
+    Variant.objects.update(currency="")
+    Order.objects.filter(number="A2024").update(currency="KWD")
+    assert edit(admin_client, flask(), {"variants-0-price": "1.005"}).status_code == 302
+
+
+@pytest.mark.parametrize(("rows", "field"), [("lines", "unit_price"), ("lines", "total"), ("payments", "amount")])
+def test_an_orders_new_currency_must_fit_the_amounts_under_it(admin_client, rows, field):
+    getattr(paid(), rows).update(**{field: "10.50"})
+    assert "10.50 has more decimal places than JPY" in edit(admin_client, paid(), {"currency": "JPY"}).text
+    assert edit(admin_client, paid(), {"currency": "USD"}).status_code == 302
+
+
+def test_a_customer_cannot_be_linked_to_a_staff_account(boss):
+    superuser = User.objects.create_user("root", is_superuser=True)
+    former = User.objects.create_user("former", is_staff=True, is_active=False)
+    for user in (boss.user, superuser, former):
+        assert "belongs to staff" in edit(boss.client, lin(), {"user": user.pk}).text
+        assert lin().user != user
+    shopper = User.objects.create_user("shopper")
+    edit(boss.client, lin(), {"user": shopper.pk})
+    assert lin().user == shopper
+
+
+def test_an_earlier_link_to_staff_blocks_no_other_edit(boss):
+    Customer.objects.filter(pk="lin").update(user=boss.user)
+    assert edit(boss.client, lin(), {"name": "Lin X"}).status_code == 302
 
 
 def test_odd_imported_values_do_not_block_an_edit_and_stay_whole(admin_client):
