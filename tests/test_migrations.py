@@ -27,34 +27,6 @@ def upgrade():
     call_command("migrate", verbosity=0)
 
 
-def test_webhooks_and_mail_that_were_waiting_are_in_the_outbox(released):
-    customer = released("orders.Customer").objects.create(id="lin")
-    conversation = released("support_bot.Conversation").objects.create(customer=customer, language="en")
-    released("support_bot.Notification").objects.create(conversation=conversation, kind="answered")
-    released("orders.Webhook").objects.create(subject="order A1", event="cancel_order", body="{}")
-    code = released("support_bot.SignInCode").objects.create(id=uuid.uuid4(), email="lin@example.com")
-    upgrade()
-
-    assert set(Delivery.objects.values_list("kind", "subject", "body", "status")) == {
-        ("webhook", "order A1", "{}", "pending"),
-        ("answered", str(conversation.pk), "", "pending"),
-        ("code", str(code.pk), "", "pending"),
-    }
-
-
-def test_released_conversations_keep_their_one_owner(released):
-    customer = released("orders.Customer").objects.create(id="lin")
-    user = released("auth.User").objects.create(username="sue")
-    for owner in ({"customer": customer}, {"owner": user}):
-        released("support_bot.Conversation").objects.create(language="en", **owner)
-    upgrade()
-
-    assert {each.identity for each in Conversation.objects.all()} == {("customer", "lin"), ("staff", str(user.pk))}
-    for owners in ({"customer": None}, {"visitor": Visitor.objects.create()}):
-        with pytest.raises(IntegrityError, match="has_exactly_one_owner"):
-            Conversation.objects.filter(customer="lin").update(**owners)
-
-
 @pytest.fixture
 def released_groups(transactional_db):
     """The two groups, before the desk's newer permissions existed."""
@@ -70,14 +42,39 @@ def held_by(group):
     return set(group.permissions.values_list("codename", flat=True))
 
 
-def test_groups_gain_what_is_new_and_keep_a_shops_changes(released, released_groups):
+def test_one_upgrade_keeps_waiting_mail_each_conversations_owner_and_a_shops_roles(released, released_groups):
+    """These share a test because migrating down and up again takes seconds."""
+    customer = released("orders.Customer").objects.create(id="lin")
+    user = released("auth.User").objects.create(username="sue")
+    conversation = released("support_bot.Conversation").objects.create(customer=customer, language="en")
+    released("support_bot.Conversation").objects.create(owner=user, language="en")
+    released("support_bot.Notification").objects.create(conversation=conversation, kind="answered")
+    released("orders.Webhook").objects.create(subject="order A1", event="cancel_order", body="{}")
+    code = released("support_bot.SignInCode").objects.create(id=uuid.uuid4(), email="lin@example.com")
     agent, supervisor = released_groups
     agent.permissions.remove(Permission.objects.get(codename="change_return"))
     agent.permissions.add(Permission.objects.get(codename="view_dashboard"))
     upgrade()
+
+    assert set(Delivery.objects.values_list("kind", "subject", "body", "status")) == {
+        ("webhook", "order A1", "{}", "pending"),
+        ("answered", str(conversation.pk), "", "pending"),
+        ("code", str(code.pk), "", "pending"),
+    }
+
+    assert {each.identity for each in Conversation.objects.all()} == {("customer", "lin"), ("staff", str(user.pk))}
+    for owners in ({"customer": None}, {"visitor": Visitor.objects.create()}):
+        with pytest.raises(IntegrityError, match="has_exactly_one_owner"):
+            Conversation.objects.filter(customer="lin").update(**owners)
+
     assert held_by(agent) == set(ROLES["Agent"]) - {"change_return"} | {"view_dashboard"}
     assert held_by(supervisor) == set(ROLES["Supervisor"])
 
+
+def test_a_new_permission_that_a_shop_then_removes_stays_removed(released_groups):
+    agent, _supervisor = released_groups
+    upgrade()
+    assert "act_on_orders" in held_by(agent)
     agent.permissions.remove(Permission.objects.get(codename="act_on_orders"))
     upgrade()
     assert "act_on_orders" not in held_by(agent)

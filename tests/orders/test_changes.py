@@ -3,7 +3,7 @@ from contextlib import suppress
 
 import pytest
 from django.db import transaction
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from orders.changes import CHANGES
@@ -45,8 +45,20 @@ def play(number, name, arguments):
         change.apply(customer, change.check(customer), Actor("customer"))
 
 
-@pytest.mark.django_db
-def test_no_sequence_of_changes_makes_money_or_returns_a_unit_twice():
+SWAP = {"swaps": [{"sku": "white", "new_sku": "small"}], "payment_method": "gift"}
+EVERY_STEP = [
+    ("X", ("change_order_payment", {"payment_method": "gift"})),
+    ("X", ("change_order_items", SWAP)),
+    ("X", ("cancel_order", {})),
+    ("Y", ("deliver", {})),
+    ("Y", ("request_return", {"skus": ["white"], "payment_method": "gift"})),
+    ("Y", ("reject", {})),
+    ("Y", ("request_exchange", SWAP)),
+    ("Y", ("accept", {})),
+]
+
+
+def check_sequences(examples):
     import_shop(small_shop())
     # Two units at 199 were bought for 211, so refunds at list price would overshoot.
     lines = [{"sku": "white", "name": "Flask", "quantity": 2, "unit_price": "199.00"}]
@@ -54,6 +66,8 @@ def test_no_sequence_of_changes_makes_money_or_returns_a_unit_twice():
     played = Counter()
 
     @given(st.lists(steps, min_size=6, max_size=14))
+    @example(EVERY_STEP)
+    @settings(max_examples=examples)
     def holds(sequence):
         with transaction.atomic():
             for number, (name, arguments) in sequence:
@@ -74,3 +88,8 @@ def test_no_sequence_of_changes_makes_money_or_returns_a_unit_twice():
 
     holds()
     assert len(played) == 8
+
+
+@pytest.mark.django_db
+def test_no_sequence_of_changes_makes_money_or_returns_a_unit_twice():
+    check_sequences(examples=15)

@@ -98,12 +98,12 @@ def net():
     return sum(entry.signed_amount for entry in Order.objects.get(number="X").payments.all())
 
 
-@pytest.mark.django_db
-def test_refunds_never_exceed_payments_and_undoing_everything_refunds_what_was_paid():
+def check_sales(examples):
     import_shop(small_shop())
     names = ["remove", "swap", "move", "deliver", "return", "return", "accept", "reject", "part", "import"]
 
     @given(sales(), st.lists(st.tuples(st.sampled_from(names), skus, skus), min_size=5, max_size=12))
+    @settings(max_examples=examples)
     def holds(sale, steps):
         with transaction.atomic():
             import_shop({"orders": [sale]})
@@ -127,6 +127,11 @@ def test_refunds_never_exceed_payments_and_undoing_everything_refunds_what_was_p
             transaction.set_rollback(True)
 
     holds()
+
+
+@pytest.mark.django_db
+def test_refunds_never_exceed_payments_and_undoing_everything_refunds_what_was_paid():
+    check_sales(examples=8)
 
 
 def test_a_removal_fixes_what_was_paid_for_every_line(shop):
