@@ -15,6 +15,7 @@ from orders.changes.base import Actor, BuiltInChange, record_change
 from orders.changes.before_shipping import OptionalMethod, Skus, Swaps, swapped
 from orders.changes.forms import Form, FormField, method_field, plain_field, unit_choices
 from orders.changes.ledger import Ledger
+from orders.changes.refund_limit import require_no_refund_to_come
 from orders.changes.terms import Goods, Movement, Plan, Terms, Unit
 from orders.changes.units import free_units, pick_units, price_difference
 from orders.errors import Refused
@@ -169,6 +170,7 @@ def checked_refund(amount: Decimal, ledger: Ledger) -> Decimal:
     if amount != (rounded := round_money(amount, currency)):
         message = gettext("%(amount)s has more decimal places than %(currency)s has.")
         raise Refused(message % {"amount": amount, "currency": currency})
+    require_no_refund_to_come(ledger.order)
     return rounded
 
 

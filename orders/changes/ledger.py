@@ -1,14 +1,16 @@
 """Who has paid what for an order, and the entries that a change adds. No real money moves here."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
 from orders.changes import shop
-from orders.changes.terms import Method, Movement, Terms
+from orders.changes.terms import Method, Movement
 from orders.changes.units import worth_sent_back
 from orders.errors import Refused
+from orders.exporting import Data
 from orders.models import Order, PaymentMethod, ShopWrite
 from orders.money import MOST_TAX, format_money
 from orders.pricing import ZERO
@@ -17,10 +19,17 @@ from orders.pricing import ZERO
 UNDOING_CHANGES = ("change_order_items", "remove_order_items", "change_order_payment")
 
 
+def refunds_among(entries: Iterable[Data]) -> Decimal:
+    """Of a ledger's entries or a change's movements, as the history holds them."""
+    return sum((Decimal(entry["amount"] or 0) for entry in entries if entry["kind"] == "refund"), ZERO)
+
+
 class Ledger:
+    """It reads the order's parts with `all()`, so that a list of orders can prefetch them."""
+
     def __init__(self, order: Order) -> None:
         self.order = order
-        self.methods = {method.code: method for method in PaymentMethod.objects.filter(customer=order.customer_id)}
+        self.methods = {method.code: method for method in order.customer.payment_methods.all()}
         self.held: defaultdict[str, Decimal] = defaultdict(Decimal)
         for entry in order.payments.all():
             self.held[entry.method] += entry.signed_amount
@@ -28,8 +37,8 @@ class Ledger:
         self.net = max(ZERO, sum(self.held.values(), ZERO) - self.promised())
 
     def refund_writes(self, *statuses: str) -> Decimal:
-        writes = self.order.shop_writes.filter(change=ShopWrite.REFUND, status__in=statuses)
-        return sum((write.amount or ZERO for write in writes), ZERO)
+        writes = [write for write in self.order.shop_writes.all() if write.change == ShopWrite.REFUND]
+        return sum((write.amount or ZERO for write in writes if write.status in statuses), ZERO)
 
     def promised(self) -> Decimal:
         """Refunds that a connected shop does not show: those that wait, and those that staff paid some other way."""
@@ -41,10 +50,21 @@ class Ledger:
     def sum_of(self, kind: str) -> Decimal:
         return sum((entry.amount for entry in self.order.payments.all() if entry.kind == kind), ZERO)
 
+    def refunded_by(self, *changes: str) -> Decimal:
+        records = [entry.details for entry in self.order.history.all() if entry.change in changes]
+        return refunds_among(movement for record in records for movement in record.get("movements", []))
+
     def undone(self) -> Decimal:
-        changes = self.order.history.filter(change__in=UNDOING_CHANGES).values_list("details", flat=True)
-        movements = [movement for details in changes for movement in Terms.model_validate(details).movements]
-        return sum((movement.amount or ZERO for movement in movements if movement.kind == "refund"), ZERO)
+        return self.refunded_by(*UNDOING_CHANGES)
+
+    def refunded_in_admin(self) -> Decimal:
+        """What staff entered on the order's page. The history has it as an edit, with the ledger before and after."""
+        edits = [entry.details for entry in self.order.history.all() if entry.change == "edit"]
+        before, after = (
+            refunds_among(entry for edit in edits for entry in edit.get(side, {}).get("payments", []))
+            for side in ("old", "new")
+        )
+        return after - before
 
     def outstanding(self) -> Decimal:
         """The part of the total that is not paid yet, as with cash on delivery. Goods sent back may have covered it."""
@@ -53,14 +73,15 @@ class Ledger:
         return max(ZERO, self.order.total - self.sum_of("payment") + undone - covered)
 
     def has_unexplained_refund(self) -> bool:
-        """Whether the shop has refunded something itself, which may be the very item that is now asked about."""
-        imported = sum(e.amount for e in self.order.payments.all() if e.kind == "refund" and not e.made_here)
-        if not imported:
-            return False
-        ours, undone = self.sum_of("refund") - imported, self.undone()
+        """Whether the shop or staff have refunded a bare amount, which may be for the very item now asked about."""
+        ours = sum((e.amount for e in self.order.payments.all() if e.kind == "refund" and e.made_here), ZERO)
+        # In a connected shop, a refund by staff is not among ours: it is promised, and then imported.
+        by_staff = min(ours, self.refunded_by(ShopWrite.REFUND) + self.refunded_in_admin())
+        imported = max(ZERO, self.sum_of("refund") - ours - ours * MOST_TAX)
+        undone = self.undone()
         overpaid = max(ZERO, self.sum_of("payment") - undone - self.order.total)
-        for_returns = max(ZERO, worth_sent_back(self.order) - (ours - undone))
-        return imported > overpaid + for_returns + ours * MOST_TAX
+        for_returns = max(ZERO, worth_sent_back(self.order) - (ours - by_staff - undone))
+        return by_staff + imported + self.promised() > overpaid + for_returns
 
     def choose(self, code: str | None) -> str:
         """One of the customer's own methods. Left out, it is the one that paid."""

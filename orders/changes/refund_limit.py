@@ -2,10 +2,12 @@
 
 from decimal import Decimal
 
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from orders.changes import shop
 from orders.changes.base import STAFF, Actor
+from orders.changes.ledger import Ledger
 from orders.changes.terms import Terms
 from orders.errors import Refused
 from orders.models import Order, ShopWrite
@@ -30,7 +32,22 @@ def refunded_by_staff(order: Order) -> Decimal:
     else:
         entries = order.history.filter(actor__startswith=STAFF, details__has_key="movements")
         records = [entry.details for entry in entries]
-    return sum((given_back(Terms.model_validate(record)) for record in records), ZERO)
+    return sum((given_back(Terms.model_validate(record)) for record in records), Ledger(order).refunded_in_admin())
+
+
+def is_with_supervisors(order: Order) -> bool:
+    """Whether a refund awaits approval or was declined. Any other refund on the order could be that one again."""
+    refunds = order.shop_writes.filter(change=ShopWrite.REFUND)
+    # A member of staff's own refund that lapsed, or that they withdrew, was declined by nobody else.
+    declined = refunds.filter(status=ShopWrite.Status.REFUSED).exclude(follows=None, decided_by=F("actor"))
+    return (declined | refunds.filter(status=ShopWrite.Status.TO_APPROVE)).exists()
+
+
+def require_no_refund_to_come(order: Order) -> None:
+    """The ledger sets a change's refund aside only once the change is made, so until then its net is too high."""
+    waiting = order.shop_writes.filter(status=ShopWrite.Status.BY_HAND).exclude(change=ShopWrite.REFUND)
+    if any(given_back(Terms.model_validate(write.terms)) for write in waiting):
+        raise Refused(_("A change that refunds a part of this order is waiting for staff. Deal with that first."))
 
 
 def require_within_limit(actor: Actor, terms: Terms) -> None:
@@ -42,3 +59,5 @@ def require_within_limit(actor: Actor, terms: Terms) -> None:
         message = _("Staff would have refunded %(total)s on this order, and your limit is %(limit)s. Ask a supervisor.")
         limit = format_money(actor.refund_limit, order.currency)
         raise Refused(message % {"total": format_money(total, order.currency), "limit": limit})
+    if is_with_supervisors(order):
+        raise Refused(_("A refund on this order awaits approval or was declined. Ask a supervisor."))

@@ -18,7 +18,6 @@ from orders.admin.common import ReadOnly
 from orders.changes.after_delivery import goods_in, terms_of_accepting
 from orders.changes.ledger import Ledger
 from orders.changes.terms import Terms
-from orders.changes.units import pick_units, price_difference
 from orders.errors import Refused
 from orders.models import Return
 from orders.money import format_money
@@ -53,17 +52,23 @@ class DecisionForm(forms.Form):
         cast(forms.ChoiceField, self.fields["declined"]).choices = list(enumerate(items))
 
 
-def particulars(entry: Return) -> dict[str, object]:
-    """What was decided or, until then, what accepting it as it stands would come to."""
-    items = [goods.describe(entry.order.currency) for goods in goods_in(entry)]
+def terms_of(entry: Return) -> Terms | None:
+    """What was decided or, until then, what accepting it as it stands would come to. `Refused` if it cannot be."""
     if entry.decision:
-        return {"items": items, "rows": Terms.model_validate(entry.decision).describe()}
-    if entry.status != Return.Status.REQUESTED:
-        return {"items": items}
+        return Terms.model_validate(entry.decision)
+    return terms_of_accepting(entry) if entry.status == Return.Status.REQUESTED else None
+
+
+def particulars(entry: Return) -> dict[str, object]:
+    items = [goods.describe(entry.order.currency) for goods in goods_in(entry)]
     try:
-        terms = terms_of_accepting(entry)
+        terms = terms_of(entry)
     except Refused as refusal:
         return {"items": items, "obstacle": str(refusal)}
+    if not terms:
+        return {"items": items}
+    if entry.decision:
+        return {"items": items, "rows": terms.describe()}
     return {
         "items": [unit.old.describe(terms.currency) for unit in terms.units],
         "rows": terms.describe(),
@@ -74,19 +79,14 @@ def particulars(entry: Return) -> dict[str, object]:
 
 
 def worth_of(entry: Return) -> Decimal | None:
-    """What goes back to the customer, or is below zero if they pay. Until it is decided, the price of the goods."""
-    if entry.status == Return.Status.REJECTED:
-        return None
-    if entry.decision:
-        movements = Terms.model_validate(entry.decision).movements
-        return sum(((each.amount or ZERO) * (1 if each.kind == "refund" else -1) for each in movements), ZERO)
-    if entry.kind == Return.Kind.EXCHANGE:
-        return None if entry.price_difference is None else ZERO - entry.price_difference
+    """What goes back to the customer, or is below zero if they pay."""
     try:
-        units = pick_units(entry.order, entry.skus_taken(), before=entry)
+        terms = None if entry.status == Return.Status.REJECTED else terms_of(entry)
     except Refused:
         return None
-    return None if any(unit.old.charged is None for unit in units) else ZERO - price_difference(units)
+    if not terms or any(each.amount is None for each in terms.movements):
+        return None
+    return sum(((each.amount or ZERO) * (1 if each.kind == "refund" else -1) for each in terms.movements), ZERO)
 
 
 def files_sent_with(entry: Return) -> list[object]:
@@ -106,7 +106,8 @@ class ReturnAdmin(ReadOnly, admin.ModelAdmin):
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         """Not in `get_queryset`, since a decision must rest on rows that are read afresh."""
         listing = super().get_changelist_instance(request)
-        listing.result_list = listing.result_list.prefetch_related("order__lines", "order__returns")
+        parts = ("lines", "returns", "payments", "history", "shop_writes", "customer__payment_methods")
+        listing.result_list = listing.result_list.prefetch_related(*(f"order__{part}" for part in parts))
         return listing
 
     @admin.display(description=_("items"))

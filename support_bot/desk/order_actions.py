@@ -51,6 +51,7 @@ def make_change(
     if fingerprint(terms) != seen:
         raise Refused(_("The order, a price or a balance has changed since this was shown. Review it again."))
     locked = conversation.lock()
+    locked.needed_person = True  # Even without taking over, or the dashboard would credit the assistant.
     with translation.override(locked.language):
         text = (
             _("A member of our team is making a change for you: %(change)s.")
