@@ -1,8 +1,8 @@
 /** Writes replies and notes. The stored draft is the truth, and the box only shows the open one. */
-import { byId, newClientId } from "../chat/dom.js";
+import { byId } from "../chat/dom.js";
 import { postFile } from "../chat/tray.js";
 import { DraftTray } from "./draft-tray.js";
-import { readDraft, updateDraft } from "./drafts.js";
+import { clientIdFor, readDraft, updateDraft } from "./drafts.js";
 import { SavedReplies } from "./saved-replies.js";
 import { act, addressOf, csrfHeader, showProblem } from "./thread-requests.js";
 
@@ -111,13 +111,10 @@ export class Composer {
   }
 
   async deliver(id, mode) {
-    const { text, files, tried } = readDraft(id, mode);
+    const { text, files } = readDraft(id, mode);
     if (!text.trim() && !files.length) return;
     const fileIds = files.map((file) => file.id);
-    // The same words keep their id, so that a resend is not doubled. Changed words need a new one, or they would be lost.
-    const content = JSON.stringify([text.trim(), fileIds]);
-    const clientId = tried?.content === content ? tried.clientId : newClientId();
-    updateDraft(id, mode, { tried: { content, clientId } });
+    const clientId = clientIdFor(id, mode, JSON.stringify([text.trim(), fileIds]));
     await act(id, new URLSearchParams([["act", mode], ["text", text], ["client_id", clientId], ...fileIds.map((file) => ["attachments", file])]));
     const since = readDraft(id, mode);
     updateDraft(id, mode, {

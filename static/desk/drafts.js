@@ -1,4 +1,6 @@
 /** Unsent text, files and their last error, kept in this browser for each user, conversation and mode. */
+import { newClientId } from "../chat/dom.js";
+
 const PREFIX = "desk-draft:";
 const KEPT_FOR_MS = 7 * 24 * 3600 * 1000;
 const { user } = document.getElementById("thread").dataset;
@@ -27,6 +29,14 @@ export function updateDraft(id, mode, changes) {
   } catch {
     unstored.set(key, draft);
   }
+}
+
+/** The same words keep their id, so that a resend is not doubled. Changed words need a new one, or they would be lost. */
+export function clientIdFor(id, mode, content) {
+  const { tried } = readDraft(id, mode);
+  const clientId = tried?.content === content ? tried.clientId : newClientId();
+  updateDraft(id, mode, { tried: { content, clientId } });
+  return clientId;
 }
 
 try {

@@ -1,18 +1,33 @@
-import { byId, newClientId } from "../chat/dom.js";
+import { byId } from "../chat/dom.js";
+import { clientIdFor, readDraft, updateDraft } from "./drafts.js";
 import { fetched, parsed } from "./repeat.js";
+import { csrfHeader } from "./thread-requests.js";
 
 const TYPING_PAUSE = 250;
+const DRAFT = ["new", "reply"];
 
 export function offerNewConversation(started) {
   const form = byId("first-message"), found = byId("customers-found"), problem = form.querySelector("[role=alert]");
-  const { q, send } = form.elements;
-  let clientId = newClientId(), timer;
+  const { q, text, send } = form.elements;
+  let timer;
 
-  async function findCustomers() {
+  const keepDraft = () => updateDraft(...DRAFT, { text: text.value, term: q.value, customer: found.querySelector(":checked")?.value });
+
+  function restoreDraft() {
+    const draft = readDraft(...DRAFT);
+    [text.value, q.value] = [draft.text, draft.term ?? ""];
+    found.replaceChildren();
+    if (q.value) findCustomers(draft.customer);
+  }
+
+  async function findCustomers(chosen) {
     const term = q.value;
     try {
       const html = await (await fetched(`${form.dataset.customers}?${new URLSearchParams({ q: term })}`)).text();
-      if (term === q.value) found.replaceChildren(...parsed(html).children);
+      if (term !== q.value) return;
+      found.replaceChildren(...parsed(html).children);
+      if (chosen) for (const radio of found.querySelectorAll("input")) radio.checked = radio.value === chosen;
+      keepDraft();
     } catch {
       problem.textContent = form.dataset.failed;
     }
@@ -25,21 +40,19 @@ export function offerNewConversation(started) {
   });
   q.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && event.preventDefault());
 
+  form.addEventListener("input", keepDraft);
+  document.querySelector("[data-sheet=new-conversation]")?.addEventListener("click", restoreDraft);
+
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const body = new FormData(form);
-    body.set("client_id", clientId);
-    // Signing in again in another tab replaces the token that the page came with.
-    const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
-    if (token) body.set("csrfmiddlewaretoken", token);
+    body.set("client_id", clientIdFor(...DRAFT, text.value.trim()));
     send.disabled = true;
     try {
-      const { conversation, detail = "" } = await (await fetched(form.action, { method: "POST", body })).json();
+      const { conversation, detail = "" } = await (await fetched(form.action, { method: "POST", headers: csrfHeader(), body })).json();
       problem.textContent = detail;
       if (!conversation) return;
-      clientId = newClientId();
-      form.reset();
-      found.replaceChildren();
+      updateDraft(...DRAFT, { text: "", term: "", tried: null });
       form.closest("dialog").close();
       started(conversation);
     } catch {

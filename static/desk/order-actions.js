@@ -1,11 +1,13 @@
 /** The inbox's right pane: paging through orders, and the dialog in which staff make a change. */
 import { byId, el, newClientId } from "../chat/dom.js";
 import { changeForm } from "../chat/forms.js";
+import { ignoreSecondClicks } from "./double-clicks.js";
+import { csrfHeader } from "./thread-requests.js";
 
 const aside = byId("orders");
 
 async function call(url, body) {
-  const headers = { "Content-Type": "application/json", "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
+  const headers = { "Content-Type": "application/json", ...csrfHeader() };
   const response = await fetch(url, body && { method: "POST", headers, body: JSON.stringify(body) }).catch(() => null);
   if (response?.redirected) throw new Error(gettext("Your session has ended. Sign in again in another tab, then try again."));
   if (response?.ok) return response;
@@ -24,6 +26,7 @@ class ChangeDialog {
     const attributes = { class: "order-dialog", "aria-labelledby": title.id, onclose: () => this.node.remove() };
     // The inbox's shortcuts must not act on the conversation behind it.
     this.node = el("dialog", { ...attributes, onkeydown: (event) => event.stopPropagation() }, el("header", {}, title, close), this.problem, this.body);
+    ignoreSecondClicks(this.node);
     document.body.append(this.node);
     this.node.showModal();
     this.attempt(() => this.loadForm());

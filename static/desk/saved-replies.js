@@ -5,23 +5,39 @@ import { request } from "./thread-requests.js";
 export class SavedReplies {
   panel = byId("saved-replies");
   search = this.panel.querySelector("input");
+  order = this.panel.querySelector("select");
   status = this.panel.querySelector("[role=status]");
 
   constructor({ box, insert }) {
     Object.assign(this, { box, insert });
     this.search.addEventListener("input", () => this.draw(0));
     this.search.addEventListener("keydown", (event) => this.press(event));
+    this.order.addEventListener("change", () => this.load(this.opened.id, { order: this.order.value }));
     this.panel.addEventListener("focusout", ({ relatedTarget }) => this.panel.contains(relatedTarget) || this.close());
   }
 
   async open(id) {
-    const opened = (this.opened = { id, replies: [], remark: gettext("Loading…") });
     this.panel.hidden = false;
     this.search.value = "";
     this.search.focus();
+    this.offerOrders([]);
+    const opened = await this.load(id, {});
+    if (opened === this.opened) this.offerOrders(opened.orders, opened.order);
+  }
+
+  /** The list is emptied first, so that no reply can be chosen with another order's details. */
+  async load(id, query) {
+    const opened = (this.opened = { id, replies: [], orders: [], remark: gettext("Loading…") });
     this.draw(0);
-    Object.assign(opened, await request(id, "replies/").catch((error) => ({ remark: error.message })));
+    Object.assign(opened, await request(id, `replies/?${new URLSearchParams(query)}`).catch((error) => ({ remark: error.message })));
     if (opened === this.opened) this.draw(0);
+    return opened;
+  }
+
+  offerOrders(orders, chosen) {
+    const options = orders.map(({ number, label }) => new Option(label, number, false, number === chosen));
+    this.order.replaceChildren(...(chosen ? [] : [new Option(gettext("Choose an order"), "")]), ...options);
+    this.order.parentElement.hidden = !orders.length;
   }
 
   close() {

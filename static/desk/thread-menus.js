@@ -30,3 +30,14 @@ export function enableMenus(controls) {
     for (const choice of controls.querySelectorAll("#tag-choices button")) choice.hidden = !choice.value.toLowerCase().includes(typed);
   });
 }
+
+/** Replaces `parent`'s children, but leaves an open menu in the page. If it lost the focus, typing would press shortcuts. */
+export function replaceAround(menu, parent, fresh) {
+  const place = menu ? fresh.findIndex((node) => node.id === menu.id || node.querySelector(`#${menu.id}`)) : -1;
+  if (place < 0) return parent.replaceChildren(...fresh);
+  const kept = [...parent.children].find((child) => child.contains(menu));
+  for (const child of [...parent.children]) if (child !== kept) child.remove();
+  kept.before(...fresh.slice(0, place));
+  kept.after(...fresh.slice(place + 1));
+  if (kept !== menu) replaceAround(menu, kept, [...fresh[place].children]);
+}

@@ -1,7 +1,8 @@
 /** The inbox's middle pane: shows one conversation, and sends what its header's buttons do. */
 import { byId } from "../chat/dom.js";
 import { Composer } from "./composer.js";
-import { enableMenus } from "./thread-menus.js";
+import { ignoreSecondClicks } from "./double-clicks.js";
+import { enableMenus, replaceAround } from "./thread-menus.js";
 import { act, announceChange, request, showProblem } from "./thread-requests.js";
 
 const RETRY_MS = 5000;
@@ -51,11 +52,17 @@ function isNew(key, html) {
   return differs;
 }
 
+function drawControls(html) {
+  if (!isNew("controls", html)) return;
+  const menu = controls.querySelector("details[open]");
+  replaceAround(menu, controls, nodesOf(html));
+  if (menu) open.markup.delete("controls"); // The menu itself is still the old one.
+}
+
 function draw(fresh) {
   const isFollowing = !open.drawn || scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80;
-  for (const part of ["controls", "orders"]) {
-    if (isNew(part, fresh[part])) byId(part).replaceChildren(...nodesOf(fresh[part]));
-  }
+  drawControls(fresh.controls);
+  if (isNew("orders", fresh.orders)) byId("orders").replaceChildren(...nodesOf(fresh.orders));
   const latest = nodesOf(fresh.entries);
   if (!latest.some((entry) => byId(entry.id))) {
     entries.replaceChildren();
@@ -107,9 +114,6 @@ async function changed(id, { follow = false } = {}) {
   announceChange();
 }
 
-// By the second click of a pair another button may be under the pointer, such as Take over after Hand back.
-controls.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button, summary") && event.preventDefault());
-
 controls.addEventListener("submit", async (event) => {
   event.preventDefault();
   const view = open;
@@ -139,3 +143,4 @@ for (const name of ["pointerdown", "pointermove", "keydown", "wheel"]) {
   document.addEventListener(name, (event) => event.isTrusted && markRead(), { passive: true });
 }
 enableMenus(controls);
+ignoreSecondClicks(controls);

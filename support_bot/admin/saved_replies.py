@@ -10,18 +10,22 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.text import Truncator, format_lazy
 from django.utils.translation import gettext_lazy as _
 
+from orders.admin.stale import RefusesStale
+from orders.models import Order
+from orders.money import format_money
 from support_bot.admin.common import viewable
 from support_bot.desk.saved_replies import (
     PLACEHOLDERS,
     fill,
     order_in_question,
     placeholder_values,
+    recent_orders,
     unknown_placeholders,
 )
 from support_bot.models import Conversation, SavedReply, Tag
 
 
-class SavedReplyForm(forms.ModelForm):
+class SavedReplyForm(RefusesStale):
     class Meta:
         help_texts = {
             "language": _("Replies in the conversation's language are offered first."),
@@ -48,12 +52,18 @@ class SavedReplyAdmin(admin.ModelAdmin):
 
 @admin.register(Tag)
 class TagAdmin(admin.ModelAdmin):
+    form = RefusesStale
     search_fields = ["name"]
 
 
 def filled_replies(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """Filled in from the order that the query names, or else from the one in question."""
     conversation, user = viewable(admin.site.get_model_admin(Conversation), request, pk), cast(User, request.user)
-    order = order_in_question(conversation) if user.has_perm("orders.view_order") else None
+    orders = recent_orders(conversation) if user.has_perm("orders.view_order") else []
+    if not (number := request.GET.get("order")):
+        order = order_in_question(conversation, orders)
+    elif not (order := next((each for each in orders if each.number == number), None)):
+        return JsonResponse({"detail": _("This customer has no order %(number)s.") % {"number": number}}, status=404)
     own = conversation.language
     saved = sorted(SavedReply.objects.all(), key=lambda reply: reply.language not in ("", own))
     languages = {reply.language for reply in saved}
@@ -65,4 +75,9 @@ def filled_replies(request: HttpRequest, pk: UUID) -> HttpResponse:
     else:
         remark = str(_("No single order has been named, so order details are left for you to fill in."))
     replies = [{"title": reply.title, "text": fill(reply.text, values[reply.language])} for reply in saved]
-    return JsonResponse({"replies": replies, "remark": remark})
+    choices = [{"number": each.number, "label": describe(each)} for each in orders]
+    return JsonResponse({"replies": replies, "remark": remark, "orders": choices, "order": order and order.number})
+
+
+def describe(order: Order) -> str:
+    return f"{order.number} · {order.get_status_display()} · {format_money(order.total, order.currency)}"

@@ -1,7 +1,7 @@
 """Filling a saved reply's placeholders. It is plain substitution: a reply is never run as a template."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -37,11 +37,12 @@ def fill(text: str, values: Mapping[str, str]) -> str:
     return IN_BRACES.sub(lambda match: values.get(match[0]) or match[0], text)
 
 
-def order_in_question(conversation: Conversation) -> Order | None:
+def recent_orders(conversation: Conversation) -> list[Order]:
+    return list(list_orders(customer=conversation.customer)[:RECENT_ORDERS]) if conversation.customer else []
+
+
+def order_in_question(conversation: Conversation, orders: Sequence[Order]) -> Order | None:
     """The last order that was named alone, or else the customer's only one. A guess could send the wrong details."""
-    if not conversation.customer:
-        return None
-    orders = list(list_orders(customer=conversation.customer)[:RECENT_ORDERS])
     turns = conversation.turns.order_by("-seq").values_list("author", "text", "card", "action__order_number")
     for author, text, card, proposed in turns[:RECENT_TURNS]:
         written = text if author in (Author.CUSTOMER, Author.STAFF) else ""

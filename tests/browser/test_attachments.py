@@ -65,7 +65,6 @@ def test_a_visitor_in_the_widget_and_staff_exchange_files(visit):
             expect(widget.get_by_role("log")).to_contain_text("I can't look at photos")
             widget.get_by_role("button", name="Talk to a person").click()
 
-            staff.locator(".desk-nav").get_by_role("link", name="Waiting").click()
             staff.get_by_role("link", name="dent.png").click()
             expect_pictures(staff.locator("#entries img"), 1)
             pick(staff, "label.pdf", PDF)

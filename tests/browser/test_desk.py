@@ -77,6 +77,26 @@ def test_an_agent_writes_first_and_moves_about_by_keyboard_and_on_a_phone(visit,
     expect(staff.locator("#signed-out a")).to_be_visible()
 
 
+def test_a_first_message_and_its_customer_outlast_a_reload_until_it_is_sent(visit, basic_demo):
+    def reopen():
+        staff.reload()
+        staff.get_by_role("button", name="New conversation").click()
+
+    staff = visit(basic_demo, "demo-admin")
+    reopen()
+    staff.get_by_placeholder("Name, e-mail").fill("@example")
+    staff.get_by_role("radio").nth(1).check()
+    customer = staff.get_by_role("radio", checked=True).get_attribute("value")
+    staff.get_by_label("First message").fill("Your kettle is ready.")
+    reopen()
+    expect(staff.get_by_label("First message")).to_have_value("Your kettle is ready.")
+    expect(staff.get_by_role("radio", checked=True)).to_have_attribute("value", customer)
+    staff.get_by_role("button", name="Send", exact=True).click()
+    expect(staff.get_by_role("log")).to_contain_text("Your kettle is ready.")
+    reopen()
+    expect(staff.get_by_label("First message")).to_have_value("")
+
+
 def test_a_new_wait_sounds_and_notifies_unless_muted(visit, basic_demo):
     staff = visit(basic_demo, "demo-agent")
     staff.add_init_script(WATCH_ALERTS)

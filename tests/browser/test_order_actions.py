@@ -29,3 +29,38 @@ def test_staff_refund_at_once_and_send_a_change_for_the_customer_to_confirm(visi
     dialog.get_by_role("button", name="Send to the customer to confirm").click()
     customer.get_by_role("button", name="Confirm").click()
     expect(order).to_contain_text("新街9号")
+
+
+def refund_form(visit, site):
+    customer = visit(site)
+    say(customer, "Show me order A2024")
+    expect(customer.locator(".card.order")).to_be_visible()
+    staff = visit(site, "demo-admin")
+    staff.goto(f"{site.url}/admin/inbox/?open={customer.url.partition('#')[2]}")
+    staff.locator("#orders .order").first.get_by_role("button", name="Refund").click()
+    staff.get_by_label("Amount").fill("1")
+    staff.get_by_label("Reason").fill("Dented")
+    return staff
+
+
+def test_the_second_click_on_review_applies_nothing(visit, basic_demo):
+    staff, posts = refund_form(visit, basic_demo), []
+    staff.get_by_role("button", name="Review the change").click()
+    staff.get_by_role("button", name="Apply now").hover()
+    staff.on("request", lambda request: request.method == "POST" and posts.append(request))
+    staff.mouse.down(click_count=2)
+    staff.mouse.up(click_count=2)
+    staff.get_by_role("dialog").get_by_role("button", name="Back").click()
+    expect(staff.get_by_label("Amount")).to_have_value("1")
+    assert not posts
+
+
+def test_a_change_goes_through_after_signing_in_again_in_another_tab(visit, basic_demo):
+    staff = refund_form(visit, basic_demo)
+    staff.context.clear_cookies()
+    other = staff.context.new_page()
+    other.goto(f"{basic_demo.url}/sign-in")
+    other.click("button[value=demo-admin]")
+    other.locator(".desk-nav").wait_for()
+    staff.get_by_role("button", name="Review the change").click()
+    expect(staff.get_by_role("button", name="Apply now")).to_be_visible()

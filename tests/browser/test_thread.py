@@ -89,3 +89,32 @@ def test_an_idle_screen_reads_nothing_and_a_double_click_acts_once(visit, basic_
     staff.keyboard.press("Enter")
     expect(staff.get_by_role("button", name="Remove the tag Lids")).to_be_visible()
     assert len(posts) == 1
+
+
+def test_typing_a_tag_outlasts_a_redraw_of_the_header(visit, basic_demo):
+    lin, staff = waiting(visit, basic_demo, "demo-lin", "Hello"), visit(basic_demo, "demo-agent")
+    staff.goto(f"{basic_demo.url}/admin/inbox/?open={lin.url.split('#')[1]}")
+    staff.locator("#thread summary", has_text="Add a tag").click()
+    expect(staff.get_by_label("Find or create a tag")).to_be_focused()
+    staff.keyboard.type("Lat")
+    colleague = visit(basic_demo, "demo-admin")
+    colleague.goto(staff.url)
+    colleague.get_by_role("button", name="Take over").click()
+    expect(staff.get_by_role("button", name="Take over from")).to_be_visible()
+    staff.keyboard.type("e\n")
+    expect(staff.get_by_role("button", name="Remove the tag Late")).to_be_visible()
+    expect(staff.locator("#tag-name")).to_have_value("")
+
+
+def test_a_saved_reply_takes_its_details_from_the_order_that_is_picked(visit, basic_demo):
+    lin, staff = waiting(visit, basic_demo, "demo-lin", "About A2031"), visit(basic_demo, "demo-agent")
+    staff.goto(f"{basic_demo.url}/admin/inbox/?open={lin.url.split('#')[1]}")
+    staff.get_by_label("Your message").fill("Hello.")
+    staff.get_by_role("button", name="Saved replies").click()
+    staff.get_by_role("combobox", name="Search saved replies").fill("tracking")
+    order = staff.locator("#saved-replies").get_by_label("Order")
+    expect(order).to_have_value("A2031")
+    order.select_option("A2024")
+    expect(order).to_have_js_property("form", None)
+    staff.locator("#saved-list").get_by_text("order A2024 is YT").click()
+    assert staff.get_by_label("Your message").input_value().startswith("Hello.\n\nThe tracking number for order A2024")
