@@ -1,6 +1,8 @@
 """A conversation as staff read it: turns, tool calls and notes, in the order in which they happened."""
 
-from support_bot.models import Conversation, Note, ToolCall, Turn
+from itertools import zip_longest
+
+from support_bot.models import Author, Conversation, Note, ToolCall, Turn
 
 TURNS_ON_A_PAGE = 200
 
@@ -8,7 +10,7 @@ TURNS_ON_A_PAGE = 200
 def transcript(conversation: Conversation, *, before: int | None = None) -> dict[str, object]:
     last = min(conversation.last_seq, before - 1) if before else conversation.last_seq
     start = max(0, last - TURNS_ON_A_PAGE)
-    turns = list(conversation.turns.filter(seq__gt=start, seq__lte=last).select_related("staff"))
+    turns = list(conversation.turns.filter(seq__gt=start, seq__lte=last).select_related("staff", "moved_by"))
     update_proposal_cards(conversation, turns)
     notes = conversation.notes.select_related("author")
     if start:
@@ -17,7 +19,7 @@ def transcript(conversation: Conversation, *, before: int | None = None) -> dict
         notes = notes.filter(created_at__lte=conversation.turns.get(seq=last + 1).created_at)
     calls = ToolCall.objects.filter(conversation=conversation, seq__gt=start, seq__lte=last).order_by("id")
     entries: list[tuple[str, Note | ToolCall | Turn]] = [("call", call) for call in calls]
-    entries += [("turn", turn) for turn in turns] + [("note", note) for note in notes]
+    entries += [("turn", turn) for turn in worth_reading(turns)] + [("note", note) for note in notes]
     return {"entries": sorted(entries, key=lambda entry: entry[1].created_at), "earlier": start + 1 if start else None}
 
 
@@ -29,3 +31,16 @@ def update_proposal_cards(conversation: Conversation, turns: list[Turn]) -> None
     latest = {turn.action_id: turn.card for turn in history}
     for turn in of_proposals:
         turn.card = latest[turn.action_id] if turn.seq == offered_at.get(turn.action_id) else None
+        if turn.card and turn.author == Author.SYSTEM:
+            turn.text = ""  # It only introduces the card to the customer.
+
+
+def worth_reading(turns: list[Turn]) -> list[Turn]:
+    """Leaves out empty turns, and the copy of the order before a proposal's outcome: staff have the order beside it."""
+    kept = []
+    for turn, following in zip_longest(turns, turns[1:]):
+        is_before_outcome = following and following.action_id and not following.card
+        is_copy = is_before_outcome and turn.author == Author.SYSTEM and turn.card and turn.card["kind"] == "order"
+        if (turn.text or turn.card or turn.attachments) and not is_copy:
+            kept.append(turn)
+    return kept

@@ -1,13 +1,16 @@
+import re
 from datetime import datetime, timedelta
 
 import pytest
 from django.contrib.auth.models import Permission
 from django.utils import timezone
 
+from orders.models import Order
 from support_bot.admin import transcript
 from support_bot.models import Conversation, SavedReply, Tag, Turn
 from support_bot.ops.sweeper import sweep
-from tests.helpers import Staff
+from tests.helpers import Staff, deliver_all
+from tests.support_bot.desk.test_order_actions import Desk
 
 
 @pytest.fixture
@@ -112,6 +115,31 @@ def test_a_saved_reply_is_filled_from_the_order_in_question(chat, ann):
     assert chat.said("staff") == []
 
 
+def test_a_saved_reply_is_filled_from_a_chosen_order_of_this_customer_only(chat, ann):
+    def offered(order):
+        return ann.client.get(f"{ann.QUEUE}{chat.id}/replies/", {"order": order}).json()
+
+    SavedReply.objects.create(title="Parcel", text="{order_number} {tracking_number}")
+    chat.send("I mean A2025")
+    assert offered("A2024")["replies"][0]["text"] == "A2024 YT7700123456"
+    assert offered("B2025") == {"detail": "This customer has no order B2025."}
+    own = Order.objects.filter(customer="lin").values_list("number", flat=True)
+    assert {each["number"] for each in offered("")["orders"]} == set(own)
+    ann.user.groups.get().permissions.remove(Permission.objects.get(codename="view_order"))
+    assert (offered("")["orders"], list(offered("A2024"))) == ([], ["detail"])
+
+
+@pytest.mark.parametrize(
+    ("model", "field", "others"), [(Tag, "name", {}), (SavedReply, "title", {"text": "Hello"})], ids=["tag", "reply"]
+)
+def test_a_form_opened_earlier_does_not_overwrite_a_newer_edit(boss, model, field, others):
+    page = f"/admin/support_bot/{model._meta.model_name}/{model.objects.create(**{field: 'Old'}, **others).pk}/change/"
+    opened = others | {"seen": re.search(r'name="seen" value="(.+?)"', boss.client.get(page).text)[1]}
+    boss.client.post(page, opened | {field: "First"})
+    assert "changed since you opened it" in boss.client.post(page, opened | {field: "Second"}).text
+    assert str(model.objects.get()) == "First"
+
+
 def test_an_unknown_placeholder_is_refused_when_saving(boss):
     def save(text):
         return boss.client.post("/admin/support_bot/savedreply/add/", {"title": "Hello", "text": text})
@@ -127,6 +155,28 @@ def test_a_proposal_has_one_card_which_shows_how_it_stands(chat, boss):
     chat.decide(proposal, "decline")
     entries = pane(boss, chat)["entries"]
     assert ("Waiting for you" in entries, entries.count("desk-card")) == (False, 1)
+
+
+def test_a_refund_reads_as_its_open_card_and_its_outcome(chat, boss):
+    Desk(boss, chat).make("refund", order_number="A2024", amount="12.50", reason="Dented")
+    card, outcome = pane(boss, chat)["entries"].split('class="entry ')[1:]
+    assert all(part in card for part in ("sue ·", 'class="desk-card" open', "12.50"))
+    assert "is making a change" not in card
+    assert "A refund for order A2024 is recorded" in outcome
+
+
+def test_only_staff_are_told_who_took_over_handed_back_and_closed(chat, ann, boss, mailoutbox):
+    boss.user.first_name = "Sue Park"
+    boss.user.save()
+    ann.act(chat, "reply", text="One moment")
+    ann.act(chat, "hand_back")
+    boss.act(chat, "close")
+    said = re.findall(r'<small>([\w ]+) ·[^<]+</small>\s*<div class="said">(.+?)<', pane(ann, chat)["entries"])
+    assert [name for name, _text in said] == ["Notice", "ann", "ann", "ann", "Sue Park"]
+    assert "Sue Park" not in str(chat.turns)
+    deliver_all()
+    assert "One moment" in mailoutbox[-1].body
+    assert "closed" not in mailoutbox[-1].body
 
 
 def test_earlier_messages_come_a_page_at_a_time(chat, ann, monkeypatch):
