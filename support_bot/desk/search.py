@@ -12,7 +12,7 @@ MAX_WORDS = 10
 def find_customers(term: str) -> QuerySet[Customer]:
     buyers = Order.objects.filter(number_key=number_key(term)).values("customer")
     return Customer.objects.filter(
-        Q(pk=term) | Q(name__icontains=term) | Q(email__iexact=term) | Q(phone=term) | Q(pk__in=buyers)
+        Q(pk=term) | Q(name__icontains=term) | Q(email__icontains=term) | Q(phone=term) | Q(pk__in=buyers)
     )
 
 
@@ -21,7 +21,7 @@ def find_conversations(conversations: QuerySet[Conversation], term: str) -> Quer
     tagged = Conversation.tags.through.objects.filter(tag__name__iexact=term)
     return conversations.filter(
         Q(customer__in=find_customers(term))
-        | Q(contact_email__iexact=term)
+        | Q(contact_email__icontains=term)
         | Q(pk__in=tagged.values("conversation"))
         | Q(pk__in=said.values("conversation"))
     )

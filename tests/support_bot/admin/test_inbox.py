@@ -58,6 +58,16 @@ def test_a_search_finds_by_customer_order_words_and_tag(boss):
     assert "Nothing matches" in boss.client.get(INBOX, {"q": "%"}).text
 
 
+def test_a_search_finds_by_part_of_an_email_address(boss):
+    lin, omar = waiting("lin", "Hello"), waiting("omar", "Hello")
+    Conversation.objects.filter(pk=lin.id).update(contact_email="mei.lin@post.example")
+    assert [listed(boss, q=term) for term in ("Omar@exam", "@post.")] == [[omar.id], [lin.id]]
+
+
+def test_the_user_links_lead_to_two_step_sign_in(boss):
+    assert 'href="/admin/two-step/"' in boss.client.get(INBOX).text
+
+
 def test_more_rows_load_with_no_more_queries(boss):
     def count_queries(**query):
         with CaptureQueriesContext(connection) as captured:
