@@ -78,7 +78,7 @@ def review(start: datetime, end: datetime) -> tuple[dict[str, int], dict[str, di
         topics[tool].add(pk)
         note(Outcome.UNFINISHED, pk, when=status not in SETTLED)
         note(Outcome.RESOLVED, pk, when=status == Proposal.Status.DONE)
-    for pk, name in Conversation.tags.through.objects.filter(theirs).values_list("conversation", "tag__name"):
+    for pk, name in begun.filter(tags__isnull=False).values_list("pk", "tags__name"):
         topics[TAG + name].add(pk)
 
     # Any sign of trouble outweighs a sign of success.
