@@ -1,6 +1,5 @@
 """The orders beside a conversation, with what staff can do to each."""
 
-import re
 from dataclasses import dataclass
 
 from orders.changes import shop
@@ -11,12 +10,11 @@ from orders.exporting import ORDER_PARTS
 from orders.models import Customer, Order
 from orders.money import format_money
 from orders.selectors import list_orders
-from orders.text import number_key
 from support_bot.chat.cards import Card, ChangeButton, buttons, order_card
+from support_bot.desk.saved_replies import order_in_question, recent_orders
 from support_bot.models import Conversation
 
 ORDERS_ON_A_PAGE = 5
-TURNS_SEARCHED, NUMBERS_TRIED = 50, 100
 
 
 @dataclass(frozen=True)
@@ -38,20 +36,9 @@ class OrdersPage:
     older: int | None
 
 
-def order_discussed(conversation: Conversation, customer: Customer) -> Order | None:
-    """The one last named by a card, a proposal or a message. Failing those, the one in the handoff summary."""
-    turns = conversation.turns.order_by("-seq").values_list("card", "action__order_number", "text")
-    named: list[str] = []
-    for card, proposed, text in [*turns[:TURNS_SEARCHED], (None, None, conversation.handoff_summary)]:
-        words = [word for word in re.findall(r"[\w-]+", text, re.ASCII) if re.search(r"\d", word)]
-        named += filter(None, [(card or {}).get("order_number"), proposed, *words])
-    keys = list(dict.fromkeys(map(number_key, named)))[:NUMBERS_TRIED]
-    return min(customer.orders.filter(number_key__in=keys), key=lambda each: keys.index(each.number_key), default=None)
-
-
 def orders_page(conversation: Conversation, customer: Customer, actor: Actor, page: int = 1) -> OrdersPage:
     """Newest first, after the one that is being discussed."""
-    discussed, start = order_discussed(conversation, customer), (page - 1) * ORDERS_ON_A_PAGE
+    discussed, start = order_in_question(conversation, recent_orders(conversation)), (page - 1) * ORDERS_ON_A_PAGE
     others = list_orders(customer=customer).exclude(pk__in=[discussed.pk] if discussed else [])
     found = list(others.prefetch_related(*ORDER_PARTS, "shipments__events")[start : start + ORDERS_ON_A_PAGE + 1])
     orders = ([discussed] if discussed and page == 1 else []) + found[:ORDERS_ON_A_PAGE]

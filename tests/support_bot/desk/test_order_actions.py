@@ -214,6 +214,11 @@ def test_the_order_under_discussion_comes_first_and_older_ones_can_be_reached(de
     assert (numbers[0], len(numbers), len(set(numbers)), pages[1].older) == ("A2023", 10, 10, None)
 
 
+def test_a_message_that_names_two_orders_singles_out_neither(desk, chat):
+    chat.send("A2023 or A2024?")
+    assert not any(row.is_discussed for row in desk.client.get(f"{desk.base}/orders/").context["orders"].rows)
+
+
 def test_the_pane_links_to_returns_that_wait(desk, chat):
     chat.change("request_return", order_number="A2023", skus=["white"])
     pane = desk.client.get(f"{Staff.QUEUE}{chat.id}/live/").json()["orders"]
