@@ -18,10 +18,10 @@ def find_customers(term: str) -> QuerySet[Customer]:
 
 def find_conversations(conversations: QuerySet[Conversation], term: str) -> QuerySet[Conversation]:
     said = Turn.objects.filter(*(Q(text__icontains=word) for word in term.split()[:MAX_WORDS]))
-    tagged = Conversation.tags.through.objects.filter(tag__name__iexact=term)
+    tagged = Conversation.objects.filter(tags__name__iexact=term)
     return conversations.filter(
         Q(customer__in=find_customers(term))
         | Q(contact_email__icontains=term)
-        | Q(pk__in=tagged.values("conversation"))
+        | Q(pk__in=tagged.values("pk"))
         | Q(pk__in=said.values("conversation"))
     )
