@@ -23,7 +23,8 @@ BATCH = 100
 def export_conversations(customer: Customer) -> Iterator[dict[str, object]]:
     """Each conversation with every row that refers to it."""
     for conversation in customer.conversations.order_by("created_at"):
-        data = model_to_dict(conversation) | {"tags": [tag.name for tag in conversation.tags.all()]}
+        data = model_to_dict(conversation)
+        data["tags"] = [tag.name for tag in conversation.tags.all()]
         for relation in Conversation._meta.related_objects:
             rows = relation.related_model._default_manager.filter(conversation=conversation)  # type: ignore[union-attr]
             data[str(relation.get_accessor_name()).replace("_set", "s")] = list(rows.order_by("pk").values())

@@ -38,7 +38,7 @@ def test_a_customer_removes_and_returns_units_and_staff_accept_a_part(visit, sit
     staff.get_by_label("Note to the customer").fill("The mug is used, and repacking costs 10.")
     staff.get_by_label("Amount to refund").fill("3890")
     staff.get_by_role("button", name="Accept", exact=True).click()
-    expect(staff.get_by_role("alert")).to_contain_text("458.00 that is left")
+    expect(staff.locator(".errornote")).to_contain_text("458.00 that is left")
     staff.get_by_label("Amount to refund").fill("389")
     staff.get_by_role("button", name="Accept", exact=True).click()
 
