@@ -81,6 +81,17 @@ globals().update(env.email("EMAIL_URL"))
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.text("DEFAULT_FROM_EMAIL", "support@localhost")
 SUPPORT_STAFF_EMAILS = env.items("SUPPORT_STAFF_EMAILS")
+SUPPORT_MAILBOX_URL = env.text("SUPPORT_MAILBOX_URL")
+SUPPORT_INBOUND_MAIL_KEY = env.text("SUPPORT_INBOUND_MAIL_KEY")
+SUPPORT_MAIL_REPLIES = env.text("SUPPORT_MAIL_REPLIES", "draft")
+
+# WeChat
+
+WECHAT_APP_ID = env.text("WECHAT_APP_ID")
+WECHAT_APP_SECRET = env.text("WECHAT_APP_SECRET")
+WECHAT_TOKEN = env.text("WECHAT_TOKEN")
+WECHAT_AES_KEY = env.text("WECHAT_AES_KEY")
+WECHAT_URL = env.private_url("WECHAT_URL", "https://api.weixin.qq.com")
 
 # The model
 

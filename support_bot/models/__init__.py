@@ -1,6 +1,7 @@
 from support_bot.models.attachments import Attachment
 from support_bot.models.audit import ModelCall, ToolCall
-from support_bot.models.conversations import Author, Conversation, Mode, Rating, Turn
+from support_bot.models.channels import ChannelMessage
+from support_bot.models.conversations import WEB, Author, Conversation, Mode, Rating, Turn
 from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, Tag
 from support_bot.models.help import Article, Gap, Passage, Posting
 from support_bot.models.identity import Identity
@@ -10,9 +11,11 @@ from support_bot.models.runs import ModelMessage, Run, Summary
 from support_bot.models.sign_in import SignInCode, VerifiedSession, Visitor
 
 __all__ = [
+    "WEB",
     "Article",
     "Attachment",
     "Author",
+    "ChannelMessage",
     "Conversation",
     "DayFigures",
     "Gap",

@@ -17,6 +17,10 @@ from support_bot.models.identity import Identity
 if TYPE_CHECKING:
     from support_bot.models.desk import Tag
 
+# The channel of the chat page, which reads turns by itself. Every other channel must be sent them.
+WEB = "web"
+OWED_TO_A_CHANNEL = ~models.Q(channel=WEB) & models.Q(relayed_seq__lt=models.F("last_seq"))
+
 
 class Mode(models.TextChoices):
     ASSISTANT = "assistant", _("With the assistant")
@@ -77,6 +81,11 @@ class Conversation(models.Model):
     created_at = models.DateTimeField(_("started"), default=timezone.now, db_index=True)
     updated_at = models.DateTimeField(_("last activity"), default=timezone.now, db_index=True)
 
+    # Where the customer last wrote, and so where answers go.
+    channel = models.CharField(_("channel"), max_length=20, default=WEB, db_default=WEB)
+    address = models.CharField(max_length=254, blank=True, db_default="", help_text="The customer's, on that channel.")
+    relayed_seq = models.PositiveIntegerField(default=0, db_default=0, help_text="How far its channel has the turns.")
+
     waiting_since = models.DateTimeField(null=True)
     assignee = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     handoff_summary = models.TextField(blank=True)
@@ -106,6 +115,7 @@ class Conversation(models.Model):
         indexes = [
             models.Index(fields=["waiting_since"], condition=models.Q(mode="staff"), name="with_staff"),
             models.Index(fields=["updated_at"], condition=models.Q(flagged=True), name="flagged_conversations"),
+            models.Index(fields=["updated_at"], condition=OWED_TO_A_CHANNEL, name="owed_to_a_channel"),
         ]
         verbose_name = _("conversation")
         verbose_name_plural = _("conversations")

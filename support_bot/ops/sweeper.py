@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.cache import cache
 
 from orders.database import release_connection, unprepared
+from support_bot.channels.sending import collect_answers
 from support_bot.chat.proposals import expire_proposals
 from support_bot.chat.runs import overdue_runs
 from support_bot.desk.handoff import requeue_unattended
@@ -30,6 +31,7 @@ def sweep() -> None:
         # Under a backlog the task is still in the queue. If Redis loses the queue, it loses this mark with it.
         if cache.add(f"swept:{pk}:{attempt}", True, math.ceil(settings.SUPPORT_LEASE_SECONDS)):
             enqueue("answer", pk)
+    collect_answers()
 
 
 def keep_sweeping() -> None:
