@@ -74,4 +74,3 @@ class SetPasswordView(SuccessMessageMixin, PasswordResetConfirmView):
 
 admin.site.login_form = SignInForm
 admin.site.login_template = "team/sign_in.html"
-admin.site.password_change_template = "team/change_password.html"
