@@ -49,7 +49,7 @@ def customer_data(customer: Customer) -> Data:
         {"id": method.code} | pick(method, "kind", "label", "balance", "currency")
         for method in customer.payment_methods.all()
     ]
-    return pick(customer, "id", "name", "email", "phone", "address") | {"payment_methods": methods}
+    return pick(customer, "id", "name", "email", "phone", "wechat_openid", "address") | {"payment_methods": methods}
 
 
 def product_data(product: Product) -> Data:

@@ -45,6 +45,7 @@ class CustomerRecord(Record):
     name: Label | None = None
     email: Label | None = None
     phone: Label | None = None
+    wechat_openid: Label | None = None
     address: Address | None = None
     payment_methods: list[MethodRecord] | None = None
 

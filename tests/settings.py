@@ -32,5 +32,7 @@ else:
 SUPPORT_IDENTITY_SECRET = "a-secret-for-tests-0123456789abcdef0123456789"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 SUPPORT_POLL_HOLD_SECONDS = 0
+# With no host, a test that forgets its stand-in fails before it connects to anything.
+WECHAT_URL = ""
 # Otherwise every test client begins by listing all static files.
 WHITENOISE_AUTOREFRESH = True

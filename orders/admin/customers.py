@@ -38,7 +38,7 @@ class CustomerForm(UnchangedSinceOpened):
 class CustomerAdmin(FixedOnceSaved, RecordsEdits):
     form = CustomerForm
     list_display = ["id", "name", "email", "phone"]
-    search_fields = ["id", "name", "email", "phone"]
+    search_fields = ["id", "name", "email", "phone", "=wechat_openid"]
     ordering = ["id"]
     raw_id_fields = ["user"]
     inlines = [PaymentMethodInline, AccountHistoryInline]

@@ -37,7 +37,7 @@ class Merge:
 def merge_customer(last: Data, theirs: Data, ours: Data) -> Merge:
     methods = {method["id"]: dict(method) for method in ours["payment_methods"]}
     merge = Merge(dict(ours))
-    merge.fields(merge.record, last, theirs, "name", "email", "phone", "address")
+    merge.fields(merge.record, last, theirs, "name", "email", "phone", "wechat_openid", "address")
     earlier = {method["id"]: method for method in last.get("payment_methods", [])}
     # A method is never removed: the ledger names it, and a refund may still be owed to it.
     for method in theirs.get("payment_methods", []):

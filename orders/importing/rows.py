@@ -12,7 +12,7 @@ from orders.models import Customer, Line, Order, Payment, PaymentMethod, Return,
 from orders.text import number_key
 
 IMPORT_FIELDS = ("imported", "import_digests")
-CUSTOMER_FIELDS = ("name", "email", "phone", "address", *IMPORT_FIELDS)
+CUSTOMER_FIELDS = ("name", "email", "phone", "wechat_openid", "address", *IMPORT_FIELDS)
 METHOD_FIELDS = ("kind", "label", "balance", "currency")
 ORDER_FIELDS = (*ORDER_VALUES, *IMPORT_FIELDS)
 PARCEL_FIELDS = ("carrier", "status")

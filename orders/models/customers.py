@@ -20,6 +20,7 @@ class Customer(Imported):
     name = models.CharField(_("name"), max_length=200, blank=True)
     email = models.CharField(_("e-mail"), max_length=200, blank=True, db_index=True)
     phone = models.CharField(_("phone"), max_length=200, blank=True)
+    wechat_openid = models.CharField(_("WeChat openid"), max_length=200, blank=True, db_default="", default="")
     address = models.JSONField(_("default address"), null=True, blank=True)
     user = models.OneToOneField(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, verbose_name=_("sign-in account")
@@ -28,6 +29,7 @@ class Customer(Imported):
     read_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
+        indexes = [models.Index(fields=["wechat_openid"], name="customers_by_openid")]
         verbose_name = _("customer")
         verbose_name_plural = _("customers")
 

@@ -18,4 +18,5 @@ def get_account(context: Context, args: AccountInput) -> Result:
     customer = context.customer
     data = customer_data(customer)
     del data["id"]  # Often an e-mail address, and no tool takes it.
+    data.pop("wechat_openid", None)
     return Result(data, [account_card(customer)] if args.show else [])

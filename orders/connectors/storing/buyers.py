@@ -15,7 +15,7 @@ from orders.models import BuyerMatch, Customer, ImportConflict, UnreadableRecord
 from orders.records import CustomerRecord
 from orders.text import fold
 
-DETAILS = ("name", "email", "phone", "address")
+DETAILS = ("name", "email", "phone", "wechat_openid", "address")
 # Each is given a customer and the buyer that they turned out to be, both locked, and moves what it keeps for them.
 ON_MERGE: list[Callable[[Customer, Customer], None]] = []
 
