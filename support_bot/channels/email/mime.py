@@ -1,0 +1,195 @@
+"""A mail's headers and parts, read leniently and within limits."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from email import message_from_bytes
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from email.policy import Compat32
+from email.utils import getaddresses
+from itertools import count
+from mimetypes import guess_extension
+from typing import Any, NamedTuple, cast
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.utils.translation import gettext as _
+
+from orders.errors import Refused
+from orders.text import encoding_of, storable
+
+MAX_MEGABYTES = 36  # Gmail's 25 MB of files grow by over a third when they are encoded.
+MAX_BYTES = MAX_MEGABYTES * 10**6
+MAX_LINES = 600_000
+MAX_PARTS = 300
+MAX_DEPTH = 15
+MAX_HEADERS = 500
+MAX_HEADER_LENGTH = 10_000
+
+# Mail programs name a small character set, and then use the larger one that Windows has.
+WIDER_CHARSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "shift_jis": "cp932", "iso8859-1": "cp1252"}
+NOT_CHARSETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape"}
+ENCODED_WORDS = re.compile(r"=\?[\w*-]+\?[bq]\?[ ->@-~]*\?=(?:\s*=\?[\w*-]+\?[bq]\?[ ->@-~]*\?=)*", re.I | re.A)
+MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
+# What Python's own reader raises on broken parameters, and on comments nested without end.
+MALFORMED = (ValueError, TypeError, LookupError, RecursionError)
+
+
+class Unreadable(Exception):
+    """Its text tells staff why."""
+
+
+class TooLarge(Unreadable):
+    def __init__(self) -> None:
+        super().__init__(_("The mail is larger than %(size)d MB.") % {"size": MAX_MEGABYTES})
+
+
+class Person(NamedTuple):
+    name: str
+    address: str
+
+
+class Verbatim(Compat32):
+    """The default policy raises on malformed headers, and garbles those in mislabelled Chinese."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return re.sub(r"[\r\n]", "", value[:MAX_HEADER_LENGTH]).strip()
+
+
+class Part(Message):
+    """Checks the limits as the parser builds it, so a monstrous mail is refused before it has cost much."""
+
+    depth = 0
+
+    def attach(self, payload: Any) -> None:
+        payload.depth = self.depth + 1
+        if payload.depth > MAX_DEPTH:
+            raise Unreadable(_("The mail's parts are nested more than %(count)d deep.") % {"count": MAX_DEPTH})
+        super().attach(payload)
+
+    def set_raw(self, name: str, value: str) -> None:
+        if len(self) >= MAX_HEADERS:
+            raise Unreadable(_("The mail has more than %(count)d headers.") % {"count": MAX_HEADERS})
+        super().set_raw(name, value)
+
+
+def read_message(raw: bytes) -> Message:
+    if len(raw) > MAX_BYTES:
+        raise TooLarge
+    if raw.count(b"\n") + raw.count(b"\r") - raw.count(b"\r\n") > MAX_LINES:
+        raise Unreadable(_("The mail has more than %(count)d lines.") % {"count": MAX_LINES})
+    made = count()
+
+    def new_part(policy: Any) -> Part:
+        if next(made) > MAX_PARTS:
+            raise Unreadable(_("The mail has more than %(count)d parts.") % {"count": MAX_PARTS})
+        return Part(policy)
+
+    return message_from_bytes(raw.removeprefix(codecs.BOM_UTF8).lstrip(), cast(Any, new_part), policy=Verbatim())
+
+
+def decode(content: bytes, charset: str | None) -> str:
+    """Where the label is missing, unknown or wrong, the bytes decide."""
+    with suppress(LookupError, ValueError):
+        codec = codecs.lookup((charset or "utf-8").lower().removeprefix("x-")).name
+        if codec not in NOT_CHARSETS:
+            return storable(content.decode(WIDER_CHARSETS.get(codec, codec)))
+    try:
+        return storable(content.decode(encoding_of(content), "replace"))
+    except Refused:
+        return storable(content.decode(errors="replace"))
+
+
+def decode_words(words: re.Match[str]) -> str:
+    """Neighbours are decoded together, because some programs split a character between two."""
+    try:
+        return "".join(decode(content, charset) for content, charset in decode_header(words[0]))
+    except HeaderParseError:
+        return words[0]
+
+
+def unescaped(value: str, message: Message) -> str:
+    """Bare bytes in a header are most likely in the character set of the text."""
+    content = value.encode("ascii", "surrogateescape")
+    return decode(content, None if content.isascii() else next(filter(None, message.get_charsets()), None))
+
+
+def one_line(text: str) -> str:
+    return " ".join(ENCODED_WORDS.sub(decode_words, text).split())
+
+
+def header(message: Message, name: str) -> str:
+    return one_line(unescaped(message.get(name, ""), message))
+
+
+def ids_in(message: Message, name: str) -> list[str]:
+    """With their angle brackets, which some programs leave out."""
+    value = message.get(name, "")
+    return MESSAGE_ID.findall(value if "<" in value or "@" not in value else f"<{value}>")
+
+
+def people_in(message: Message, name: str) -> list[Person]:
+    """Those with a valid address. Names are decoded last, so that none can pass for an address."""
+    found = getaddresses([unescaped(message.get(name, ""), message)])
+    return [Person(one_line(shown), address) for shown, written in found if (address := valid_address(written))]
+
+
+def valid_address(written: str) -> str:
+    """In ASCII and unquoted, so that the address that is looked up is the very one that the answer goes to."""
+    local, _at, domain = written.lower().rpartition("@")
+    try:
+        validate_email(address := f"{local}@{domain.encode('idna').decode()}")
+    except (UnicodeError, ValidationError):
+        return ""
+    return address if address.isascii() and len(address) <= 254 and not re.search(r'["\[]|=\?', address) else ""
+
+
+def children(part: Message) -> list[Message]:
+    return cast(list[Message], part.get_payload()) if part.is_multipart() else []
+
+
+def content_of(part: Message) -> bytes:
+    return cast(bytes | None, part.get_payload(decode=True)) or b""
+
+
+def text_of(part: Message) -> str:
+    return re.sub(r"\r\n?", "\n", decode(content_of(part), part.get_content_charset()))
+
+
+def given_name(part: Message, message: Message) -> str:
+    given = part.get_param("filename", header="Content-Disposition") or part.get_param("name") or ""
+    if isinstance(given, tuple):
+        name = decode(given[2].encode("latin-1", "surrogateescape"), given[0]).strip('"')
+    else:
+        name = unescaped(given, message)
+    return re.split(r"[/\\]", one_line(name))[-1].strip(". ")
+
+
+def file_name(part: Message, message: Message) -> str:
+    return given_name(part, message) or "file" + (guess_extension(part.get_content_type()) or "")
+
+
+def is_text(part: Message) -> bool:
+    """Whether it is read as part of the mail, rather than opened as a file."""
+    is_file = part.get_content_disposition() == "attachment" or given_name(part, part)
+    return part.get_content_type() in ("text/plain", "text/html") and not is_file
+
+
+def text_parts(part: Message, prefer: str) -> Iterator[Message]:
+    """In reading order, with one of each set of alternatives. An attached mail is given whole."""
+    if is_text(part) or part.get_content_type() == "message/rfc822":
+        yield part
+    elif part.get_content_type() == "multipart/alternative":
+        versions = [list(text_parts(child, prefer)) for child in children(part)]
+        written = [version for version in versions if any(content_of(each).strip() for each in version)]
+        yield from max(written, key=lambda version: version[0].get_content_type() == prefer, default=[])
+    elif part.get_content_maintype() == "multipart":
+        for child in children(part):
+            yield from text_parts(child, prefer)
+
+
+def file_parts(message: Message) -> list[Message]:
+    return [part for part in message.walk() if not is_text(part) and content_of(part)]

@@ -1,0 +1,60 @@
+"""A mail as it came, made safe for staff to look at."""
+
+from dataclasses import dataclass
+from email.message import Message
+
+import nh3
+from django.utils.html import format_html
+
+from orders.errors import Refused
+from support_bot.channels.email import mime
+from support_bot.help import markup
+
+HEADERS = ["From", "Reply-To", "To", "Cc", "Date", "Subject", "Authentication-Results"]
+SOURCE_BYTES = 100_000
+
+# No images, forms or styles: a picture that loads tells the sender who read the mail, and a style can hide words.
+cleaner = nh3.Cleaner(
+    tags=nh3.ALLOWED_TAGS - {"img", "area", "map"},
+    clean_content_tags={"script", "style", "title"},
+    attributes={"a": {"href"}, "td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}},
+    url_schemes={"http", "https", "mailto"},
+    url_relative="deny",
+    set_tag_attribute_values={"a": {"target": "_blank"}},
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Original:
+    headers: list[tuple[str, str]]  # Plain text, like the names of the files.
+    html: str
+    attachments: list[str]
+
+
+def sanitised(raw: bytes) -> Original:
+    """Of a mail that cannot be read, it shows the start of the source."""
+    try:
+        message = mime.read_message(raw)
+        return Original(
+            headers=[(name, mime.header(message, name)) for name in HEADERS if name in message],
+            html=html_of(message) or source_of(raw),
+            attachments=[mime.file_name(part, message) for part in mime.file_parts(message)],
+        )
+    except (mime.Unreadable, Refused, *mime.MALFORMED):
+        return Original(headers=[], html=source_of(raw), attachments=[])
+
+
+def html_of(message: Message) -> str:
+    pieces = []
+    for part in mime.text_parts(message, prefer="text/html"):
+        if attached := mime.children(part):
+            pieces.append(f"<blockquote>{html_of(attached[0])}</blockquote>")
+        elif part.get_content_type() == "text/html":
+            pieces.append(cleaner.clean(str(markup.parse(mime.text_of(part)))))
+        else:
+            pieces.append(format_html("<pre>{}</pre>", mime.text_of(part)))
+    return "".join(pieces)
+
+
+def source_of(raw: bytes) -> str:
+    return format_html("<pre>{}</pre>", mime.decode(raw[:SOURCE_BYTES], None))

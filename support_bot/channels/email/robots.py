@@ -1,0 +1,89 @@
+"""Mail that no person wrote: auto-replies, lists, bounces and our own. To answer it could start a loop."""
+
+import re
+from dataclasses import dataclass
+from email.message import Message
+from email.utils import parseaddr
+from urllib.parse import unquote, urlsplit
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from support_bot.channels.email.mime import MESSAGE_ID, children, header, ids_in, text_of
+
+DAEMON = re.compile(r"(mailer-daemon|postmaster)(@|$)", re.I)
+NO_REPLY = re.compile(r"(no|do[-_.]?not)[-_.]?reply([-+_.][^@]*)?@")
+MARKS = {
+    "Auto-Submitted": r"(?!no\b|auto-generated)\S",
+    "Return-Path": r"< ?>",
+    "Precedence": r"bulk|list|junk|auto.reply",
+    "List-Id": "",
+    "X-Autoreply": r"(?!no\b)",
+    "X-Autorespond": "",
+    "X-Auto-Response-Suppress": r".*\b(all|autoreply)\b",
+    "Content-Type": "multipart/report",
+    "Subject": r"(auto(matic)?[- ]?reply|out of office( autoreply)?|\w{0,4}自动[回答]复) ?[:：]",
+}
+# A program sends a contact form's mail too, but a person wrote it.
+MARKS_UNLESS_A_FORM = {"Auto-Submitted": "auto-generated", "List-Unsubscribe": ""}
+DELAY = re.compile(r"^(warning|delayed mail|delivery delayed)|\(delay\)|^\w{0,6}延迟", re.I)
+QUOTED_ID = re.compile(rf"^Message-ID:\s*({MESSAGE_ID.pattern})", re.I | re.M)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bounce:
+    ids: list[str]  # The Message-ID of the mail that did not arrive.
+    recipient: str  # Empty if the report does not say.
+    reason: str
+
+
+def own_addresses() -> set[str]:
+    login = unquote(urlsplit(settings.SUPPORT_MAILBOX_URL).username or "")
+    return {parseaddr(settings.DEFAULT_FROM_EMAIL)[1].lower(), login.lower()} - {""}
+
+
+def is_from_a_daemon(message: Message) -> bool:
+    return bool(DAEMON.match(parseaddr(message.get("From", ""))[1]))
+
+
+def why_a_robot(message: Message, *, sender: str, from_address: str) -> str:
+    """`sender` is where an answer would go. A form names a stranger there, whereas a company names itself."""
+    if sender in own_addresses():
+        return _("It comes from the shop's own address.")
+    if is_from_a_daemon(message) or DAEMON.match(sender) or NO_REPLY.match(sender):
+        return _("It comes from an address that takes no replies.")
+    is_form = from_address in own_addresses() or organisation(sender) != organisation(from_address)
+    for name, pattern in [*MARKS.items(), *({} if is_form else MARKS_UNLESS_A_FORM).items()]:
+        if name in message and re.match(pattern, header(message, name), re.I):
+            return _("Its %(name)s header marks it as automatic.") % {"name": name}
+    return ""
+
+
+def organisation(address: str) -> list[str]:
+    return address.rpartition("@")[2].split(".")[-2:]
+
+
+def bounce_in(message: Message) -> Bounce | None:
+    """A warning that delivery is delayed, or a receipt, is no bounce."""
+    is_report = message.get_content_type() == "multipart/report"
+    if not (is_report or is_from_a_daemon(message) or "X-Failed-Recipients" in message):
+        return None
+    texts = [text_of(part) for part in message.walk() if part.get_content_maintype() == "text"]
+    # Python reads each block of a delivery report as a part with headers only.
+    if blocks := [part for part in message.walk() if "Final-Recipient" in part or "Action" in part]:
+        failed = next((block for block in blocks if header(block, "Action").lower().startswith("fail")), None)
+        if failed is None:
+            return None
+        recipient = header(failed, "Original-Recipient") or header(failed, "Final-Recipient")
+        reason = header(failed, "Diagnostic-Code").removeprefix("smtp;") or header(failed, "Status")
+    elif DELAY.search(header(message, "Subject")):
+        return None
+    else:
+        recipient, reason = header(message, "X-Failed-Recipients"), header(message, "Subject")
+    returned = [mail for part in message.walk() if part.get_content_maintype() == "message" for mail in children(part)]
+    ids = [each for mail in returned for each in ids_in(mail, "Message-ID")] or QUOTED_ID.findall("\n".join(texts))
+    return Bounce(
+        ids=ids[:1] or ids_in(message, "In-Reply-To") or ids_in(message, "References")[-1:],
+        recipient=recipient.rpartition(";")[2].strip("<> ").lower(),
+        reason=reason.strip()[:500],
+    )
