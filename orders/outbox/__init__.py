@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils.functional import Promise
@@ -44,6 +45,8 @@ class Kind:
     backoff: Sequence[int]
     # Whether a delivery waits for all earlier ones with its subject, even one that has been given up.
     in_order: bool = False
+    # Tells staff, and why, of one that is given up. That one is then skipped, so that later ones go.
+    on_given_up: Callable[[Delivery, str], None] | None = None
 
     def add(self, *, subject: str, event: str = "", body: str = "", delay: float = 0) -> Delivery:
         due_at = Now() + timedelta(seconds=delay)
@@ -84,7 +87,10 @@ def deliver(pk: int | str) -> None:
         reason = storable(str(error) if isinstance(error, NotDelivered) else f"{type(error).__name__}: {error}")
         logger.warning("Try %d of %s %s failed: %s", attempt, kind.name, pk, reason)
         if attempt > len(kind.backoff) or (isinstance(error, NotDelivered) and error.final):
-            still_ours.update(status=Status.FAILED, error=reason)
+            with transaction.atomic():
+                status = Status.SKIPPED if kind.on_given_up else Status.FAILED
+                if still_ours.update(status=status, error=reason) and kind.on_given_up:
+                    kind.on_given_up(delivery, reason)
         else:
             asked = error.retry_after if isinstance(error, NotDelivered) else 0
             wait = timedelta(seconds=max(asked, kind.backoff[attempt - 1]) * random.uniform(1, 1.2))

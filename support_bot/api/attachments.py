@@ -64,5 +64,5 @@ class AttachmentView(ChatView):
     )
     def get(self, request: Request, attachment_id: UUID) -> FileResponse:
         """A file of one of the caller's conversations."""
-        own = Attachment.objects.filter(conversation__in=Conversation.objects.of(self.caller))
+        own = Attachment.objects.filter(conversation__in=Conversation.objects.on_the_page_of(self.caller))
         return file_response(own.filter(pk=attachment_id).first(), small="small" in request.query_params)

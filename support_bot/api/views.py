@@ -86,7 +86,8 @@ class ConversationsView(ChatView):
     @extend_schema(responses=shapes.ConversationSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The caller's conversations, the most recently active first."""
-        page = self.paginate_queryset(Conversation.objects.of(self.caller).noting_unread().order_by("-updated_at"))
+        own = Conversation.objects.on_the_page_of(self.caller)
+        page = self.paginate_queryset(own.noting_unread().order_by("-updated_at"))
         return self.get_paginated_response(shapes.ConversationSerializer(page, many=True).data)
 
     @extend_schema(request=None, responses={201: shapes.CreatedSerializer})

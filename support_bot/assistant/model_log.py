@@ -41,6 +41,12 @@ def open_history(run: Run, fingerprint: str) -> History:
     return History(last.history + 1, fingerprint)
 
 
+def retire_history(locked: Conversation) -> None:
+    """A history cannot be edited. So after a turn in it has changed, the next run starts a new one from the turns."""
+    latest = locked.model_messages.order_by("-history", "-pk").values("pk")[:1]
+    locked.model_messages.filter(pk=Subquery(latest)).update(fingerprint="")
+
+
 def save_history(run: Run, history: History) -> None:
     ModelMessage.objects.bulk_create(
         ModelMessage(

@@ -78,6 +78,8 @@ def describe(turn: Turn, length: int | None = None) -> str:
     entry: dict[str, object] = {"from": turn.author, "text": "(left out)" if turn.withheld else turn.text[:length]}
     if turn.attachments and not turn.withheld:
         entry["files_sent"] = [about(file) for file in turn.attachments]
+    if turn.unsent:
+        entry["never_sent_to_the_customer"] = True
     if turn.card:
         entry["card_shown"] = turn.card["title"]
     if turn.action_id and turn.card:

@@ -45,6 +45,11 @@ class Channel(ABC):
     label: Promise | str
     # Whether anyone can write under another's address, as with e-mail.
     can_be_forged = False
+    # How many of one sender's messages the assistant answers, besides the chat's own limits. They end a robot's loop.
+    answers_per_hour: int | None = None
+    answers_per_day: int | None = None
+    # That of a new conversation, until its text shows another. By default the shop's.
+    language = ""
 
     @abstractmethod
     def customers_at(self, address: str) -> list[Customer]:
@@ -63,6 +68,9 @@ class Channel(ABC):
     def waits_for_staff(self) -> bool:
         """Whether the assistant's answers are drafts, which staff must send."""
         return False
+
+    def is_set_up(self) -> bool:
+        return True
 
     def diagnose(self) -> Iterable[Finding]:
         """Try the connection, for `doctor`. A channel that is not set up finds nothing."""

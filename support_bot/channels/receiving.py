@@ -1,86 +1,165 @@
 """Turning what came in on a channel into a turn, once."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.db import IntegrityError, transaction
+from django.utils import timezone, translation
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
+from orders.database import release_connection
+from orders.errors import TooFast
+from orders.text import storable
 from support_bot.channels.base import Channel, Incoming
+from support_bot.channels.contents import Files, made_storable, store_files, text_of
+from support_bot.channels.owners import may_hear_of, only_customer_at, recognise_visitor
 from support_bot.channels.sending import release_held
-from support_bot.chat.attachments import as_data, store_upload
-from support_bot.chat.conversations import add_message
-from support_bot.models import ChannelMessage, Conversation, Visitor
+from support_bot.chat import limits
+from support_bot.chat.conversations import add_customers_turn, title_from
+from support_bot.chat.runs import ensure_run
+from support_bot.desk.handoff import leave_to_staff
+from support_bot.desk.notifications import tell_staff
+from support_bot.lib.language import language_of
+from support_bot.models import Author, ChannelMessage, Conversation, Mode, Visitor
 
 Status = ChannelMessage.Status
+HOUR, DAY = 3600, 24 * 3600
 
 
 def receive(channel: Channel, incoming: Incoming) -> None:
-    """Store a message and owe it an answer. Call it outside a transaction."""
+    """Store a message and owe it an answer. Call it outside a transaction, and call it again if it raises."""
+    if not incoming.sender or made_storable(incoming).sender != incoming.sender:
+        with translation.override(settings.LANGUAGE_CODE):
+            set_aside(channel, incoming, _("The sender has no address that can be answered."))
+        return
+    incoming = made_storable(incoming)
     if is_stored(channel, incoming):
         return
     conversation = continued_by(channel, incoming) or start_conversation(channel, incoming)
-    files = [as_data(store_upload(conversation, file, sender=conversation.identity)) for file in incoming.files]
-    message = record_of(channel, incoming, status=Status.RECEIVED, conversation=conversation)
-    try:
-        with transaction.atomic():
+    with translation.override(language_of(incoming.text, otherwise=conversation.language)):
+        files = store_files(conversation, incoming.files)
+        with stored_once(channel, incoming) as message:
             locked = conversation.lock()
             if locked.channel != channel.name:
                 locked.relayed_seq = locked.last_seq
             locked.channel, locked.address = channel.name, incoming.sender
-            message.first_seq = message.last_seq = add_message(locked, incoming.text, uuid4(), files).seq
-            message.save()
+            seq = add_turns(locked, incoming, files)
+            message.status, message.conversation = Status.RECEIVED, locked
+            message.first_seq = message.last_seq = seq
             release_held(locked)
-    except IntegrityError:
-        message.original.delete(save=False)
+            if locked.mode == Mode.ASSISTANT:
+                owe_an_answer(channel, locked, files, seq=seq)
 
 
 def set_aside(channel: Channel, incoming: Incoming, reason: str) -> None:
     """Keep for staff what cannot, or must not, be answered."""
+    incoming = made_storable(incoming)
     if not is_stored(channel, incoming):
-        record_of(channel, incoming, status=Status.SET_ASIDE, reason=reason).save()
+        with stored_once(channel, incoming) as message:
+            message.status, message.reason = Status.SET_ASIDE, storable(reason)
 
 
 def is_stored(channel: Channel, incoming: Incoming) -> bool:
-    return ChannelMessage.objects.filter(
-        channel=channel.name, address=incoming.sender, external_id=incoming.id
-    ).exists()
+    from_sender = ChannelMessage.objects.filter(channel=channel.name, address=incoming.sender)
+    return from_sender.filter(external_id=incoming.id).exists()
 
 
-def record_of(channel: Channel, incoming: Incoming, **fields: object) -> ChannelMessage:
+@contextmanager
+def stored_once(channel: Channel, incoming: Incoming) -> Iterator[ChannelMessage]:
+    """A transaction that ends by saving the message. All of it is undone if a repeat has got there first."""
     message = ChannelMessage(
         channel=channel.name,
         address=incoming.sender,
         external_id=incoming.id,
-        subject=incoming.subject[:255],
+        subject=incoming.subject,
         details=incoming.details,
-        **fields,
     )
     if incoming.original:
+        release_connection()
         message.original.save(uuid4().hex, ContentFile(incoming.original), save=False)
-    return message
+    try:
+        with transaction.atomic():
+            yield message
+            message.save()
+    except Exception as error:
+        message.original.delete(save=False)
+        if not (isinstance(error, IntegrityError) and is_stored(channel, incoming)):
+            raise
+
+
+def add_turns(locked: Conversation, incoming: Incoming, files: Files) -> int:
+    """Returns the `seq` of the customer's own."""
+    text = text_of(incoming, is_first=not locked.last_seq)
+    if not (text or files.stored):
+        text = _("[No text]")
+    locked.title = locked.title or title_from(incoming.subject)
+    turn = add_customers_turn(locked, text, uuid4(), files.stored)
+    if files.left_out:
+        locked.add_turn(Author.SYSTEM, files.notice(), unsent=True)
+    return turn.seq
+
+
+def owe_an_answer(channel: Channel, locked: Conversation, files: Files, *, seq: int) -> None:
+    """The chat page can refuse a message, as its sender sees that. Here the message is left to staff instead."""
+    with translation.override(settings.LANGUAGE_CODE):
+        if locked.visitor_id and not settings.SUPPORT_VISITORS:
+            reason = _("The assistant has not answered, as this sender is not a known customer.")
+        elif files.came_too_fast or not is_within_limits(channel, locked):
+            reason = _("The assistant has not answered, as this sender has written too often.")
+        else:
+            ensure_run(locked, first_seq=seq)
+            return
+    leave_to_staff(locked, summary=reason)
+    with suppress(TooFast):
+        limits.count("senders left to staff", locked.identity, limit=1, seconds=HOUR)
+        tell_staff(locked)
+
+
+def is_within_limits(channel: Channel, locked: Conversation) -> bool:
+    """Counted as messages arrive, and not as answers leave, so that a burst costs no more runs than replies."""
+    inbox = (channel.name, limits.inbox_of(locked.address))
+    try:
+        limits.count_for_the_minute("messages", locked)
+        for limit, seconds in ((channel.answers_per_hour, HOUR), (channel.answers_per_day, DAY)):
+            if limit is not None:
+                limits.count(f"answers in {seconds} s", inbox, limit=limit, seconds=seconds)
+    except TooFast:
+        return False
+    return True
 
 
 def continued_by(channel: Channel, incoming: Incoming) -> Conversation | None:
-    """An account's conversation goes on only while the address is still that account's."""
     conversation = channel.conversation_for(incoming)
-    if conversation and conversation.customer and conversation.customer not in channel.customers_at(incoming.sender):
+    if not (conversation and may_hear_of(conversation, channel, incoming.sender)):
         return None
+    recognise_visitor(conversation, channel, incoming.sender)
     return conversation
 
 
 def start_conversation(channel: Channel, incoming: Incoming) -> Conversation:
     """Its ID follows from the message, so a second try after a crash starts no second one."""
-    customers = channel.customers_at(incoming.sender)
-    if len(customers) == 1:
-        owner: dict[str, object] = {"customer": customers[0]}
-    else:
-        owner = {"visitor": Visitor.objects.get_or_create(pk=id_for(channel.name, incoming.sender))[0]}
-    defaults = {"channel": channel.name, "address": incoming.sender, "language": settings.LANGUAGE_CODE, **owner}
-    return Conversation.objects.get_or_create(pk=id_for(channel.name, incoming.sender, incoming.id), defaults=defaults)[
-        0
-    ]
+    customer, visitor = only_customer_at(channel, incoming.sender), None
+    if not customer:
+        # Dated anew, as an old one that has no conversation may be pruned at any moment.
+        visitor, _created = Visitor.objects.update_or_create(
+            pk=id_for(channel.name, incoming.sender), defaults={"created_at": timezone.now()}
+        )
+    conversation, _created = Conversation.objects.get_or_create(
+        pk=id_for(channel.name, incoming.sender, incoming.id),
+        defaults={
+            "customer": customer,
+            "visitor": visitor,
+            "began_on_web": False,
+            "channel": channel.name,
+            "address": incoming.sender,
+            "language": channel.language or settings.LANGUAGE_CODE,
+        },
+    )
+    return conversation
 
 
 def id_for(*parts: str) -> UUID:

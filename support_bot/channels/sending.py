@@ -1,19 +1,30 @@
 """Getting finished answers to their channel: at once, or as drafts that staff send."""
 
+from dataclasses import replace
 from uuid import uuid4
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef
-from django.utils import translation
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from orders import outbox
+from orders.database import release_connection
+from orders.errors import Refused
 from orders.models import Delivery
+from orders.text import storable
+from support_bot.channels import drafts
+from support_bot.channels.answers import spans_in
 from support_bot.channels.base import CHANNELS, Channel, Held
+from support_bot.channels.owners import may_hear_of
 from support_bot.channels.rendering import write_out
+from support_bot.chat.proposals import OPEN_ON_A_CHANNEL
 from support_bot.chat.runs import unfinished_runs
+from support_bot.desk.handoff import lock_as, require_nothing_unread
 from support_bot.desk.notifications import BACKOFF_SECONDS
-from support_bot.models import Author, ChannelMessage, Conversation
+from support_bot.models import Author, ChannelMessage, Conversation, Mode
 from support_bot.models.conversations import OWED_TO_A_CHANNEL
 
 Status = ChannelMessage.Status
@@ -22,8 +33,16 @@ Status = ChannelMessage.Status
 def register_channel(channel: type[Channel]) -> type[Channel]:
     """A class decorator. Each channel is a kind of its own in the outbox, so one that is down holds up no other."""
     CHANNELS.add(channel.name, channel())
-    outbox.register(outbox.Kind(f"to {channel.name}", channel.label, deliver, BACKOFF_SECONDS, in_order=True))
+    name = f"to {channel.name}"
+    outbox.register(outbox.Kind(name, channel.label, deliver, BACKOFF_SECONDS, in_order=True, on_given_up=give_up))
     return channel
+
+
+def kind_of(message: ChannelMessage) -> outbox.Kind:
+    return outbox.KINDS[f"to {message.channel}"]
+
+
+# From turns to messages
 
 
 def collect_answers() -> None:
@@ -37,27 +56,36 @@ def collect_answers() -> None:
 
 
 def collect(locked: Conversation) -> None:
-    turns = [turn for turn in locked.turns_after(locked.relayed_seq) if turn.author != Author.CUSTOMER]
+    turns = locked.turns_after(locked.relayed_seq)
+    for span in spans_in(locked, turns, as_drafts=CHANNELS[locked.channel].waits_for_staff()):
+        message = locked.channel_messages.create(
+            channel=locked.channel,
+            address=locked.address,
+            external_id=uuid4().hex,
+            first_seq=span.first_seq,
+            last_seq=span.last_seq,
+            status=Status.DRAFT,
+        )
+        if not span.is_draft:
+            queue(message)
+    # Staff have no more use for a draft once they have answered in their own words, or closed the conversation.
+    for turn in turns:
+        if turn.author == Author.STAFF or (turn.moved_by_id and locked.mode == Mode.CLOSED):
+            for draft in locked.channel_messages.filter(status=Status.DRAFT, last_seq__lt=turn.seq):
+                drafts.discard(locked, draft, turn.staff or turn.moved_by)
     locked.relayed_seq = locked.last_seq
     locked.save(update_fields=["relayed_seq"])
-    if not turns:
-        return
-    message = locked.channel_messages.create(
-        channel=locked.channel,
-        address=locked.address,
-        external_id=uuid4().hex,
-        first_seq=turns[0].seq,
-        last_seq=turns[-1].seq,
-        status=Status.DRAFT,
-    )
-    if not (CHANNELS[locked.channel].waits_for_staff() and any(turn.author == Author.ASSISTANT for turn in turns)):
-        queue(message)
 
 
 def queue(message: ChannelMessage) -> None:
-    message.status, message.reason = Status.QUEUED, ""
-    message.save(update_fields=["status", "reason"])
-    outbox.KINDS[f"to {message.channel}"].add(subject=str(message.conversation_id), event=str(message.pk))
+    """The caller holds the conversation's lock. No message overtakes one that is held."""
+    held = ChannelMessage.objects.filter(conversation=message.conversation_id, status=Status.HELD, pk__lt=message.pk)
+    if earlier := held.first():
+        message.status, message.reason = Status.HELD, earlier.reason
+    else:
+        message.status, message.reason = Status.QUEUED, ""
+        kind_of(message).add(subject=str(message.conversation_id), event=str(message.pk))
+    message.save(update_fields=["status", "reason", "decided_by"])
 
 
 def release_held(locked: Conversation) -> None:
@@ -65,29 +93,105 @@ def release_held(locked: Conversation) -> None:
         queue(message)
 
 
-def deliver(delivery: Delivery) -> None:
-    """The message is written out as it is sent, so the outbox keeps nothing of an erased conversation."""
-    queued = ChannelMessage.objects.filter(pk=delivery.event, status=Status.QUEUED)
-    if not (message := queued.select_related("conversation").first()) or not message.conversation:
-        return
-    try:
-        with translation.override(message.conversation.language):
-            CHANNELS[message.channel].send(write_out(message))
-    except Held as reason:
-        queued.update(status=Status.HELD, reason=str(reason))
-    else:
-        queued.update(status=Status.SENT)
+# What staff do
 
 
-def report_failure(message: ChannelMessage, reason: str) -> None:
-    """It did not reach the customer, as a bounce or the last try shows."""
-    ChannelMessage.objects.filter(pk=message.pk).update(status=Status.FAILED, reason=reason)
-
-
+@transaction.atomic
 def send_draft(message: ChannelMessage, user: User, *, text: str | None = None) -> None:
     """With `text`, staff's words take the place of the assistant's. The cards go as they are."""
+    locked = lock_draft(message, user)
+    edit = text if text is not None and drafts.is_an_edit(message, text) else None
+    if message.decided_by == user and message.status != Status.DISCARDED and edit is None:
+        return
+    require_still_open(locked, message)
+    if edit is not None:
+        require_nothing_unread(locked, locked.last_seq)  # A run under way has read the old words.
+        drafts.rewrite(locked, message, user, edit)
+    message.decided_by = user
     queue(message)
+    locked.updated_at = timezone.now()
+    locked.save()
 
 
+@transaction.atomic
 def discard_draft(message: ChannelMessage, user: User) -> None:
-    ChannelMessage.objects.filter(pk=message.pk, status=Status.DRAFT).update(status=Status.DISCARDED)
+    locked = lock_draft(message, user)
+    if message.decided_by == user and message.status == Status.DISCARDED:
+        return
+    require_still_open(locked, message)
+    require_nothing_unread(locked, locked.last_seq)
+    drafts.discard(locked, message, user)
+    locked.updated_at = timezone.now()
+    locked.save()
+
+
+def lock_draft(message: ChannelMessage, user: User) -> Conversation:
+    assert message.conversation
+    locked = lock_as(message.conversation, user)
+    try:
+        message.refresh_from_db()
+    except ChannelMessage.DoesNotExist:
+        raise Refused(_("The customer has already read this on the chat page.")) from None
+    return locked
+
+
+def require_still_open(locked: Conversation, message: ChannelMessage) -> None:
+    """A reply that staff have just written will discard it at the next sweep."""
+    is_replaced = locked.turns.filter(author=Author.STAFF, seq__gt=locked.relayed_seq).exists()
+    if message.status != Status.DRAFT or is_replaced:
+        raise Refused(_("This draft has already been sent or discarded."))
+    if message.channel not in CHANNELS:
+        raise Refused(_("The channel %(name)s is no longer installed.") % {"name": message.channel})
+
+
+# What the outbox does
+
+
+def deliver(delivery: Delivery) -> None:
+    """The message is written out as it is sent, so the outbox keeps nothing of an erased conversation."""
+    # One that has failed is here only because staff have sent it again from the outbox.
+    due = ChannelMessage.objects.filter(pk=delivery.event, status__in=[Status.QUEUED, Status.FAILED])
+    if not (message := due.select_related("conversation__customer").first()) or not message.conversation:
+        return
+    channel, conversation = CHANNELS[message.channel], message.conversation
+    if not may_hear_of(conversation, channel, message.address):
+        with translation.override(settings.LANGUAGE_CODE):
+            raise outbox.NotDelivered(_("This address is no longer the customer's."), final=True)
+    message.open_proposals().update(expires_at=timezone.now() + OPEN_ON_A_CHANNEL)
+    try:
+        with translation.override(conversation.language):
+            answer = write_out(message)
+            release_connection()
+            channel.send(replace(answer, is_automatic=answer.is_automatic and not message.decided_by_id))
+    except Held as reason:
+        hold(conversation, message, str(reason))
+    else:
+        due.filter(status=message.status).update(status=Status.SENT, reason="")  # A bounce may have come first.
+
+
+@transaction.atomic
+def hold(as_before_sending: Conversation, message: ChannelMessage, reason: str) -> None:
+    """Those that wait behind it are held too, so that all go in order when the customer writes."""
+    locked = as_before_sending.lock()
+    if locked.turns.filter(author=Author.CUSTOMER, seq__gt=as_before_sending.last_seq).exists():
+        raise outbox.NotDelivered(reason)  # They have just written, so another try may well succeed.
+    locked.channel_messages.filter(status=Status.QUEUED).update(status=Status.HELD, reason=storable(reason))
+    kind_of(message).pending(str(locked.pk)).delete()
+    flag_for_staff(message)
+
+
+def give_up(delivery: Delivery, reason: str) -> None:
+    if message := ChannelMessage.objects.filter(pk=delivery.event).first():
+        report_failure(message, reason)
+
+
+@transaction.atomic
+def report_failure(message: ChannelMessage, reason: str) -> None:
+    """It did not reach the customer, as a bounce or the last try shows."""
+    flag_for_staff(message)
+    ChannelMessage.objects.filter(pk=message.pk).update(status=Status.FAILED, reason=storable(reason))
+
+
+def flag_for_staff(message: ChannelMessage) -> None:
+    """Not the queue: that would silence the assistant for a customer who writes again."""
+    Conversation.objects.filter(pk=message.conversation_id).update(flagged=True, updated_at=timezone.now())

@@ -10,14 +10,14 @@ from support_bot.chat.attachments import AttachmentData, attach, describe_upload
 from support_bot.chat.limits import count_for_the_minute
 from support_bot.chat.runs import ensure_run
 from support_bot.lib.language import language_of
-from support_bot.models import Author, Conversation, Identity, Mode, Turn
+from support_bot.models import WEB, Author, ChannelMessage, Conversation, Identity, Mode, Turn
 
 MAX_MESSAGE_LENGTH = 4000
 
 
 def get_conversation(*, caller: Identity, pk: UUID) -> Conversation:
     """Someone else's is simply missing."""
-    return Conversation.objects.of(caller).get_or_refuse(pk)
+    return Conversation.objects.on_the_page_of(caller).get_or_refuse(pk)
 
 
 def start_conversation(*, caller: Identity, language: str) -> Conversation:
@@ -34,24 +34,41 @@ def send_message(
     files = describe_uploads(get_conversation(caller=caller, pk=conversation_id), attachments) if attachments else []
     try:
         with transaction.atomic():
-            locked = Conversation.objects.of(caller).select_for_update(no_key=True).get_or_refuse(conversation_id)
+            own = Conversation.objects.on_the_page_of(caller)
+            locked = own.select_for_update(no_key=True).get_or_refuse(conversation_id)
+            if locked.channel != WEB:
+                move_back_to_the_page(locked)
             return add_message(locked, text, client_id, files)
     except IntegrityError:
         return Turn.objects.get(conversation=conversation_id, client_id=client_id)
 
 
+def move_back_to_the_page(locked: Conversation) -> None:
+    """The page shows every turn, so an answer that was waiting to be sent has now arrived."""
+    locked.channel, locked.address = WEB, ""
+    locked.channel_messages.filter(status__in=[ChannelMessage.Status.DRAFT, ChannelMessage.Status.HELD]).delete()
+
+
 def add_message(locked: Conversation, text: str, client_id: UUID, files: Sequence[AttachmentData] = ()) -> Turn:
+    turn = add_customers_turn(locked, text, client_id, files)
+    # After the insert, so that a message which is only sent again never meets the limit.
+    count_for_the_minute("messages", locked)
+    if locked.mode == Mode.ASSISTANT:
+        ensure_run(locked, first_seq=turn.seq)
+    return turn
+
+
+def title_from(text: str) -> str:
+    return Truncator(" ".join(text.split())).chars(60)[:80]
+
+
+def add_customers_turn(locked: Conversation, text: str, client_id: UUID, files: Sequence[AttachmentData]) -> Turn:
     locked.language = language_of(text, otherwise=locked.language)
-    subject = " ".join(text.split() or [file["name"] for file in files])
-    locked.title = locked.title or Truncator(subject).chars(60)[:80]
+    locked.title = locked.title or title_from(text) or title_from(" ".join(file["name"] for file in files))
     if locked.mode == Mode.CLOSED:
         locked.mode = Mode.ASSISTANT
     locked.unread += locked.mode == Mode.STAFF
     locked.snoozed_until = None
     turn = locked.add_turn(Author.CUSTOMER, text, client_id=client_id, attachments=files or None)
     attach(turn)
-    # After the insert, so that a message which is only sent again never meets the limit.
-    count_for_the_minute("messages", locked)
-    if locked.mode == Mode.ASSISTANT:
-        ensure_run(locked, first_seq=turn.seq)
     return turn

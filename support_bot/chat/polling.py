@@ -34,7 +34,7 @@ STATE_AND_TURNS = f"""
         %(after)s, CASE WHEN c.last_seq < %(last)s THEN c.last_seq ELSE %(last)s END - {SCREENFUL}
     )
     LEFT JOIN support_bot_proposal p ON p.id = t.action_id
-    WHERE c.id = %(id)s AND c.{{owner_column}} = %(owner)s
+    WHERE c.id = %(id)s AND c.{{owner_column}} = %(owner)s AND c.began_on_web
     ORDER BY t.seq
 """
 

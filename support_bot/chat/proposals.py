@@ -9,7 +9,7 @@ from uuid import UUID
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
@@ -27,9 +27,11 @@ from support_bot.chat.actors import actor_behind
 from support_bot.chat.cards import Card, card_of_proposal, order_card
 from support_bot.chat.limits import count_for_the_minute
 from support_bot.chat.return_cards import return_card
-from support_bot.models import Author, Conversation, Identity, Proposal
+from support_bot.models import WEB, Author, ChannelMessage, Conversation, Identity, Proposal
 
 Status = Proposal.Status
+# Away from the chat page, an answer may lie unread for hours.
+OPEN_ON_A_CHANNEL = timedelta(days=1)
 
 
 def lock_for_proposing(conversation: Conversation) -> Customer:
@@ -60,12 +62,13 @@ def offer(
         home = conversation if older.conversation_id == conversation.pk else older.conversation
         with translation.override(home.language):
             close_proposal(home, older, Status.SUPERSEDED, _("An earlier proposal was replaced by a newer one."))
+    on_the_page = timedelta(minutes=settings.SUPPORT_PROPOSAL_MINUTES)
     proposal = conversation.actions.create(
         tool=change.name,
         order_number=terms.order_number,
         input=change.model_dump(mode="json", by_alias=True, round_trip=True),
         terms=terms.model_dump(mode="json"),
-        expires_at=timezone.now() + timedelta(minutes=settings.SUPPORT_PROPOSAL_MINUTES),
+        expires_at=timezone.now() + (on_the_page if conversation.channel == WEB else OPEN_ON_A_CHANNEL),
     )
     conversation.add_turn(
         author, text, action=proposal, card=card_of_proposal(proposal), staff=staff, client_id=client_id
@@ -86,7 +89,7 @@ def propose_by_button(*, conversation: Conversation, change: Change) -> Proposal
 def get_proposal(*, caller: Identity, pk: UUID) -> Proposal:
     try:
         return Proposal.objects.select_related("conversation").get(
-            pk=pk, conversation__in=Conversation.objects.of(caller)
+            pk=pk, conversation__in=Conversation.objects.on_the_page_of(caller)
         )
     except Proposal.DoesNotExist:
         raise NotFound(_("There is no such proposal.")) from None
@@ -179,7 +182,9 @@ def expire(conversation: Conversation, proposal: Proposal) -> None:
 
 def expire_proposals() -> None:
     """It waits for no lock: an import can hold a customer's for a minute, and the sweeper has other work."""
-    lapsed = Proposal.objects.filter(status=Status.PENDING, expires_at__lte=timezone.now())
+    # On a channel, a proposal's time starts anew when it is sent.
+    unsent = ChannelMessage.objects.filter(conversation=OuterRef("conversation"), status__in=ChannelMessage.STILL_TO_GO)
+    lapsed = Proposal.objects.filter(~Exists(unsent), status=Status.PENDING, expires_at__lte=timezone.now())
     unlocked = Conversation.objects.select_for_update(no_key=True, skip_locked=True)
     for pk in set(lapsed.values_list("conversation", flat=True)[:100]):
         with transaction.atomic():

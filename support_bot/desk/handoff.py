@@ -70,9 +70,21 @@ def requeue_unattended() -> None:
                 put_in_queue(locked)
 
 
-def put_in_queue(locked: Conversation) -> None:
+def leave_to_staff(locked: Conversation, *, summary: str) -> None:
+    """Put it in the queue without a word to the customer, who may be a robot."""
+    locked.handoff_summary = summary
+    handoff_times.record_request(locked)
+    start_waiting(locked)
+    locked.save()
+
+
+def start_waiting(locked: Conversation) -> None:
     move(locked, Mode.STAFF)
     locked.waiting_since, locked.unread = timezone.now(), 1
+
+
+def put_in_queue(locked: Conversation) -> None:
+    start_waiting(locked)
     with translation.override(locked.language):
         locked.title = locked.title or _("Talk to a person")
         if opens := next_opening(settings.SUPPORT_OPENING_HOURS, timezone.now()):

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import models, transaction
 from django.db.models.signals import post_delete
@@ -6,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from support_bot.models.conversations import Conversation, Turn
+from support_bot.models.proposals import Proposal
 
 
 class ChannelMessage(models.Model):
@@ -21,6 +23,8 @@ class ChannelMessage(models.Model):
         SENT = "sent", _("Sent")
         FAILED = "failed", _("Not delivered")
 
+    STILL_TO_GO = (Status.DRAFT, Status.QUEUED, Status.HELD)
+
     channel = models.CharField(_("channel"), max_length=20)
     address = models.CharField(_("sender"), max_length=254)
     external_id = models.CharField(max_length=255, help_text="The channel's own ID for it.")
@@ -30,6 +34,8 @@ class ChannelMessage(models.Model):
     last_seq = models.PositiveIntegerField(default=0)
     status = models.CharField(_("status"), max_length=10, choices=Status)
     reason = models.TextField(_("reason"), blank=True)
+    # Who sent or discarded it, if it was a draft.
+    decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     subject = models.CharField(_("subject"), max_length=255, blank=True)
     original = models.FileField(upload_to="originals/%Y/%m", blank=True)
     details = models.JSONField(default=dict, help_text="Whatever else its channel needs to remember.")
@@ -50,6 +56,9 @@ class ChannelMessage(models.Model):
 
     def turns(self) -> models.QuerySet[Turn]:
         return Turn.objects.filter(conversation=self.conversation_id, seq__range=(self.first_seq, self.last_seq))
+
+    def open_proposals(self) -> models.QuerySet[Proposal]:
+        return Proposal.objects.filter(pk__in=self.turns().values("action"), status=Proposal.Status.PENDING)
 
 
 @receiver(post_delete, sender=ChannelMessage)

@@ -44,6 +44,10 @@ class Conversations(models.QuerySet["Conversation"]):
     def of(self, identity: Identity) -> "Conversations":
         return self.filter(**{identity.column: identity.id})
 
+    def on_the_page_of(self, identity: Identity) -> "Conversations":
+        """One that began on another channel is left out: it may hold a forger's words, or a draft."""
+        return self.of(identity).filter(began_on_web=True)
+
     def with_staff_asking(self) -> "Conversations":
         """Supervisors' own chats about the shop, which are private to them."""
         return self.filter(owner__isnull=False)
@@ -81,6 +85,7 @@ class Conversation(models.Model):
     created_at = models.DateTimeField(_("started"), default=timezone.now, db_index=True)
     updated_at = models.DateTimeField(_("last activity"), default=timezone.now, db_index=True)
 
+    began_on_web = models.BooleanField(default=True, db_default=True)
     # Where the customer last wrote, and so where answers go.
     channel = models.CharField(_("channel"), max_length=20, default=WEB, db_default=WEB)
     address = models.CharField(max_length=254, blank=True, db_default="", help_text="The customer's, on that channel.")
@@ -188,6 +193,7 @@ class Turn(models.Model):
     withheld = models.BooleanField(
         db_default=False, default=False, help_text="The model refused it, so is never sent it again."
     )
+    unsent = models.BooleanField(db_default=False, default=False, help_text="Its channel was never given it.")
     flag = models.TextField(blank=True, help_text="Numbers in this reply that the model was never given.")
     rating = models.CharField(max_length=4, choices=Rating, blank=True)
     comment = models.TextField(_("comment"), blank=True)

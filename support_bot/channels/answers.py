@@ -1,0 +1,44 @@
+"""Which turns are sent to a channel, and which of them go together."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from support_bot.models import Author, Conversation, Proposal, Turn
+
+ENDED_UNANSWERED = (Proposal.Status.EXPIRED, Proposal.Status.SUPERSEDED)
+
+
+@dataclass(frozen=True)
+class Span:
+    """The turns of one message."""
+
+    first_seq: int
+    last_seq: int
+    is_draft: bool
+
+
+def spans_in(locked: Conversation, turns: list[Turn], *, as_drafts: bool) -> list[Span]:
+    """One for all of them, unless a part must wait for staff. The rest neither waits with it nor takes it along."""
+    news = [turn for turn in turns if is_news(turn, is_waiting=bool(locked.waiting_since))]
+    spans = []
+    for is_draft, group in groupby(news, lambda turn: as_drafts and is_the_assistants(turn)):
+        seqs = [turn.seq for turn in group]
+        spans.append(Span(seqs[0], seqs[-1], is_draft))
+    return spans
+
+
+def is_news(turn: Turn, *, is_waiting: bool) -> bool:
+    """Whether it is worth a message by itself."""
+    if turn.author != Author.SYSTEM:
+        return turn.author != Author.CUSTOMER
+    if turn.unsent or not turn.text:
+        return False
+    if turn.card:
+        return not (turn.action_id and turn.card["status"]["code"] in ENDED_UNANSWERED)
+    # A bare notice says who is present. Only that of the queue is the answer to something.
+    return is_waiting and not turn.moved_by_id
+
+
+def is_the_assistants(turn: Turn) -> bool:
+    """Its own turns and the notice of the queue, as against staff's words and the outcome of a change."""
+    return turn.author == Author.ASSISTANT or (turn.author == Author.SYSTEM and not turn.card)
