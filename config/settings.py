@@ -83,7 +83,7 @@ DEFAULT_FROM_EMAIL = env.text("DEFAULT_FROM_EMAIL", "support@localhost")
 SUPPORT_STAFF_EMAILS = env.items("SUPPORT_STAFF_EMAILS")
 SUPPORT_MAILBOX_URL = env.text("SUPPORT_MAILBOX_URL")
 SUPPORT_INBOUND_MAIL_KEY = env.text("SUPPORT_INBOUND_MAIL_KEY")
-SUPPORT_MAIL_REPLIES = env.text("SUPPORT_MAIL_REPLIES", "draft")
+SUPPORT_MAIL_REPLIES = env.one_of("SUPPORT_MAIL_REPLIES", "draft", "send")
 
 # WeChat
 
@@ -297,6 +297,7 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
+        "httpx2": {"level": "WARNING"},  # Below this it logs each address, and WeChat's hold the access token.
         "support_bot": {"level": env.log_level("SUPPORT_LOG_LEVEL", logging.INFO)},
     },
 }

@@ -2,6 +2,7 @@ from django.urls import path, re_path
 
 from support_bot.api import attachments, desk, proposals, shopify_proxy, views, visitors
 from support_bot.api.order_list import OrderListView
+from support_bot.api.wechat import wechat
 
 urlpatterns = [
     path("conversations", views.ConversationsView.as_view()),
@@ -26,5 +27,6 @@ urlpatterns = [
     path("sign-out", visitors.SignOutView.as_view()),
     path("forms", proposals.FormView.as_view()),
     path("shops/shopify/token", shopify_proxy.token),
+    path("channels/wechat", wechat),
     re_path("^(?:conversations|actions|attachments)/", views.no_such_route),
 ]

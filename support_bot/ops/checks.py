@@ -62,6 +62,12 @@ def check_settings(**options: object) -> list[checks.CheckMessage]:
             "whsec_([A-Za-z0-9+/=]{4}){8,22}",
             "whsec_<base64>",
         )
+    wechat = ("WECHAT_APP_ID", "WECHAT_APP_SECRET", "WECHAT_TOKEN", "WECHAT_AES_KEY")
+    if missing := [name for name in wechat if not getattr(settings, name)]:
+        if missing != list(wechat):
+            problems |= dict.fromkeys(missing, _("It must be set with the other WeChat settings."))
+    elif not re.fullmatch("[A-Za-z0-9+/]{43}", settings.WECHAT_AES_KEY):
+        problems["WECHAT_AES_KEY"] = _("It must be the 43 characters of the EncodingAESKey.")
     for name, (values, pattern, example) in shapes.items():
         if not all(re.fullmatch(pattern, value) for value in values):
             problems[name] = _("It must look like %(example)s.") % {"example": example}

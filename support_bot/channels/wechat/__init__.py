@@ -1,0 +1,1 @@
+"""WeChat's Official Accounts and mini programs, in safe mode."""

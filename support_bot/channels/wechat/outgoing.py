@@ -1,0 +1,101 @@
+"""Sending an answer in parts, within the sends that WeChat allows."""
+
+from typing import TypedDict
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from support_bot.channels.base import Answer, Held
+from support_bot.channels.wechat import client
+from support_bot.channels.wechat.parts import split, without_anchors
+from support_bot.models import Attachment, ChannelMessage
+
+SENDS_AFTER_A_MESSAGE = 5
+UNTIL_THEY_WRITE = {45015, 45047}
+MAX_IMAGE_BYTES = 10**7
+
+
+class Part(TypedDict, total=False):
+    text: str
+    photo: str  # Its name in the storage.
+
+
+def send_answer(answer: Answer) -> None:
+    """WeChat cannot tell a repeat, so what is left is noted after each part. A retry goes on from there."""
+    message = answer.message
+    parts: list[Part] = message.details["unsent"] if "unsent" in message.details else parts_of(answer)
+    # Read first, so that these sends are not taken from a message that the customer writes meanwhile.
+    opener = latest_from(message.address)
+    left = sends_left(opener)
+    if len(parts) > left:
+        parts = with_links_among_first(left, parts)
+    while parts:
+        if not (opener and left):
+            raise Held(str(client.MEANINGS[45047]))
+        part, *parts = parts
+        left -= 1
+        if parts and not left and "text" in part:
+            part = {"text": part["text"] + "\n\n" + _("(There is more. Send any message to read it.)")}
+        send_part(answer, part)
+        note(message, unsent=parts)
+        note(opener, sends_left=left)
+
+
+def parts_of(answer: Answer) -> list[Part]:
+    others = [
+        _("WeChat cannot deliver this file: %(name)s") % {"name": file.name}
+        for file in answer.files
+        if not file.is_photo
+    ]
+    texts = split(without_anchors("\n\n".join([answer.text, *others])))
+    photos = [copy_for_wechat(file) for file in answer.files if file.is_photo]
+    return [Part(text=text) for text in texts] + [Part(photo=photo) for photo in photos]
+
+
+def copy_for_wechat(photo: Attachment) -> str:
+    is_taken = photo.content_type in ("image/jpeg", "image/png") and photo.file.size <= MAX_IMAGE_BYTES
+    return str(photo.file) if is_taken else photo.small_copy
+
+
+def with_links_among_first(count: int, parts: list[Part]) -> list[Part]:
+    """A link to confirm or to sign in is what the customer needs next, so other parts wait in its place."""
+    by_need = sorted(range(len(parts)), key=lambda at: settings.SUPPORT_PUBLIC_URL not in parts[at].get("text", ""))
+    return [parts[at] for at in sorted(by_need[:count]) + sorted(by_need[count:])]
+
+
+def send_part(answer: Answer, part: Part) -> None:
+    content: dict[str, object]
+    if "photo" in part:
+        with default_storage.open(part["photo"]) as file:
+            media_id = client.upload_image(part["photo"].rpartition("/")[2], file.read())
+        content = {"msgtype": "image", "image": {"media_id": media_id}}
+    else:
+        content = {"msgtype": "text", "text": {"content": part["text"]}}
+    if answer.is_automatic:
+        content["aimsgcontext"] = {"is_ai_msg": 1}
+    try:
+        client.send(answer.message.address, content)
+    except client.WeChatError as error:
+        if error.code in UNTIL_THEY_WRITE:
+            raise Held(str(error)) from None
+        raise
+
+
+def messages_of(openid: str) -> QuerySet[ChannelMessage]:
+    return ChannelMessage.objects.filter(channel="wechat", address=openid)
+
+
+def latest_from(openid: str) -> ChannelMessage | None:
+    """Each message of the customer's starts the allowance afresh, so the count is kept on their latest."""
+    return messages_of(openid).filter(status=ChannelMessage.Status.RECEIVED).order_by("pk").last()
+
+
+def sends_left(opener: ChannelMessage | None) -> int:
+    return opener.details.get("sends_left", SENDS_AFTER_A_MESSAGE) if opener else 0
+
+
+def note(message: ChannelMessage, **details: object) -> None:
+    message.details |= details
+    ChannelMessage.objects.filter(pk=message.pk).update(details=message.details)
