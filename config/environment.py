@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
 from django.core.exceptions import ImproperlyConfigured
@@ -86,6 +86,12 @@ def number(name: str, default: Default) -> float | Default:
         return float(value)
 
     return read(name, default, parse, _("It must be a number, 0 or more."))
+
+
+def one_of(name: str, default: str, *others: str) -> str:
+    choices = {choice: choice for choice in (default, *others)}
+    refusal = _("It must be one of %(choices)s.") % {"choices": ", ".join(choices)}
+    return read(name, default, lambda value: choices[value.strip().lower()], refusal)
 
 
 def json_object(name: str) -> dict[str, Any]:
@@ -167,6 +173,18 @@ def email(name: str) -> dict[str, object]:
         return config | {"EMAIL_HOST": config["EMAIL_HOST"] or "localhost"}
 
     return read(name, parse("dummymail://"), parse, like("smtp+tls://user:password@host:587"))
+
+
+def mailbox_url(name: str) -> str:
+    def parse(value: str) -> str:
+        parts = urlsplit(server_url(value, "imaps", "imap"))
+        require(parts.hostname and parts.username and parts.password and not (parts.query or parts.fragment))
+        require(re.fullmatch("[ -~]+", unquote(parts.netloc)))  # IMAP's login is one line of ASCII.
+        require(parts.scheme == "imaps" or is_loopback(value))
+        return value
+
+    refusal = _("Percent-encode signs such as / and # in the password. Plain imap:// is for this machine only.")
+    return read(name, "", parse, like("imaps://user:password@host/INBOX") + " " + refusal)
 
 
 def database(name: str) -> dict[str, object] | None:

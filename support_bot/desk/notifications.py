@@ -1,13 +1,17 @@
 """E-mail to staff when someone or something waits, and to a customer who has left when staff answer."""
 
 from collections.abc import Callable
+from email.utils import formataddr, parseaddr
+from uuid import uuid4
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.mail import send_mail
+from django.core.mail import EmailMessage
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import translation
+from django.utils.crypto import salted_hmac
+from django.utils.encoding import punycode
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -20,7 +24,7 @@ from orders.outbox import Kind, register
 from support_bot.chat import limits
 from support_bot.chat.attachments import text_with_file_names
 from support_bot.chat.refunds import amount_of
-from support_bot.models import Author, Conversation
+from support_bot.models import Author, ChannelMessage, Conversation
 
 # A customer who has not seen an answer by then is taken to have left.
 SECONDS_TO_SEE = 90
@@ -28,10 +32,17 @@ SECONDS_TO_SEE = 90
 BACKOFF_SECONDS = [60 * 2**tries for tries in range(9)]
 # For an hour. Anyone can become a visitor, ask for a person, and leave somebody else's address.
 MAILS_ABOUT_VISITORS, MAILS_TO_AN_UNPROVEN_INBOX = 20, 5
+EMAIL = "email"  # The channel's name.
+# A bounce quotes this header, even where a server has replaced our Message-ID.
+OUR_ID_HEADER = "X-Support-Id"
 
 
 def can_mail() -> bool:
     return "dummy" not in settings.EMAIL_BACKEND
+
+
+def can_receive_mail() -> bool:
+    return bool(settings.SUPPORT_MAILBOX_URL or settings.SUPPORT_INBOUND_MAIL_KEY)
 
 
 def tell_staff(conversation: Conversation) -> None:
@@ -95,31 +106,72 @@ def mail_customer(conversation: Conversation) -> None:
     staffs_own = conversation.turns.filter(staff__isnull=False).values("action")
     outcomes = (Q(action__write__isnull=False) | Q(action__in=staffs_own)) & Q(author=Author.SYSTEM) & ~Q(text="")
     from_the_shop = Q(staff__isnull=False) | outcomes
-    answers = [text_with_file_names(turn) for turn in unseen.filter(from_the_shop)]
+    answers = list(unseen.filter(from_the_shop))
     proven = conversation.customer.email if conversation.customer else ""
     if not (answers and (address := proven or conversation.contact_email)):
         return
+    if not proven:
+        # Past the limit this raises, and the outbox tries again later.
+        limits.count("answers", limits.inbox_of(address), limit=MAILS_TO_AN_UNPROVEN_INBOX, seconds=3600)
+    external_id = salted_hmac("answered", f"{conversation.pk} {answers[-1].seq}", algorithm="sha256").hexdigest()[:32]
     with translation.override(conversation.language):
-        if proven:
-            link = f"{settings.SUPPORT_PUBLIC_URL}/#{conversation.pk}"
-            ending = _("To reply, open the conversation: %(link)s") % {"link": link}
-        else:
-            # Past the limit this raises, and the outbox tries again later.
-            limits.count("answers", limits.inbox_of(address), limit=MAILS_TO_AN_UNPROVEN_INBOX, seconds=3600)
-            ending = _(
-                "This address was left in our chat. To reply, open the chat again in the same browser. "
-                "If that was not you, ignore this e-mail."
-            )
         # Only staff's words go in, so that nobody can send a text of their own to a stranger.
-        mail(_("We have answered you"), [*answers, ending], [address])
+        paragraphs = [*map(text_with_file_names, answers), how_to_reply(conversation)]
+        sent = mail(_("We have answered you"), paragraphs, [address], external_id=external_id)
+    if can_receive_mail():
+        # A reply, or a bounce, finds the conversation by this.
+        conversation.channel_messages.get_or_create(
+            channel=EMAIL,
+            address=address.lower(),
+            external_id=external_id,
+            first_seq=answers[0].seq,
+            last_seq=answers[-1].seq,
+            defaults={"status": ChannelMessage.Status.SENT, "subject": sent.subject[:255]},
+        )
     Conversation.objects.filter(pk=conversation.pk, seen_seq__lt=conversation.last_seq).update(
         seen_seq=conversation.last_seq
     )
 
 
-def mail(subject: str, paragraphs: list[str], addresses: list[str]) -> None:
+def how_to_reply(conversation: Conversation) -> str:
+    link = {"link": f"{settings.SUPPORT_PUBLIC_URL}/#{conversation.pk}"}
+    if conversation.customer and can_receive_mail():
+        return _("You can reply to this e-mail, or open the conversation: %(link)s") % link
+    if conversation.customer:
+        return _("To reply, open the conversation: %(link)s") % link
+    if can_receive_mail():
+        return _(
+            "This address was left in our chat. You can reply to this e-mail, and your reply appears in that chat. "
+            "If that was not you, ignore this e-mail."
+        )
+    return _(
+        "This address was left in our chat. To reply, open the chat again in the same browser. "
+        "If that was not you, ignore this e-mail."
+    )
+
+
+def mail(subject: str, paragraphs: list[str], addresses: list[str], *, external_id: str = "") -> EmailMessage:
+    headers = headers_for(external_id or uuid4().hex) | {"Auto-Submitted": "auto-generated"}
+    subject, body = f"[{settings.SUPPORT_SHOP_NAME}] {subject}", "\n\n".join(paragraphs)
+    message = EmailMessage(subject, body, to=addresses, headers=headers)
     release_connection()
-    send_mail(f"[{settings.SUPPORT_SHOP_NAME}] {subject}", "\n\n".join(paragraphs), None, addresses)
+    message.send()
+    return message
+
+
+def headers_for(external_id: str) -> dict[str, str]:
+    """What every mail of ours bears. The last header keeps auto-replies away, and stops us answering ourselves."""
+    name, address = parseaddr(settings.DEFAULT_FROM_EMAIL)
+    return {
+        "From": formataddr((name or settings.SUPPORT_SHOP_NAME, f"{address.rpartition('@')[0]}@{shop_domain()}")),
+        "Message-ID": f"<{external_id}@{shop_domain()}>",
+        OUR_ID_HEADER: external_id,
+        "X-Auto-Response-Suppress": "All",
+    }
+
+
+def shop_domain() -> str:
+    return punycode(parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2])
 
 
 STAFF_MAIL = register(Kind("waiting", gettext_lazy("E-mail to staff"), about_conversation(mail_staff), BACKOFF_SECONDS))

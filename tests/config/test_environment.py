@@ -31,6 +31,7 @@ MALFORMED = [
     ("SUPPORT_LEASE_SECONDS", "nan"),
     ("SUPPORT_MODEL_TIMEOUT", "2m"),
     ("SUPPORT_HTTPS", "ture"),
+    ("SUPPORT_MAIL_REPLIES", "auto"),
     ("SUPPORT_TIME_ZONE", "Asia/Beijing"),
     ("SUPPORT_TIME_ZONE", "Asia"),
     ("SUPPORT_LANGUAGE", "chinese"),

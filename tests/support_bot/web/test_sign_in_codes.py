@@ -55,7 +55,7 @@ def test_staff_cannot_sign_in_by_code(ask, admin_user):
 
 def test_a_code_that_the_mail_server_did_not_take_is_sent_again(ask, client, mailoutbox, monkeypatch):
     with monkeypatch.context() as outage:
-        outage.setattr("support_bot.desk.notifications.send_mail", lambda *args: 1 / 0)
+        outage.setattr("django.core.mail.EmailMessage.send", lambda *args: 1 / 0)
         ask("lin@example.com", client)
     deliver_all()
 

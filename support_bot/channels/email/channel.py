@@ -1,0 +1,48 @@
+"""E-mail as a channel."""
+
+from collections.abc import Iterator
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from orders.findings import Finding
+from orders.models import Customer
+from support_bot.channels.base import Answer, Channel, Incoming
+from support_bot.channels.email.outgoing import send_answer
+from support_bot.channels.email.threads import conversation_of
+from support_bot.channels.sending import register_channel
+from support_bot.chat import accounts
+from support_bot.desk.notifications import EMAIL, can_mail, can_receive_mail, shop_domain
+from support_bot.models import Conversation
+
+
+@register_channel
+class Email(Channel):
+    name = EMAIL
+    label = gettext_lazy("E-mail")
+    can_be_forged = True
+
+    def customers_at(self, address: str) -> list[Customer]:
+        return [customer for customer in accounts.customers_at(address) if accounts.may_sign_in(customer)]
+
+    def conversation_for(self, incoming: Incoming) -> Conversation | None:
+        return conversation_of(incoming)
+
+    def send(self, answer: Answer) -> None:
+        send_answer(answer)
+
+    def waits_for_staff(self) -> bool:
+        return settings.SUPPORT_MAIL_REPLIES == "draft"
+
+    def diagnose(self) -> Iterator[Finding]:
+        if not can_receive_mail():
+            return
+        if not can_mail():
+            yield Finding("error", _("Mail comes in, but no answer can go out."), _("Set EMAIL_URL."))
+        if shop_domain() == "localhost":
+            yield Finding("warning", _("Set DEFAULT_FROM_EMAIL to the address that customers write to."))
+        if len(settings.SUPPORT_INBOUND_MAIL_KEY) >= 32:
+            yield Finding("ok", _("Mail can be posted with SUPPORT_INBOUND_MAIL_KEY."))
+        elif settings.SUPPORT_INBOUND_MAIL_KEY:
+            yield Finding("warning", _("SUPPORT_INBOUND_MAIL_KEY should be at least 32 characters long."))

@@ -1,0 +1,82 @@
+"""An answer as one mail in the customer's thread."""
+
+import re
+import smtplib
+
+from django.conf import settings
+from django.core.mail import EmailMultiAlternatives
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from orders.database import release_connection
+from orders.outbox import NotDelivered
+from support_bot.channels.base import Answer
+from support_bot.channels.email.threads import without_prefixes
+from support_bot.desk.notifications import can_mail, headers_for
+from support_bot.models import ChannelMessage
+
+# Parsing makes up an ID under .invalid for a mail that has none.
+MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}(?<!\.invalid)>")
+MAX_REFERENCES = 20
+
+
+def send_answer(answer: Answer) -> None:
+    if not can_mail():
+        raise NotDelivered(_("EMAIL_URL is not set, so no e-mail is sent."), final=True)
+    mail = mail_of(answer)
+    release_connection()
+    try:
+        mail.send()
+    except smtplib.SMTPRecipientsRefused as error:
+        raise refusal(*next(iter(error.recipients.values()))) from error
+    except (smtplib.SMTPSenderRefused, smtplib.SMTPDataError) as error:
+        # Any other error, a wrong password too, says nothing of this mail. The outbox tries again.
+        raise refusal(error.smtp_code, error.smtp_error) from error
+
+
+def refusal(code: int, words: bytes | str) -> NotDelivered:
+    reason = words.decode(errors="replace") if isinstance(words, bytes) else words
+    return NotDelivered(f"{code} {reason}", final=code >= 500)
+
+
+def mail_of(answer: Answer) -> EmailMultiAlternatives:
+    message, asked = answer.message, mail_answered_by(answer.message)
+    subject = without_prefixes(asked.subject if asked else "") or _("Your message to %(shop)s") % {
+        "shop": settings.SUPPORT_SHOP_NAME
+    }
+    headers = headers_for(message.external_id) | (thread_headers(asked) if asked else {})
+    if answer.is_automatic:
+        headers["Auto-Submitted"] = "auto-replied"
+    shop = {"shop_name": settings.SUPPORT_SHOP_NAME, "is_automatic": answer.is_automatic}
+    signature = render_to_string("email/signature.txt", shop).strip()
+    text = f"{answer.text}\n\n-- \n{signature}\n" if signature else answer.text
+    page = {"body": answer.html, "signature": signature, "language": answer.conversation.language}
+
+    mail = EmailMultiAlternatives(f"Re: {subject}", text, to=[message.address], headers=headers)
+    mail.attach_alternative(render_to_string("email/answer.html", shop | page), "text/html")
+    for attachment in answer.files:
+        with attachment.file.open("rb") as file:
+            mail.attach(attachment.name, file.read(), attachment.content_type)
+    return mail
+
+
+def mail_answered_by(message: ChannelMessage) -> ChannelMessage | None:
+    return (
+        ChannelMessage.objects.filter(
+            conversation=message.conversation_id,
+            channel=message.channel,
+            address=message.address,
+            status=ChannelMessage.Status.RECEIVED,
+            first_seq__lte=message.last_seq,
+        )
+        .order_by("pk")
+        .last()
+    )
+
+
+def thread_headers(asked: ChannelMessage) -> dict[str, str]:
+    """The customer wrote these IDs, so only well-formed ones go into a header."""
+    ids = [each for each in [*asked.details.get("references", []), asked.external_id] if MESSAGE_ID.fullmatch(each)]
+    del ids[1 : -(MAX_REFERENCES - 1)]  # Mail programs find the thread by the first.
+    headers = {"References": " ".join(ids)} if ids else {}
+    return headers | ({"In-Reply-To": asked.external_id} if asked.external_id in ids else {})
