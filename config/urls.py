@@ -6,7 +6,7 @@ from django.views.i18n import JavaScriptCatalog, set_language
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from support_bot.admin import inbox
-from support_bot.web import help, pages, widget
+from support_bot.web import help, links, pages, widget
 from support_bot.web.middleware import in_language_asked
 from support_bot.web.sign_in import SignInView, ask_for_code, enter_code, limiting_attempts
 
@@ -18,6 +18,8 @@ urlpatterns = [
     path("sign-in/email", ask_for_code, name="ask-for-code"),
     path("sign-in/code", enter_code, name="enter-code"),
     path("sign-out", LogoutView.as_view(), name="sign-out"),
+    # The last slash keeps a mail program from dropping a token's final "-" or "_".
+    path("confirm/<token>/", links.proposal_page, name="proposal-link"),
     path("language", set_language, name="set_language"),
     path(
         "translations.js", in_language_asked(JavaScriptCatalog.as_view(packages=["support_bot"])), name="translations"

@@ -1,0 +1,90 @@
+"""Cards for a reader who has no chat page. A button or a form becomes a signed link, or words, or is left out."""
+
+from dataclasses import dataclass, field, replace
+
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from support_bot.channels.links import PROPOSAL_LINK
+from support_bot.channels.prose import absolute, joined, labelled, row_in_words
+from support_bot.chat.bill import Item
+from support_bot.chat.cards import Card, Link, card_of_proposal
+from support_bot.lib.colours import colours
+from support_bot.models import Conversation, Proposal, Turn
+
+
+@dataclass(frozen=True)
+class WrittenCard:
+    title: str
+    status: str = ""
+    rows: list[tuple[str, str]] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    button: Link | None = None
+
+    def as_text(self) -> str:
+        rows = [labelled(label, value) for label, value in self.rows]
+        links = [labelled(link["label"], link["url"]) for link in [*self.links, self.button] if link]
+        return "\n".join([joined(self.title, self.status), *rows, *self.lines, *links])
+
+    def as_html(self) -> str:
+        return render_to_string("links/mail_card.html", {"card": self, **colours()})
+
+
+def write_card(turn: Turn, conversation: Conversation, *, words: str) -> WrittenCard | None:
+    """`words` are those of the whole message."""
+    card: Card = turn.card
+    match card["kind"]:
+        case "contact":
+            return None  # They can be reached where they wrote.
+        case "proposal" if turn.action:
+            return write_proposal(turn.action, card)
+        case "sources":
+            uncited = [link for link in card["links"] if absolute(link["url"]) not in words.split()]
+            return from_parts(card | {"links": uncited}) if uncited else None
+    return from_parts(card)
+
+
+def write_proposal(proposal: Proposal, card: Card) -> WrittenCard | None:
+    if card["status"]["code"] in (Proposal.Status.EXPIRED, Proposal.Status.SUPERSEDED):
+        return None  # Its turn's words say so, and old terms would be mistaken for new ones.
+    # As it stands now, since a message can wait for days.
+    written = from_parts(card_of_proposal(proposal))
+    if proposal.status != Proposal.Status.PENDING:
+        return written
+    return replace(
+        written,
+        lines=[*written.lines, _("The link is good for one day.")],
+        button={"label": _("Review and confirm"), "url": PROPOSAL_LINK.to(proposal.pk)},
+    )
+
+
+def from_parts(card: Card) -> WrittenCard:
+    """Whichever parts it has, as on the page, so a plug-in's card needs nothing of its own."""
+    facts = card.get("facts", [])
+    rows = [
+        *map(item_row, card.get("items", [])),
+        *((fact["label"], fact["value"]) for fact in facts),
+        *((e["time"], joined(e["description"], e["place"], e.get("parcel"))) for e in card.get("timeline", [])),
+        *((o["number"], joined(o["status"]["label"], o["total"], o["summary"])) for o in card.get("orders", [])),
+    ]
+    lines = [
+        card.get("description"),
+        *(f"- {row_in_words(card.get('columns', []), row)}" for row in card.get("rows", [])),
+        *(f"{number}. {choice['label']}" for number, choice in enumerate(card.get("choices", []), 1)),
+        _("You have older orders too. Ask about one by its number.") if "more" in card else "",
+        card.get("hint"),
+    ]
+    links = [*(fact["link"] for fact in facts if "link" in fact), *card.get("links", [])]
+    return WrittenCard(
+        title=card["title"],
+        status=card["status"]["label"] if "status" in card else "",
+        rows=rows,
+        lines=[line for line in lines if line],
+        links=[Link(label=link["label"], url=url) for link in links if (url := absolute(link["url"]))],
+    )
+
+
+def item_row(item: Item) -> tuple[str, str]:
+    name = f"{joined(item['name'], item['options'])} × {item['quantity']}"
+    return name, joined(item["price"], item.get("paid"), item.get("shipped"))

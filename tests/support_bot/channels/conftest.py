@@ -1,0 +1,1 @@
+from tests.support_bot.channels.pager import pager  # noqa: F401
