@@ -23,7 +23,10 @@ def switch_to_demo() -> None:
         "SESSION_COOKIE_SECURE": False,
         "CSRF_COOKIE_SECURE": False,
         "SECURE_HSTS_SECONDS": 0,
-        "EMAIL_BACKEND": "django.core.mail.backends.console.EmailBackend",
+        "EMAIL_BACKEND": "support_bot.demo.mailbox.Backend",
+        # The demo would otherwise answer a shop's real customers from its made-up data.
+        **dict.fromkeys(["SUPPORT_MAILBOX_URL", "SUPPORT_INBOUND_MAIL_KEY"], ""),
+        **dict.fromkeys(["WECHAT_APP_ID", "WECHAT_APP_SECRET", "WECHAT_TOKEN", "WECHAT_AES_KEY", "WECHAT_URL"], ""),
     }
     for name, value in overrides.items():
         setattr(settings, name, value)

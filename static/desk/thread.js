@@ -1,7 +1,8 @@
-/** The inbox's middle pane: shows one conversation, and sends what its header's buttons do. */
+/** The inbox's middle pane: shows one conversation, and sends what the buttons of its header and its drafts do. */
 import { byId } from "../chat/dom.js";
 import { Composer } from "./composer.js";
 import { ignoreSecondClicks } from "./double-clicks.js";
+import { forgetEdit, restoreEdit } from "./draft-edits.js";
 import { enableMenus, replaceAround } from "./thread-menus.js";
 import { act, announceChange, request, showProblem } from "./thread-requests.js";
 
@@ -16,7 +17,7 @@ export async function openThread(id) {
   open = id ? { id, asked: 0, drawn: 0, markup: new Map() } : null;
   if (id) thread.dataset.conversation = id;
   else delete thread.dataset.conversation;
-  for (const part of [controls, entries, problem, byId("orders")]) part.replaceChildren();
+  for (const part of [controls, entries, problem, byId("orders"), byId("composer-destination")]) part?.replaceChildren();
   earlier.hidden = true;
   composer?.open(id);
   const isChosen = navigator.userActivation?.isActive;
@@ -69,6 +70,9 @@ function draw(fresh) {
     offerEarlier(fresh.earlier);
   }
   merge(latest);
+  if (composer) byId("composer-destination").textContent = fresh.destination;
+  // The poll can show an edit as sent before the answer to sending it has come.
+  if (!open.isActing) restoreEdit(open.id);
   if (isFollowing) scroller.scrollTop = scroller.scrollHeight;
 }
 
@@ -114,7 +118,7 @@ async function changed(id, { follow = false } = {}) {
   announceChange();
 }
 
-controls.addEventListener("submit", async (event) => {
+async function submit(event) {
   event.preventDefault();
   const view = open;
   if (view.isActing) return;
@@ -123,13 +127,14 @@ controls.addEventListener("submit", async (event) => {
   for (const [name, value] of Object.entries(view.seen)) body.set(name, value);
   const refusal = await act(view.id, body).then(() => null, (error) => error);
   view.isActing = false;
+  if (!refusal && body.get("act") === "send_edited") forgetEdit(view.id);
   if (view === open && !refusal) {
     event.target.closest("details")?.removeAttribute("open");
     scroller.focus({ preventScroll: true });
   }
   await changed(view.id);
   if (view === open) showProblem(problem, refusal);
-});
+}
 
 /** A message counts as read once someone stirs in front of it. A screen that was only left open reads nothing. */
 async function markRead() {
@@ -143,4 +148,6 @@ for (const name of ["pointerdown", "pointermove", "keydown", "wheel"]) {
   document.addEventListener(name, (event) => event.isTrusted && markRead(), { passive: true });
 }
 enableMenus(controls);
+for (const part of [controls, entries]) part.addEventListener("submit", submit);
 ignoreSecondClicks(controls);
+ignoreSecondClicks(entries);

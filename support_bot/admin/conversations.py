@@ -12,13 +12,13 @@ from orders.admin.common import ReadOnly
 from orders.text import storable
 from support_bot.admin import attachments, screen
 from support_bot.admin.cases import download_cases
+from support_bot.admin.channels import ChannelFilter, shown_channel
 from support_bot.admin.common import viewable
 from support_bot.admin.spreadsheet import transcripts_csv
+from support_bot.desk import inbox
 from support_bot.desk.handoff import staff_name
 from support_bot.desk.search import find_conversations
-from support_bot.models import Conversation, Mode
-
-WAITING = Q(mode=Mode.STAFF, assignee=None)
+from support_bot.models import Conversation
 
 
 class QueueFilter(admin.SimpleListFilter):
@@ -29,14 +29,15 @@ class QueueFilter(admin.SimpleListFilter):
         return [("waiting", str(_("Waiting"))), ("mine", str(_("Mine")))]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Conversation]) -> QuerySet[Conversation]:
-        return queryset.filter({"waiting": WAITING, "mine": Q(assignee=request.user)}.get(self.value() or "", Q()))
+        queues = {"waiting": Q(pk__in=inbox.waiting()), "mine": Q(assignee=request.user)}
+        return queryset.filter(queues.get(self.value() or "", Q()))
 
 
 @admin.register(Conversation)
 class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     change_list_template = "desk/queue.html"
-    list_display = ["subject", "shopper", "state", "review", "updated_at"]
-    list_filter = [QueueFilter, "mode", "rating", "flagged", "language"]
+    list_display = ["subject", "shopper", "way_in", "state", "review", "updated_at"]
+    list_filter = [QueueFilter, ChannelFilter, "mode", "rating", "flagged", "language"]
     list_select_related = ["customer", "assignee"]
     list_per_page = 50
     search_fields = ["title"]
@@ -66,6 +67,10 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     @admin.display(description=_("customer"), ordering="customer")
     def shopper(self, conversation: Conversation) -> str:
         return conversation.shopper
+
+    @admin.display(description=_("channel"))
+    def way_in(self, conversation: Conversation) -> str:
+        return shown_channel(conversation.channel).label
 
     @admin.display(description=_("status"))
     def state(self, conversation: Conversation) -> str:
@@ -125,11 +130,11 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
         ]
 
     def counts(self, request: HttpRequest) -> HttpResponse:
-        with_staff = self.get_queryset(request).filter(mode=Mode.STAFF)
+        with_staff = inbox.before_staff()
         if not self.has_view_permission(request):
             with_staff = with_staff.none()
         mine = with_staff.filter(assignee=request.user.pk, unread__gt=0)
-        return JsonResponse({"waiting": with_staff.filter(WAITING).count(), "mine": mine.count()})
+        return JsonResponse({"waiting": with_staff.filter(assignee=None).count(), "mine": mine.count()})
 
     def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
         return screen.page(request, viewable(self, request, object_id))

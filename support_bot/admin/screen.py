@@ -7,7 +7,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count, Max, Sum
+from django.db.models import Count, Max, Q, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -16,15 +16,20 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from orders.errors import Refused
+from support_bot.admin.channels import shown_channel
 from support_bot.admin.transcript import transcript
+from support_bot.channels import sending
 from support_bot.chat.attachments import describe_uploads
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.desk import handoff, snoozing, tags
 from support_bot.desk.saved_replies import require_filled
-from support_bot.models import Conversation, Tag
+from support_bot.models import ChannelMessage, Conversation, Tag
+from support_bot.models.conversations import WEB
 
 # The acts that are refused when they come from a screen that is out of date.
 MOVES = ("take_over", "hand_back", "close", "transfer", "snooze", "wake")
+ON_DRAFTS = ("send_draft", "send_edited", "discard_draft")
+ACTS = ("reply", "note", "tag", "untag", "clear_flag", *MOVES, *ON_DRAFTS)
 
 
 def page(request: HttpRequest, conversation: Conversation) -> HttpResponse:
@@ -38,10 +43,20 @@ def state_of(conversation: Conversation) -> str:
 
 
 def version_of(conversation: Conversation) -> str:
-    """Changes when the pane has something new to show. It costs one query."""
+    """Changes when the pane has something new to show. It costs two queries."""
     related = Conversation.objects.filter(pk=conversation.pk).aggregate(Max("notes"), Count("tags"), Sum("tags"))
+    by_status = conversation.channel_messages.values_list("status")
+    messages = by_status.annotate(which=Sum("pk"), explained=Count("pk", filter=~Q(reason="")))
     parts = [conversation.last_seq, state_of(conversation), conversation.flagged, conversation.rating]
-    return ".".join(map(str, [*parts, *related.values()]))
+    return ".".join(map(str, [*parts, *related.values(), *sorted(messages)]))
+
+
+def destination_of(conversation: Conversation) -> str:
+    """What the reply box says of where its words will go."""
+    if conversation.channel == WEB:
+        return ""
+    where = {"channel": shown_channel(conversation.channel).label, "address": conversation.address}
+    return _("%(channel)s to %(address)s") % where
 
 
 def live(request: HttpRequest, conversation: Conversation) -> HttpResponse:
@@ -59,6 +74,8 @@ def live(request: HttpRequest, conversation: Conversation) -> HttpResponse:
         return JsonResponse({"version": version})
     context = transcript(conversation) | {
         "conversation": conversation,
+        "channel": shown_channel(conversation.channel),
+        "subject": conversation.channel_messages.exclude(subject="").values_list("subject", flat=True).first(),
         "colleagues": handoff.colleagues_of(user),
         "snoozes": snoozing.Preset.choices,
         "tags": conversation.tags.all(),
@@ -67,6 +84,7 @@ def live(request: HttpRequest, conversation: Conversation) -> HttpResponse:
     parts = {
         part: render_to_string(f"desk/{part}.html", context, request) for part in ("entries", "controls", "orders")
     }
+    parts["destination"] = destination_of(conversation)
     seen = {"seen_seq": conversation.last_seq, "seen_state": state_of(conversation)}
     about = {"version": version, "seen": seen, "unread": is_unread, "earlier": context["earlier"]}
     return JsonResponse(about | parts, json_dumps_params={"ensure_ascii": False})
@@ -80,7 +98,7 @@ class IdsField(forms.Field):
 
 
 class ActForm(forms.Form):
-    act = forms.ChoiceField(choices=[(name, name) for name in ("reply", "note", "tag", "untag", "clear_flag", *MOVES)])
+    act = forms.ChoiceField(choices=[(name, name) for name in ACTS])
     text = forms.CharField(required=False, max_length=MAX_MESSAGE_LENGTH)
     client_id = forms.UUIDField(required=False)
     attachments = IdsField(required=False)
@@ -91,6 +109,7 @@ class ActForm(forms.Form):
     preset = forms.ChoiceField(required=False, choices=snoozing.Preset.choices)
     until = forms.DateTimeField(required=False)
     tag = forms.CharField(required=False, max_length=40)
+    message = forms.IntegerField(required=False)
 
     def clean(self) -> None:
         data = self.cleaned_data
@@ -98,6 +117,8 @@ class ActForm(forms.Form):
             case "note" if data["attachments"]:
                 raise forms.ValidationError(_("Files go with a reply, not with a private note."))
             case "reply" | "note" if not ((data["text"] or data["attachments"]) and data["client_id"]):
+                raise forms.ValidationError(_("The message has no text."))
+            case "send_edited" if not data["text"]:
                 raise forms.ValidationError(_("The message has no text."))
             case "snooze" if not (data["preset"] or data["until"]):
                 raise forms.ValidationError(_("Choose a time in the future, at most a year from now."))
@@ -152,3 +173,15 @@ def carry_out(form: ActForm, locked: Conversation, user: User) -> None:
             tags.remove_tag(locked, name=data["tag"])
         case "clear_flag":
             row.update(flagged=False)
+        case "send_draft":
+            sending.send_draft(message_in(locked, data["message"]), user)
+        case "send_edited":
+            sending.send_draft(message_in(locked, data["message"]), user, text=data["text"])
+        case "discard_draft":
+            sending.discard_draft(message_in(locked, data["message"]), user)
+
+
+def message_in(conversation: Conversation, pk: int | None) -> ChannelMessage:
+    if not (message := conversation.channel_messages.filter(pk=pk or 0).first()):
+        raise Refused(_("This conversation has no such draft."))
+    return message

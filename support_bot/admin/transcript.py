@@ -1,10 +1,29 @@
 """A conversation as staff read it: turns, tool calls and notes, in the order in which they happened."""
 
+from dataclasses import dataclass
+from datetime import datetime
 from itertools import zip_longest
 
-from support_bot.models import Author, Conversation, Note, ToolCall, Turn
+from support_bot.channels.drafts import worded_turns
+from support_bot.models import Author, ChannelMessage, Conversation, Note, ToolCall, Turn
 
 TURNS_ON_A_PAGE = 200
+Status = ChannelMessage.Status
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """How a message to the customer stands. It is shown below the last of its turns."""
+
+    message: ChannelMessage
+    words: str  # What staff start from when they edit it.
+    created_at: datetime
+
+    @classmethod
+    def of(cls, message: ChannelMessage, turns: list[Turn]) -> "Outgoing":
+        editable = worded_turns(message).values_list("text", flat=True) if message.status == Status.DRAFT else ()
+        last = next(turn for turn in turns if turn.seq == message.last_seq)
+        return cls(message, "\n\n".join(editable), last.created_at)
 
 
 def transcript(conversation: Conversation, *, before: int | None = None) -> dict[str, object]:
@@ -18,9 +37,21 @@ def transcript(conversation: Conversation, *, before: int | None = None) -> dict
     if turns and last < conversation.last_seq:
         notes = notes.filter(created_at__lte=conversation.turns.get(seq=last + 1).created_at)
     calls = ToolCall.objects.filter(conversation=conversation, seq__gt=start, seq__lte=last).order_by("id")
-    entries: list[tuple[str, Note | ToolCall | Turn]] = [("call", call) for call in calls]
+    entries: list[tuple[str, Note | Outgoing | ToolCall | Turn]] = [("call", call) for call in calls]
     entries += [("turn", turn) for turn in worth_reading(turns)] + [("note", note) for note in notes]
-    return {"entries": sorted(entries, key=lambda entry: entry[1].created_at), "earlier": start + 1 if start else None}
+    on_the_page = conversation.channel_messages.filter(last_seq__gt=start, last_seq__lte=last)
+    messages = list(on_the_page.select_related("decided_by").order_by("pk"))
+    entries += [("outgoing", Outgoing.of(each, turns)) for each in messages if each.status != Status.RECEIVED]
+    return {
+        "entries": sorted(entries, key=lambda entry: entry[1].created_at),
+        "earlier": start + 1 if start else None,
+        "received": {each.last_seq: each for each in messages if each.status == Status.RECEIVED},
+        "unsent": seqs_in(messages, Status.DRAFT, Status.DISCARDED, Status.HELD, Status.FAILED),
+    }
+
+
+def seqs_in(messages: list[ChannelMessage], *statuses: str) -> set[int]:
+    return {seq for each in messages if each.status in statuses for seq in range(each.first_seq, each.last_seq + 1)}
 
 
 def update_proposal_cards(conversation: Conversation, turns: list[Turn]) -> None:

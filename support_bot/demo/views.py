@@ -8,6 +8,7 @@ from django.contrib.auth import login
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from orders.models import Variant
@@ -23,6 +24,8 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     accounts = User.objects.filter(username__in=[each.username for each in demo_accounts()], password__startswith="!")
     user = get_object_or_404(accounts, username=request.POST.get("username", ""))
     login(request, user)
+    if opened := request.POST.get("open"):
+        return redirect(reverse("inbox", query={"open": opened}))
     return redirect("inbox" if user.is_staff else "chat")
 
 

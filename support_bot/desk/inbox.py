@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import TypedDict
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet, Subquery, Sum
-from django.db.models.functions import Left
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce, Left
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.models import HistoryEntry, Return
-from support_bot.models import Author, Conversation, Mode, Turn
+from support_bot.models import Author, ChannelMessage, Conversation, Mode, Turn
 
 # Counting stops here, so that it takes no longer as conversations pile up.
 COUNTED = 1000
@@ -43,17 +43,35 @@ def listed() -> QuerySet[Conversation]:
     return Conversation.objects.with_shoppers().filter(last_seq__gt=0).order_by("-updated_at")
 
 
+def drafts() -> QuerySet[ChannelMessage]:
+    return ChannelMessage.objects.filter(status=ChannelMessage.Status.DRAFT)
+
+
+def drafted_at() -> Subquery:
+    """When a conversation's oldest open draft was written."""
+    return Subquery(drafts().filter(conversation=OuterRef("pk")).order_by("pk").values("created_at")[:1])
+
+
+def before_staff() -> QuerySet[Conversation]:
+    """Those that people have, or that have a draft. Each half of the union uses an index, which an OR would not."""
+    ids = Conversation.objects.filter(mode=Mode.STAFF).values("pk").union(drafts().values("conversation"))
+    return listed().filter(pk__in=ids)
+
+
 def awake() -> QuerySet[Conversation]:
-    return listed().filter(mode=Mode.STAFF).exclude(snoozed_until__gt=timezone.now())
+    return before_staff().exclude(snoozed_until__gt=timezone.now())
+
+
+def waiting() -> QuerySet[Conversation]:
+    return awake().filter(assignee=None).annotate(since=Coalesce("waiting_since", drafted_at())).order_by("since")
 
 
 def views_for(user: User) -> dict[str, View]:
-    waiting = awake().filter(assignee=None).order_by("waiting_since")
     mine, unread_since = awake().filter(assignee=user), Min("updated_at", filter=Q(unread__gt=0))
     snoozed = listed().filter(mode=Mode.STAFF, snoozed_until__gt=timezone.now()).order_by("snoozed_until")
     flagged = listed().filter(flagged=True).order_by("updated_at")
     views = [
-        View("waiting", _("Waiting"), _("Nobody is waiting."), waiting, Min("waiting_since")),
+        View("waiting", _("Waiting"), _("Nobody is waiting."), waiting(), Min("since")),
         View("mine", _("Mine"), _("You have no open conversations."), mine, unread_since),
         View("all", _("All"), _("No customer has written yet."), listed()),
         View("snoozed", _("Snoozed"), _("Nothing is snoozed."), snoozed, Min("snoozed_until")),
@@ -78,11 +96,14 @@ def return_rows(entries: QuerySet[Return], limit: int) -> list[Return]:
 
 
 def conversation_rows(conversations: QuerySet[Conversation], limit: int) -> list[Conversation]:
-    said = Turn.objects.filter(conversation=OuterRef("pk")).exclude(author=Author.SYSTEM).exclude(text="")
+    said = Turn.objects.filter(conversation=OuterRef("pk"), unsent=False).exclude(author=Author.SYSTEM).exclude(text="")
     latest = said.order_by("-seq")[:1]
+    stuck = [ChannelMessage.Status.HELD, ChannelMessage.Status.FAILED]
+    is_undelivered = Exists(ChannelMessage.objects.filter(conversation=OuterRef("pk"), status__in=stuck))
     return list(
         conversations.select_related("customer", "assignee")
         .prefetch_related("tags")
+        .annotate(drafted_at=drafted_at(), is_undelivered=is_undelivered)
         .annotate(last_words=Subquery(latest.values(words=Left("text", 140))), last_author=latest.values("author"))[
             :limit
         ]
@@ -91,28 +112,31 @@ def conversation_rows(conversations: QuerySet[Conversation], limit: int) -> list
 
 def alerts_for(user: User) -> list[Alert]:
     """One for each customer who is waiting for anyone, or for this user to read."""
-    wanting = awake().filter(Q(assignee=None) | Q(assignee=user, unread__gt=0)).annotate(name=F("customer__name"))
-    waiting, written, visitor = _("A customer is waiting for a person"), _("New message"), _("Visitor")
+    wanting = awake().filter(Q(assignee=None) | Q(assignee=user, unread__gt=0))
+    rows = wanting.annotate(drafted_at=drafted_at()).values_list(
+        "pk", "waiting_since", "drafted_at", "last_seq", "customer__name", "title"
+    )
+    asked, drafted, written = _("A customer is waiting for a person"), _("A draft is ready to send"), _("New message")
+    visitor = _("Visitor")
     return [
         Alert(
-            key=f"{pk} {since or last_seq}",
+            key=f"{pk} {since or draft or last_seq}",
             conversation=str(pk),
-            title=waiting if since else written,
+            title=asked if since else drafted if draft else written,
             body=f"{name or visitor}: {title}",
         )
-        for pk, since, last_seq, name, title in wanting.values_list("pk", "waiting_since", "last_seq", "name", "title")[
-            :COUNTED
-        ]
+        for pk, since, draft, last_seq, name, title in rows[:COUNTED]
     ]
 
 
 def state_of_queue() -> list[object]:
-    """Changes when a conversation with staff arrives, leaves, or is written in, read, passed on or snoozed."""
-    figures = Conversation.objects.filter(mode=Mode.STAFF).aggregate(
+    """Changes when a conversation before staff comes, goes, or is written in, drafted, read, passed on or snoozed."""
+    figures = before_staff().aggregate(
         Count("pk"),
         Max("updated_at"),
         Sum("unread"),
         Sum("assignee"),
+        drafted=Count(drafted_at()),
         asleep=Count("pk", filter=Q(snoozed_until__gt=timezone.now())),
     )
     return list(figures.values())

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 SHOP = ["customer", "paymentmethod", "order", "line", "payment", "shipment", "trackingevent", "product", "variant"]
 SHOP += ["shippingrate", "return", "article"]
-AGENT = [f"view_{model}" for model in [*SHOP, "historyentry", "gap", "conversation"]] + [
+AGENT = [f"view_{model}" for model in [*SHOP, "historyentry", "gap", "conversation", "channelmessage"]] + [
     "answer_conversation",
     "change_return",
     "handle_request",

@@ -22,6 +22,8 @@ def find_conversations(conversations: QuerySet[Conversation], term: str) -> Quer
     return conversations.filter(
         Q(customer__in=find_customers(term))
         | Q(contact_email__icontains=term)
+        | Q(address__icontains=term)
+        | Q(title__icontains=term)
         | Q(pk__in=tagged.values("pk"))
         | Q(pk__in=said.values("conversation"))
     )

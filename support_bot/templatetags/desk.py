@@ -4,11 +4,25 @@ from django.utils.translation import gettext as _
 
 from orders.connectors import connected_shop
 from orders.models import Delivery
+from support_bot.admin.channels import shown_channel
 from support_bot.chat.limits import shop_budget_is_spent
+from support_bot.desk import set_aside
 from support_bot.desk.shop_writes import tasks_for_staff
-from support_bot.models import ModelHealth
+from support_bot.models import ChannelMessage, Conversation, ModelHealth, Turn
 
 register = template.Library()
+register.filter(shown_channel)
+
+
+@register.filter
+def sender(conversation: Conversation) -> str:
+    """A visitor's e-mail address tells staff more than the word "Visitor". An ID on a messenger does not."""
+    return conversation.address if conversation.visitor_id and "@" in conversation.address else conversation.shopper
+
+
+@register.filter
+def that_brought(received: dict[int, ChannelMessage], turn: Turn) -> ChannelMessage | None:
+    return received.get(turn.seq)
 
 
 @register.simple_tag
@@ -24,6 +38,12 @@ def model_troubles() -> list[str]:
 @register.simple_tag
 def deliveries_given_up() -> int:
     return Delivery.objects.filter(status=Delivery.Status.FAILED).count()
+
+
+@register.simple_tag
+def set_aside_count() -> int | None:
+    """How many need a look. `None` while nothing at all is set aside."""
+    return set_aside.to_look_at().count() if set_aside.everything().exists() else None
 
 
 @register.simple_tag

@@ -33,6 +33,10 @@ class Command(BaseCommand):
             % {"address": f"{settings.SUPPORT_PUBLIC_URL}/demo/shop"}
         )
         self.stdout.write(
+            _("Write to it by e-mail, with no set-up: %(address)s")
+            % {"address": f"{settings.SUPPORT_PUBLIC_URL}/demo/mail"}
+        )
+        self.stdout.write(
             _("Ask as a visitor, or sign in with one click at %(address)s as:")
             % {"address": f"{settings.SUPPORT_PUBLIC_URL}/sign-in"}
         )
