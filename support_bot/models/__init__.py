@@ -5,6 +5,7 @@ from support_bot.models.conversations import WEB, Author, Conversation, Mode, Ra
 from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, Tag
 from support_bot.models.help import Article, Gap, Passage, Posting
 from support_bot.models.identity import Identity
+from support_bot.models.mailbox import MailboxCursor
 from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow, SetupTest
 from support_bot.models.proposals import Proposal
 from support_bot.models.runs import ModelMessage, Run, Summary
@@ -22,6 +23,7 @@ __all__ = [
     "Handoff",
     "Heartbeat",
     "Identity",
+    "MailboxCursor",
     "Mode",
     "ModelCall",
     "ModelHealth",

@@ -18,6 +18,7 @@ from gunicorn.app.base import BaseApplication
 
 from orders.connectors.sync import start_syncing
 from orders.outbox.threads import start_outbox
+from support_bot.channels.email.mailbox import start_reading_mail
 from support_bot.help.embeddings import start_embedding
 from support_bot.llm import configured_models
 from support_bot.ops.idle_transactions import limit_idle_transactions
@@ -134,6 +135,7 @@ def prepare_worker() -> None:
     start_sweeper()
     start_outbox()
     start_syncing()
+    start_reading_mail()
     start_embedding()
 
 

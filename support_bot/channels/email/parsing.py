@@ -59,9 +59,7 @@ def parse(raw: bytes) -> Mail:
 
 
 def mail_of(message: Message, raw: bytes) -> Mail:
-    nobody = mime.Person("", "")
-    author = next(iter(mime.people_in(message, "From")), nobody)
-    sender = next(iter(mime.people_in(message, "Reply-To")), author)
+    author, sender = mime.author_of(message), mime.sender_of(message)
     bounce = bounce_in(message)
     robot = why_a_robot(message, sender=sender.address, from_address=author.address)
     if not (sender.address or robot):

@@ -19,7 +19,8 @@ RULE = re.compile(r"[-_]{3,}|原始邮件|")
 CONTACT_DETAILS = re.compile(r"\w@\w|www\.|https?://|\b(tel|phone|mobile)\b|电话|手机", re.I)
 TAGLINE = re.compile(
     r"sent from (my (iphone|ipad|android|samsung|galaxy|huawei)|outlook|yahoo mail|mail for)[\w ]{0,20}\.?"
-    r"|(get|获取) ?outlook for \w+( ?<\S+>)?|(发自我的|从我的) ?(iphone|ipad|\w{0,4}手机) ?(发送)?|[发来]自 ?\w{2,4}邮箱(大师)?",
+    r"|(get|获取) ?outlook for \w+( ?<\S+>)?|(发自我的|从我的) ?(iphone|ipad|\w{0,4}手机) ?(发送)?"
+    r"|[发来]自 ?\w{2,4}邮箱(大师)?",
     re.I,
 )
 LONGEST_MARK = 300  # A longer line is prose, and is not searched.

@@ -1,0 +1,185 @@
+"""Reads new mail from SUPPORT_MAILBOX_URL, and changes nothing there.
+
+A mail is stored before its UID is noted. So a crash, or a second worker, can only read it again, which is harmless.
+"""
+
+import logging
+import ssl
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.db.models.functions import Greatest
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
+
+from orders.database import release_connection
+from orders.findings import Finding
+from support_bot.channels.base import CHANNELS, Incoming
+from support_bot.channels.email import mime
+from support_bot.channels.email.inbound import take_in
+from support_bot.channels.receiving import set_aside
+from support_bot.desk.notifications import EMAIL
+from support_bot.models import MailboxCursor
+
+logger = logging.getLogger(__name__)
+SECONDS_BETWEEN_LOOKS = 5
+LONGEST_PAUSE = 300  # Some providers lock out a login that is tried too often.
+TIMEOUT_SECONDS = 30
+BATCH = 200
+# These are no fault of the mail's, so it is read again later.
+OUTAGES = (OperationalError, InterfaceError, OSError, IMAPClientAbortError)
+
+
+class Listed(NamedTuple):
+    uid: int
+    size: int
+    arrival: datetime
+
+
+def folder_name() -> str:
+    return unquote(urlsplit(settings.SUPPORT_MAILBOX_URL).path.strip("/")) or "INBOX"
+
+
+def mailbox_name() -> str:
+    """Without the password, which may change, and must not be shown."""
+    url = urlsplit(settings.SUPPORT_MAILBOX_URL)
+    return f"{unquote(url.username or '')} ({url.hostname}/{folder_name()})"
+
+
+@contextmanager
+def connected() -> Iterator[IMAPClient]:
+    url = urlsplit(settings.SUPPORT_MAILBOX_URL)
+    release_connection()
+    with IMAPClient(
+        url.hostname,
+        url.port,
+        ssl=url.scheme == "imaps",
+        ssl_context=ssl.create_default_context(),
+        timeout=TIMEOUT_SECONDS,
+    ) as client:
+        client.normalise_times = False
+        client.login(unquote(url.username or ""), unquote(url.password or ""))
+        if client.has_capability("ID"):  # 163 and 126 open no folder for a program that has not named itself.
+            client.id_({"name": "support-bot", "version": "1"})
+        yield client
+
+
+def read_new_mail(client: IMAPClient) -> None:
+    folder = client.select_folder(folder_name(), readonly=True)
+    cursor = cursor_for(client, folder[b"UIDVALIDITY"], is_empty=not folder[b"EXISTS"])
+    release_connection()
+    if not folder[b"EXISTS"]:
+        return
+    # SINCE takes a day, in a time zone of the server's choosing.
+    recent = ["SINCE", cursor.old_until - timedelta(days=2)] if cursor.old_until else []
+    # A range that ends in * always holds the newest mail, even one below its start.
+    uids = sorted(uid for uid in client.search(["UID", f"{cursor.last_uid + 1}:*", *recent]) if uid > cursor.last_uid)
+    for mail in listed(client, uids):
+        if not (cursor.old_until and mail.arrival <= cursor.old_until):
+            read_mail(client, mail, cursor)
+        note_as_read(cursor, mail)
+        release_connection()
+
+
+def listed(client: IMAPClient, uids: list[int]) -> Iterator[Listed]:
+    for start in range(0, len(uids), BATCH):
+        for uid, facts in sorted(client.fetch(uids[start : start + BATCH], ["RFC822.SIZE", "INTERNALDATE"]).items()):
+            now = timezone.now()
+            yield Listed(uid, facts[b"RFC822.SIZE"], min(facts[b"INTERNALDATE"] or now, now))
+
+
+def cursor_for(client: IMAPClient, uid_validity: int, *, is_empty: bool) -> MailboxCursor:
+    cursor = MailboxCursor.objects.filter(mailbox=mailbox_name()).first()
+    if cursor is None:
+        release_connection()
+        old = [] if is_empty else list(listed(client, client.search(["UID", "*"])))
+        newest = max(old, default=Listed(0, 0, timezone.now()))
+        start = {"uid_validity": uid_validity, "last_uid": newest.uid, "last_arrival": newest.arrival}
+        cursor = MailboxCursor.objects.get_or_create(mailbox=mailbox_name(), defaults=start)[0]
+    if cursor.uid_validity != uid_validity:
+        cursor.uid_validity, cursor.last_uid, cursor.old_until = uid_validity, 0, cursor.last_arrival
+        cursor.save()
+    return cursor
+
+
+def note_as_read(cursor: MailboxCursor, mail: Listed) -> None:
+    """Another worker may be further on."""
+    behind = MailboxCursor.objects.filter(pk=cursor.pk, uid_validity=cursor.uid_validity, last_uid__lt=mail.uid)
+    behind.update(last_uid=mail.uid, last_arrival=Greatest("last_arrival", mail.arrival))
+
+
+def read_mail(client: IMAPClient, mail: Listed, cursor: MailboxCursor) -> None:
+    raw, name = b"", f"{cursor.pk}-{cursor.uid_validity}-{mail.uid}"
+    try:
+        if mail.size > mime.MAX_BYTES:
+            raw = download(client, mail.uid, "HEADER")
+            raise mime.TooLarge
+        if raw := download(client, mail.uid, ""):  # Someone may have just deleted it.
+            take_in(raw)
+    except OUTAGES:
+        raise
+    except mime.TooLarge as reason:
+        leave_for_staff(name, raw, str(reason))
+    except Exception:
+        logger.exception("The mail with UID %d could not be taken in.", mail.uid)
+        leave_for_staff(name, raw, _("The mail could not be taken in. The worker's log says why."))
+
+
+def download(client: IMAPClient, uid: int, section: str) -> bytes:
+    return client.fetch([uid], [f"BODY.PEEK[{section}]"]).get(uid, {}).get(f"BODY[{section}]".encode()) or b""
+
+
+def leave_for_staff(name: str, raw: bytes, reason: str) -> None:
+    """With its sender and subject if they can be read, so that staff can find it in the mailbox."""
+    sender = subject = ""
+    with suppress(mime.Unreadable, *mime.MALFORMED):
+        message = mime.read_message(raw)
+        sender, subject = mime.sender_of(message).address, mime.header(message, "Subject")
+    set_aside(CHANNELS[EMAIL], Incoming(id=name, sender=sender, subject=subject, text="", original=raw), reason)
+
+
+def keep_reading() -> None:
+    pause = SECONDS_BETWEEN_LOOKS
+    while True:
+        try:
+            with connected() as client:
+                while True:
+                    read_new_mail(client)
+                    time.sleep(pause := SECONDS_BETWEEN_LOOKS)
+        except (IMAPClientError, *OUTAGES) as error:
+            logger.warning("The mailbox could not be read: %s", error)
+        except Exception:
+            logger.exception("The mailbox could not be read.")
+        finally:
+            release_connection()
+        time.sleep(pause)
+        pause = min(pause * 2, LONGEST_PAUSE)
+
+
+def start_reading_mail() -> None:
+    if settings.SUPPORT_MAILBOX_URL:
+        threading.Thread(target=keep_reading, name="mailbox", daemon=True).start()
+
+
+def diagnose_mailbox() -> Iterator[Finding]:
+    if not settings.SUPPORT_MAILBOX_URL:
+        return
+    try:
+        with connected() as client:
+            client.select_folder(folder_name(), readonly=True)
+    except (IMAPClientError, OSError) as error:
+        text = _("The mailbox %(name)s cannot be read: %(error)s") % {"name": mailbox_name(), "error": error}
+        login_advice = _("Gmail needs an app password, and QQ and 163 need an authorisation code.")
+        advice = _("Check the server, the port and the folder in SUPPORT_MAILBOX_URL.")
+        yield Finding("error", text, login_advice if isinstance(error, LoginError) else advice)
+    else:
+        yield Finding("ok", _("The mailbox %(name)s can be read.") % {"name": mailbox_name()})

@@ -1,0 +1,17 @@
+from django.db import models
+
+
+class MailboxCursor(models.Model):
+    """How far an IMAP folder has been read. Its times are the mail server's, whose clock may differ from ours."""
+
+    mailbox = models.TextField(unique=True, help_text="The login, the server and the folder.")
+    uid_validity = models.BigIntegerField(help_text="When the server changes it, all its UIDs are void.")
+    last_uid = models.BigIntegerField()
+    last_arrival = models.DateTimeField(help_text="When the newest mail that has been seen arrived.")
+    old_until = models.DateTimeField(null=True, help_text="Since the UIDs became void, this tells old mail from new.")
+
+    class Meta:
+        default_permissions = []
+
+    def __str__(self) -> str:
+        return self.mailbox
