@@ -1,18 +1,22 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from orders import outbox
 from orders.findings import Finding, is_loopback
 from orders.models import Customer
-from orders.outbox import NotDelivered
 from support_bot.channels.base import Answer, Channel
 from support_bot.channels.sending import register_channel
 from support_bot.channels.wechat import client
 from support_bot.channels.wechat.outgoing import send_answer
 from support_bot.chat.accounts import may_sign_in
+
+# Someone is waiting in a chat, so the first retries come sooner than an e-mail's.
+BACKOFF_SECONDS = [2, 5, 15, 60, 300, 900, 3600, 3 * 3600]
 
 
 @register_channel
@@ -29,12 +33,15 @@ class WeChat(Channel):
     def send(self, answer: Answer) -> None:
         send_answer(answer)
 
+    def is_set_up(self) -> bool:
+        return bool(settings.WECHAT_APP_ID)
+
     def diagnose(self) -> Iterator[Finding]:
-        if not settings.WECHAT_APP_ID:
+        if not self.is_set_up():
             return
         try:
             client.fetch_token()
-        except NotDelivered as error:
+        except outbox.NotDelivered as error:
             yield Finding("error", str(error), _("Check the AppID, AppSecret and IP allow-list in WeChat's console."))
         else:
             yield Finding("ok", _("WeChat accepts the account's credentials."))
@@ -42,3 +49,6 @@ class WeChat(Channel):
         if is_loopback(site.hostname or "") or site.port not in (None, 80, 443):
             text = _("WeChat cannot post messages to %(url)s.") % {"url": settings.SUPPORT_PUBLIC_URL}
             yield Finding("warning", text, _("Set SUPPORT_PUBLIC_URL to a public address on port 80 or 443."))
+
+
+outbox.register(replace(outbox.KINDS["to wechat"], backoff=BACKOFF_SECONDS))

@@ -67,7 +67,7 @@ def call(method: str, path: str, query: dict[str, str], **body: Any) -> httpx2.R
 
 def known_token() -> str | None:
     with suppress(RedisError):
-        return cache.get(f"wechat token:{settings.WECHAT_APP_ID}")
+        return cache.get(f"wechat-token:{settings.WECHAT_APP_ID}")
     return None
 
 
@@ -77,7 +77,7 @@ def fetch_token() -> str:
     answer = request("POST", "stable_token", {}, json=login)
     token, seconds = str(field_of(answer, "access_token")), int(field_of(answer, "expires_in"))
     with suppress(RedisError):
-        cache.set(f"wechat token:{settings.WECHAT_APP_ID}", token, seconds - RENEW_EARLY_SECONDS)
+        cache.set(f"wechat-token:{settings.WECHAT_APP_ID}", token, seconds - RENEW_EARLY_SECONDS)
     return token
 
 

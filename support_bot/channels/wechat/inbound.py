@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -13,13 +13,13 @@ from orders import outbox
 from orders.errors import Refused
 from orders.models import Delivery
 from support_bot.channels.base import CHANNELS, Incoming
-from support_bot.channels.receiving import id_for, receive
+from support_bot.channels.receiving import id_for, receive, set_aside
 from support_bot.channels.sending import release_held
 from support_bot.channels.wechat import client
 from support_bot.channels.wechat.outgoing import latest_from, note, sends_left
 from support_bot.channels.wechat.safe_mode import Fields
 
-BACKOFF_SECONDS = [1, 4, 15, 60, 600, 3600, 6 * 3600]
+BACKOFF_SECONDS = [1, 4, 15, 60, 300, 900]
 # The customer's later messages wait behind a photo, so it is soon given up.
 PHOTO_RETRIES = 3
 SENDS_AFTER_AN_EVENT = {"subscribe": 3, "SCAN": 3, "CLICK": 3, "user_enter_tempsession": 2}
@@ -31,11 +31,15 @@ def take_in(post: Fields) -> None:
         return
     if not (kind and 0 < len(openid) <= 200 and id_of(post)):
         raise Refused(_("The message lacks its sender, kind or ID."))
+    sender = id_for("wechat", openid)
     with suppress(IntegrityError), transaction.atomic():  # WeChat repeats a post that it thinks was lost.
+        if connection.vendor == "postgresql":
+            # A row that committed after a later one would be read beside it, and could start a second conversation.
+            connection.cursor().execute("SELECT pg_advisory_xact_lock(%s)", [sender.int % 2**63])
         Delivery.objects.create(
             message_id=id_for("wechat", openid, id_of(post)),
             kind=FROM_WECHAT.name,
-            subject=str(id_for("wechat", openid)),
+            subject=str(sender),
             body=json.dumps(post, ensure_ascii=False),
         )
 
@@ -62,7 +66,18 @@ def handle(delivery: Delivery) -> None:
         note(opener, sends_left=max(sends_left(opener), SENDS_AFTER_AN_EVENT[post["Event"]]))
         with transaction.atomic():
             release_held(conversation.lock())
-    # The row stays, so that a repeat is known. Erasing the conversation would not find the words in it.
+    forget_words(delivery)
+
+
+def give_up(delivery: Delivery, reason: str) -> None:
+    post: Fields = json.loads(delivery.body)
+    incoming = Incoming(id=id_of(post), sender=post["FromUserName"], text="", original=delivery.body.encode())
+    set_aside(CHANNELS["wechat"], incoming, reason)
+    forget_words(delivery)
+
+
+def forget_words(delivery: Delivery) -> None:
+    """The row stays, so that a repeat is known. Erasing the conversation would not find the words in it."""
     Delivery.objects.filter(pk=delivery.pk).update(body="")
 
 
@@ -100,5 +115,7 @@ def words_of(post: Fields) -> str:
 
 
 FROM_WECHAT = outbox.register(
-    outbox.Kind("from wechat", gettext_lazy("Message from WeChat"), handle, BACKOFF_SECONDS, in_order=True)
+    outbox.Kind(
+        "from wechat", gettext_lazy("Message from WeChat"), handle, BACKOFF_SECONDS, in_order=True, on_given_up=give_up
+    )
 )

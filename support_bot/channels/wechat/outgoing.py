@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db.models import QuerySet
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from support_bot.channels.base import Answer, Held
@@ -31,16 +31,18 @@ def send_answer(answer: Answer) -> None:
     left = sends_left(opener)
     if len(parts) > left:
         parts = with_links_among_first(left, parts)
-    while parts:
-        if not (opener and left):
-            raise Held(str(client.MEANINGS[45047]))
-        part, *parts = parts
-        left -= 1
-        if parts and not left and "text" in part:
-            part = {"text": part["text"] + "\n\n" + _("(There is more. Send any message to read it.)")}
-        send_part(answer, part)
-        note(message, unsent=parts)
-        note(opener, sends_left=left)
+    there_is_more = _("(There is more. Send any message to read it.)")
+    with translation.override(settings.LANGUAGE_CODE):  # Staff read the reasons.
+        while parts:
+            if not (opener and left):
+                raise Held(str(client.MEANINGS[45047]))
+            part, *parts = parts
+            left -= 1
+            if parts and not left and "text" in part:
+                part = {"text": f"{part['text']}\n\n{there_is_more}"}
+            send_part(answer, part)
+            note(message, unsent=parts)
+            note(opener, sends_left=left)
 
 
 def parts_of(answer: Answer) -> list[Part]:
@@ -83,13 +85,10 @@ def send_part(answer: Answer, part: Part) -> None:
         raise
 
 
-def messages_of(openid: str) -> QuerySet[ChannelMessage]:
-    return ChannelMessage.objects.filter(channel="wechat", address=openid)
-
-
 def latest_from(openid: str) -> ChannelMessage | None:
     """Each message of the customer's starts the allowance afresh, so the count is kept on their latest."""
-    return messages_of(openid).filter(status=ChannelMessage.Status.RECEIVED).order_by("pk").last()
+    received = ChannelMessage.objects.filter(channel="wechat", address=openid, status=ChannelMessage.Status.RECEIVED)
+    return received.order_by("pk").last()
 
 
 def sends_left(opener: ChannelMessage | None) -> int:
