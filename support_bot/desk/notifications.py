@@ -24,7 +24,7 @@ from orders.outbox import Kind, register
 from support_bot.chat import limits
 from support_bot.chat.attachments import text_with_file_names
 from support_bot.chat.refunds import amount_of
-from support_bot.models import Author, ChannelMessage, Conversation
+from support_bot.models import WEB, Author, Conversation
 
 # A customer who has not seen an answer by then is taken to have left.
 SECONDS_TO_SEE = 90
@@ -51,7 +51,9 @@ def tell_staff(conversation: Conversation) -> None:
 
 
 def tell_customer_later(conversation: Conversation) -> None:
-    """Several answers in a row make one e-mail."""
+    """Several answers in a row make one e-mail. Any other channel is sent the answers themselves."""
+    if conversation.channel != WEB:
+        return
     CUSTOMER_MAIL.pending(str(conversation.pk)).delete()
     CUSTOMER_MAIL.add(subject=str(conversation.pk), delay=SECONDS_TO_SEE)
 
@@ -103,6 +105,10 @@ def mail_staff(conversation: Conversation) -> None:
 
 def mail_customer(conversation: Conversation) -> None:
     unseen = conversation.turns.filter(seq__gt=conversation.seen_seq, author__in=[Author.STAFF, Author.SYSTEM])
+    # They may have replied by e-mail while this waited. What staff wrote after that goes out on the channel.
+    replies = conversation.channel_messages.filter(status=Status.RECEIVED, first_seq__gt=conversation.seen_seq)
+    if conversation.channel != WEB and (reply := replies.order_by("pk").first()):
+        unseen = unseen.filter(seq__lt=reply.first_seq)
     staffs_own = conversation.turns.filter(staff__isnull=False).values("action")
     outcomes = (Q(action__write__isnull=False) | Q(action__in=staffs_own)) & Q(author=Author.SYSTEM) & ~Q(text="")
     from_the_shop = Q(staff__isnull=False) | outcomes
@@ -126,7 +132,7 @@ def mail_customer(conversation: Conversation) -> None:
             external_id=external_id,
             first_seq=answers[0].seq,
             last_seq=answers[-1].seq,
-            defaults={"status": ChannelMessage.Status.SENT, "subject": sent.subject[:255]},
+            defaults={"status": Status.SENT, "subject": sent.subject[:255]},
         )
     Conversation.objects.filter(pk=conversation.pk, seen_seq__lt=conversation.last_seq).update(
         seen_seq=conversation.last_seq

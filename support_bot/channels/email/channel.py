@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 from orders.findings import Finding
 from orders.models import Customer
 from support_bot.channels.base import Answer, Channel, Incoming
+from support_bot.channels.email.mailbox import diagnose_mailbox
 from support_bot.channels.email.outgoing import send_answer
 from support_bot.channels.email.threads import conversation_of
 from support_bot.channels.sending import register_channel
@@ -22,6 +23,8 @@ class Email(Channel):
     name = EMAIL
     label = gettext_lazy("E-mail")
     can_be_forged = True
+    answers_per_hour, answers_per_day = 10, 30
+    answers_per_hour, answers_per_day = 10, 40
 
     def customers_at(self, address: str) -> list[Customer]:
         return [customer for customer in accounts.customers_at(address) if accounts.may_sign_in(customer)]
@@ -35,9 +38,16 @@ class Email(Channel):
     def waits_for_staff(self) -> bool:
         return settings.SUPPORT_MAIL_REPLIES == "draft"
 
+    def is_set_up(self) -> bool:
+        return can_receive_mail()
+
+    def is_set_up(self) -> bool:
+        return can_receive_mail()
+
     def diagnose(self) -> Iterator[Finding]:
-        if not can_receive_mail():
+        if not self.is_set_up():
             return
+        yield from diagnose_mailbox()
         if not can_mail():
             yield Finding("error", _("Mail comes in, but no answer can go out."), _("Set EMAIL_URL."))
         if shop_domain() == "localhost":
