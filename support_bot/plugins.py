@@ -35,6 +35,9 @@ from orders.models import Customer, Delivery, Order, Shipment
 from orders.outbox import Kind, NotDelivered
 from orders.registry import name_taken
 from orders.validation import Money, OrderNumber, Record
+from support_bot.channels.base import CHANNELS, Answer, Channel, Held, Incoming
+from support_bot.channels.receiving import receive, set_aside
+from support_bot.channels.sending import register_channel, report_failure
 from support_bot.chat.cards import Card, facts
 from support_bot.llm import register_provider
 from support_bot.llm.protocol import Message, Model, ModelError, Prompt, Reply, TransientModelError, Usage, text_block
@@ -58,6 +61,8 @@ __all__ = [  # noqa: RUF022
     # A model provider
     "register_provider", "Message", "Model", "ModelError", "Prompt", "Reply", "TransientModelError", "Usage",
     "text_block",
+    # A channel
+    "register_channel", "CHANNELS", "Answer", "Channel", "Held", "Incoming", "receive", "report_failure", "set_aside",
     # A kind of delivery in the outbox
     "register_kind", "Delivery", "Kind", "NotDelivered",
 ]  # fmt: skip

@@ -15,6 +15,7 @@ from orders.importing.importer import import_shop
 from orders.outbox import KINDS
 from support_bot.apps import load_built_ins, load_plugin
 from support_bot.assistant.answering import work_on
+from support_bot.channels.base import CHANNELS
 from support_bot.chat.conversations import send_message, start_conversation
 from support_bot.chat.proposals import decide_proposal
 from support_bot.chat.runs import unfinished_runs
@@ -31,7 +32,7 @@ def installed(module: str) -> Iterator[None]:
     """Load a plug-in as `SUPPORT_PLUGINS` would, and take it out again afterwards."""
     load_built_ins()
     with ExitStack() as stack:
-        for registry in (TOOLS, CHANGES, CARRIERS, PROVIDERS, KINDS):
+        for registry in (TOOLS, CHANGES, CARRIERS, PROVIDERS, KINDS, CHANNELS):
             stack.enter_context(patch.dict(registry))
         if module not in sys.modules:
             stack.callback(sys.modules.pop, module, None)

@@ -8,21 +8,41 @@ from datetime import timedelta
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.forms.models import model_to_dict
 from django.utils import timezone
 
 from orders.models import Customer
-from support_bot.models import Conversation, Visitor
+from support_bot.models import ChannelMessage, Conversation, Visitor
 
 STAFF_CHAT_DAYS = 30
 UNUSED_VISITOR_DAYS = 1
+SET_ASIDE_DAYS = 30
 BATCH = 100
+
+
+def addresses_of(customer: Customer) -> set[str]:
+    return {customer.email, customer.email.lower(), customer.wechat_openid} - {""}
+
+
+def conversations_of(customer: Customer) -> QuerySet[Conversation]:
+    """Also a visitor's, if it was written to from their address."""
+    received = ChannelMessage.objects.filter(address__in=addresses_of(customer), status=ChannelMessage.Status.RECEIVED)
+    as_visitor = Q(pk__in=received.values("conversation"), visitor__isnull=False)
+    return Conversation.objects.filter(Q(customer=customer.pk) | as_visitor)
+
+
+def set_aside_from(customer: Customer) -> QuerySet[ChannelMessage]:
+    return ChannelMessage.objects.filter(conversation=None, address__in=addresses_of(customer))
+
+
+def export_set_aside(customer: Customer) -> list[dict[str, object]]:
+    return [row | {"base64": stored_file(row["original"])} for row in set_aside_from(customer).order_by("pk").values()]
 
 
 def export_conversations(customer: Customer) -> Iterator[dict[str, object]]:
     """Each conversation with every row that refers to it."""
-    for conversation in customer.conversations.order_by("created_at"):
+    for conversation in conversations_of(customer).order_by("created_at"):
         data = model_to_dict(conversation)
         data["tags"] = [tag.name for tag in conversation.tags.all()]
         for relation in Conversation._meta.related_objects:
@@ -32,10 +52,14 @@ def export_conversations(customer: Customer) -> Iterator[dict[str, object]]:
             message["content"] = json.loads(message["content"])
         for attachment in data["attachments"]:
             attachment["base64"] = stored_file(attachment["file"])
+        for message in data["channel_messages"]:
+            message["base64"] = stored_file(message["original"])
         yield data
 
 
 def stored_file(name: str) -> str | None:
+    if not name:
+        return None
     try:
         with default_storage.open(name) as file:
             return b64encode(file.read()).decode()
@@ -59,13 +83,19 @@ def enforce_retention() -> None:
     now = timezone.now()
     erase(Conversation.objects.with_staff_asking().filter(created_at__lt=now - timedelta(STAFF_CHAT_DAYS)))
     if days := settings.SUPPORT_RETENTION_DAYS:
-        # Someone who is still waiting for a person is not forgotten.
-        erase(Conversation.objects.filter(updated_at__lt=now - timedelta(days), waiting_since=None))
+        # Someone who is still waiting for a person, or for a draft to be sent, is not forgotten.
+        idle = Conversation.objects.filter(updated_at__lt=now - timedelta(days), waiting_since=None)
+        erase(idle.exclude(channel_messages__status=ChannelMessage.Status.DRAFT))
+    kept_for = timedelta(min(days or SET_ASIDE_DAYS, SET_ASIDE_DAYS))
+    ChannelMessage.objects.filter(conversation=None, created_at__lt=now - kept_for).delete()
 
 
 def prune_visitors() -> None:
     """Those who never wrote, and those whose conversations have been handed over or erased."""
     cutoff = timezone.now() - timedelta(UNUSED_VISITOR_DAYS)
-    erase(Conversation.objects.filter(visitor__isnull=False, last_seq=0, created_at__lt=cutoff))
+    # A crash can leave a channel's conversation empty, whoever's it is.
+    erase(
+        Conversation.objects.filter(Q(visitor__isnull=False) | Q(began_on_web=False), last_seq=0, created_at__lt=cutoff)
+    )
     owners = Conversation.objects.filter(visitor__isnull=False).values("visitor")
     Visitor.objects.filter(created_at__lt=cutoff).exclude(pk__in=owners).delete()

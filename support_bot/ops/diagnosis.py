@@ -17,6 +17,7 @@ from orders.connectors.webhooks import webhook_url
 from orders.findings import Finding, is_loopback
 from orders.models import Order, UnreadableRecord
 from support_bot.assistant.prompts import system_prompt
+from support_bot.channels.base import CHANNELS, Channel
 from support_bot.help.embeddings import encode
 from support_bot.llm import has_model, model_named
 from support_bot.llm.context import context_size
@@ -32,6 +33,7 @@ def diagnose() -> Iterator[Finding]:
     yield from try_models()
     yield from try_embedding_model()
     yield try_mail()
+    yield from try_channels()
     yield from try_shop()
     yield from review_settings()
 
@@ -158,6 +160,18 @@ def try_mail() -> Finding:
 def open_mail() -> None:
     with get_connection():
         pass
+
+
+def channels_in_use() -> list[Channel]:
+    return [channel for channel in CHANNELS.values() if channel.is_set_up()]
+
+
+def try_channels() -> Iterator[Finding]:
+    for channel in channels_in_use():
+        try:
+            yield from channel.diagnose()
+        except Exception as error:
+            yield Finding("error", f"{channel.label}: {describe(error)}")
 
 
 def review_settings() -> Iterator[Finding]:

@@ -40,6 +40,8 @@ class Step:
     # A probe waits for another service, unless `is_slow` says that none is configured.
     probe: Check = tuple
     is_slow: Callable[[], object] = bool
+    # Left off the list while there is nothing to probe.
+    is_optional: bool = False
 
 
 STEPS = {
@@ -79,6 +81,14 @@ STEPS = {
         probe=lambda: [diagnosis.try_mail()],
         is_slow=can_mail,
     ),
+    "channels": Step(
+        _("Connect your channels"),
+        _("What customers write by e-mail or WeChat arrives in the same inbox."),
+        "docs/channels.md",
+        probe=diagnosis.try_channels,
+        is_slow=diagnosis.channels_in_use,
+        is_optional=True,
+    ),
     "settings": Step(
         _("Make it your shop's"),
         _("Give it your name and address, and a way to report changes to your systems."),
@@ -116,6 +126,8 @@ def checklist(test: SetupTest) -> list[Progress]:
     steps = []
     for name, step in STEPS.items():
         is_slow = bool(step.is_slow())
+        if step.is_optional and not is_slow:
+            continue
         probed = [Finding(**row) for row in test.findings.get(name, [])] if is_slow else without_secrets(step.probe())
         steps.append(
             Progress(name, step, without_secrets(step.check()) + probed, is_slow and name not in test.findings)

@@ -1,7 +1,7 @@
 from django.core.management.base import CommandError, CommandParser
 from django.utils.translation import gettext as _
 
-from support_bot.chat.privacy import erase
+from support_bot.chat.privacy import conversations_of, erase, set_aside_from
 from support_bot.management.customer_command import CustomerCommand
 
 
@@ -13,9 +13,11 @@ class Command(CustomerCommand):
         parser.add_argument("--yes", action="store_true", help=_("Confirm. This cannot be undone."))
 
     def handle(self, *, customer: str, yes: bool, **options: object) -> None:
-        conversations = self.find(customer).conversations.all()
+        found = self.find(customer)
+        conversations = conversations_of(found)
         if not yes:
             raise CommandError(
                 _("Conversations to erase: %(count)d. Add --yes to go ahead.") % {"count": conversations.count()}
             )
+        set_aside_from(found).delete()
         self.stdout.write(_("Conversations erased: %(count)d.") % {"count": erase(conversations)})

@@ -2,7 +2,7 @@ import json
 
 from django.utils.translation import gettext as _
 
-from support_bot.chat.privacy import export_conversations
+from support_bot.chat.privacy import export_conversations, export_set_aside
 from support_bot.management.customer_command import CustomerCommand
 
 
@@ -11,5 +11,9 @@ class Command(CustomerCommand):
 
     def handle(self, *, customer: str, **options: object) -> None:
         found = self.find(customer)
-        data = {"customer": found.pk, "conversations": list(export_conversations(found))}
+        data = {
+            "customer": found.pk,
+            "conversations": list(export_conversations(found)),
+            "set_aside": export_set_aside(found),
+        }
         self.stdout.write(json.dumps(data, ensure_ascii=False, indent=2, default=str))

@@ -30,12 +30,16 @@ class Pager(Channel):
         return self.next_answer()
 
     def next_answer(self):
+        [answer] = self.flush()
+        return answer
+
+    def flush(self):
+        """Do the worker's job, and return what that sent."""
         before = len(self.sent)
         work()
         collect_answers()
         deliver_all()
-        [answer] = self.sent[before:]
-        return answer
+        return self.sent[before:]
 
 
 @pytest.fixture

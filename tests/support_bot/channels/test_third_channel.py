@@ -1,0 +1,55 @@
+"""Runs the plug-in that docs/channels.md shows."""
+
+import re
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from orders.models import Customer
+from support_bot.channels.sending import collect_answers
+from support_bot.ops import diagnosis
+from support_bot.ops.setup import run_test
+from support_bot.testing import installed
+from tests.helpers import deliver_all, work
+
+MANUAL = Path(__file__).parents[3] / "docs/channels.md"
+
+
+@pytest.fixture
+def gateway(shop, tmp_path, monkeypatch):
+    source = re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.S)[1]
+    (tmp_path / "texting.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    sent = []
+    gateway = SimpleNamespace(sent=sent, send=lambda **message: sent.append(message), ping=lambda: None)
+    monkeypatch.setitem(sys.modules, "sms_gateway", gateway)
+    with installed("texting"):
+        yield gateway
+
+
+def test_a_plug_ins_channel_is_answered(gateway):
+    Customer.objects.filter(pk="lin").update(phone="+8613800138000")
+    sys.modules["texting"].on_message("1", "+8613800138000", "Where is order A2024?")
+    work()
+    collect_answers()
+    deliver_all()
+    [message] = gateway.sent
+    assert message["to"] == "+8613800138000"
+    assert "YT7700123456" in message["text"]
+
+
+def test_doctor_and_the_set_up_page_try_it(gateway, boss):
+    def state():
+        return {step.name: step.state for step in boss.client.get("/admin/setup/").context["steps"]}["channels"]
+
+    assert "Text messages" in [finding.text for finding in diagnosis.diagnose() if finding.level == "ok"]
+    gateway.ping = lambda: 1 / 0
+    assert state() == "untested"
+    run_test()
+    assert state() == "error"
+
+
+def test_the_set_up_page_leaves_out_channels_that_nobody_uses(boss):
+    assert "channels" not in [step.name for step in boss.client.get("/admin/setup/").context["steps"]]
