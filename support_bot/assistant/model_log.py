@@ -106,7 +106,7 @@ class ModelLog:
         today = recap.today()
         if not any(today in message.content for message in history.messages):
             blocks.append(today)
-        history.add("user", blocks + news)
+        history.add("user", blocks + recap.where_it_is_read(self.conversation, history.messages) + news)
         history.read_seq = turns[-1].seq
         for turn in turns:
             if turn.author == Author.CUSTOMER and turn.seq > self.serving_seq:
@@ -119,7 +119,8 @@ class ModelLog:
         """Go on from the same point, with all that has been read so far as background."""
         read_seq = self.history.read_seq
         self.restart()
-        self.history.add("user", self.recap_of([turn for turn in self.turns_after(0) if turn.seq <= read_seq]))
+        background = self.recap_of([turn for turn in self.turns_after(0) if turn.seq <= read_seq])
+        self.history.add("user", background + recap.where_it_is_read(self.conversation, []))
         self.history.read_seq = read_seq
 
     def recap_of(self, turns: list[Turn], *, shortening: bool = False) -> list[Block]:

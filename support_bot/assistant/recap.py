@@ -6,8 +6,18 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from support_bot.assistant.photos import photos_in
-from support_bot.llm.protocol import FILES_SENT, Block, PhotoBlock, notice_block, text_block
-from support_bot.models import Author, Conversation, Proposal, Summary, Turn
+from support_bot.llm.protocol import (
+    FILES_SENT,
+    OFF_THE_PAGE,
+    ON_THE_PAGE,
+    Block,
+    Message,
+    PhotoBlock,
+    is_on_the_page,
+    notice_block,
+    text_block,
+)
+from support_bot.models import WEB, Author, Conversation, Proposal, Summary, Turn
 
 RECAP_TURNS = 30
 RECAP_LENGTH = 6000
@@ -23,6 +33,14 @@ def today() -> Block:
     return notice_block(
         f"Today is {timezone.localdate():%Y-%m-%d}, in the time zone {timezone.get_default_timezone()}."
     )
+
+
+def where_it_is_read(conversation: Conversation, messages: list[Message]) -> list[Block]:
+    """A notice, if that is news to this history. The instructions, which all share, describe the page."""
+    on_the_page = conversation.channel == WEB
+    if on_the_page == is_on_the_page(messages):
+        return []
+    return [notice_block(ON_THE_PAGE if on_the_page else OFF_THE_PAGE)]
 
 
 def as_blocks(turns: Sequence[Turn], *, with_photos: bool = False) -> list[Block]:

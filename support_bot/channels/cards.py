@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from support_bot.channels.links import PROPOSAL_LINK
+from support_bot.channels.base import CHANNELS
+from support_bot.channels.links import ACCOUNT_LINK, PROPOSAL_LINK, SIGN_IN_LINK
+from support_bot.channels.owners import accounts_to_choose_from
 from support_bot.channels.prose import absolute, joined, labelled, row_in_words
 from support_bot.chat.bill import Item
 from support_bot.chat.cards import Card, Link, card_of_proposal
 from support_bot.lib.colours import colours
-from support_bot.models import Conversation, Proposal, Turn
+from support_bot.models import ChannelMessage, Proposal, Turn
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class WrittenCard:
         return render_to_string("links/mail_card.html", {"card": self, **colours()})
 
 
-def write_card(turn: Turn, conversation: Conversation, *, words: str) -> WrittenCard | None:
+def write_card(turn: Turn, message: ChannelMessage, *, words: str) -> WrittenCard | None:
     """`words` are those of the whole message."""
     card: Card = turn.card
     match card["kind"]:
@@ -39,6 +41,8 @@ def write_card(turn: Turn, conversation: Conversation, *, words: str) -> Written
             return None  # They can be reached where they wrote.
         case "proposal" if turn.action:
             return write_proposal(turn.action, card)
+        case "sign_in":
+            return write_sign_in(message, card)
         case "sources":
             uncited = [link for link in card["links"] if absolute(link["url"]) not in words.split()]
             return from_parts(card | {"links": uncited}) if uncited else None
@@ -57,6 +61,27 @@ def write_proposal(proposal: Proposal, card: Card) -> WrittenCard | None:
         lines=[*written.lines, _("The link is good for one day.")],
         button={"label": _("Review and confirm"), "url": PROPOSAL_LINK.to(proposal.pk)},
     )
+
+
+def write_sign_in(message: ChannelMessage, card: Card) -> WrittenCard | None:
+    conversation, channel = message.conversation, CHANNELS[message.channel]
+    if not (conversation and conversation.visitor_id):
+        return None  # They were recognised while the message waited.
+    if accounts_to_choose_from(conversation, channel):
+        return WrittenCard(
+            _("Which orders do you need help with?"),
+            lines=[_("This address has an account with us, and was also used to order as a guest.")],
+            button={"label": _("Choose which orders"), "url": ACCOUNT_LINK.to(conversation.pk)},
+        )
+    # Once signed in, a forged address would be sent the account's facts.
+    if channel.can_be_forged:
+        advice = _("To keep your orders private, please send us a new message from the address that you ordered with.")
+        return WrittenCard(_("About your orders"), lines=[advice])
+    if not card.get("by_code"):
+        return WrittenCard(_("About your orders"), lines=[_("We can't sign you in here. Please ask for a person.")])
+    terms = _("The link is good for %(minutes)d minutes.") % {"minutes": SIGN_IN_LINK.lasts.total_seconds() // 60}
+    button = Link(label=_("Sign in"), url=SIGN_IN_LINK.to(conversation.pk))
+    return WrittenCard(card["title"], lines=[terms], button=button)
 
 
 def from_parts(card: Card) -> WrittenCard:

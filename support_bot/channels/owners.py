@@ -1,15 +1,39 @@
 """Whose an address is. The shop's data changes, so this is asked for every message, in and out."""
 
+from datetime import timedelta
+
 from django.db import transaction
+from django.utils import timezone
 
 from orders.changes.base import lock_customer
 from orders.models import Customer
 from support_bot.channels.base import Channel
-from support_bot.models import Conversation
+from support_bot.chat.accounts import kind_of, may_sign_in
+from support_bot.models import AddressProof, Conversation
+
+PROOF_LASTS = timedelta(days=90)
 
 
 def customers_at(channel: Channel, address: str) -> list[Customer]:
-    return channel.customers_at(address)
+    """By the shop's data or, where that names nobody, by what the sender has proved."""
+    if named := channel.customers_at(address):
+        return named
+    proofs = AddressProof.objects.filter(channel=channel.name, address=address, expires_at__gt=timezone.now())
+    proof = proofs.select_related("conversation__customer__user").order_by("pk").last()
+    customer = proof.conversation.customer if proof else None
+    return [customer] if customer and may_sign_in(customer) else []
+
+
+def remember_proof(conversation: Conversation) -> None:
+    conversation.address_proofs.create(
+        channel=conversation.channel, address=conversation.address, expires_at=timezone.now() + PROOF_LASTS
+    )
+
+
+def accounts_to_choose_from(conversation: Conversation, channel: Channel) -> list[Customer]:
+    """A registered buyer and a guest who share the sender's address. Two of a kind may be two people."""
+    customers = [] if conversation.began_on_web else customers_at(channel, conversation.address)
+    return customers if len({kind_of(customer) for customer in customers}) == len(customers) > 1 else []
 
 
 def only_customer_at(channel: Channel, address: str) -> Customer | None:

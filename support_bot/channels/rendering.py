@@ -3,16 +3,17 @@
 from support_bot.channels.base import Answer
 from support_bot.channels.cards import write_card
 from support_bot.channels.prose import as_paragraph, plain_text, standing_alone
+from support_bot.lib.markdown import render_markdown
 from support_bot.models import Attachment, Author, ChannelMessage, Turn
 
 
 def write_out(message: ChannelMessage) -> Answer:
     """The words come first, as they are what a list of mail or a notification shows."""
     assert message.conversation
-    turns = list(message.turns().exclude(author=Author.CUSTOMER).select_related("action"))
+    turns = list(message.turns().filter(unsent=False).exclude(author=Author.CUSTOMER).select_related("action"))
     spoken = [words_of(turn) for turn in turns if turn.text]
     words = "\n\n".join(text for text, _html in spoken)
-    cards = [card for turn in with_cards(turns) if (card := write_card(turn, message.conversation, words=words))]
+    cards = [card for turn in with_cards(turns) if (card := write_card(turn, message, words=words))]
     return Answer(
         message=message,
         conversation=message.conversation,
@@ -24,8 +25,8 @@ def write_out(message: ChannelMessage) -> Answer:
 
 
 def words_of(turn: Turn) -> tuple[str, str]:
-    """As text and as HTML. Only the assistant writes Markdown."""
-    if turn.author == Author.ASSISTANT:
+    """As text and as HTML. Staff's words are Markdown only where they have edited the assistant's."""
+    if turn.author == Author.ASSISTANT or turn.html == render_markdown(turn.text):
         html = standing_alone(turn.html)
         return plain_text(html), html
     return turn.text, f"<p>{standing_alone(turn.html)}</p>" if turn.html else as_paragraph(turn.text)

@@ -11,6 +11,13 @@ from orders.text import storable
 
 NOTICE_TAG = re.compile(r"<(?=\s*/?\s*shop_notice)", re.IGNORECASE)
 FILES_SENT = "The customer sent files with this message."
+ON_THE_PAGE = "The customer is back on the chat page, which has cards and buttons."
+OFF_THE_PAGE = (
+    "The customer is not on the chat page, and is sent your words as one message. Each card is written out as text "
+    "below them. There are no buttons, so never speak of cards or buttons. A proposal comes with a link, which they "
+    "open to confirm it. In place of a sign-in card come directions: point to those, and add none of your own. "
+    "Write no such link yourself."
+)
 PHOTO_TOKENS = 1100  # About what Claude charges for 1024 by 768 pixels.
 
 # JSON that goes to a model service or comes from one. Its shape is the service's, and differs between them.
@@ -153,6 +160,13 @@ class Message:
     @property
     def has_files(self) -> bool:
         return self.role == "user" and any(text.startswith(f"<shop_notice>\n{FILES_SENT}") for text in self.texts)
+
+
+def is_on_the_page(messages: list[Message]) -> bool:
+    """By the latest notice that says. A history with none is the chat page's."""
+    notices = {notice_block(ON_THE_PAGE)["text"]: True, notice_block(OFF_THE_PAGE)["text"]: False}
+    texts = (text for message in reversed(messages) if message.role == "user" for text in message.texts)
+    return next((notices[text] for text in texts if text in notices), True)
 
 
 def signature(call: Call) -> str:

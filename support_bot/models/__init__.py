@@ -9,10 +9,11 @@ from support_bot.models.mailbox import MailboxCursor
 from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow, SetupTest
 from support_bot.models.proposals import Proposal
 from support_bot.models.runs import ModelMessage, Run, Summary
-from support_bot.models.sign_in import SignInCode, VerifiedSession, Visitor
+from support_bot.models.sign_in import AddressProof, SignInCode, VerifiedSession, Visitor
 
 __all__ = [
     "WEB",
+    "AddressProof",
     "Article",
     "Attachment",
     "Author",

@@ -34,6 +34,21 @@ class Visitor(models.Model):
         return str(self.pk)
 
 
+class AddressProof(models.Model):
+    """Whoever writes from this address has proved, by a code, to be the conversation's customer.
+
+    It hangs on the conversation, and so is merged, exported and erased with it.
+    """
+
+    conversation = models.ForeignKey("Conversation", models.CASCADE, related_name="address_proofs")
+    channel = models.CharField(max_length=20)
+    address = models.CharField(max_length=254, db_index=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.channel} {self.address}"
+
+
 class VerifiedSession(models.Model):
     """What a right code in a chat opens. It is a row, so that signing out really ends it."""
 

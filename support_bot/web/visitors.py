@@ -1,5 +1,8 @@
 """How a visitor's conversation becomes a customer's. Neither an address nor a code is ever put in a turn."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -34,6 +37,13 @@ def ask_for_code(conversation: Conversation, *, email: str, client_address: str)
 
 def confirm_code(conversation: Conversation, *, code: str, account: str = "") -> str:
     """Return a token for the customer who was sent the code. May raise `MustChoose`."""
+    with handed_over_by_code(conversation, code=code, account=account) as customer:
+        return new_verified_token(customer)
+
+
+@contextmanager
+def handed_over_by_code(conversation: Conversation, *, code: str, account: str) -> Iterator[Customer]:
+    """The transaction in which the code is spent, for the caller to add what the proof earns."""
     # Outside the transaction, or a wrong code would take its own count back.
     limits.count("codes tried", conversation.identity, limit=MAX_TRIES, seconds=TRIES_SECONDS)
     with transaction.atomic():
@@ -42,7 +52,7 @@ def confirm_code(conversation: Conversation, *, code: str, account: str = "") ->
         if not customer:
             raise Refused(_("That code is wrong or has expired."))
         hand_over(lock_if_still_theirs(conversation), customer)
-        return new_verified_token(customer)
+        yield customer
 
 
 @transaction.atomic

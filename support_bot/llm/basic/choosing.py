@@ -55,7 +55,12 @@ def choose_order(session: Session, request: Request, *preferences: list[str]) ->
 
 def which_order(session: Session, **filters: object) -> Undecided:
     session.call("list_orders", show=True, **filters)
-    return Undecided(_("Which order do you mean? Pick one above, or type its number."))
+    return Undecided(
+        session.either(
+            _("Which order do you mean? Pick one above, or type its number."),
+            _("Which order do you mean? Reply with its number."),
+        )
+    )
 
 
 def orders_named(session: Session, request: Request, orders: list[ToolData]) -> list[str]:

@@ -79,13 +79,17 @@ def track_parcel(session: Session, request: Request) -> str:
         return (
             paragraphs(state, _("No tracking number is on record for it.")) if tracking["status"] in SHIPPED else state
         )
-    return paragraphs(state_of(session.call("read_order", order_number=number)), _("The tracking details are above."))
+    pointer = session.either(_("The tracking details are above."), _("The tracking details are below."))
+    return paragraphs(state_of(session.call("read_order", order_number=number)), pointer)
 
 
 def list_orders(session: Session, request: Request) -> str:
     if not session.call("list_orders", show=True)["orders"]:
         return _("I can't find any orders on your account.")
-    return _("Here are your latest orders. Pick one to see more.")
+    return session.either(
+        _("Here are your latest orders. Pick one to see more."),
+        _("Here are your latest orders. Reply with an order's number to see more."),
+    )
 
 
 def shipping_fee(session: Session, request: Request) -> str:
@@ -181,30 +185,40 @@ def cancel_order(session: Session, request: Request) -> str:
             return ask_what_is_meant(session, replace(request, likely=("remove_item", "cancel")))
         return offer_changes(session, replace(request, intent="remove_item"))
     if session.call("cancel_order", order_number=number)["terms"].get("by_staff"):
-        return _("Please check the details above. Only staff can cancel this order, and Confirm asks them to.")
-    return _("Please check the details above. The order is cancelled only when you press Confirm.")
+        return session.either(
+            _("Please check the details above. Only staff can cancel this order, and Confirm asks them to."),
+            _("Only staff can cancel this order. To ask them to, open the link below and confirm."),
+        )
+    return session.either(
+        _("Please check the details above. The order is cancelled only when you press Confirm."),
+        _("Please check the details below. The order is cancelled only when you open the link and confirm."),
+    )
 
 
 def offer_changes(session: Session, request: Request) -> str:
     """Free text is too loose to change an order by, so show the order's card, whose buttons open forms."""
+    how_to_change = session.either(
+        _("Use the buttons on the card above. Nothing changes until you confirm."),
+        _("Our team can make that change for you. Please reply and ask for a person."),
+    )
     if request.intent == "address" and re.search("default|saved|account|默认|常用", request.text):
         session.call("get_account", show=True)
-        answer = _("Use the buttons on the card above. Nothing changes until you confirm.")
         if not (unsent := session.call("list_orders", status=UNSENT)["orders"]):
-            return answer
+            return how_to_change
         numbers = plain(", ".join(order["number"] for order in unsent))
         return paragraphs(
-            answer,
+            how_to_change,
             _("Orders not yet shipped keep their own address unless you change it too: %(numbers)s")
             % {"numbers": numbers},
         )
     preferences, tools = CHANGES.get(request.intent or "", CHANGES["change_item"])
     order = session.call("get_order", order_number=choose_order(session, request, *preferences))
     if tools & set(order["changes_allowed"]):
-        return _("Use the buttons on the card above. Nothing changes until you confirm.")
+        return how_to_change
+    other_changes = session.either(_("The buttons above show what you can change."), "")
     instead = {
         "shipped": _("It can't be changed on its way. You can return or exchange items after delivery."),
-        **dict.fromkeys(UNSENT if order["changes_allowed"] else [], _("The buttons above show what you can change.")),
+        **dict.fromkeys(UNSENT if order["changes_allowed"] else [], other_changes),
     }
     reason = order.get("why_no_changes") or instead.get(order["status"])
     return paragraphs(state_of(order), reason or _("I can't do that for it. Please ask for a person."))
@@ -218,7 +232,11 @@ def ask_to_sign_in(session: Session, request: Request) -> str:
     """Someone who asks about sending things back may only want the rule, so they get that as well."""
     rule = quote_help(session, request, tool="try_help") if request.intent in ("return", "exchange") else ""
     session.call("ask_to_sign_in")
-    return paragraphs(rule, _("To help with your order or account, I need you to sign in. I will answer right after."))
+    why = session.either(
+        _("To help with your order or account, I need you to sign in. I will answer right after."),
+        _("To help with your order or account, I first need to know that it is yours."),
+    )
+    return paragraphs(rule, why)
 
 
 def answer_staff(session: Session, request: Request) -> str:
@@ -239,9 +257,19 @@ def introduce(session: Session, request: Request) -> str:
     return paragraphs(_("Hello!"), _("I am an automated assistant. You can ask for a person at any time."), offer())
 
 
+def explain_confirming(session: Session, request: Request) -> str:
+    return session.either(
+        _("Typing changes nothing: if a card is waiting, press its Confirm button."),
+        _("A reply changes nothing: if we sent you a link, open it and confirm there."),
+    )
+
+
 def sign_off(session: Session, request: Request) -> str:
     if any(call.name == "cancel_order" for call, _result in session.last.calls):
-        return _("All right. Typing changes nothing: only the Confirm button on the card cancels an order.")
+        return session.either(
+            _("All right. Typing changes nothing: only the Confirm button on the card cancels an order."),
+            _("All right. A reply changes nothing: an order is cancelled only when you open the link and confirm."),
+        )
     if re.search("thank|thx|cheers|谢", request.text):
         return _("You're welcome. Write any time you need something else.")
     return _("All right. Write any time you need something else.")
@@ -259,7 +287,11 @@ def not_understood(session: Session, request: Request) -> str:
         quoted = quote_help(session, request, tool="try_help") if len(terms_in(request.text)) > 1 else ""
     asked = ask_what_is_meant(session, request) if is_unsure else ""
     if quoted:
-        return paragraphs(quoted, asked and _("If that is not what you meant, pick one of the choices above."))
+        otherwise = session.either(
+            _("If that is not what you meant, pick one of the choices above."),
+            _("If that is not what you meant, reply with the number of a choice below."),
+        )
+        return paragraphs(quoted, asked and otherwise)
     return asked or paragraphs(_("Sorry, I did not understand that, and our help pages have nothing on it."), offer())
 
 
@@ -267,7 +299,10 @@ def ask_what_is_meant(session: Session, request: Request) -> str:
     if not (choices := choices_for(request.likely, request.as_typed)):
         return ""
     session.call("offer_choices", choices=choices)
-    return _("I'm not sure what you mean. Pick one of the choices above, or put it another way.")
+    return session.either(
+        _("I'm not sure what you mean. Pick one of the choices above, or put it another way."),
+        _("I'm not sure what you mean. Reply with the number of a choice below, or put it another way."),
+    )
 
 
 def quote_help(session: Session, request: Request, *, tool: str = "search_help") -> str:
@@ -297,7 +332,7 @@ REPLIES: dict[str | None, Callable[[Session, Request], str]] = {
     "policy": answer_about_policy,
     "person": fetch_person,
     **dict.fromkeys(CHANGES, offer_changes),
-    "agreement": lambda session, request: _("Typing changes nothing: if a card is waiting, press its Confirm button."),
+    "agreement": explain_confirming,
     "greeting": introduce,
     "thanks": sign_off,
 }

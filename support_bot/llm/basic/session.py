@@ -8,7 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from support_bot.llm.basic.intents import Request, understand
-from support_bot.llm.protocol import Call, Message, Prompt, earlier_results, signature
+from support_bot.llm.protocol import Call, Message, Prompt, earlier_results, is_on_the_page, signature
 
 # A tool's arguments, or its result as a model would read it. Each tool has a shape of its own.
 ToolData = dict[str, Any]
@@ -95,6 +95,7 @@ class Session:
         messages = prompt.messages
         self.tools = {tool["name"] for tool in prompt.tools}
         self.is_visitor = "ask_to_sign_in" in self.tools
+        self.is_on_the_page = is_on_the_page(messages)
         self.results = earlier_results(messages)
         answers = [n for n, message in enumerate(messages) if message.role == "assistant" and not message.calls]
         start = answers[-1] + 1 if answers else 0
@@ -120,6 +121,10 @@ class Session:
         if isinstance(data, dict):
             self.shop_warning = data.get("shop_warning", self.shop_warning)
         return data
+
+    def either(self, on_the_page: str, elsewhere: str) -> str:
+        """In an e-mail or another channel's message, cards are written out below the words, and have no buttons."""
+        return on_the_page if self.is_on_the_page else elsewhere
 
     def order_discussed(self) -> str | None:
         """The order last looked at, unless a list has been shown since."""

@@ -2,6 +2,7 @@ import pytest
 from django.utils import translation
 
 from support_bot.channels.cards import from_parts
+from support_bot.channels.drafts import rewrite
 from support_bot.channels.prose import plain_text, standing_alone
 from support_bot.channels.rendering import write_out
 from support_bot.chat.cards import table_card
@@ -114,3 +115,12 @@ def test_only_a_proposal_that_still_stands_is_shown_with_a_link(chat):
     chat.decide(latest, "decline")
     declined = everything_in(conversation).text
     assert declined.count("Second") == 1 and "/confirm/" not in declined
+
+
+def test_an_edited_draft_is_still_markdown_and_an_unsent_turn_is_left_out(conversation, boss):
+    conversation.add_turn(Author.SYSTEM, "A file was left out.", unsent=True)
+    conversation.add_turn(Author.ASSISTANT, "Soon.")
+    draft = ChannelMessage(conversation=conversation, first_seq=1, last_seq=2)
+    rewrite(conversation, draft, boss.user, "On **Friday**.")
+
+    assert write_out(draft).text == "On Friday."
