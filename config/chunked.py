@@ -10,13 +10,16 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from gunicorn.http.errors import ParseException
 
-MAX_CHUNKED_BYTES = 10 * 2**20  # The most that any route takes. Each then applies its own limit.
+MAX_CHUNKED_BYTES = 10 * 2**20  # The most that any other route takes. Each then applies its own limit.
 BLOCK_BYTES = 64 * 1024
+# A mail may be far larger, so these routes read the chunks themselves, once they have seen the key.
+MAIL_ROUTES = "/api/v1/channels/email"
 
 
 def measure_chunked_bodies(application: WSGIApplication) -> WSGIApplication:
     def measured(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if "chunked" not in environ.get("HTTP_TRANSFER_ENCODING", "").lower():
+        is_chunked = "chunked" in environ.get("HTTP_TRANSFER_ENCODING", "").lower()
+        if not is_chunked or environ["PATH_INFO"].startswith(MAIL_ROUTES):
             return application(environ, start_response)
         # Nobody has been authenticated yet, so a large body waits on disk and not in memory.
         with SpooledTemporaryFile(BLOCK_BYTES) as body:

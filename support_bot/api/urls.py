@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from support_bot.api import attachments, desk, proposals, shopify_proxy, views, visitors
+from support_bot.api import attachments, desk, email, proposals, shopify_proxy, views, visitors
 from support_bot.api.order_list import OrderListView
 from support_bot.api.wechat import wechat
 
@@ -26,6 +26,8 @@ urlpatterns = [
     path("me", visitors.MeView.as_view()),
     path("sign-out", visitors.SignOutView.as_view()),
     path("forms", proposals.FormView.as_view()),
+    path("channels/email", email.RawMailView.as_view()),
+    path("channels/email/<provider>", email.ProviderMailView.as_view()),
     path("shops/shopify/token", shopify_proxy.token),
     path("channels/wechat", wechat),
     re_path("^(?:conversations|actions|attachments)/", views.no_such_route),

@@ -26,6 +26,7 @@ from support_bot.chat.attachments import text_with_file_names
 from support_bot.chat.refunds import amount_of
 from support_bot.models import WEB, Author, Conversation
 
+Status = ChannelMessage.Status
 # A customer who has not seen an answer by then is taken to have left.
 SECONDS_TO_SEE = 90
 # About eight and a half hours in all.

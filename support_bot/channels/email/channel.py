@@ -23,7 +23,6 @@ class Email(Channel):
     name = EMAIL
     label = gettext_lazy("E-mail")
     can_be_forged = True
-    answers_per_hour, answers_per_day = 10, 30
     answers_per_hour, answers_per_day = 10, 40
 
     def customers_at(self, address: str) -> list[Customer]:
@@ -37,9 +36,6 @@ class Email(Channel):
 
     def waits_for_staff(self) -> bool:
         return settings.SUPPORT_MAIL_REPLIES == "draft"
-
-    def is_set_up(self) -> bool:
-        return can_receive_mail()
 
     def is_set_up(self) -> bool:
         return can_receive_mail()

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from django.conf import settings
@@ -9,7 +10,9 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from support_bot.channels.base import CHANNELS, Incoming
-from support_bot.channels.email.parsing import Mail, Unreadable, parse
+from support_bot.channels.email import mime
+from support_bot.channels.email.mime import Unreadable
+from support_bot.channels.email.parsing import Mail, parse
 from support_bot.channels.email.robots import Bounce
 from support_bot.channels.email.threads import external_id_in
 from support_bot.channels.receiving import receive, set_aside
@@ -42,7 +45,11 @@ def take_in(raw: bytes) -> None:
 
 
 def keep_unreadable(raw: bytes, reason: str) -> None:
+    """With its sender and subject if those can be read, so that staff can find it, and erasure too."""
     unread = Incoming(id=hashlib.sha256(raw).hexdigest(), sender="", text="", original=raw)
+    with suppress(Unreadable, *mime.MALFORMED):
+        message = mime.read_message(raw)
+        unread = replace(unread, sender=mime.sender_of(message).address, subject=mime.header(message, "Subject"))
     set_aside(CHANNELS[EMAIL], unread, reason)
 
 

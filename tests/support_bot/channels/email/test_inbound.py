@@ -1,0 +1,87 @@
+import pytest
+
+from orders.models import Customer
+from support_bot.channels.base import CHANNELS
+from support_bot.channels.email.inbound import take_in
+from support_bot.desk.notifications import mail
+from support_bot.models import ChannelMessage, Conversation
+from tests.support_bot.channels.email.letters import bounce_of, let_time_pass, letter, sent_to, write
+
+pytestmark = pytest.mark.usefixtures("by_mail")
+
+
+def test_a_known_address_is_that_customer_and_a_repeat_is_answered_once():
+    write(first := letter(sender="Lin <LIN@example.com>"))
+    write(first)
+    assert (Conversation.objects.get().customer_id, len(sent_to())) == ("lin", 1)
+
+
+def test_a_customer_whose_sign_in_is_switched_off_is_a_visitor(django_user_model):
+    Customer.objects.filter(pk="lin").update(user=django_user_model.objects.create_user("lin", is_active=False))
+    write(letter())
+    assert Conversation.objects.get().customer is None
+
+
+@pytest.mark.parametrize(
+    ("raw", "sender"),
+    [(b"\xff\x00 no mail", ""), (b"From: a@b.example\nContent-Type: multipart/mixed\n\n", "a@b.example")],
+)
+def test_an_unreadable_mail_is_set_aside_once(raw, sender):
+    take_in(raw)
+    take_in(raw)
+    kept = ChannelMessage.objects.get()
+    assert (kept.status, kept.address, kept.details, kept.original.read()) == ("set_aside", sender, {}, raw)
+
+
+def test_a_robot_is_kept_but_not_answered():
+    assert not write(letter(Auto_Submitted="auto-replied"))
+    kept = ChannelMessage.objects.get()
+    assert (kept.status, kept.conversation, bool(kept.original)) == ("set_aside", None, True)
+    assert "Auto-Submitted" in kept.details["robot"]
+
+
+def test_a_burst_from_one_sender_gets_ten_answers(model):
+    for _ in range(12):
+        take_in(bytes(letter()))
+    let_time_pass()
+    assert (len(sent_to()), len(model.requests), Conversation.objects.count()) == (10, 10, 12)
+
+
+@pytest.mark.parametrize("lost", ["Message-ID", "X-Support-Id"])
+def test_a_bounce_shows_on_its_conversation_once(lost):
+    answer = write(letter())
+    del answer[lost]
+    take_in(bounce_of(answer))
+    failed = Conversation.objects.get(flagged=True).channel_messages.get(status="failed")
+    assert "550 No such user" in failed.reason
+    Conversation.objects.update(flagged=False)
+    write(bounce_of(answer))
+    assert (Conversation.objects.get().flagged, len(sent_to())) == (False, 1)
+
+
+def test_a_bounce_of_a_mail_that_we_did_not_send_marks_nothing():
+    write(first := letter(Message_ID="<mine>"))
+    take_in(bounce_of(first))
+    assert sorted(ChannelMessage.objects.values_list("status", flat=True)) == ["received", "sent", "set_aside"]
+
+
+@pytest.mark.parametrize("wrap", [bytes, bounce_of])
+def test_our_own_mail_starts_no_loop_and_shows_staff_no_secret(wrap):
+    mail("Your sign-in code", ["12345678"], ["lin@example.com"])
+    [ours] = sent_to()
+    ours.replace_header("From", "relay@elsewhere.example")
+    take_in(wrap(ours))
+    kept = ChannelMessage.objects.get()
+    assert (kept.status, bool(kept.original)) == ("set_aside", False)
+
+
+def test_doctor_finds_mail_that_cannot_be_answered(settings):
+    def levels():
+        return [finding.level for finding in CHANNELS["email"].diagnose()]
+
+    assert levels() == ["ok"]
+    settings.EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+    settings.DEFAULT_FROM_EMAIL, settings.SUPPORT_INBOUND_MAIL_KEY = "support@localhost", "short"
+    assert levels() == ["error", "warning", "warning"]
+    settings.SUPPORT_INBOUND_MAIL_KEY = ""
+    assert levels() == []
