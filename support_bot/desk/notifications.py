@@ -24,7 +24,7 @@ from orders.outbox import Kind, register
 from support_bot.chat import limits
 from support_bot.chat.attachments import text_with_file_names
 from support_bot.chat.refunds import amount_of
-from support_bot.models import WEB, Author, Conversation
+from support_bot.models import WEB, Author, ChannelMessage, Conversation
 
 Status = ChannelMessage.Status
 # A customer who has not seen an answer by then is taken to have left.
