@@ -21,9 +21,9 @@ class Outgoing:
 
     @classmethod
     def of(cls, message: ChannelMessage, turns: list[Turn]) -> "Outgoing":
-        editable = worded_turns(message).values_list("text", flat=True) if message.status == Status.DRAFT else ()
+        editable = worded_turns(message) if message.status == Status.DRAFT else ()
         last = next(turn for turn in turns if turn.seq == message.last_seq)
-        return cls(message, "\n\n".join(editable), last.created_at)
+        return cls(message, "\n\n".join(turn.text for turn in editable), last.created_at)
 
 
 def transcript(conversation: Conversation, *, before: int | None = None) -> dict[str, object]:

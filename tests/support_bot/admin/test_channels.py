@@ -14,6 +14,7 @@ from support_bot.channels.email.inbound import take_in
 from support_bot.channels.sending import collect_answers, report_failure
 from support_bot.models import ChannelMessage, Conversation, Mode
 from tests.helpers import Staff, deliver_all, work
+from tests.standin import Step
 from tests.support_bot.admin.test_inbox import INBOX, listed, waiting
 
 SET_ASIDE = "/admin/set-aside/"
@@ -104,7 +105,7 @@ def test_one_click_sends_a_draft_once_and_the_assistant_carries_on(boss, mailout
 
 
 def test_an_edit_starts_from_the_draft_and_is_what_goes(boss, model, mailoutbox):
-    model.will({"text": "It left **today** </textarea>"})
+    model.will(Step("It left **today** </textarea>"))
     draft = drafted()
     entries = boss.screen(draft.conversation).json()["entries"]
     assert re.search("<textarea.*?>(.*?)</textarea>", entries)[1] == "It left **today** &lt;/textarea&gt;"
