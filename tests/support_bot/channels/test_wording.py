@@ -27,9 +27,9 @@ def test_basic_mode_points_to_nothing_that_is_not_there(pager, questions):
 def test_a_choice_is_picked_by_its_number(pager):
     Line.objects.create(order=Order.objects.get(number="A2025"), name="Apron", quantity=1, unit_price=5)
     choices = pager.ask("Cancel the apron in my order A2025").text
-    assert "Reply with the number of a choice below" in choices and "2. Cancel a whole order" in choices
+    assert "Reply with the number of a choice below" in choices and "1. Cancel a whole order" in choices
 
-    assert "/confirm/" in pager.ask("2").text
+    assert "/confirm/" in pager.ask("1").text
 
 
 def test_a_model_is_told_once_and_its_instructions_stay_the_same(pager, chat, model):
