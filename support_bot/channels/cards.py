@@ -111,5 +111,5 @@ def from_parts(card: Card) -> WrittenCard:
 
 
 def item_row(item: Item) -> tuple[str, str]:
-    name = f"{joined(item['name'], item['options'])} × {item['quantity']}"
+    name = joined(f"{item['name']} × {item['quantity']}", item["options"])
     return name, joined(item["price"], item.get("paid"), item.get("shipped"))
