@@ -28,6 +28,7 @@ MAX_PARTS = 300
 MAX_DEPTH = 15
 MAX_HEADERS = 500
 MAX_HEADER_LENGTH = 10_000
+MAX_PARAMETERS = 30
 
 # Mail programs name a small character set, and then use the larger one that Windows has.
 WIDER_CHARSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "shift_jis": "cp932", "iso8859-1": "cp1252"}
@@ -56,7 +57,8 @@ class Verbatim(Compat32):
     """The default policy raises on malformed headers, and garbles those in mislabelled Chinese."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        return re.sub(r"[\r\n]", "", value[:MAX_HEADER_LENGTH]).strip()
+        start = ";".join(value[:MAX_HEADER_LENGTH].split(";", MAX_PARAMETERS)[:MAX_PARAMETERS])
+        return re.sub(r"[\r\n]", "", start).strip()
 
 
 class Part(Message):

@@ -1,7 +1,6 @@
 """From a mail's bytes to who wrote it, in which thread, and what is new in it."""
 
 import hashlib
-import html
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,27 +9,18 @@ from io import BytesIO
 
 from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
 from django.utils.translation import gettext as _
-from markdownify import MarkdownConverter
 from PIL import Image
 
 from orders.errors import Refused
 from support_bot.channels.email import mime
+from support_bot.channels.email.body import words_of
 from support_bot.channels.email.mime import Unreadable
 from support_bot.channels.email.quotes import new_words
 from support_bot.channels.email.robots import Bounce, bounce_in, why_a_robot
-from support_bot.help import markup
 
-MAX_TEXT_LENGTH = 100_000  # Far more than a turn takes, to leave room for quotes.
 MAX_REFERENCES = 50
 LOGO_BYTES, LOGO_WIDTH, LOGO_HEIGHT = 50_000, 400, 150
 SEALS = {"application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature"}
-PLAIN = MarkdownConverter(
-    convert=["blockquote", "br", "div", "p", "li", "ol", "ul", "hr", "a", *markup.HEADINGS],
-    escape_asterisks=False,
-    escape_underscores=False,
-    heading_style="atx",
-    bullets="-",
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,50 +83,6 @@ def id_of(message: Message) -> str:
     for part in message.walk():
         digest.update(mime.content_of(part).replace(b"\r\n", b"\n").strip())
     return f"<{digest.hexdigest()}@digest.invalid>"
-
-
-def words_of(message: Message) -> str:
-    words = ""
-    for part in mime.text_parts(message, prefer="text/plain"):
-        if len(words) < MAX_TEXT_LENGTH:
-            words += words_in(part) + "\n"
-    return re.sub("[\ufeff\u200b]", "", words[:MAX_TEXT_LENGTH]).replace("\xa0", " ")
-
-
-def words_in(part: Message) -> str:
-    if attached := mime.children(part):
-        heading = [f"{name}: {mime.header(attached[0], name)}" for name in ("From", "Subject")]
-        return "\n".join(["--- Forwarded message ---", *heading, "", words_of(attached[0])])
-    if part.get_content_type() == "text/html":
-        return from_html(mime.text_of(part))
-    text = mime.text_of(part)[:MAX_TEXT_LENGTH]
-    if str(part.get_param("format")).lower() == "flowed":
-        text = unflow(text, delete_space=str(part.get_param("delsp")).lower() == "yes")
-    # QQ leaves HTML's entities in its plain text.
-    return re.sub(r"&(nbsp|lt|gt|amp|quot|#\d{1,6});", lambda entity: html.unescape(entity[0]), text)
-
-
-def from_html(text: str) -> str:
-    """A blockquote's lines come to start with ">", so that quotes are found as in plain text."""
-    page = markup.parse(text)
-    for tag in page.select("title, a[href^='mailto:']"):
-        tag.replace_with("" if tag.name == "title" else tag.get_text())
-    for cell in page.select("td, th"):
-        cell.append(" ")
-    for row in page.select("tr"):
-        row.name = "div"
-    return PLAIN.convert_soup(page)
-
-
-def unflow(text: str, *, delete_space: bool) -> str:
-    """In format=flowed (RFC 3676), a line that ends in a space goes on in the next."""
-    pieces = []
-    lines = text.split("\n")
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        flows = line.endswith(" ") and line != "-- " and not line.startswith(">") and not following.startswith(">")
-        line = line.removeprefix(" ")
-        pieces.append(line + "\n" if not flows else line[:-1] if delete_space else line)
-    return "".join(pieces)
 
 
 def is_decoration(part: Message) -> bool:

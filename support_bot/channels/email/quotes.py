@@ -13,7 +13,7 @@ FROM_FIELD = re.compile(r"(from|发件人|寄件者) ?[:：]", re.I)
 # Not "To" or "Date", which a customer may well write under "From" about a size or a parcel.
 MAIL_FIELD = re.compile(r"(subject|sent|主 ?题|主旨|发送时间) ?[:：]", re.I)
 WROTE = re.compile(r"(wrote|写道|寫道|a écrit|escribió) ?[:：]$")
-WROTE_OPENING = re.compile(r"(On|At|Le|El) .*\d|在 ?\d|.*于 ?\d{4}")
+WROTE_OPENING = re.compile(r"On |(At|Le|El) .*\d|在 ?\d|.*于 ?\d{4}")
 TIME_OR_ADDRESS = re.compile(r"\d:\d\d|\w@\w")
 RULE = re.compile(r"[-_]{3,}|原始邮件|")
 CONTACT_DETAILS = re.compile(r"\w@\w|www\.|https?://|\b(tel|phone|mobile)\b|电话|手机", re.I)
@@ -42,12 +42,11 @@ def new_words(text: str, *, subject: str = "", is_reply: bool = False) -> str:
         if FORWARD.fullmatch(mark):
             kept += lines[at:]
             break
-        if length := attribution_length(marks[at : at + 3]):
-            skip_to = at + length
-            if next(filter(None, marks[skip_to : skip_to + 10]), ">").startswith(">"):
-                is_reply = True
-                continue
-        if length or starts_history(marks[at : at + 12]):
+        length = attribution_length(marks[at : at + 3])
+        if length and next(filter(None, marks[at + length : at + 10]), "").startswith(">"):
+            is_reply, skip_to = True, at + length
+            continue
+        if TIME_OR_ADDRESS.search(" ".join(marks[at : at + length])) or starts_history(marks[at : at + 12]):
             # Nothing marks the lines of this kind of quote, so it runs to the end.
             while kept and RULE.fullmatch(kept[-1].strip()):
                 kept.pop()
@@ -71,7 +70,7 @@ def attribution_length(marks: list[str]) -> int:
         if not mark or (length > 1 and opens):
             break
         if WROTE.search(mark):
-            return length if TIME_OR_ADDRESS.search(" ".join(marks[:length])) else 0
+            return length if length > 1 or opens or TIME_OR_ADDRESS.search(mark) else 0
         if length == 1 and not opens:
             break
     return 0

@@ -65,7 +65,7 @@ def organisation(address: str) -> list[str]:
 
 def bounce_in(message: Message) -> Bounce | None:
     """A warning that delivery is delayed, or a receipt, is no bounce."""
-    is_report = message.get_content_type() == "multipart/report"
+    is_report = message.get_content_type() == "multipart/report" and "disposition" not in message["Content-Type"]
     if not (is_report or is_from_a_daemon(message) or "X-Failed-Recipients" in message):
         return None
     texts = [text_of(part) for part in message.walk() if part.get_content_maintype() == "text"]
