@@ -194,4 +194,4 @@ def report_failure(message: ChannelMessage, reason: str) -> None:
 
 def flag_for_staff(message: ChannelMessage) -> None:
     """Not the queue: that would silence the assistant for a customer who writes again."""
-    Conversation.objects.filter(pk=message.conversation_id).update(flagged=True, updated_at=timezone.now())
+    Conversation.objects.filter(channel_messages=message).update(flagged=True, updated_at=timezone.now())

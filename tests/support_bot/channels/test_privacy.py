@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.management import call_command
+from django.db import transaction
 from django.utils import timezone
 
 from orders.models import Customer
@@ -65,6 +66,7 @@ def test_retention_spares_a_customer_whose_answer_is_still_a_draft(written, sett
 
 def test_a_conversation_goes_on_after_its_customer_is_merged(pager):
     first = pager.ask("Hello").conversation
-    move_conversations(Customer.objects.get(pk="lin"), Customer.objects.create(pk="7", email="lin@example.com"))
+    with transaction.atomic():
+        move_conversations(Customer.objects.get(pk="lin"), Customer.objects.create(pk="7", email="lin@example.com"))
     Customer.objects.filter(pk="lin").update(email="")
     assert pager.ask("Hello again").conversation == first
