@@ -84,10 +84,10 @@ def live(request: HttpRequest, conversation: Conversation) -> HttpResponse:
     parts = {
         part: render_to_string(f"desk/{part}.html", context, request) for part in ("entries", "controls", "orders")
     }
-    parts["destination"] = destination_of(conversation)
+    destination = {"destination": destination_of(conversation)}
     seen = {"seen_seq": conversation.last_seq, "seen_state": state_of(conversation)}
     about = {"version": version, "seen": seen, "unread": is_unread, "earlier": context["earlier"]}
-    return JsonResponse(about | parts, json_dumps_params={"ensure_ascii": False})
+    return JsonResponse(about | parts | destination, json_dumps_params={"ensure_ascii": False})
 
 
 class IdsField(forms.Field):

@@ -53,7 +53,7 @@ def drafted_at() -> Subquery:
 
 
 def before_staff() -> QuerySet[Conversation]:
-    """Those that people have, or that have a draft. Each half of the union uses an index, which an OR would not."""
+    """Those that people have, or that have a draft. Each half of the union has an index, which an OR could not use."""
     ids = Conversation.objects.filter(mode=Mode.STAFF).values("pk").union(drafts().values("conversation"))
     return listed().filter(pk__in=ids)
 
@@ -97,7 +97,9 @@ def return_rows(entries: QuerySet[Return], limit: int) -> list[Return]:
 
 def conversation_rows(conversations: QuerySet[Conversation], limit: int) -> list[Conversation]:
     said = Turn.objects.filter(conversation=OuterRef("pk"), unsent=False).exclude(author=Author.SYSTEM).exclude(text="")
-    latest = said.order_by("-seq")[:1]
+    # While a draft waits, the row shows the question and not the answer.
+    has_draft = Exists(drafts().filter(conversation=OuterRef("conversation")))
+    latest = said.filter(Q(author=Author.CUSTOMER) | ~has_draft).order_by("-seq")[:1]
     stuck = [ChannelMessage.Status.HELD, ChannelMessage.Status.FAILED]
     is_undelivered = Exists(ChannelMessage.objects.filter(conversation=OuterRef("pk"), status__in=stuck))
     return list(
@@ -130,16 +132,18 @@ def alerts_for(user: User) -> list[Alert]:
 
 
 def state_of_queue() -> list[object]:
-    """Changes when a conversation before staff comes, goes, or is written in, drafted, read, passed on or snoozed."""
-    figures = before_staff().aggregate(
+    """Changes when a conversation with staff arrives, leaves, or is written in, read, passed on or snoozed.
+
+    Drafts have a query of their own: for `before_staff()`, Postgres may choose to read every conversation.
+    """
+    figures = Conversation.objects.filter(mode=Mode.STAFF).aggregate(
         Count("pk"),
         Max("updated_at"),
         Sum("unread"),
         Sum("assignee"),
-        drafted=Count(drafted_at()),
         asleep=Count("pk", filter=Q(snoozed_until__gt=timezone.now())),
     )
-    return list(figures.values())
+    return [*figures.values(), *drafts().aggregate(Count("pk"), Max("created_at")).values()]
 
 
 def last_activity() -> datetime | None:

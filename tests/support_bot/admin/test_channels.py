@@ -88,6 +88,7 @@ def test_the_idle_poll_sees_a_draft_come_and_go(boss):
     news = poll(version).json()
     assert [alert["title"] for alert in news["alerts"]] == ["A draft is ready to send"]
     assert "Draft to send" in news["list"]
+    assert "Where is order A2024?" in news["list"]
     assert poll(news["version"]).status_code == 204
     decide(boss, ChannelMessage.objects.get(status="draft"), "send_draft")
     assert not poll(news["version"]).json()["alerts"]

@@ -87,7 +87,7 @@ def test_the_poll_is_empty_until_something_changes(boss, django_assert_num_queri
     chat = waiting("lin", "Hello")
     news = poll().json()
     assert [alert["conversation"] for alert in news["alerts"]] == [chat.id]
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(5):
         assert poll(news["version"]).status_code == 204
     boss.act(chat, "take_over")
     news = poll(news["version"]).json()
