@@ -193,6 +193,9 @@ class Turn(models.Model):
     withheld = models.BooleanField(
         db_default=False, default=False, help_text="The model refused it, so is never sent it again."
     )
+    unreadable = models.BooleanField(
+        db_default=False, default=False, help_text="Its text is ours, and only names what the customer sent."
+    )
     unsent = models.BooleanField(db_default=False, default=False, help_text="Its channel was never given it.")
     flag = models.TextField(blank=True, help_text="Numbers in this reply that the model was never given.")
     rating = models.CharField(max_length=4, choices=Rating, blank=True)
