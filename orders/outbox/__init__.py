@@ -9,20 +9,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils.functional import Promise
 
 from orders.database import release_connection
+from orders.leases import renewing
 from orders.models import Delivery
 from orders.text import storable
 
 logger = logging.getLogger(__name__)
 
 Status = Delivery.Status
-# Longer than any one try. If a worker dies while sending, this is when another tries again.
-LEASE = timedelta(seconds=90)
 KEPT_ONCE_SENT = timedelta(days=7)
 
 
@@ -77,12 +77,14 @@ def deliver(pk: int | str) -> None:
     if not (delivery := due.first()):
         return
     kind, attempt = KINDS[delivery.kind], delivery.attempts + 1
-    if not due.filter(attempts=delivery.attempts).update(attempts=attempt, due_at=Now() + LEASE):
+    lease = timedelta(seconds=settings.SUPPORT_LEASE_SECONDS)
+    if not due.filter(attempts=delivery.attempts).update(attempts=attempt, due_at=Now() + lease):
         return
     release_connection()
     still_ours = Delivery.objects.filter(pk=pk, attempts=attempt, status=Status.PENDING)
     try:
-        kind.send(delivery)
+        with renewing(f"delivery {pk}", lambda: still_ours.update(due_at=Now() + lease), lasts=lease.total_seconds()):
+            kind.send(delivery)
     except Exception as error:
         reason = storable(str(error) if isinstance(error, NotDelivered) else f"{type(error).__name__}: {error}")
         logger.warning("Try %d of %s %s failed: %s", attempt, kind.name, pk, reason)

@@ -1,21 +1,17 @@
 """Who may work on a run: claiming, the lease, and the fence."""
 
-import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import Error, connection, transaction
+from django.db import connection, transaction
 from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
 
-from orders.database import release_connection
+from orders.leases import renewing
 from support_bot.lib.broker import enqueue
 from support_bot.models import Conversation, Run
 
-logger = logging.getLogger(__name__)
 # The database's time now, and some seconds on.
 CLOCKS = {
     "postgresql": ("statement_timestamp()", "statement_timestamp() + make_interval(secs => %s)"),
@@ -83,23 +79,9 @@ class Lease:
         self.write(**{"claims": F("claims") - 1} | fields, attempt=F("attempt") + 1, due_at=from_now(seconds))
         enqueue("answer", self.run.pk, countdown=seconds)
 
-    @contextmanager
-    def kept_alive(self) -> Iterator[None]:
-        """Renew from a thread of its own, as the working thread may sit in a silent model's stream."""
-        done = threading.Event()
-
+    def kept_alive(self) -> AbstractContextManager[None]:
         def renew() -> None:
             with suppress(LeaseLost):
-                while not done.wait(settings.SUPPORT_LEASE_SECONDS / 3):
-                    try:
-                        self.write(due_at=from_now(settings.SUPPORT_LEASE_SECONDS))
-                    except Error as error:
-                        logger.warning("Could not renew the lease of run %s: %s", self.run.pk, error)
-                    finally:
-                        release_connection()
+                self.write(due_at=from_now(settings.SUPPORT_LEASE_SECONDS))
 
-        threading.Thread(target=renew, name=f"lease-{self.run.pk}", daemon=True).start()
-        try:
-            yield
-        finally:
-            done.set()
+        return renewing(f"run {self.run.pk}", renew, lasts=settings.SUPPORT_LEASE_SECONDS)
