@@ -28,7 +28,7 @@ entries.addEventListener("click", ({ target }) => {
 entries.addEventListener("input", ({ target }) => updateDraft(openId(), "edit", { text: target.value, entry: target.closest(".entry").id }));
 entries.addEventListener("keydown", (event) => {
   const { form } = event.target;
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing && form?.matches(".draft-edit")) form.requestSubmit(form.elements.act);
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing && form?.matches(".draft-edit")) form.requestSubmit(form.querySelector(".primary"));
 });
 entries.addEventListener("reset", ({ target }) => {
   forgetEdit(openId());

@@ -127,7 +127,7 @@ async function submit(event) {
   for (const [name, value] of Object.entries(view.seen)) body.set(name, value);
   const refusal = await act(view.id, body).then(() => null, (error) => error);
   view.isActing = false;
-  if (!refusal && body.get("act") === "send_edited") forgetEdit(view.id);
+  if (!refusal && event.target.matches(".draft-edit")) forgetEdit(view.id);
   if (view === open && !refusal) {
     event.target.closest("details")?.removeAttribute("open");
     scroller.focus({ preventScroll: true });

@@ -28,7 +28,7 @@ from support_bot.models.conversations import WEB
 
 # The acts that are refused when they come from a screen that is out of date.
 MOVES = ("take_over", "hand_back", "close", "transfer", "snooze", "wake")
-ON_DRAFTS = ("send_draft", "send_edited", "discard_draft")
+ON_DRAFTS = ("send_draft", "send_edited", "send_without_proposal", "discard_draft")
 ACTS = ("reply", "note", "tag", "untag", "clear_flag", *MOVES, *ON_DRAFTS)
 
 
@@ -118,7 +118,7 @@ class ActForm(forms.Form):
                 raise forms.ValidationError(_("Files go with a reply, not with a private note."))
             case "reply" | "note" if not ((data["text"] or data["attachments"]) and data["client_id"]):
                 raise forms.ValidationError(_("The message has no text."))
-            case "send_edited" if not data["text"]:
+            case "send_edited" | "send_without_proposal" if not data["text"]:
                 raise forms.ValidationError(_("The message has no text."))
             case "snooze" if not (data["preset"] or data["until"]):
                 raise forms.ValidationError(_("Choose a time in the future, at most a year from now."))
@@ -177,6 +177,8 @@ def carry_out(form: ActForm, locked: Conversation, user: User) -> None:
             sending.send_draft(message_in(locked, data["message"]), user)
         case "send_edited":
             sending.send_draft(message_in(locked, data["message"]), user, text=data["text"])
+        case "send_without_proposal":
+            sending.send_draft(message_in(locked, data["message"]), user, text=data["text"], without_proposal=True)
         case "discard_draft":
             sending.discard_draft(message_in(locked, data["message"]), user)
 

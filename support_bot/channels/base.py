@@ -10,6 +10,7 @@ from django.utils.functional import Promise
 from orders.findings import Finding
 from orders.models import Customer
 from orders.registry import Registry
+from support_bot.desk.notifications import BACKOFF_SECONDS
 from support_bot.models import Attachment, ChannelMessage, Conversation
 
 
@@ -18,6 +19,7 @@ class Incoming:
     id: str  # The channel's own. A message that comes again with the same ID and sender is stored once.
     sender: str  # The address that the answer will go to.
     text: str
+    is_unreadable: bool = False  # The text only names what came, such as a voice message.
     subject: str = ""
     files: Sequence[UploadedFile] = ()
     original: bytes = b""  # As it came, for staff to open.
@@ -31,6 +33,7 @@ class Answer:
     message: ChannelMessage
     conversation: Conversation
     text: str
+    words: str  # The beginning of the text, up to its cards.
     html: str
     files: Sequence[Attachment] = ()
     is_automatic: bool  # No person wrote or approved it.
@@ -50,6 +53,8 @@ class Channel(ABC):
     answers_per_day: int | None = None
     # That of a new conversation, until its text shows another. By default the shop's.
     language = ""
+    # The seconds to wait after each failure to send. When they are used up, so are the tries.
+    backoff: Sequence[int] = BACKOFF_SECONDS
 
     @abstractmethod
     def customers_at(self, address: str) -> list[Customer]:

@@ -21,14 +21,15 @@ MAX_FILES_NAMED, MAX_FILE_NAME = 20, 100
 
 def made_storable(incoming: Incoming) -> Incoming:
     text = storable(incoming.text).strip()
+    subject = " ".join(storable(incoming.subject).split())[:MAX_SUBJECT]
     return replace(
         incoming,
         id=storable_id(incoming.id),
         sender=storable(incoming.sender)[:MAX_ADDRESS],
         text=text,
-        subject=" ".join(storable(incoming.subject).split())[:MAX_SUBJECT],
+        subject=subject,
         # A text that may be cut stays whole for staff.
-        original=incoming.original or (text.encode() if len(text) > MAX_MESSAGE_LENGTH - MAX_SUBJECT - 2 else b""),
+        original=incoming.original or (text.encode() if len(headed(subject, text)) > MAX_MESSAGE_LENGTH else b""),
         details={
             name: storable(value) if isinstance(value, str) else list(map(storable, value))
             for name, value in incoming.details.items()
@@ -43,11 +44,13 @@ def storable_id(external_id: str) -> str:
     return external_id or uuid4().hex
 
 
+def headed(subject: str, text: str) -> str:
+    return text if text.startswith(subject) else f"{subject}\n\n{text}".strip()
+
+
 def text_of(incoming: Incoming, *, is_first: bool) -> str:
     """People often put the order number, or the whole question, in the subject. Replies only repeat it."""
-    text = incoming.text
-    if (is_first or not text) and not text.startswith(incoming.subject):
-        text = f"{incoming.subject}\n\n{text}".strip()
+    text = headed(incoming.subject, incoming.text) if is_first or not incoming.text else incoming.text
     if len(text) > MAX_MESSAGE_LENGTH:
         mark = "\n" + _("[The rest is cut off. Staff can open the whole message.]")
         return text[: MAX_MESSAGE_LENGTH - len(mark)] + mark

@@ -1,15 +1,16 @@
-"""What becomes of a draft's turns when staff edit or discard it. Each caller holds the conversation's lock."""
+"""What becomes of a draft's turns when it is edited or discarded. Each caller holds the conversation's lock."""
 
 from django.contrib.auth.models import User
+from django.db.models import Max
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from orders.errors import Refused
 from orders.text import storable
 from support_bot.assistant.model_log import retire_history
-from support_bot.channels.prose import plain_text, standing_alone
+from support_bot.channels.rendering import words_of
 from support_bot.chat.proposals import close_proposal
-from support_bot.lib.markdown import render_links, render_markdown
+from support_bot.lib.markdown import render_links
 from support_bot.models import Author, ChannelMessage, Conversation, Proposal, Turn
 
 
@@ -19,18 +20,17 @@ def worded_turns(draft: ChannelMessage) -> list[Turn]:
     return list(turns.exclude(author=Author.SYSTEM) or turns)
 
 
-def as_staffs_words(markdown: str) -> str:
-    """Staff begin from the assistant's Markdown, but a turn of theirs is plain text."""
-    return plain_text(standing_alone(render_markdown(storable(markdown))))
+def words_to_edit(draft: ChannelMessage) -> str:
+    """As plain text, since that is what staff write."""
+    return "\n\n".join(text for text, _html in map(words_of, worded_turns(draft)))
 
 
 def is_an_edit(draft: ChannelMessage, text: str) -> bool:
-    current = "\n\n".join(turn.text for turn in worded_turns(draft))
-    return current.split() not in (text.split(), as_staffs_words(text).split())
+    return text.split() != words_to_edit(draft).split()
 
 
-def rewrite(locked: Conversation, draft: ChannelMessage, user: User, markdown: str) -> None:
-    if not (text := as_staffs_words(markdown)):
+def rewrite(locked: Conversation, draft: ChannelMessage, user: User, words: str) -> None:
+    if not (text := storable(words).strip()):
         raise Refused(_("The message has no text."))
     if not (ids := [turn.pk for turn in worded_turns(draft)]):
         raise Refused(_("This draft has only cards. Send it as it is, or write a reply."))
@@ -44,7 +44,29 @@ def discard(locked: Conversation, draft: ChannelMessage, user: User | None) -> N
     draft.status, draft.decided_by = ChannelMessage.Status.DISCARDED, user
     draft.save(update_fields=["status", "decided_by"])
     draft.turns().exclude(author=Author.CUSTOMER).update(unsent=True)
+    withdraw_proposals(locked, draft)
+
+
+def withdraw_proposals(locked: Conversation, draft: ChannelMessage) -> None:
+    draft.turns().filter(action__isnull=False).update(unsent=True)
     with translation.override(locked.language):
         for proposal in draft.open_proposals():
             close_proposal(locked, proposal, Proposal.Status.SUPERSEDED, _("A proposal was withdrawn."))
     retire_history(locked)
+
+
+def offers_a_replaced_proposal(locked: Conversation, draft: ChannelMessage) -> bool:
+    """One that was replaced after the draft was written, so that its words ask to confirm what has no link."""
+    replaced = draft.proposals().filter(status=Proposal.Status.SUPERSEDED)
+    return locked.turns.filter(action__in=replaced, seq__gt=draft.last_seq).exists()
+
+
+def reopen_questions(locked: Conversation) -> int | None:
+    """Discard the open drafts, so that the next answers their questions too. Returns the `seq` of the first."""
+    if not (open_drafts := locked.channel_messages.filter(status=ChannelMessage.Status.DRAFT)):
+        return None
+    for draft in open_drafts:
+        discard(locked, draft, None)
+    answers = locked.turns.filter(author__in=[Author.ASSISTANT, Author.STAFF], unsent=False)
+    answered_to = answers.aggregate(seq=Max("seq", default=0))["seq"]
+    return locked.turns.filter(author=Author.CUSTOMER, seq__gt=answered_to).values_list("seq", flat=True).first()

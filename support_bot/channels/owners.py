@@ -7,21 +7,23 @@ from django.utils import timezone
 
 from orders.changes.base import lock_customer
 from orders.models import Customer
-from support_bot.channels.base import Channel
+from support_bot.channels.base import CHANNELS, Channel
 from support_bot.chat.accounts import kind_of, may_sign_in
-from support_bot.models import AddressProof, Conversation
+from support_bot.models import AddressProof, Conversation, Proposal
 
 PROOF_LASTS = timedelta(days=90)
 
 
 def customers_at(channel: Channel, address: str) -> list[Customer]:
     """By the shop's data or, where that names nobody, by what the sender has proved."""
-    if named := channel.customers_at(address):
-        return named
+    customers = channel.customers_at(address) or proved_by(channel, address)
+    return [customer for customer in customers if may_sign_in(customer)]
+
+
+def proved_by(channel: Channel, address: str) -> list[Customer]:
     proofs = AddressProof.objects.filter(channel=channel.name, address=address, expires_at__gt=timezone.now())
     proof = proofs.select_related("conversation__customer__user").order_by("pk").last()
-    customer = proof.conversation.customer if proof else None
-    return [customer] if customer and may_sign_in(customer) else []
+    return [proof.conversation.customer] if proof and proof.conversation.customer else []
 
 
 def remember_proof(conversation: Conversation) -> None:
@@ -44,6 +46,15 @@ def only_customer_at(channel: Channel, address: str) -> Customer | None:
 def may_hear_of(conversation: Conversation, channel: Channel, address: str) -> bool:
     """An account's conversation goes on only while the address is still that account's."""
     return not conversation.customer or conversation.customer in customers_at(channel, address)
+
+
+def link_is_with_the_customer(proposal: Proposal) -> bool:
+    """Whether the address that the proposal was sent to is still theirs."""
+    conversation, seq = proposal.conversation, proposal.turns.values("seq")[:1]
+    return all(
+        message.channel in CHANNELS and may_hear_of(conversation, CHANNELS[message.channel], message.address)
+        for message in conversation.channel_messages.filter(first_seq__lte=seq, last_seq__gte=seq)
+    )
 
 
 def recognise_visitor(conversation: Conversation, channel: Channel, address: str) -> None:

@@ -11,11 +11,12 @@ from django.utils import timezone, translation
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from orders.database import release_connection
+from orders.database import lock_key, release_connection
 from orders.errors import TooFast
 from orders.text import storable
 from support_bot.channels.base import Channel, Incoming
 from support_bot.channels.contents import Files, made_storable, store_files, text_of
+from support_bot.channels.drafts import reopen_questions
 from support_bot.channels.owners import may_hear_of, only_customer_at, recognise_visitor
 from support_bot.channels.sending import release_held
 from support_bot.chat import limits
@@ -32,18 +33,18 @@ HOUR, DAY = 3600, 24 * 3600
 
 def receive(channel: Channel, incoming: Incoming) -> None:
     """Store a message and owe it an answer. Call it outside a transaction, and call it again if it raises."""
-    if not incoming.sender or made_storable(incoming).sender != incoming.sender:
+    sender, incoming = incoming.sender, made_storable(incoming)
+    if not sender or incoming.sender != sender:
         with translation.override(settings.LANGUAGE_CODE):
-            set_aside(channel, incoming, _("The sender has no address that can be answered."))
+            store_aside(channel, incoming, _("The sender has no address that can be answered."))
         return
-    incoming = made_storable(incoming)
     if is_stored(channel, incoming):
         return
     conversation = continued_by(channel, incoming) or start_conversation(channel, incoming)
     with translation.override(language_of(incoming.text, otherwise=conversation.language)):
         files = store_files(conversation, incoming.files)
         with stored_once(channel, incoming) as message:
-            locked = conversation.lock()
+            locked = lock_in_turn(conversation, channel, incoming)
             if locked.channel != channel.name:
                 locked.relayed_seq = locked.last_seq
             locked.channel, locked.address = channel.name, incoming.sender
@@ -57,7 +58,10 @@ def receive(channel: Channel, incoming: Incoming) -> None:
 
 def set_aside(channel: Channel, incoming: Incoming, reason: str) -> None:
     """Keep for staff what cannot, or must not, be answered."""
-    incoming = made_storable(incoming)
+    store_aside(channel, made_storable(incoming), reason)
+
+
+def store_aside(channel: Channel, incoming: Incoming, reason: str) -> None:
     if not is_stored(channel, incoming):
         with stored_once(channel, incoming) as message:
             message.status, message.reason = Status.SET_ASIDE, storable(reason)
@@ -91,13 +95,25 @@ def stored_once(channel: Channel, incoming: Incoming) -> Iterator[ChannelMessage
             raise
 
 
+def lock_in_turn(conversation: Conversation, channel: Channel, incoming: Incoming) -> Conversation:
+    """If it is new, a message that came at the same moment may have started the one that this continues."""
+    lock_key(id_for(channel.name, incoming.sender))
+    if conversation.last_seq or not (started := continued_by(channel, incoming)) or started == conversation:
+        return conversation.lock()
+    locked = started.lock()
+    conversation.attachments.update(conversation=locked)
+    conversation.delete()
+    return locked
+
+
 def add_turns(locked: Conversation, incoming: Incoming, files: Files) -> int:
     """Returns the `seq` of the customer's own."""
     text = text_of(incoming, is_first=not locked.last_seq)
-    if not (text or files.stored):
-        text = _("[No text]")
+    is_unreadable = not files.stored and (incoming.is_unreadable or not text)
+    if is_unreadable:
+        text = text or _("[No text]")
     locked.title = locked.title or title_from(incoming.subject)
-    turn = add_customers_turn(locked, text, uuid4(), files.stored)
+    turn = add_customers_turn(locked, text, uuid4(), files.stored, unreadable=is_unreadable)
     if files.left_out:
         locked.add_turn(Author.SYSTEM, files.notice(), unsent=True)
     return turn.seq
@@ -111,7 +127,7 @@ def owe_an_answer(channel: Channel, locked: Conversation, files: Files, *, seq: 
         elif files.came_too_fast or not is_within_limits(channel, locked):
             reason = _("The assistant has not answered, as this sender has written too often.")
         else:
-            ensure_run(locked, first_seq=seq)
+            ensure_run(locked, first_seq=reopen_questions(locked) or seq)
             return
     leave_to_staff(locked, summary=reason)
     with suppress(TooFast):

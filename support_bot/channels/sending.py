@@ -5,6 +5,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone, translation
@@ -14,6 +15,7 @@ from orders import outbox
 from orders.database import release_connection
 from orders.errors import Refused
 from orders.models import Delivery
+from orders.registry import name_taken
 from orders.text import storable
 from support_bot.channels import drafts
 from support_bot.channels.answers import spans_in
@@ -23,18 +25,24 @@ from support_bot.channels.rendering import write_out
 from support_bot.chat.proposals import OPEN_ON_A_CHANNEL
 from support_bot.chat.runs import unfinished_runs
 from support_bot.desk.handoff import lock_as, require_nothing_unread
-from support_bot.desk.notifications import BACKOFF_SECONDS
-from support_bot.models import Author, ChannelMessage, Conversation, Mode
+from support_bot.desk.notifications import tell_staff_of_draft, tell_staff_of_stuck_answer
+from support_bot.models import WEB, Author, ChannelMessage, Conversation, Mode
 from support_bot.models.conversations import OWED_TO_A_CHANNEL
 
 Status = ChannelMessage.Status
+MAX_NAME = 20  # The length of the columns that hold it.
 
 
 def register_channel(channel: type[Channel]) -> type[Channel]:
     """A class decorator. Each channel is a kind of its own in the outbox, so one that is down holds up no other."""
+    if channel.name == WEB:
+        raise name_taken(WEB)
+    if not 0 < len(channel.name) <= MAX_NAME:
+        message = _("A channel's name must have 1 to %(count)d characters, which “%(name)s” does not.")
+        raise ImproperlyConfigured(message % {"count": MAX_NAME, "name": channel.name})
     CHANNELS.add(channel.name, channel())
     name = f"to {channel.name}"
-    outbox.register(outbox.Kind(name, channel.label, deliver, BACKOFF_SECONDS, in_order=True, on_given_up=give_up))
+    outbox.register(outbox.Kind(name, channel.label, deliver, channel.backoff, in_order=True, on_given_up=give_up))
     return channel
 
 
@@ -57,7 +65,9 @@ def collect_answers() -> None:
 
 def collect(locked: Conversation) -> None:
     turns = locked.turns_after(locked.relayed_seq)
-    for span in spans_in(locked, turns, as_drafts=CHANNELS[locked.channel].waits_for_staff()):
+    # The chat page shows every turn as it is written, so none of its conversations can keep a draft back.
+    as_drafts = CHANNELS[locked.channel].waits_for_staff() and not locked.began_on_web
+    for span in spans_in(locked, turns, as_drafts=as_drafts):
         message = locked.channel_messages.create(
             channel=locked.channel,
             address=locked.address,
@@ -66,8 +76,10 @@ def collect(locked: Conversation) -> None:
             last_seq=span.last_seq,
             status=Status.DRAFT,
         )
-        if not span.is_draft:
-            queue(message)
+        if span.is_draft:
+            tell_staff_of_draft()
+        else:
+            queue(locked, message)
     # Staff have no more use for a draft once they have answered in their own words, or closed the conversation.
     for turn in turns:
         if turn.author == Author.STAFF or (turn.moved_by_id and locked.mode == Mode.CLOSED):
@@ -77,11 +89,11 @@ def collect(locked: Conversation) -> None:
     locked.save(update_fields=["relayed_seq"])
 
 
-def queue(message: ChannelMessage) -> None:
-    """The caller holds the conversation's lock. No message overtakes one that is held."""
-    held = ChannelMessage.objects.filter(conversation=message.conversation_id, status=Status.HELD, pk__lt=message.pk)
-    if earlier := held.first():
+def queue(locked: Conversation, message: ChannelMessage) -> None:
+    """No message overtakes one that is held."""
+    if earlier := locked.channel_messages.filter(status=Status.HELD, pk__lt=message.pk).first():
         message.status, message.reason = Status.HELD, earlier.reason
+        flag_for_staff(locked)
     else:
         message.status, message.reason = Status.QUEUED, ""
         kind_of(message).add(subject=str(message.conversation_id), event=str(message.pk))
@@ -90,25 +102,30 @@ def queue(message: ChannelMessage) -> None:
 
 def release_held(locked: Conversation) -> None:
     for message in locked.channel_messages.filter(status=Status.HELD).order_by("pk"):
-        queue(message)
+        queue(locked, message)
 
 
 # What staff do
 
 
 @transaction.atomic
-def send_draft(message: ChannelMessage, user: User, *, text: str | None = None) -> None:
-    """With `text`, staff's words take the place of the assistant's. The cards go as they are."""
+def send_draft(message: ChannelMessage, user: User, *, text: str | None = None, without_proposal: bool = False) -> None:
+    """With `text`, staff's words take the place of the assistant's."""
     locked = lock_draft(message, user)
     edit = text if text is not None and drafts.is_an_edit(message, text) else None
     if message.decided_by == user and message.status != Status.DISCARDED and edit is None:
         return
     require_still_open(locked, message)
+    if edit is not None or without_proposal:
+        require_nothing_unread(locked, locked.last_seq)  # A run under way has read the draft as it was.
+    if without_proposal:
+        drafts.withdraw_proposals(locked, message)
+    elif drafts.offers_a_replaced_proposal(locked, message):
+        raise Refused(_("A newer proposal has replaced this one. Discard the draft, or edit it and send it without."))
     if edit is not None:
-        require_nothing_unread(locked, locked.last_seq)  # A run under way has read the old words.
         drafts.rewrite(locked, message, user, edit)
     message.decided_by = user
-    queue(message)
+    queue(locked, message)
     locked.updated_at = timezone.now()
     locked.save()
 
@@ -128,10 +145,7 @@ def discard_draft(message: ChannelMessage, user: User) -> None:
 def lock_draft(message: ChannelMessage, user: User) -> Conversation:
     assert message.conversation
     locked = lock_as(message.conversation, user)
-    try:
-        message.refresh_from_db()
-    except ChannelMessage.DoesNotExist:
-        raise Refused(_("The customer has already read this on the chat page.")) from None
+    message.refresh_from_db()
     return locked
 
 
@@ -167,6 +181,8 @@ def deliver(delivery: Delivery) -> None:
         hold(conversation, message, str(reason))
     else:
         due.filter(status=message.status).update(status=Status.SENT, reason="")  # A bounce may have come first.
+        if conversation.flagged:
+            clear_needless_flag(conversation)
 
 
 @transaction.atomic
@@ -177,7 +193,7 @@ def hold(as_before_sending: Conversation, message: ChannelMessage, reason: str) 
         raise outbox.NotDelivered(reason)  # They have just written, so another try may well succeed.
     locked.channel_messages.filter(status=Status.QUEUED).update(status=Status.HELD, reason=storable(reason))
     kind_of(message).pending(str(locked.pk)).delete()
-    flag_for_staff(message)
+    flag_for_staff(locked)
 
 
 def give_up(delivery: Delivery, reason: str) -> None:
@@ -188,10 +204,23 @@ def give_up(delivery: Delivery, reason: str) -> None:
 @transaction.atomic
 def report_failure(message: ChannelMessage, reason: str) -> None:
     """It did not reach the customer, as a bounce or the last try shows."""
-    flag_for_staff(message)
+    if locked := Conversation.objects.select_for_update(no_key=True).filter(pk=message.conversation_id).first():
+        flag_for_staff(locked)
     ChannelMessage.objects.filter(pk=message.pk).update(status=Status.FAILED, reason=storable(reason))
 
 
-def flag_for_staff(message: ChannelMessage) -> None:
-    """Not the queue: that would silence the assistant for a customer who writes again."""
-    Conversation.objects.filter(channel_messages=message).update(flagged=True, updated_at=timezone.now())
+def flag_for_staff(locked: Conversation) -> None:
+    """The inbox then lists it as waiting. A handoff would silence the assistant for a customer who writes again."""
+    locked.flagged, locked.updated_at = True, timezone.now()
+    locked.save(update_fields=["flagged", "updated_at"])
+    tell_staff_of_stuck_answer()
+
+
+@transaction.atomic
+def clear_needless_flag(conversation: Conversation) -> None:
+    """It stays while another answer is stuck, or a reply needs checking."""
+    locked = conversation.lock()
+    is_stuck = locked.channel_messages.filter(status__in=ChannelMessage.STUCK).exists()
+    if not (is_stuck or locked.turns.exclude(flag="").exists()):
+        locked.flagged = False
+        locked.save(update_fields=["flagged"])

@@ -46,7 +46,7 @@ def send_message(
 def move_back_to_the_page(locked: Conversation) -> None:
     """The page shows every turn, so an answer that was waiting to be sent has now arrived."""
     locked.channel, locked.address = WEB, ""
-    locked.channel_messages.filter(status__in=[ChannelMessage.Status.DRAFT, ChannelMessage.Status.HELD]).delete()
+    locked.channel_messages.filter(status=ChannelMessage.Status.HELD).delete()
 
 
 def add_message(locked: Conversation, text: str, client_id: UUID, files: Sequence[AttachmentData] = ()) -> Turn:
@@ -62,13 +62,16 @@ def title_from(text: str) -> str:
     return Truncator(" ".join(text.split())).chars(60)[:80]
 
 
-def add_customers_turn(locked: Conversation, text: str, client_id: UUID, files: Sequence[AttachmentData]) -> Turn:
-    locked.language = language_of(text, otherwise=locked.language)
+def add_customers_turn(
+    locked: Conversation, text: str, client_id: UUID, files: Sequence[AttachmentData], *, unreadable: bool = False
+) -> Turn:
+    if not unreadable:
+        locked.language = language_of(text, otherwise=locked.language)
     locked.title = locked.title or title_from(text) or title_from(" ".join(file["name"] for file in files))
     if locked.mode == Mode.CLOSED:
         locked.mode = Mode.ASSISTANT
     locked.unread += locked.mode == Mode.STAFF
     locked.snoozed_until = None
-    turn = locked.add_turn(Author.CUSTOMER, text, client_id=client_id, attachments=files or None)
+    turn = locked.add_turn(Author.CUSTOMER, text, client_id=client_id, attachments=files or None, unreadable=unreadable)
     attach(turn)
     return turn

@@ -52,10 +52,19 @@ def drafted_at() -> Subquery:
     return Subquery(drafts().filter(conversation=OuterRef("pk")).order_by("pk").values("created_at")[:1])
 
 
+def stuck_answers() -> QuerySet[ChannelMessage]:
+    """Those that are held or were not delivered, until staff clear the flag."""
+    return ChannelMessage.objects.filter(status__in=ChannelMessage.STUCK, conversation__flagged=True)
+
+
+def stuck_at() -> Subquery:
+    return Subquery(stuck_answers().filter(conversation=OuterRef("pk")).order_by("pk").values("created_at")[:1])
+
+
 def before_staff() -> QuerySet[Conversation]:
-    """Those that people have, or that have a draft. Each half of the union has an index, which an OR could not use."""
-    ids = Conversation.objects.filter(mode=Mode.STAFF).values("pk").union(drafts().values("conversation"))
-    return listed().filter(pk__in=ids)
+    """Those with people, a draft or a stuck answer. Each part of the union has an index, which an OR could not use."""
+    unsent = drafts().values("conversation"), stuck_answers().values("conversation")
+    return listed().filter(pk__in=Conversation.objects.filter(mode=Mode.STAFF).values("pk").union(*unsent))
 
 
 def awake() -> QuerySet[Conversation]:
@@ -63,7 +72,8 @@ def awake() -> QuerySet[Conversation]:
 
 
 def waiting() -> QuerySet[Conversation]:
-    return awake().filter(assignee=None).annotate(since=Coalesce("waiting_since", drafted_at())).order_by("since")
+    since = Coalesce("waiting_since", drafted_at(), stuck_at())
+    return awake().filter(assignee=None).annotate(since=since).order_by("since")
 
 
 def views_for(user: User) -> dict[str, View]:
@@ -100,12 +110,13 @@ def conversation_rows(conversations: QuerySet[Conversation], limit: int) -> list
     # While a draft waits, the row shows the question and not the answer.
     has_draft = Exists(drafts().filter(conversation=OuterRef("conversation")))
     latest = said.filter(Q(author=Author.CUSTOMER) | ~has_draft).order_by("-seq")[:1]
-    stuck = [ChannelMessage.Status.HELD, ChannelMessage.Status.FAILED]
-    is_undelivered = Exists(ChannelMessage.objects.filter(conversation=OuterRef("pk"), status__in=stuck))
+    messages = ChannelMessage.objects.filter(conversation=OuterRef("pk"))
+    is_held = Exists(messages.filter(status=ChannelMessage.Status.HELD))
+    is_undelivered = Exists(messages.filter(status=ChannelMessage.Status.FAILED))
     return list(
         conversations.select_related("customer", "assignee")
         .prefetch_related("tags")
-        .annotate(drafted_at=drafted_at(), is_undelivered=is_undelivered)
+        .annotate(drafted_at=drafted_at(), stuck_at=stuck_at(), is_held=is_held, is_undelivered=is_undelivered)
         .annotate(last_words=Subquery(latest.values(words=Left("text", 140))), last_author=latest.values("author"))[
             :limit
         ]
@@ -114,27 +125,26 @@ def conversation_rows(conversations: QuerySet[Conversation], limit: int) -> list
 
 def alerts_for(user: User) -> list[Alert]:
     """One for each customer who is waiting for anyone, or for this user to read."""
-    wanting = awake().filter(Q(assignee=None) | Q(assignee=user, unread__gt=0))
-    rows = wanting.annotate(drafted_at=drafted_at()).values_list(
-        "pk", "waiting_since", "drafted_at", "last_seq", "customer__name", "title"
-    )
+    conversations = awake().annotate(drafted_at=drafted_at(), stuck_at=stuck_at())
+    wanting = conversations.filter(Q(assignee=None) | Q(assignee=user) & (Q(unread__gt=0) | Q(stuck_at__isnull=False)))
+    rows = wanting.values_list("pk", "waiting_since", "drafted_at", "stuck_at", "last_seq", "customer__name", "title")
     asked, drafted, written = _("A customer is waiting for a person"), _("A draft is ready to send"), _("New message")
-    visitor = _("Visitor")
+    undelivered, visitor = _("An answer has not reached the customer"), _("Visitor")
     return [
         Alert(
-            key=f"{pk} {since or draft or last_seq}",
+            key=f"{pk} {since or draft or last_seq} {stuck}",
             conversation=str(pk),
-            title=asked if since else drafted if draft else written,
+            title=asked if since else drafted if draft else undelivered if stuck else written,
             body=f"{name or visitor}: {title}",
         )
-        for pk, since, draft, last_seq, name, title in rows[:COUNTED]
+        for pk, since, draft, stuck, last_seq, name, title in rows[:COUNTED]
     ]
 
 
 def state_of_queue() -> list[object]:
     """Changes when a conversation with staff arrives, leaves, or is written in, read, passed on or snoozed.
 
-    Drafts have a query of their own: for `before_staff()`, Postgres may choose to read every conversation.
+    Unsent answers have a query of their own: for `before_staff()`, Postgres may choose to read every conversation.
     """
     figures = Conversation.objects.filter(mode=Mode.STAFF).aggregate(
         Count("pk"),
@@ -143,7 +153,8 @@ def state_of_queue() -> list[object]:
         Sum("assignee"),
         asleep=Count("pk", filter=Q(snoozed_until__gt=timezone.now())),
     )
-    return [*figures.values(), *drafts().aggregate(Count("pk"), Max("created_at")).values()]
+    unsent = ChannelMessage.objects.filter(status__in=[ChannelMessage.Status.DRAFT, *ChannelMessage.STUCK])
+    return [*figures.values(), *sorted(unsent.values_list("status").annotate(Count("pk"), Max("created_at")))]
 
 
 def last_activity() -> datetime | None:

@@ -1,17 +1,20 @@
 """E-mail to staff when someone or something waits, and to a customer who has left when staff answer."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from email.utils import formataddr, parseaddr
 from uuid import uuid4
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import EmailMessage
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import translation
 from django.utils.crypto import salted_hmac
 from django.utils.encoding import punycode
+from django.utils.functional import Promise
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -24,6 +27,7 @@ from orders.outbox import Kind, register
 from support_bot.chat import limits
 from support_bot.chat.attachments import text_with_file_names
 from support_bot.chat.refunds import amount_of
+from support_bot.desk import inbox
 from support_bot.models import WEB, Author, ChannelMessage, Conversation
 
 Status = ChannelMessage.Status
@@ -33,6 +37,14 @@ SECONDS_TO_SEE = 90
 BACKOFF_SECONDS = [60 * 2**tries for tries in range(9)]
 # For an hour. Anyone can become a visitor, ask for a person, and leave somebody else's address.
 MAILS_ABOUT_VISITORS, MAILS_TO_AN_UNPROVEN_INBOX = 20, 5
+# One e-mail lists the drafts, and one the stuck answers, since either can come by the hundred.
+SECONDS_BETWEEN_LISTS, MAX_LISTED = 15 * 60, 10
+# The subjects of e-mail to staff.
+WAITING = gettext_lazy("A customer is waiting for a person")
+DRAFTED = gettext_lazy("A draft is ready to send")
+STUCK = gettext_lazy("An answer has not reached the customer")
+TO_APPROVE = gettext_lazy("A refund is waiting for approval")
+BY_HAND = gettext_lazy("Something must be done in the shop by hand")
 EMAIL = "email"  # The channel's name.
 # A bounce quotes this header, even where a server has replaced our Message-ID.
 OUR_ID_HEADER = "X-Support-Id"
@@ -49,6 +61,26 @@ def can_receive_mail() -> bool:
 def tell_staff(conversation: Conversation) -> None:
     if not STAFF_MAIL.pending(str(conversation.pk)).exists():
         STAFF_MAIL.add(subject=str(conversation.pk))
+
+
+def tell_staff_of_draft() -> None:
+    send_list_soon(DRAFTS_MAIL)
+
+
+def tell_staff_of_stuck_answer() -> None:
+    send_list_soon(STUCK_MAIL)
+
+
+def send_list_soon(kind: Kind) -> None:
+    if not kind.pending(kind.name).exists():
+        recent = Delivery.objects.filter(subject=kind.name, due_at__gt=Now() - timedelta(seconds=SECONDS_BETWEEN_LISTS))
+        kind.add(subject=kind.name, delay=SECONDS_BETWEEN_LISTS if recent.exists() else 0)
+
+
+def is_about_a_mail_to_staff(subject: str) -> bool:
+    """By the subject, as a server may have replaced our Message-ID, and a team's address reaches other addresses."""
+    with translation.override(settings.LANGUAGE_CODE):
+        return any(with_shop_name(ours) in subject for ours in (WAITING, DRAFTED, STUCK, TO_APPROVE, BY_HAND))
 
 
 def tell_customer_later(conversation: Conversation) -> None:
@@ -80,13 +112,10 @@ def mail_task(delivery: Delivery) -> None:
     to_approve = write.status == ShopWrite.Status.TO_APPROVE
     addresses = staff_who_may("approve_refund" if to_approve else "handle_request")
     with translation.override(settings.LANGUAGE_CODE):
-        subject = (
-            _("A refund is waiting for approval") if to_approve else _("Something must be done in the shop by hand")
-        )
         what = [_("Refund"), amount_of(write)] if write.change == ShopWrite.REFUND else [label_of(write.change)]
         about = " · ".join(str(part) for part in (*what, write.order, write.customer) if part)
         link = settings.SUPPORT_PUBLIC_URL + reverse("requests")
-        mail(subject, [part for part in (about, write.reason, link) if part], addresses)
+        mail(TO_APPROVE if to_approve else BY_HAND, [part for part in (about, write.reason, link) if part], addresses)
 
 
 def mail_staff(conversation: Conversation) -> None:
@@ -101,7 +130,25 @@ def mail_staff(conversation: Conversation) -> None:
     link = settings.SUPPORT_PUBLIC_URL + reverse("admin:support_bot_conversation_change", args=[conversation.pk])
     about = f"{conversation.shopper}: {conversation.handoff_summary or conversation.title}"
     with translation.override(settings.LANGUAGE_CODE):
-        mail(_("A customer is waiting for a person"), [about, link], addresses)
+        mail(WAITING, [about, link], addresses)
+
+
+def mail_drafts(delivery: Delivery) -> None:
+    """Staff have had another e-mail about a customer who waits for a person."""
+    mail_list(DRAFTED, inbox.drafts().filter(conversation__waiting_since=None))
+
+
+def mail_stuck_answers(delivery: Delivery) -> None:
+    mail_list(STUCK, inbox.stuck_answers())
+
+
+def mail_list(subject: Promise, messages: QuerySet[ChannelMessage]) -> None:
+    conversations = inbox.listed().filter(pk__in=messages.values("conversation")).select_related("customer")
+    with translation.override(settings.LANGUAGE_CODE):
+        if latest := [f"{each.shopper}: {each.title}" for each in conversations[:MAX_LISTED]]:
+            link = settings.SUPPORT_PUBLIC_URL + reverse("inbox")
+            total = _("Conversations in all: %(count)d") % {"count": conversations.count()}
+            mail(subject, ["\n".join(latest), total, link], staff_who_may("answer_conversation"))
 
 
 def mail_customer(conversation: Conversation) -> None:
@@ -157,13 +204,16 @@ def how_to_reply(conversation: Conversation) -> str:
     )
 
 
-def mail(subject: str, paragraphs: list[str], addresses: list[str], *, external_id: str = "") -> EmailMessage:
+def mail(subject: Promise | str, paragraphs: list[str], addresses: list[str], *, external_id: str = "") -> EmailMessage:
     headers = headers_for(external_id or uuid4().hex) | {"Auto-Submitted": "auto-generated"}
-    subject, body = f"[{settings.SUPPORT_SHOP_NAME}] {subject}", "\n\n".join(paragraphs)
-    message = EmailMessage(subject, body, to=addresses, headers=headers)
+    message = EmailMessage(with_shop_name(subject), "\n\n".join(paragraphs), to=addresses, headers=headers)
     release_connection()
     message.send()
     return message
+
+
+def with_shop_name(subject: Promise | str) -> str:
+    return f"[{settings.SUPPORT_SHOP_NAME}] {subject}"
 
 
 def headers_for(external_id: str) -> dict[str, str]:
@@ -182,6 +232,8 @@ def shop_domain() -> str:
 
 
 STAFF_MAIL = register(Kind("waiting", gettext_lazy("E-mail to staff"), about_conversation(mail_staff), BACKOFF_SECONDS))
+DRAFTS_MAIL = register(Kind("drafts", gettext_lazy("E-mail to staff"), mail_drafts, BACKOFF_SECONDS))
+STUCK_MAIL = register(Kind("stuck answers", gettext_lazy("E-mail to staff"), mail_stuck_answers, BACKOFF_SECONDS))
 TASK_MAIL = register(Kind("task", gettext_lazy("E-mail to staff"), mail_task, BACKOFF_SECONDS))
 CUSTOMER_MAIL = register(
     Kind("answered", gettext_lazy("E-mail to a customer"), about_conversation(mail_customer), BACKOFF_SECONDS)

@@ -24,6 +24,7 @@ class ChannelMessage(models.Model):
         FAILED = "failed", _("Not delivered")
 
     STILL_TO_GO = (Status.DRAFT, Status.QUEUED, Status.HELD)
+    STUCK = (Status.HELD, Status.FAILED)
 
     channel = models.CharField(_("channel"), max_length=20)
     address = models.CharField(_("sender"), max_length=254)
@@ -57,8 +58,11 @@ class ChannelMessage(models.Model):
     def turns(self) -> models.QuerySet[Turn]:
         return Turn.objects.filter(conversation=self.conversation_id, seq__range=(self.first_seq, self.last_seq))
 
+    def proposals(self) -> models.QuerySet[Proposal]:
+        return Proposal.objects.filter(pk__in=self.turns().values("action"))
+
     def open_proposals(self) -> models.QuerySet[Proposal]:
-        return Proposal.objects.filter(pk__in=self.turns().values("action"), status=Proposal.Status.PENDING)
+        return self.proposals().filter(status=Proposal.Status.PENDING)
 
 
 @receiver(post_delete, sender=ChannelMessage)

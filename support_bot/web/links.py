@@ -15,6 +15,7 @@ from django.views.decorators.http import require_http_methods
 
 from orders.errors import NotFound
 from support_bot.channels.links import PROPOSAL_LINK, SignedLink
+from support_bot.channels.owners import link_is_with_the_customer
 from support_bot.chat.cards import card_of_proposal
 from support_bot.chat.proposals import decide_proposal
 from support_bot.models import Proposal
@@ -56,6 +57,8 @@ def say(request: HttpRequest, title: str, text: str, *, status: int = 200) -> Ht
 def proposal_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     proposal = Proposal.objects.select_related("conversation").get(pk=pk)
     translation.activate(proposal.conversation.language)
+    if not link_is_with_the_customer(proposal):
+        raise NotFound(_("There is no such proposal."))
     if (decision := request.POST.get("decision")) in ("confirm", "decline"):
         decide_proposal(proposal, confirm=decision == "confirm")
         return redirect(request.path)

@@ -26,7 +26,7 @@ class Email(Channel):
     answers_per_hour, answers_per_day = 10, 40
 
     def customers_at(self, address: str) -> list[Customer]:
-        return [customer for customer in accounts.customers_at(address) if accounts.may_sign_in(customer)]
+        return accounts.customers_at(address)
 
     def conversation_for(self, incoming: Incoming) -> Conversation | None:
         return conversation_of(incoming)

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import replace
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -13,10 +12,6 @@ from support_bot.channels.base import Answer, Channel
 from support_bot.channels.sending import register_channel
 from support_bot.channels.wechat import client
 from support_bot.channels.wechat.outgoing import send_answer
-from support_bot.chat.accounts import may_sign_in
-
-# Someone is waiting in a chat, so the first retries come sooner than an e-mail's.
-BACKOFF_SECONDS = [2, 5, 15, 60, 300, 900, 3600, 3 * 3600]
 
 
 @register_channel
@@ -24,11 +19,13 @@ class WeChat(Channel):
     name = "wechat"
     label = gettext_lazy("WeChat")
     language = "zh-hans"
+    # Someone is waiting in a chat, so the first retries come sooner than an e-mail's.
+    backoff = (2, 5, 15, 60, 300, 900, 3600, 3 * 3600)
 
     def customers_at(self, address: str) -> list[Customer]:
         """An openid that two customers name is neither's."""
         named = list(Customer.objects.filter(wechat_openid=address).select_related("user")[:2])
-        return named if len(named) == 1 and may_sign_in(named[0]) else []
+        return named if len(named) == 1 else []
 
     def send(self, answer: Answer) -> None:
         send_answer(answer)
@@ -37,8 +34,6 @@ class WeChat(Channel):
         return bool(settings.WECHAT_APP_ID)
 
     def diagnose(self) -> Iterator[Finding]:
-        if not self.is_set_up():
-            return
         try:
             client.fetch_token()
         except outbox.NotDelivered as error:
@@ -49,6 +44,3 @@ class WeChat(Channel):
         if is_loopback(site.hostname or "") or site.port not in (None, 80, 443):
             text = _("WeChat cannot post messages to %(url)s.") % {"url": settings.SUPPORT_PUBLIC_URL}
             yield Finding("warning", text, _("Set SUPPORT_PUBLIC_URL to a public address on port 80 or 443."))
-
-
-outbox.register(replace(outbox.KINDS["to wechat"], backoff=BACKOFF_SECONDS))

@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from orders.models import Order
+from orders.models import Customer, Order
 from support_bot.channels.links import PROPOSAL_LINK, SIGN_IN_LINK
 from support_bot.models import Conversation, Proposal
 from tests.helpers import exported
@@ -60,6 +60,14 @@ def test_an_order_that_has_shipped_since_is_refused(link):
     Order.objects.filter(number="A2025").update(status="shipped")
 
     assert "<h1>No longer possible" in press(link, "confirm").text
+
+
+def test_it_stops_working_when_the_address_leaves_the_account(link, client):
+    Customer.objects.filter(pk="lin").update(email="new@example.com")
+
+    assert "This link does not work" in client.get(link).text
+    assert client.post(link, {"decision": "confirm"}).status_code == 404
+    assert exported("A2025")["status"] == "paid"
 
 
 def test_a_replaced_proposal_has_no_forms(link, pager, client):

@@ -1,6 +1,8 @@
 from dataclasses import replace
+from threading import Barrier
 
 import pytest
+from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
@@ -27,6 +29,23 @@ class TestOnce:
         in_parallel(*[lambda: receive(pager, replace(HELLO, original=b"raw"))] * 4)
         assert [model.objects.count() for model in (Conversation, Turn, Run, ChannelMessage)] == [1, 1, 1, 1]
         assert [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()] == [b"raw"]
+
+    def test_different_messages_at_the_same_moment_share_a_conversation_and_an_answer(self, pager, monkeypatch):
+        all_have_started, store_files = Barrier(4), receiving.store_files
+
+        def store_together(conversation, uploads):
+            all_have_started.wait(10)
+            return store_files(conversation, uploads)
+
+        monkeypatch.setattr(receiving, "store_files", store_together)
+        in_parallel(*[lambda id=id: receive(pager, replace(HELLO, id=id, files=[pdf()])) for id in "abcd"])
+        assert [model.objects.count() for model in (Conversation, Turn, Run)] == [1, 4, 1]
+        assert Conversation.objects.get().attachments.exclude(turn=None).count() == 4
+
+    def test_an_account_that_is_switched_off_writes_as_a_visitor(self, pager):
+        Customer.objects.filter(pk="lin").update(user=User.objects.create_user("gone", is_active=False))
+        receive(pager, HELLO)
+        assert Conversation.objects.get().visitor
 
     def test_a_repeat_that_is_noticed_late_is_undone(self, pager, monkeypatch):
         receive(pager, HELLO)
@@ -73,6 +92,9 @@ class TestContents:
             receive(pager, replace(HELLO, id=str(n), subject=subject, text=text))
         assert [turn.text for turn in Turn.objects.all()] == ["A2024\n\nLate?", "Well?", "Hurry", "[No text]"]
         assert Conversation.objects.get().title == "A2024"
+
+    def test_a_message_with_nothing_in_it_gets_a_fixed_answer(self, pager):
+        assert pager.ask("").text.startswith("Sorry, I can't read that.")
 
     def test_files_that_are_left_out_are_named_and_the_message_is_answered(self, pager, model, boss):
         large = SimpleUploadedFile("large.pdf", b"%PDF-1.7" + bytes(10**7))

@@ -2,20 +2,22 @@ import uuid
 from datetime import timedelta
 
 import pytest
+from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
 from orders import outbox
 from orders.errors import Refused
 from orders.models import Delivery
 from orders.outbox import NotDelivered
-from support_bot.channels.base import Held, Incoming
+from support_bot.channels.base import CHANNELS, Held, Incoming
 from support_bot.channels.receiving import receive
-from support_bot.channels.sending import collect_answers, discard_draft, report_failure, send_draft
+from support_bot.channels.sending import collect_answers, discard_draft, register_channel, report_failure, send_draft
 from support_bot.chat.proposals import decide_proposal, expire_proposals
-from support_bot.desk import handoff
+from support_bot.desk import handoff, inbox
 from support_bot.models import ChannelMessage, Conversation, Proposal, Turn
 from tests.helpers import Chat, Staff, deliver_all, in_parallel, work
 from tests.standin import Step
+from tests.support_bot.channels.pager import Pager
 
 CANCEL = ("cancel_order", {"order_number": "A2025", "reason": "x"})
 
@@ -105,15 +107,11 @@ class TestDrafts:
         assert decide_proposal(Proposal.objects.get(), confirm=True).status == "done"
         assert "cancelled" in pager.next_answer().text
 
-    def test_an_edit_is_what_was_said_even_after_a_later_answer(self, pager, draft, boss, model):
-        write(pager)
-        with pytest.raises(Refused, match="just written"):
-            send_draft(draft, boss.user, text="Too soon")
-        pager.flush()
+    def test_an_edit_is_what_was_said(self, pager, draft, boss, model):
         with pytest.raises(Refused, match="no text"):
             send_draft(draft, boss.user, text=" ")
         for _ in range(2):
-            send_draft(draft, boss.user, text="Here is the **link**.")
+            send_draft(draft, boss.user, text="Here is the link.")
         answer = pager.next_answer()
         assert answer.text.startswith("Here is the link.")
         assert "A2025" in answer.text
@@ -141,6 +139,48 @@ class TestDrafts:
         assert texts(pager.flush()) == ["Let me."]
         assert statuses() == ["discarded", "discarded", "sent"]
 
+    def test_a_new_message_discards_it_and_one_draft_answers_all(self, pager, draft, boss, model):
+        for question in ("Second question", "Third question"):
+            write(pager, question)
+            pager.flush()
+        assert statuses() == ["discarded", "discarded", "draft"]
+        assert Proposal.objects.get().status == "superseded"
+        asked = draft.conversation.model_messages.filter(role="user").latest("pk").content
+        assert all(f'"{words}"' in asked for words in ("Hello there", "Second question", "Third question"))
+        assert "Please confirm." not in model.last_read
+        with pytest.raises(Refused, match="already"):
+            send_draft(draft, boss.user)
+
+    def test_a_question_whose_draft_was_sent_is_not_asked_again(self, pager, draft, boss):
+        send_draft(draft, boss.user)
+        for question in ("Second question", "Third question"):
+            write(pager, question)
+            pager.flush()
+        assert draft.conversation.runs.latest("pk").first_seq == Turn.objects.get(text="Second question").seq
+
+    def test_the_notice_of_the_queue_outlasts_a_new_message(self, pager, draft, model):
+        model.will_call("hand_off", summary="Help")
+        for _ in range(2):
+            write(pager)
+            pager.flush()
+        assert statuses() == ["discarded", "draft"]
+
+    def test_one_whose_proposal_was_replaced_goes_only_without_it(self, pager, draft, boss, chat, model):
+        model.will(Step(calls=[CANCEL]))
+        chat.say("Cancel A2025")
+        for text in (None, "Confirm below."):
+            with pytest.raises(Refused, match="replaced"):
+                send_draft(draft, boss.user, text=text)
+        send_draft(draft, boss.user, text="See the chat.", without_proposal=True)
+        assert pager.next_answer().text == "See the chat."
+
+    def test_one_that_replaces_its_own_proposal_can_be_sent(self, pager, draft, boss, model):
+        model.will(Step(calls=[CANCEL]), Step(calls=[CANCEL]), Step("Please confirm."))
+        write(pager)
+        pager.flush()
+        send_draft(ChannelMessage.objects.get(status="draft"), boss.user)
+        assert "/confirm/" in pager.next_answer().text
+
     def test_closing_discards_it(self, pager, draft, boss):
         handoff.close(draft.conversation, boss.user, seen_seq=99)
         assert pager.flush() == []
@@ -159,8 +199,10 @@ class TestTrouble:
         assert str(error) in ChannelMessage.objects.get(status="failed").reason
         assert Conversation.objects.get().flagged
         pager.ask("Hello again")
+        assert inbox.waiting()
         outbox.send_again(Delivery.objects.all())
         assert len(pager.flush()) == 1
+        assert not Conversation.objects.get().flagged
         assert statuses() == ["sent", "sent"]
 
     def test_a_bounce_that_comes_at_once_is_not_overwritten(self, pager):
@@ -184,6 +226,29 @@ class TestTrouble:
         write(pager)
         assert texts(pager.flush()) == ["One", "Two", "Three"]
 
+    @pytest.mark.parametrize("reply_to_check", ["", "A9999"])
+    def test_a_held_answer_waits_in_the_inbox_until_it_is_sent(self, pager, monkeypatch, reply_to_check):
+        write(pager)
+        with monkeypatch.context() as patch:
+            failing(pager, patch, Held("Closed"))
+            pager.flush()
+        assert inbox.waiting().get().since
+        Turn.objects.filter(author="assistant").update(flag=reply_to_check)
+        write(pager)
+        pager.flush()
+        assert not inbox.waiting()
+        assert Conversation.objects.get().flagged == bool(reply_to_check)
+
+    def test_one_that_is_held_behind_another_raises_a_cleared_flag_again(self, pager, monkeypatch, boss):
+        failing(pager, monkeypatch, Held("Closed"))
+        write(pager)
+        pager.flush()
+        boss.act(Conversation.objects.get(), "clear_flag")
+        assert not inbox.waiting()
+        reply(boss.user, "Are you there?")
+        pager.flush()
+        assert [alert["title"] for alert in inbox.alerts_for(boss.user)] == ["An answer has not reached the customer"]
+
     def test_nothing_is_held_for_a_customer_who_wrote_during_the_try(self, pager):
         def send(answer):
             write(pager)
@@ -205,14 +270,27 @@ class TestTheChatPage:
         tries = [chat.client.get(f"{chat.path}/turns"), chat.send("Hi"), chat.post("handoff"), decide]
         assert [response.status_code for response in tries] == [404] * 4
 
-    def test_a_chat_follows_the_customer_to_a_channel_and_back(self, pager, model, chat):
-        model.will(Step("On the page."), Step("On the pager."), Step("A draft."), Step("Back."))
+    def test_a_chat_follows_the_customer_to_a_channel_and_back_and_has_no_drafts(self, pager, model, chat):
+        model.will(Step("On the page."), Step("On the pager."), Step("Back."))
         chat.say("Hello")
         pager.conversation_for = lambda incoming: Conversation.objects.get()
-        assert pager.ask("Hello").text == "On the pager."
         pager.waits_for_staff = lambda: True
-        write(pager)
-        pager.flush()
+        assert pager.ask("Hello").text == "On the pager."
         assert chat.say("Hello") == "Back."
         assert pager.flush() == []
         assert statuses() == ["sent"]
+
+
+@pytest.mark.parametrize(("name", "error"), [("web", "already taken"), ("", "1 to 20"), ("x" * 21, "1 to 20")])
+def test_a_channel_whose_name_cannot_work_stops_the_start(name, error):
+    with pytest.raises(ImproperlyConfigured, match=error):
+        register_channel(type("Misnamed", (Pager,), {"name": name}))
+
+
+def test_a_channel_chooses_how_often_it_is_tried(pager, monkeypatch):
+    del CHANNELS["pager"]
+    register_channel(type("Impatient", (Pager,), {"backoff": ()}))
+    failing(pager := CHANNELS["pager"], monkeypatch, OSError("No"))
+    write(pager)
+    pager.flush()
+    assert statuses() == ["failed"]
