@@ -23,6 +23,7 @@ from support_bot.channels.email.providers import PROVIDERS, take_in_post
 
 # Postmark's body holds each attachment twice.
 MAX_POST_MEGABYTES = 80
+MOST_MEGABYTES_SKIPPED = 200
 
 
 class MailKey(BaseAuthentication):
@@ -80,12 +81,16 @@ def body_of(request: Request, megabytes: int) -> bytes:
     limit, stated = megabytes * 10**6, int(request.META.get("CONTENT_LENGTH") or 0)
     is_chunked = "chunked" in request.headers.get("Transfer-Encoding", "").lower()  # See config/chunked.py.
     cut_short = Refused(_("The request's body is cut short or wrongly chunked."))
+    stream = request.META["wsgi.input"] if is_chunked else request
     try:
-        body = b"" if stated > limit else (request.META["wsgi.input"] if is_chunked else request).read(limit + 1)
+        body = b"" if stated > limit else stream.read(limit + 1)
+        if max(stated, len(body)) > limit:
+            # A client that is still sending would see a broken pipe, not the refusal, and would try again.
+            for _megabyte in range(MOST_MEGABYTES_SKIPPED):
+                stream.read(10**6)
+            raise BodyTooLarge(_("The mail is larger than %(size)d MB.") % {"size": megabytes})
     except (OSError, ParseException):
         raise cut_short from None
-    if max(stated, len(body)) > limit:
-        raise BodyTooLarge(_("The mail is larger than %(size)d MB.") % {"size": megabytes})
     if len(body) < stated:
         raise cut_short
     if not body:
