@@ -43,6 +43,7 @@ urlpatterns = [
     path("inbox/start/", needing("answer_conversation", outreach.start), name="inbox-start"),
     path("set-aside/", needing("view_channelmessage", set_aside.page), name="set-aside"),
     path("set-aside/dismiss/", needing("view_channelmessage", set_aside.dismiss), name="set-aside-dismiss"),
+    path("set-aside/<int:pk>/take-in/", needing("view_channelmessage", set_aside.take_in), name="set-aside-take-in"),
     path("originals/<int:pk>/", admin.site.admin_view(originals.page), name="original"),
     path("originals/<int:pk>/body/", admin.site.admin_view(originals.body), name="original-body"),
     path("originals/<int:pk>/download/", admin.site.admin_view(originals.download), name="original-download"),

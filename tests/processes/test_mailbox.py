@@ -159,7 +159,8 @@ def test_the_doctor_tries_the_mailbox_and_shows_no_password(imap, settings):
         return found
 
     assert finding(imap.url).level == "ok"
-    assert "app password" in finding(imap.url.replace("p%2Fss", "p%2Fss2")).advice
+    refused = finding(imap.url.replace("p%2Fss", "p%2Fss2"))
+    assert "app password" in refused.advice and "read: [AUTHENTICATIONFAILED]" in refused.text
     assert "folder" in finding(imap.url + "-missing").advice
     assert "SSL" in finding(imap.url.replace("imap:", "imaps:")).text
 

@@ -57,6 +57,8 @@ def text_in(node: PageElement, *, is_preformatted: bool = False) -> str:
             return text + " "
         case "a" if (url := str(node.get("href"))).startswith("http") and text.strip() not in url:
             return f"{text} <{url}>"
+        case "div" if "gmail_signature" in node.get_attribute_list("class") and text.strip(EDGE + " \n"):
+            text = "--" + EDGE + text  # Not the standard mark, as people also type their message in here.
         case "li":
             text = "- " + lines_of(text)
         case "blockquote":

@@ -13,12 +13,12 @@ from support_bot.channels.base import CHANNELS, Incoming
 from support_bot.channels.email import mime
 from support_bot.channels.email.mime import Unreadable
 from support_bot.channels.email.parsing import Mail, parse
-from support_bot.channels.email.robots import Bounce
+from support_bot.channels.email.robots import Bounce, takes_replies
 from support_bot.channels.email.threads import external_id_in
 from support_bot.channels.receiving import receive, set_aside
 from support_bot.channels.sending import report_failure
-from support_bot.desk.notifications import EMAIL, OUR_ID_HEADER
-from support_bot.models import ChannelMessage
+from support_bot.desk.notifications import EMAIL, OUR_ID_HEADER, is_about_a_mail_to_staff
+from support_bot.models import ChannelMessage, Conversation
 
 Status = ChannelMessage.Status
 OUR_ID = re.compile(rf"{OUR_ID_HEADER}:\s*([0-9a-f]{{32}})".encode(), re.IGNORECASE)
@@ -26,7 +26,6 @@ OUR_ID = re.compile(rf"{OUR_ID_HEADER}:\s*([0-9a-f]{{32}})".encode(), re.IGNOREC
 
 def take_in(raw: bytes) -> None:
     """Once it returns, the mail is stored. It is safe to repeat. Call it outside a transaction."""
-    channel = CHANNELS[EMAIL]
     with translation.override(settings.LANGUAGE_CODE):  # Staff read the reasons.
         try:
             mail = parse(raw)
@@ -35,22 +34,64 @@ def take_in(raw: bytes) -> None:
             return
         if mail.bounce and (ours := returned_in(mail, mail.bounce)):
             if ours.status != Status.FAILED:
-                report_failure(ours, _("The mail came back: %(reason)s") % {"reason": mail.bounce.reason})
-        elif robot := mail.robot or (_("It reports on a delivery.") if mail.bounce else ""):
-            # A mail of ours that comes back may hold a sign-in code or a colleague's password link.
-            original = b"" if OUR_ID.search(raw) else raw
-            set_aside(channel, replace(incoming_of(mail), original=original, details={"robot": robot}), robot)
+                report_failure(ours, came_back(mail.bounce))
+        elif mail.bounce or mail.robot:
+            keep_robots(mail)
+        elif is_about_a_mail_to_staff(mail.subject):
+            reason = _("It replies to an e-mail to staff, so no customer has been sent it.")
+            set_aside(CHANNELS[EMAIL], incoming_of(mail), reason)
         else:
-            receive(channel, incoming_of(mail))
+            receive(CHANNELS[EMAIL], incoming_of(mail))
 
 
-def keep_unreadable(raw: bytes, reason: str) -> None:
+def came_back(bounce: Bounce) -> str:
+    return _("The mail came back: %(reason)s") % {"reason": bounce.reason}
+
+
+def keep_robots(mail: Mail) -> None:
+    # A mail of ours that comes back may hold a sign-in code or a colleague's password link.
+    kept = replace(incoming_of(mail), original=b"" if OUR_ID.search(mail.raw) else mail.raw)
+    if mail.bounce:
+        # Filed under the person whom it names, so that erasure finds it.
+        sender, reason = mail.bounce.recipient or mail.sender, came_back(mail.bounce)
+        kept = replace(kept, sender=sender, details={"robot": reason, "bounce": mail.bounce.ids})
+    elif mail.may_be_a_form:
+        reason = _("It may come from a contact form. %(reason)s") % {"reason": mail.robot}
+    else:
+        reason, kept = mail.robot, replace(kept, details={"robot": mail.robot})
+    set_aside(CHANNELS[EMAIL], kept, reason)
+
+
+def keep_unreadable(raw: bytes, reason: str, *, name: str = "") -> None:
     """With its sender and subject if those can be read, so that staff can find it, and erasure too."""
-    unread = Incoming(id=hashlib.sha256(raw).hexdigest(), sender="", text="", original=raw)
+    unread = Incoming(id=name or hashlib.sha256(raw).hexdigest(), sender="", text="", original=raw)
     with suppress(Unreadable, *mime.MALFORMED):
         message = mime.read_message(raw)
         unread = replace(unread, sender=mime.sender_of(message).address, subject=mime.header(message, "Subject"))
     set_aside(CHANNELS[EMAIL], unread, reason)
+
+
+def can_be_taken_in(kept: ChannelMessage) -> bool:
+    return (
+        kept.channel == EMAIL and bool(kept.original) and takes_replies(kept.address) and "bounce" not in kept.details
+    )
+
+
+def take_in_after_all(kept: ChannelMessage) -> Conversation:
+    """Staff have judged that a customer wrote it, so it becomes a conversation like any other mail."""
+    with kept.original.open("rb") as file:
+        raw = file.read()
+    try:
+        incoming = incoming_of(parse(raw))
+    except Unreadable:
+        name = hashlib.sha256(raw).hexdigest()
+        incoming = Incoming(id=name, sender=kept.address, subject=kept.subject, text="", original=raw)
+    # Under its own ID the old entry would make the mail a repeat. It goes last, so that a crash loses nothing.
+    ChannelMessage.objects.filter(pk=kept.pk).update(external_id=f"taken in {kept.pk}")
+    receive(CHANNELS[EMAIL], incoming)
+    kept.delete()
+    stored = {"channel_messages__address": incoming.sender, "channel_messages__external_id": incoming.id}
+    return Conversation.objects.get(**stored)
 
 
 def incoming_of(mail: Mail) -> Incoming:

@@ -3,12 +3,14 @@
 A mail is stored before its UID is noted. So a crash, or a second worker, can only read it again, which is harmless.
 """
 
+import ast
 import logging
+import re
 import ssl
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -23,11 +25,8 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginEr
 
 from orders.database import release_connection
 from orders.findings import Finding
-from support_bot.channels.base import CHANNELS, Incoming
 from support_bot.channels.email import mime
-from support_bot.channels.email.inbound import take_in
-from support_bot.channels.receiving import set_aside
-from support_bot.desk.notifications import EMAIL
+from support_bot.channels.email.inbound import keep_unreadable, take_in
 from support_bot.models import MailboxCursor
 
 logger = logging.getLogger(__name__)
@@ -128,23 +127,20 @@ def read_mail(client: IMAPClient, mail: Listed, cursor: MailboxCursor) -> None:
     except OUTAGES:
         raise
     except mime.TooLarge as reason:
-        leave_for_staff(name, raw, str(reason))
+        keep_unreadable(raw, str(reason), name=name)
     except Exception:
         logger.exception("The mail with UID %d could not be taken in.", mail.uid)
-        leave_for_staff(name, raw, _("The mail could not be taken in. The worker's log says why."))
+        keep_unreadable(raw, _("The mail could not be taken in. The worker's log says why."), name=name)
 
 
 def download(client: IMAPClient, uid: int, section: str) -> bytes:
     return client.fetch([uid], [f"BODY.PEEK[{section}]"]).get(uid, {}).get(f"BODY[{section}]".encode()) or b""
 
 
-def leave_for_staff(name: str, raw: bytes, reason: str) -> None:
-    """With its sender and subject if they can be read, so that staff can find it in the mailbox."""
-    sender = subject = ""
-    with suppress(mime.Unreadable, *mime.MALFORMED):
-        message = mime.read_message(raw)
-        sender, subject = mime.sender_of(message).address, mime.header(message, "Subject")
-    set_aside(CHANNELS[EMAIL], Incoming(id=name, sender=sender, subject=subject, text="", original=raw), reason)
+def words_of(error: Exception) -> str:
+    """IMAPClient gives a server's refusal of a login as the repr of its bytes."""
+    text = str(error)
+    return mime.decode(ast.literal_eval(text), None) if re.fullmatch(r"b(['\"]).*\1", text) else text
 
 
 def keep_reading() -> None:
@@ -156,7 +152,7 @@ def keep_reading() -> None:
                     read_new_mail(client)
                     time.sleep(pause := SECONDS_BETWEEN_LOOKS)
         except (IMAPClientError, *OUTAGES) as error:
-            logger.warning("The mailbox could not be read: %s", error)
+            logger.warning("The mailbox could not be read: %s", words_of(error))
         except Exception:
             logger.exception("The mailbox could not be read.")
         finally:
@@ -177,7 +173,7 @@ def diagnose_mailbox() -> Iterator[Finding]:
         with connected() as client:
             client.select_folder(folder_name(), readonly=True)
     except (IMAPClientError, OSError) as error:
-        text = _("The mailbox %(name)s cannot be read: %(error)s") % {"name": mailbox_name(), "error": error}
+        text = _("The mailbox %(name)s cannot be read: %(error)s") % {"name": mailbox_name(), "error": words_of(error)}
         login_advice = _("Gmail needs an app password, and QQ and 163 need an authorisation code.")
         advice = _("Check the server, the port and the folder in SUPPORT_MAILBOX_URL.")
         yield Finding("error", text, login_advice if isinstance(error, LoginError) else advice)

@@ -53,6 +53,9 @@ class Person(NamedTuple):
     address: str
 
 
+NOBODY = Person("", "")
+
+
 class Verbatim(Compat32):
     """The default policy raises on malformed headers, and garbles those in mislabelled Chinese."""
 
@@ -140,7 +143,7 @@ def people_in(message: Message, name: str) -> list[Person]:
 
 
 def author_of(message: Message) -> Person:
-    return next(iter(people_in(message, "From")), Person("", ""))
+    return next(iter(people_in(message, "From")), NOBODY)
 
 
 def sender_of(message: Message) -> Person:
@@ -203,4 +206,6 @@ def text_parts(part: Message, prefer: str) -> Iterator[Message]:
 
 
 def file_parts(message: Message) -> list[Message]:
-    return [part for part in message.walk() if not is_text(part) and content_of(part)]
+    """An empty one counts if it has a name, so that the sender is told of it."""
+    parts = [part for part in message.walk() if not (is_text(part) or part.is_multipart())]
+    return [part for part in parts if content_of(part) or given_name(part, message)]

@@ -1,6 +1,5 @@
 """An answer as one mail in the customer's thread."""
 
-import re
 import smtplib
 
 from django.conf import settings
@@ -11,19 +10,19 @@ from django.utils.translation import gettext as _
 from orders.database import release_connection
 from orders.outbox import NotDelivered
 from support_bot.channels.base import Answer
-from support_bot.channels.email.threads import without_prefixes
+from support_bot.channels.contents import MAX_SUBJECT
+from support_bot.channels.email.mime import MESSAGE_ID
+from support_bot.channels.email.subjects import without_prefixes
 from support_bot.desk.notifications import can_mail, headers_for
-from support_bot.models import ChannelMessage
-
-# Parsing makes up an ID under .invalid for a mail that has none.
-MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}(?<!\.invalid)>")
-MAX_REFERENCES = 20
+from support_bot.models import ChannelMessage, Mode
 
 
 def send_answer(answer: Answer) -> None:
     if not can_mail():
         raise NotDelivered(_("EMAIL_URL is not set, so no e-mail is sent."), final=True)
     mail = mail_of(answer)
+    # A reply whose IDs were rewritten is found by this, which may not be a subject that the customer wrote.
+    ChannelMessage.objects.filter(pk=answer.message.pk).update(subject=mail.subject[:MAX_SUBJECT])
     release_connection()
     try:
         mail.send()
@@ -47,7 +46,11 @@ def mail_of(answer: Answer) -> EmailMultiAlternatives:
     headers = headers_for(message.external_id) | (thread_headers(asked) if asked else {})
     if answer.is_automatic:
         headers["Auto-Submitted"] = "auto-replied"
-    shop = {"shop_name": settings.SUPPORT_SHOP_NAME, "is_automatic": answer.is_automatic}
+    shop = {
+        "shop_name": settings.SUPPORT_SHOP_NAME,
+        "is_automatic": answer.is_automatic,
+        "is_with_staff": answer.conversation.mode == Mode.STAFF,
+    }
     signature = render_to_string("email/signature.txt", shop).strip()
     text = f"{answer.text}\n\n-- \n{signature}\n" if signature else answer.text
     page = {"body": answer.html, "signature": signature, "language": answer.conversation.language}
@@ -75,8 +78,8 @@ def mail_answered_by(message: ChannelMessage) -> ChannelMessage | None:
 
 
 def thread_headers(asked: ChannelMessage) -> dict[str, str]:
-    """The customer wrote these IDs, so only well-formed ones go into a header."""
-    ids = [each for each in [*asked.details.get("references", []), asked.external_id] if MESSAGE_ID.fullmatch(each)]
-    del ids[1 : -(MAX_REFERENCES - 1)]  # Mail programs find the thread by the first.
+    """Only well-formed IDs go into a header, and none that was made up for a mail that had none."""
+    thread = [*asked.details.get("references", []), asked.external_id]
+    ids = [each for each in thread if MESSAGE_ID.fullmatch(each) and not each.endswith(".invalid>")]
     headers = {"References": " ".join(ids)} if ids else {}
     return headers | ({"In-Reply-To": asked.external_id} if asked.external_id in ids else {})

@@ -16,9 +16,9 @@ from support_bot.channels.email import mime
 from support_bot.channels.email.body import words_of
 from support_bot.channels.email.mime import Unreadable
 from support_bot.channels.email.quotes import new_words
-from support_bot.channels.email.robots import Bounce, bounce_in, why_a_robot
+from support_bot.channels.email.robots import Bounce, bounce_in, may_be_a_form, why_a_robot
 
-MAX_REFERENCES = 50
+MAX_REFERENCES = 20
 LOGO_BYTES, LOGO_WIDTH, LOGO_HEIGHT = 50_000, 400, 150
 SEALS = {"application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature"}
 
@@ -27,14 +27,12 @@ SEALS = {"application/pkcs7-signature", "application/x-pkcs7-signature", "applic
 class Mail:
     id: str  # With its angle brackets, like those in `references`.
     sender: str  # Where an answer goes: Reply-To, else From. Only a robot can have none.
-    from_address: str
-    name: str
-    recipients: list[str]
     subject: str
     text: str  # Without quotes and signature.
     references: list[str]  # Oldest first, so the mail that it answers is last.
     files: list[UploadedFile]
     robot: str  # Why it must never be answered, if so.
+    may_be_a_form: bool  # Then a person wrote it, even if a robot sent it.
     bounce: Bounce | None
     raw: bytes = field(repr=False)
 
@@ -49,27 +47,26 @@ def parse(raw: bytes) -> Mail:
 
 
 def mail_of(message: Message, raw: bytes) -> Mail:
-    author, sender = mime.author_of(message), mime.sender_of(message)
+    sender = mime.sender_of(message)
     bounce = bounce_in(message)
-    robot = why_a_robot(message, sender=sender.address, from_address=author.address)
+    robot = why_a_robot(message)
     if not (sender.address or robot):
         raise Unreadable(_("The mail names no valid address to answer."))
     if message.get_content_maintype() == "multipart" and not (message.is_multipart() or robot):
         raise Unreadable(_("The mail's parts cannot be told apart."))
     parents = mime.ids_in(message, "In-Reply-To")
     references = [each for each in mime.ids_in(message, "References") if each not in parents] + parents
+    del references[1 : 1 - MAX_REFERENCES]  # Mail programs find the thread by the first.
     subject = mime.header(message, "Subject")
     return Mail(
         id=id_of(message),
         sender=sender.address,
-        from_address=author.address,
-        name=sender.name or (author.name if author.address == sender.address else ""),
-        recipients=[person.address for name in ("To", "Cc") for person in mime.people_in(message, name)],
         subject=subject,
-        text=new_words(words_of(message), subject=subject, is_reply=bool(references)),
-        references=references[-MAX_REFERENCES:],
+        text=new_words(words_of(message), subject=subject, is_reply=bool(references), author=sender),
+        references=references,
         files=[as_file(part, message) for part in mime.file_parts(message) if not is_decoration(part)],
         robot=robot,
+        may_be_a_form=may_be_a_form(message),
         bounce=bounce,
         raw=raw,
     )

@@ -9,12 +9,21 @@ from urllib.parse import unquote, urlsplit
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from support_bot.channels.email.mime import MESSAGE_ID, children, header, ids_in, text_of
+from support_bot.channels.email.mime import (
+    MESSAGE_ID,
+    author_of,
+    children,
+    header,
+    ids_in,
+    sender_of,
+    text_of,
+    valid_address,
+)
 
 DAEMON = re.compile(r"(mailer-daemon|postmaster)(@|$)", re.I)
 NO_REPLY = re.compile(r"(no|do[-_.]?not)[-_.]?reply([-+_.][^@]*)?@")
 MARKS = {
-    "Auto-Submitted": r"(?!no\b|auto-generated)\S",
+    "Auto-Submitted": r"(?!no\b)\S",
     "Return-Path": r"< ?>",
     "Precedence": r"bulk|list|junk|auto.reply",
     "List-Id": "",
@@ -22,10 +31,10 @@ MARKS = {
     "X-Autorespond": "",
     "X-Auto-Response-Suppress": r".*\b(all|autoreply)\b",
     "Content-Type": "multipart/report",
-    "Subject": r"(auto(matic)?[- ]?reply|out of office( autoreply)?|\w{0,4}自动[回答]复) ?[:：]",
+    "Subject": r"(auto(matic)?[- ]?reply|out of office( autoreply)?|(\w{1,4}邮箱|假期)?自动[回答]复) ?([:：]|$)",
 }
-# A program sends a contact form's mail too, but a person wrote it.
-MARKS_UNLESS_A_FORM = {"Auto-Submitted": "auto-generated", "List-Unsubscribe": ""}
+# The name that was registered. Many countries sell theirs under a word such as com.cn or co.uk.
+ORGANISATION = re.compile(r"[^.@]+\.((com?|org?|net?|gov|edu|ac|ltd|me)\.[a-z]{2}|[^.@]+)$")
 DELAY = re.compile(r"^(warning|delayed mail|delivery delayed)|\(delay\)|^\w{0,6}延迟", re.I)
 QUOTED_ID = re.compile(rf"^Message-ID:\s*({MESSAGE_ID.pattern})", re.I | re.M)
 
@@ -46,21 +55,32 @@ def is_from_a_daemon(message: Message) -> bool:
     return bool(DAEMON.match(parseaddr(message.get("From", ""))[1]))
 
 
-def why_a_robot(message: Message, *, sender: str, from_address: str) -> str:
-    """`sender` is where an answer would go. A form names a stranger there, whereas a company names itself."""
+def takes_replies(address: str) -> bool:
+    return bool(address) and not (address in own_addresses() or DAEMON.match(address) or NO_REPLY.match(address))
+
+
+def why_a_robot(message: Message) -> str:
+    sender = sender_of(message).address
     if sender in own_addresses():
         return _("It comes from the shop's own address.")
-    if is_from_a_daemon(message) or DAEMON.match(sender) or NO_REPLY.match(sender):
+    if is_from_a_daemon(message) or (sender and not takes_replies(sender)):
         return _("It comes from an address that takes no replies.")
-    is_form = from_address in own_addresses() or organisation(sender) != organisation(from_address)
-    for name, pattern in [*MARKS.items(), *({} if is_form else MARKS_UNLESS_A_FORM).items()]:
+    # Some services put List-Unsubscribe on all that they send.
+    for name, pattern in (MARKS if may_be_a_form(message) else MARKS | {"List-Unsubscribe": ""}).items():
         if name in message and re.match(pattern, header(message, name), re.I):
             return _("Its %(name)s header marks it as automatic.") % {"name": name}
     return ""
 
 
-def organisation(address: str) -> list[str]:
-    return address.rpartition("@")[2].split(".")[-2:]
+def may_be_a_form(message: Message) -> bool:
+    """A contact form names a stranger in Reply-To, whereas a company names itself."""
+    author, sender = author_of(message).address, sender_of(message).address
+    is_a_stranger = author in own_addresses() or organisation(sender) != organisation(author)
+    return is_a_stranger and takes_replies(sender) and "List-Id" not in message and not is_from_a_daemon(message)
+
+
+def organisation(address: str) -> str:
+    return found[0] if (found := ORGANISATION.search(address)) else address
 
 
 def bounce_in(message: Message) -> Bounce | None:
@@ -84,6 +104,6 @@ def bounce_in(message: Message) -> Bounce | None:
     ids = [each for mail in returned for each in ids_in(mail, "Message-ID")] or QUOTED_ID.findall("\n".join(texts))
     return Bounce(
         ids=ids[:1] or ids_in(message, "In-Reply-To") or ids_in(message, "References")[-1:],
-        recipient=recipient.rpartition(";")[2].strip("<> ").lower(),
+        recipient=valid_address(recipient.rpartition(";")[2].strip("<> ")),
         reason=reason.strip()[:500],
     )

@@ -3,7 +3,6 @@
 Anyone can write any header, so only messages to and from the sender's own address are ever searched.
 """
 
-import re
 from datetime import timedelta
 
 from django.db.models import Q, QuerySet
@@ -11,12 +10,12 @@ from django.utils import timezone
 
 from orders.text import fold
 from support_bot.channels.base import Incoming
+from support_bot.channels.email.subjects import without_prefixes
 from support_bot.desk.notifications import EMAIL
 from support_bot.models import ChannelMessage, Conversation
 
 # A subject such as "Question" comes again, about something else.
 SUBJECT_HOLDS_FOR = timedelta(days=14)
-PREFIXES = re.compile(r"^(?:\s*(?:re|fwd?|aw|回复|回覆|答复|答覆|转发|轉寄)\s*(?:\[\d+\]\s*)?[:：])+", re.IGNORECASE)
 
 
 def conversation_of(incoming: Incoming) -> Conversation | None:
@@ -48,10 +47,6 @@ def by_subject(earlier: QuerySet[ChannelMessage], subject: str) -> ChannelMessag
 def external_id_in(message_id: str) -> str:
     """Our Message-ID is the message's external ID, at whatever the shop's domain was then."""
     return message_id.strip("<>").partition("@")[0]
-
-
-def without_prefixes(subject: str) -> str:
-    return " ".join(PREFIXES.sub("", subject).split())
 
 
 def topic_of(subject: str) -> str:

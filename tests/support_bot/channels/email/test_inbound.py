@@ -3,6 +3,8 @@ import pytest
 from orders.models import Customer
 from support_bot.channels.base import CHANNELS
 from support_bot.channels.email.inbound import take_in
+from support_bot.chat.privacy import set_aside_from
+from support_bot.desk import set_aside
 from support_bot.desk.notifications import mail
 from support_bot.models import ChannelMessage, Conversation
 from tests.support_bot.channels.email.letters import bounce_of, let_time_pass, letter, sent_to, write
@@ -38,6 +40,20 @@ def test_a_robot_is_kept_but_not_answered():
     kept = ChannelMessage.objects.get()
     assert (kept.status, kept.conversation, bool(kept.original)) == ("set_aside", None, True)
     assert "Auto-Submitted" in kept.details["robot"]
+
+
+@pytest.mark.parametrize(
+    "mark", [{"Precedence": "bulk"}, {"X_Auto_Response_Suppress": "All"}, {"Auto_Submitted": "auto-generated"}]
+)
+def test_a_form_with_a_robots_mark_is_not_answered_but_needs_a_look(mark):
+    assert not write(letter(sender="no-reply@forms.example", Reply_To="lin@example.com", **mark))
+    write(letter(Reply_To="list@lists.example", List_Id="<lists.example>", **mark))
+    assert [kept.address for kept in set_aside.to_look_at()] == ["lin@example.com"]
+
+
+def test_erasure_finds_a_bounce_that_matches_no_mail():
+    take_in(bounce_of(letter()))
+    assert "550 No such user" in set_aside_from(Customer.objects.get(pk="lin")).get().reason
 
 
 def test_a_burst_from_one_sender_gets_ten_answers(model):

@@ -91,6 +91,13 @@ def test_a_draft_waits_and_is_not_automatic_once_sent(settings, boss):
     assert "Auto-Submitted" not in answer and "automatic" not in text_of(answer)
 
 
+def test_someone_who_is_in_the_queue_is_not_told_to_ask_for_a_person(model):
+    assert "ask for one" in text_of(write(letter()))
+    model.will(Step(calls=[("hand_off", {})]), Step("Passing you on."))
+    text = text_of(write(letter("A person, please")))
+    assert "in the queue" in text and text.endswith("This is an automatic answer.\n")
+
+
 def test_staffs_files_are_attached(boss):
     write(letter())
     conversation, label = Conversation.objects.get(), SimpleUploadedFile("退货单.pdf", b"%PDF-1.4 label")
@@ -114,4 +121,4 @@ def test_a_mail_with_no_subject_or_id_is_answered():
 def test_a_long_thread_keeps_its_first_and_latest_references():
     ids = [f"<{number}@example.com>" for number in range(40)]
     answer = write(letter(References=" ".join(ids[:-1]), Message_ID=ids[-1]))
-    assert answer["References"].split() == [ids[0], *ids[-19:]]
+    assert answer["References"].split() == [ids[0], *ids[-20:]]

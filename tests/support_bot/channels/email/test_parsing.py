@@ -33,13 +33,11 @@ def encoded(content, charset="gb2312"):
 
 def test_a_reply_names_its_sender_and_its_thread():
     thread = ["Message-ID: <c@x>", "In-Reply-To: <b@x> (Shop)", "References: <a@x>\r\n <b@x>"]
-    people = ["To: Shop <help@shop.example>", "Cc: ann@example.com"]
 
-    mail = parse(raw_mail(*thread, *people, "Subject: Re: My\r\n order", sender='"Wei, Lin" <LIN@Example.com>'))
+    mail = parse(raw_mail(*thread, "Subject: Re: My\r\n order", sender='"Wei, Lin" <LIN@Example.com>'))
 
     assert (mail.id, mail.references, mail.subject) == ("<c@x>", ["<a@x>", "<b@x>"], "Re: My order")
-    assert (mail.sender, mail.name, mail.text, mail.robot) == ("lin@example.com", "Wei, Lin", "Hello", "")
-    assert mail.recipients == ["help@shop.example", "ann@example.com"]
+    assert (mail.sender, mail.text, mail.robot) == ("lin@example.com", "Hello", "")
 
 
 @pytest.mark.parametrize(
@@ -95,6 +93,20 @@ def test_a_file_keeps_its_name(parameter, name):
     mail = parse(raw_mail("Content-Type: application/pdf", f"Content-Disposition: attachment; {parameter}"))
 
     assert [(file.name, file.read()) for file in mail.files] == [(name, b"Hello")]
+
+
+def test_an_empty_file_is_still_a_file():
+    message = letter()
+    message.add_attachment(b"", "application", "pdf", filename="empty.pdf")
+
+    assert [file.name for file in parse(bytes(message)).files] == ["empty.pdf"]
+
+
+@pytest.mark.parametrize(("signed", "is_cut"), [("CEO Acme<br>+1 555", True), ("Cancel it too.", False)])
+def test_gmails_signature_is_cut_unless_it_holds_a_message(signed, is_cut):
+    body = f'<div>Hello<div class="gmail_signature">Ann Lee<br>{signed}</div></div>'
+
+    assert (parse(raw_mail("Content-Type: text/html", body=body)).text == "Hello") == is_cut
 
 
 def test_a_pasted_photo_comes_along_and_a_logo_does_not():
@@ -230,5 +242,5 @@ def test_a_damaged_mail_is_storable_or_unreadable(first_seed):
             mail = parse(raw)
         except Unreadable:
             continue
-        texts = [mail.id, mail.sender, mail.name, mail.subject, mail.text, *(file.name for file in mail.files)]
+        texts = [mail.id, mail.sender, mail.subject, mail.text, *(file.name for file in mail.files)]
         assert b"\x00" not in "".join(texts).encode()

@@ -4,8 +4,6 @@ from support_bot.channels.email.parsing import parse
 from support_bot.channels.email.robots import Bounce
 from tests.support_bot.channels.email.test_parsing import raw_mail
 
-FORM = ["Reply-To: lin@example.com", "Auto-Submitted: auto-generated"]
-
 
 @pytest.fixture(autouse=True)
 def addresses(settings):
@@ -30,6 +28,9 @@ def addresses(settings):
         "Content-Type: multipart/report; report-type=disposition-notification",
         "Subject: Automatic reply: Your order",
         "Subject: 自动回复：订单",
+        "Subject: Out of Office",
+        "Subject: 自动回复",
+        "Subject: QQ邮箱自动回复",
     ],
 )
 def test_a_header_marks_a_robot(header):
@@ -38,7 +39,14 @@ def test_a_header_marks_a_robot(header):
 
 @pytest.mark.parametrize(
     "header",
-    ["Auto-Submitted: No", "Return-Path: <a@b.cn>", "X-Auto-Response-Suppress: DR, OOF", "Subject: Re: Auto-reply: Hi"],
+    [
+        "Auto-Submitted: No",
+        "Return-Path: <a@b.cn>",
+        "X-Auto-Response-Suppress: DR, OOF",
+        "Subject: Re: Auto-reply: Hi",
+        "Subject: Out of office on Monday, so deliver later",
+        "Subject: 不要自动回复",
+    ],
 )
 def test_a_person_may_send_a_similar_header(header):
     assert not parse(raw_mail(header)).robot
@@ -53,15 +61,23 @@ def test_some_senders_are_never_answered(sender):
 
 @pytest.mark.parametrize("platform", ["mailer@shopify.com", "noreply@forms.example", "help@shop.example"])
 def test_a_contact_form_belongs_to_the_customer(platform):
-    mail = parse(raw_mail(*FORM, sender=f"Forms <{platform}>"))
+    mail = parse(raw_mail("Reply-To: lin@example.com", "List-Unsubscribe: <x>", sender=f"Forms <{platform}>"))
 
-    assert (mail.sender, mail.from_address, mail.name, mail.robot) == ("lin@example.com", platform, "", "")
+    assert (mail.sender, mail.robot) == ("lin@example.com", "")
 
 
-def test_reply_to_does_not_make_a_form_of_every_robot():
-    assert parse(raw_mail(*FORM, sender="alerts@mail.example.com")).robot
-    assert parse(raw_mail(*FORM, "X-Auto-Response-Suppress: All", sender="help@shop.example")).robot
-    assert parse(raw_mail("Reply-To: lin@example.com", "Auto-Submitted: auto-replied", sender="a@b.cn")).robot
+@pytest.mark.parametrize(
+    ("author", "reply_to", "is_a_form"),
+    [
+        ("forms@shop.com.cn", "lin@sina.com.cn", True),
+        ("forms@shop.co.uk", "lin@yahoo.co.uk", True),
+        ("news@mail.shop.co.uk", "help@shop.co.uk", False),
+        ("news@mail.example.de", "help@care.example.de", False),
+        ("news@example.com", "no-reply@example.net", False),
+    ],
+)
+def test_a_form_names_someone_of_another_organisation(author, reply_to, is_a_form):
+    assert parse(raw_mail(f"Reply-To: {reply_to}", sender=author)).may_be_a_form == is_a_form
 
 
 def report(action, returned_as="message/rfc822"):

@@ -1,0 +1,16 @@
+"""What mail programs and servers put in front of a subject."""
+
+import re
+
+REPLY = "re|aw|sv|回复|回覆|答复|答覆"
+FORWARD = "fwd?|wg|转发|轉寄"
+# Not any word in brackets, which may be an order's number.
+TAG = r"[\[【](?:external|ext|spam|外部|外部邮件)[\]】]:?"
+COLON = r"\s*(?:\[\d+\]\s*)?[:：]"
+PREFIXES = re.compile(rf"^(?:\s*(?:(?:{REPLY}|{FORWARD}){COLON}|{TAG}))+", re.I)
+OF_A_REPLY = re.compile(rf"(?:{TAG}\s*)*(?:{REPLY}){COLON}", re.I)
+OF_A_FORWARD = re.compile(rf"(?:{TAG}\s*)*(?:{FORWARD}){COLON}", re.I)
+
+
+def without_prefixes(subject: str) -> str:
+    return " ".join(PREFIXES.sub("", subject).split())
