@@ -26,6 +26,7 @@ export class Chat extends EventTarget {
       this.open(null);
       this.composer.box.focus();
     });
+    byId("new-conversation").disabled = false; // A press before now would have been lost.
     byId("earlier-turns").addEventListener("click", () => this.attempt(() => this.showEarlier()));
     addEventListener("hashchange", () => this.open(idInAddress()));
     addEventListener("online", () => this.poller?.wake());
@@ -36,7 +37,7 @@ export class Chat extends EventTarget {
   async start(preferredId) {
     if (idInAddress()) this.open(idInAddress());
     await this.attempt(() => this.list.load());
-    if (this.id) return;
+    if (this.id !== undefined) return; // One is open already. Null is a new one, which was asked for meanwhile.
     const isCurrent = ({ mode, updated_at: updated }) =>
       mode === "staff" || (mode !== "closed" && Date.now() - new Date(updated) < STILL_CURRENT_MS);
     this.open((this.list.known.find(({ id }) => id === preferredId) ?? this.list.known.find(isCurrent))?.id);

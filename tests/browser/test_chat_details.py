@@ -163,3 +163,24 @@ def test_a_shipped_order_can_be_tracked_in_the_readers_zone(visit, basic_demo):
     say(page, "Cancel A2031")
     expect(page.locator(".proposal .items li").first).to_be_visible()
     assert page.locator("main :is(button, .card a)").evaluate_all(SMALL_TARGETS) == []
+
+
+def test_new_conversation_pressed_while_the_page_loads_is_not_lost(visit, basic_demo):
+    page = visit(basic_demo)
+    answered(page, "Where is A2024?")
+    earlier, scripts, lists = page.url, [], []
+    page.route("**/chat/main*.js", lambda route: scripts.append(route), times=1)
+    page.route("**/conversations?page=1", lambda route: lists.append(route), times=1)
+
+    with page.expect_request("**/chat/main*.js"):
+        page.goto(earlier.partition("#")[0], wait_until="commit")
+    expect(page.locator("#new-conversation")).to_be_disabled()
+    with page.expect_request("**/conversations?page=1"):
+        scripts[0].continue_()
+    page.locator("#new-conversation").click()
+    lists[0].continue_()
+    page.locator("#conversations a").first.wait_for()
+    say(page, "Where is A2031?")
+
+    expect(page.locator("#log")).to_contain_text("Where is A2031?")
+    assert page.url != earlier
