@@ -190,7 +190,7 @@ def state_of(order: Order) -> Iterator[str]:
 
 def still_to_come(proposal: Proposal) -> str:
     if proposal.status == Proposal.Status.PENDING:
-        return _("The change is not made until you press Confirm on its card.")
+        return _("The change is not made until you confirm it.")
     if proposal.status == Proposal.Status.WITH_STAFF:
         return _("Your request is with staff, who have not made the change yet.")
     return _("The shop has not finished making the change yet.")

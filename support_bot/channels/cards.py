@@ -19,13 +19,15 @@ from support_bot.models import ChannelMessage, Proposal, Turn
 class WrittenCard:
     title: str
     status: str = ""
+    items: list[tuple[str, str]] = field(default_factory=list)
     rows: list[tuple[str, str]] = field(default_factory=list)
+    events: list[tuple[str, str]] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     button: Link | None = None
 
     def as_text(self) -> str:
-        rows = [labelled(label, value) for label, value in self.rows]
+        rows = [labelled(label, value) for label, value in [*self.items, *self.rows, *self.events]]
         links = [labelled(link["label"], link["url"]) for link in [*self.links, self.button] if link]
         return "\n".join([joined(self.title, self.status), *rows, *self.lines, *links])
 
@@ -56,11 +58,17 @@ def write_proposal(proposal: Proposal, card: Card) -> WrittenCard | None:
     written = from_parts(card_of_proposal(proposal))
     if proposal.status != Proposal.Status.PENDING:
         return written
-    return replace(
-        written,
-        lines=[*written.lines, _("The link is good for one day.")],
-        button={"label": _("Review and confirm"), "url": PROPOSAL_LINK.to(proposal.pk)},
-    )
+    return replace(written, lines=[*written.lines, _("The link is good for one day.")], button=link_to(proposal))
+
+
+def write_reminder(proposal: Proposal) -> WrittenCard:
+    """Its terms were sent before, and its page shows them again."""
+    card = card_of_proposal(proposal)
+    return WrittenCard(card["title"], card["status"]["label"], button=link_to(proposal))
+
+
+def link_to(proposal: Proposal) -> Link:
+    return {"label": _("Review and confirm"), "url": PROPOSAL_LINK.to(proposal.pk)}
 
 
 def write_sign_in(message: ChannelMessage, card: Card) -> WrittenCard | None:
@@ -88,9 +96,7 @@ def from_parts(card: Card) -> WrittenCard:
     """Whichever parts it has, as on the page, so a plug-in's card needs nothing of its own."""
     facts = card.get("facts", [])
     rows = [
-        *map(item_row, card.get("items", [])),
         *((fact["label"], fact["value"]) for fact in facts),
-        *((e["time"], joined(e["description"], e["place"], e.get("parcel"))) for e in card.get("timeline", [])),
         *((o["number"], joined(o["status"]["label"], o["total"], o["summary"])) for o in card.get("orders", [])),
     ]
     lines = [
@@ -104,12 +110,14 @@ def from_parts(card: Card) -> WrittenCard:
     return WrittenCard(
         title=card["title"],
         status=card["status"]["label"] if "status" in card else "",
+        items=[item_row(item) for item in card.get("items", [])],
         rows=rows,
+        events=[(e["time"], joined(e["description"], e["place"], e.get("parcel"))) for e in card.get("timeline", [])],
         lines=[line for line in lines if line],
         links=[Link(label=link["label"], url=url) for link in links if (url := absolute(link["url"]))],
     )
 
 
 def item_row(item: Item) -> tuple[str, str]:
-    name = joined(f"{item['name']} × {item['quantity']}", item["options"])
-    return name, joined(item["price"], item.get("paid"), item.get("shipped"))
+    name = f"{item['name']} ({item['options']})" if item["options"] else item["name"]
+    return f"{name} × {item['quantity']}", joined(item["price"], item.get("paid"), item.get("shipped"))

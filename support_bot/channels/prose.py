@@ -17,7 +17,6 @@ STYLES = {
     "table": "border-collapse:collapse",
     "th": CELL,
     "td": CELL,
-    "blockquote": "margin:1em 0;padding-left:12px;border-left:3px solid #e0ded6",
     "pre": "white-space:pre-wrap",
     **dict.fromkeys(["h1", "h2", "h3"], "font-size:1.05em"),
 }
@@ -55,6 +54,8 @@ def standing_alone(html: str) -> str:
             link.attrs = {"href": url}
         else:
             link.unwrap()
+    for quote in soup.find_all("blockquote"):
+        quote.unwrap()  # A mail program would grey it, or fold it away, as an old message.
     for tag in soup.find_all(list(STYLES)):
         tag["style"] = STYLES[tag.name]
     return str(soup)
@@ -84,8 +85,7 @@ class PlainText(MarkdownConverter):
     def as_block(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f"\n\n{text.strip()}\n\n" if text else ""
 
-    # A mail program would fold away lines that begin with ">" as an old quote.
-    convert_blockquote = convert_pre = convert_hr = as_block
+    convert_pre = convert_hr = as_block
     convert_h1 = convert_h2 = convert_h3 = convert_h4 = convert_h5 = convert_h6 = as_block
 
 

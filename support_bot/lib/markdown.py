@@ -1,11 +1,13 @@
 """Text to safe HTML: Markdown for the assistant, and links alone for staff."""
 
 import re
+from collections.abc import Sequence
 from html import escape
 
 import nh3
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
+from markdown_it.token import Token
 
 from support_bot.lib.links import AddressFinder
 
@@ -39,8 +41,14 @@ def emphasis_beside_chinese(state: StateInline, silent: bool) -> bool:
     return True
 
 
-# No images: loading one would tell its host whatever the model had been tricked into putting in the address.
-parser = MarkdownIt("js-default", {"breaks": True, "linkify": True, "maxNesting": 20}).disable("image")
+def image_as_link(renderer: object, tokens: Sequence[Token], index: int, options: object, env: object) -> str:
+    """Loading an image would tell its host whatever the model had been tricked into putting in the address."""
+    url = str(tokens[index].attrs["src"])
+    return f'<a href="{escape(url)}">{escape(tokens[index].content or url)}</a>'
+
+
+parser = MarkdownIt("js-default", {"breaks": True, "linkify": True, "maxNesting": 20})
+parser.add_render_rule("image", image_as_link)
 parser.linkify = addresses = AddressFinder()
 parser.inline.ruler.disable("linkify")  # It goes round `match`. The rule that runs after it finds the same addresses.
 parser.inline.ruler.before("emphasis", "literal_asterisks", literal_asterisks)

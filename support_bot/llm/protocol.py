@@ -11,12 +11,12 @@ from orders.text import storable
 
 NOTICE_TAG = re.compile(r"<(?=\s*/?\s*shop_notice)", re.IGNORECASE)
 FILES_SENT = "The customer sent files with this message."
+UNREADABLE = "The customer sent something that cannot be read here."
 ON_THE_PAGE = "The customer is back on the chat page, which has cards and buttons."
 OFF_THE_PAGE = (
     "The customer is not on the chat page, and is sent your words as one message. Each card is written out as text "
     "below them. There are no buttons, so never speak of cards or buttons. A proposal comes with a link, which they "
-    "open to confirm it. In place of a sign-in card come directions: point to those, and add none of your own. "
-    "Write no such link yourself."
+    "open to confirm it. While it is open, the link is added to each of your answers. Write no such link yourself."
 )
 PHOTO_TOKENS = 1100  # About what Claude charges for 1024 by 768 pixels.
 
@@ -160,6 +160,10 @@ class Message:
     @property
     def has_files(self) -> bool:
         return self.role == "user" and any(text.startswith(f"<shop_notice>\n{FILES_SENT}") for text in self.texts)
+
+    @property
+    def has_unreadable(self) -> bool:
+        return self.role == "user" and any(text.startswith(f"<shop_notice>\n{UNREADABLE}") for text in self.texts)
 
 
 def is_on_the_page(messages: list[Message]) -> bool:

@@ -5,16 +5,17 @@ from django.utils.translation import gettext_lazy as _
 from orders.changes import CHANGES
 from orders.changes.base import Change
 from support_bot.chat.fresh_orders import refresh_before_change
+from support_bot.models import WEB
 from support_bot.tools.orders import with_warning
 from support_bot.tools.registry import TOOLS, Context, Result, Tool, description_of
 
 NOTHING_YET = (
-    "NOTHING HAS CHANGED YET. The customer now sees a card with these terms, and only its Confirm button applies them; "
-    "typing yes does not. Ask them to check it. A notice will tell you the outcome."
+    "NOTHING HAS CHANGED YET. The customer is shown these terms, and only {confirming} applies them; "
+    "typing yes does not. Ask them to check the terms. A notice will tell you the outcome."
 )
 FOR_STAFF = (
-    "NOTHING HAS CHANGED YET, and only staff can make this change. The customer now sees a card with these terms, and "
-    "its Confirm button only sends staff a request; typing yes does not. Tell them so. Amounts may differ. A notice "
+    "NOTHING HAS CHANGED YET, and only staff can make this change. The customer is shown these terms, and "
+    "{confirming} only sends staff a request; typing yes does not. Tell them so. Amounts may differ. A notice "
     "will tell you when staff have made the change or declined it."
 )
 
@@ -22,7 +23,8 @@ FOR_STAFF = (
 def propose(context: Context, change: Change) -> Result:
     warning = refresh_before_change(context.customer, change)
     terms = change.check(context.customer)
-    status = FOR_STAFF if terms.by_staff else NOTHING_YET
+    confirming = "the Confirm button on their card" if context.conversation.channel == WEB else "confirming by the link"
+    status = (FOR_STAFF if terms.by_staff else NOTHING_YET).format(confirming=confirming)
     return with_warning(Result({"status": status, "terms": terms.as_data()}, proposal=(change, terms)), warning)
 
 

@@ -33,12 +33,26 @@ def conversation(shop):
         ("```\nx = 1\n```", "x = 1"),
         ("See [returns](/help/returns).", f"See returns ( {SITE}/help/returns )."),
         ("https://shop.example/a_b or help@shop.example", "https://shop.example/a_b or help@shop.example"),
+        ("![A map](https://shop.example/a.png)", "A map ( https://shop.example/a.png )"),
+        ("![](https://shop.example/a.png)", "https://shop.example/a.png"),
         ("[here](#top) and [there](//far.example)", "here and there"),
         ("|Zone|Fee|\n|-|-|\n|**East**|12|\n|[West](/w)||", f"- Zone: East · Fee: 12\n- Zone: West ( {SITE}/w )"),
     ],
 )
 def test_markdown_becomes_plain_text(markdown, text):
     assert plain_text(standing_alone(render_markdown(markdown))) == text
+
+
+def test_a_quoted_article_does_not_look_like_an_old_message():
+    assert standing_alone(render_markdown("> Thirty days.")).strip() == "<p>Thirty days.</p>"
+
+
+def test_an_items_options_stand_apart_from_its_price():
+    item = {"name": "Kettle", "options": "finish: steel", "quantity": 1, "price": "$54.00"}
+    written = from_parts({"title": "Order", "items": [item]})
+
+    assert written.as_text() == "Order\nKettle (finish: steel) × 1: $54.00"
+    assert "Kettle (finish: steel) × 1" in written.as_html()
 
 
 def test_the_words_come_before_the_order_and_its_buttons_are_left_out(pager, model):
@@ -117,10 +131,10 @@ def test_only_a_proposal_that_still_stands_is_shown_with_a_link(chat):
     assert declined.count("Second") == 1 and "/confirm/" not in declined
 
 
-def test_an_edited_draft_is_still_markdown_and_an_unsent_turn_is_left_out(conversation, boss):
+def test_an_edited_draft_goes_as_typed_and_an_unsent_turn_is_left_out(conversation, boss):
     conversation.add_turn(Author.SYSTEM, "A file was left out.", unsent=True)
     conversation.add_turn(Author.ASSISTANT, "Soon.")
     draft = ChannelMessage(conversation=conversation, first_seq=1, last_seq=2)
-    rewrite(conversation, draft, boss.user, "On **Friday**.")
+    rewrite(conversation, draft, boss.user, "On *Friday*.")
 
-    assert write_out(draft).text == "On Friday."
+    assert write_out(draft).text == "On *Friday*."

@@ -2,14 +2,18 @@
 
 import json
 import re
+from uuid import uuid4
 
 import pytest
+from django.utils import timezone
 
 from orders.models import Line, Order
 from support_bot.assistant.recap import where_it_is_read
+from support_bot.llm.basic.intents import understand
 from support_bot.llm.protocol import OFF_THE_PAGE, ON_THE_PAGE, Message, notice_block, text_block
-from support_bot.models import Conversation
+from support_bot.models import ChannelMessage, Conversation, Proposal
 from tests.standin import Step
+from tests.support_bot.channels.pager import link_in
 
 
 @pytest.mark.parametrize(
@@ -27,9 +31,10 @@ def test_basic_mode_points_to_nothing_that_is_not_there(pager, questions):
 def test_a_choice_is_picked_by_its_number(pager):
     Line.objects.create(order=Order.objects.get(number="A2025"), name="Apron", quantity=1, unit_price=5)
     choices = pager.ask("Cancel the apron in my order A2025").text
-    assert "Reply with the number of a choice below" in choices and "1. Cancel a whole order" in choices
+    assert "Reply with the number of a choice below" in choices
+    [number] = re.findall(r"(\d)\. Cancel a whole order", choices)
 
-    assert "/confirm/" in pager.ask("1").text
+    assert "/confirm/" in pager.ask(number).text
 
 
 def test_a_model_is_told_once_and_its_instructions_stay_the_same(pager, chat, model):
@@ -43,9 +48,60 @@ def test_a_model_is_told_once_and_its_instructions_stay_the_same(pager, chat, mo
     assert on_the_page["system"] == second["system"]
 
 
+@pytest.mark.parametrize(
+    ("sender", "call"),
+    [
+        ("lin@example.com", ("cancel_order", {"order_number": "A2025", "reason": "Late"})),
+        ("stranger@example.com", ("ask_to_sign_in", {})),
+    ],
+)
+def test_no_result_points_a_model_to_a_card_or_a_button(pager, model, sender, call):
+    model.steps += [Step(calls=[call]), Step("See below.")]
+    pager.ask("Cancel A2025", sender)
+
+    assert not re.search(r"button|\bcard\b", json.loads(model.results[0]["content"])["status"])
+
+
+def test_a_typed_yes_is_answered_with_the_link_again(pager, client):
+    pager.ask("Cancel order A2025")
+
+    again = pager.ask("Yes, confirm")
+
+    assert "A2025" in client.get(link_in(again)).text
+    assert "one day" not in again.text
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        lambda: Proposal.objects.update(status="declined"),
+        lambda: Proposal.objects.update(expires_at=timezone.now()),
+        lambda: ChannelMessage.objects.filter(status="sent").update(status="failed"),
+    ],
+)
+def test_no_link_is_repeated_that_has_ended_or_was_never_sent(pager, end):
+    pager.ask("Cancel order A2025")
+    end()
+
+    assert "/confirm/" not in pager.ask("Yes, confirm").text
+
+
+def test_staffs_own_reply_repeats_no_link(pager, boss):
+    conversation = pager.ask("Cancel order A2025").conversation
+    boss.act(conversation, "reply", text="Let me look.", client_id=uuid4())
+
+    assert pager.next_answer().text.endswith("Let me look.")
+
+
 def test_a_model_is_told_when_the_customer_is_back_on_the_page():
     on_the_page = Conversation()
     told, typed = notice_block(OFF_THE_PAGE), text_block(notice_block(OFF_THE_PAGE)["text"])
 
     assert where_it_is_read(on_the_page, [Message("user", [told])]) == [notice_block(ON_THE_PAGE)]
     assert where_it_is_read(on_the_page, [Message("user", [typed])]) == []
+
+
+@pytest.mark.parametrize("question", ["I would like to return order A2025", "Change the address of A2025"])
+def test_basic_mode_names_the_words_that_reach_a_person(pager, question):
+    [words] = re.findall(r'reply "(.+)"', pager.ask(question).text)
+    assert understand(words).intent == "person"
