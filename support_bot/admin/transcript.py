@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
 
-from support_bot.channels.drafts import worded_turns
+from support_bot.channels.drafts import words_to_edit
 from support_bot.models import Author, ChannelMessage, Conversation, Note, ToolCall, Turn
 
 TURNS_ON_A_PAGE = 200
@@ -21,9 +21,9 @@ class Outgoing:
 
     @classmethod
     def of(cls, message: ChannelMessage, turns: list[Turn]) -> "Outgoing":
-        editable = worded_turns(message) if message.status == Status.DRAFT else ()
+        words = words_to_edit(message) if message.status == Status.DRAFT else ""
         last = next(turn for turn in turns if turn.seq == message.last_seq)
-        return cls(message, "\n\n".join(turn.text for turn in editable), last.created_at)
+        return cls(message, words, last.created_at)
 
 
 def transcript(conversation: Conversation, *, before: int | None = None) -> dict[str, object]:

@@ -82,7 +82,7 @@ def contents_of(file: IO[bytes]) -> tuple[str, bytes, bytes]:
     except TooManyPixels:
         raise Refused(_("A photo can have at most %(count)d megapixels.") % {"count": MAX_MEGAPIXELS}) from None
     except NotAnImage:
-        raise Refused(_("This file is damaged, or is not a JPEG, PNG, WebP, HEIC or PDF.")) from None
+        raise Refused(_("We take only JPEG, PNG, WebP, HEIC and PDF files, and cannot read this as one.")) from None
 
 
 def shown_name(name: str, suffix: str) -> str:

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from orders.connectors import connected_shop
 from orders.models import Delivery
 from support_bot.admin.channels import shown_channel
+from support_bot.chat.conversations import title_from
 from support_bot.chat.limits import shop_budget_is_spent
 from support_bot.desk import set_aside
 from support_bot.desk.shop_writes import tasks_for_staff
@@ -18,6 +19,13 @@ register.filter(shown_channel)
 def sender(conversation: Conversation) -> str:
     """A visitor's e-mail address tells staff more than the word "Visitor". An ID on a messenger does not."""
     return conversation.address if conversation.visitor_id and "@" in conversation.address else conversation.shopper
+
+
+@register.filter
+def without_subject(text: str | None, subject: str) -> str:
+    """A first message begins with its subject, which the desk already shows above it, whole or as a title."""
+    first, _gap, rest = (text or "").partition("\n\n")
+    return rest if subject in (first, title_from(first)) else text or ""
 
 
 @register.filter

@@ -25,7 +25,7 @@ def expect_pictures(locator, count):
 def test_a_customer_picks_pastes_drops_removes_and_sends(visit, demo, model):
     page = visit(demo)
     pick(page, "fake.png", b"<svg/>")
-    expect(page.locator("#problem")).to_contain_text("fake.png was not added. This file is damaged")
+    expect(page.locator("#problem")).to_contain_text("fake.png was not added. We take only JPEG")
     pick(page, "phone.heic", picture("HEIF"))
     for kind in ("paste", "drop"):
         page.locator("#composer textarea").evaluate(HAND_OVER, [kind, list(picture())])

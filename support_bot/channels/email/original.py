@@ -5,12 +5,21 @@ from email.message import Message
 
 import nh3
 from django.utils.html import format_html
+from django.utils.translation import pgettext_lazy
 
 from orders.errors import Refused
 from support_bot.channels.email import mime
 from support_bot.help import markup
 
-HEADERS = ["From", "Reply-To", "To", "Cc", "Date", "Subject", "Authentication-Results"]
+HEADERS = {
+    "From": pgettext_lazy("mail header", "From"),
+    "Reply-To": pgettext_lazy("mail header", "Reply-To"),
+    "To": pgettext_lazy("mail header", "To"),
+    "Cc": pgettext_lazy("mail header", "Cc"),
+    "Date": pgettext_lazy("mail header", "Date"),
+    "Subject": pgettext_lazy("mail header", "Subject"),
+    "Authentication-Results": pgettext_lazy("mail header", "Authentication-Results"),
+}
 SOURCE_BYTES = 100_000
 
 # No images, forms or styles: a picture that loads tells the sender who read the mail, and a style can hide words.
@@ -36,7 +45,7 @@ def sanitised(raw: bytes) -> Original:
     try:
         message = mime.read_message(raw)
         return Original(
-            headers=[(name, mime.header(message, name)) for name in HEADERS if name in message],
+            headers=[(str(label), mime.header(message, name)) for name, label in HEADERS.items() if name in message],
             html=html_of(message) or source_of(raw),
             attachments=[mime.file_name(part, message) for part in mime.file_parts(message)],
         )

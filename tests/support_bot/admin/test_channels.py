@@ -60,6 +60,24 @@ def test_the_inbox_says_where_a_conversation_came_from_and_where_answers_go(boss
     assert boss.queue(channel="web") == [chat.id]
 
 
+@pytest.mark.parametrize("subject", ["Lamp", "Lamp" + " and shade" * 8])
+def test_a_subject_is_shown_once_and_a_visitor_by_their_address(boss, subject):
+    screen = boss.screen(mail("mei@post.example", Subject=subject).conversation).json()
+    thread, rows = screen["controls"] + screen["entries"], boss.client.get(INBOX, {"view": "all"}).text
+
+    for shown in (thread, re.search('(?s)<ul id="rows".*?</ul>', rows)[0]):
+        assert shown.count("Lamp") == shown.count("Where is order A2024?") == shown.count("mei@post.example") == 1
+    assert "<h2>mei@post.example</h2>" in thread
+
+
+def test_the_list_tells_a_held_message_from_one_that_was_not_delivered(boss):
+    ChannelMessage.objects.filter(pk=drafted().pk).update(status="held")
+    Conversation.objects.update(flagged=True)
+
+    rows = boss.client.get(INBOX, {"view": "flagged"}).text
+    assert "Held until the customer writes" in rows and "Not delivered" not in rows
+
+
 def test_a_conversation_opens_after_its_channel_is_uninstalled(boss, chat):
     chat.say("Hello")
     Conversation.objects.update(channel="pigeon", address="loft 7")
@@ -109,13 +127,44 @@ def test_an_edit_starts_from_the_draft_and_is_what_goes(boss, model, mailoutbox)
     model.will(Step("It left **today** </textarea>"))
     draft = drafted()
     entries = boss.screen(draft.conversation).json()["entries"]
-    assert re.search("<textarea.*?>(.*?)</textarea>", entries)[1] == "It left **today** &lt;/textarea&gt;"
+    assert re.search("<textarea.*?>(.*?)</textarea>", entries)[1] == "It left today &lt;/textarea&gt;"
     assert decide(boss, draft, "send_edited", text=" ").status_code == 400
     decide(boss, draft, "send_edited", text="It leaves tomorrow.")
 
-    for shown in (mailoutbox[0].body, boss.screen(draft.conversation).json()["entries"]):
+    for shown in (mailoutbox[-1].body, boss.screen(draft.conversation).json()["entries"]):
         assert "It leaves tomorrow." in shown
         assert "today" not in shown
+
+
+def test_a_draft_that_leaves_the_editor_unchanged_is_still_the_assistants(boss, model):
+    model.will(Step("> It left **today**.\n\n[Shipping](/help/shipping)"))
+    draft = drafted()
+    words = re.search("(?s)<textarea.*?>(.*?)</textarea>", boss.screen(draft.conversation).json()["entries"])[1]
+    assert words == "It left today.\n\nShipping ( http://127.0.0.1:8000/help/shipping )"
+
+    assert decide(boss, draft, "send_edited", text=words).status_code == 200
+    assert draft.turns().get().author == "assistant"
+
+
+def test_an_edit_can_withdraw_the_proposal(boss, model, mailoutbox):
+    model.will(Step(calls=[("cancel_order", {"order_number": "A2025", "reason": "x"})]), Step("Please confirm."))
+    draft = drafted()
+    assert "Send without the proposal" in boss.screen(draft.conversation).json()["entries"]
+    decide(boss, draft, "send_without_proposal", text="We cannot cancel.")
+
+    [sent] = mailoutbox
+    assert "We cannot cancel." in sent.body
+    assert not re.search("A2025|/confirm/", sent.body)
+    assert draft.proposals().get().status == "superseded"
+
+
+def test_the_idle_poll_sees_an_answer_come_back(boss):
+    decide(boss, draft := drafted(), "send_draft")
+    version = boss.client.get(f"{INBOX}poll/").json()["version"]
+    report_failure(draft, "No such user")
+    news = boss.client.get(f"{INBOX}poll/", {"version": version}).json()
+    assert [alert["title"] for alert in news["alerts"]] == ["An answer has not reached the customer"]
+    assert listed(boss) == [str(draft.conversation_id)]
 
 
 def test_a_discarded_draft_is_shown_as_unsent_and_leaves_the_queue(boss, mailoutbox):

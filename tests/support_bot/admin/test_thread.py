@@ -151,10 +151,10 @@ def test_an_unknown_placeholder_is_refused_when_saving(boss):
 
 def test_a_proposal_has_one_card_which_shows_how_it_stands(chat, boss):
     proposal = chat.propose("cancel_order", order_number="A2025", reason="Wrong size")
-    assert "Waiting for you" in pane(boss, chat)["entries"]
+    assert "Waiting for the customer" in pane(boss, chat)["entries"]
     chat.decide(proposal, "decline")
     entries = pane(boss, chat)["entries"]
-    assert ("Waiting for you" in entries, entries.count("desk-card")) == (False, 1)
+    assert ("Waiting for" in entries, entries.count("desk-card")) == (False, 1)
 
 
 def test_a_refund_reads_as_its_open_card_and_its_outcome(chat, boss):

@@ -75,9 +75,9 @@ def test_the_small_copy_looks_like_the_photo(chat, mode, colour, seen):
 @pytest.mark.parametrize(
     ("make", "status", "reason"),
     [
-        (lambda: b"<svg><script>1</script></svg>", 400, "not a JPEG"),
-        (lambda: picture("GIF"), 400, "not a JPEG"),
-        (lambda: picture()[:60], 400, "damaged"),
+        (lambda: b"<svg><script>1</script></svg>", 400, "only JPEG"),
+        (lambda: picture("GIF"), 400, "only JPEG"),
+        (lambda: picture()[:60], 400, "cannot read"),
         (lambda: picture(size=(8000, 8000), mode="1")[:100], 400, "52 megapixels"),
         (lambda: PDF.ljust(10**7 + 1), 413, "10 MB"),
         (lambda: PDF.ljust(11 * 2**20), 413, "10 MB"),
