@@ -3,10 +3,13 @@ import re
 HAN = re.compile("[\u3400-\u9fff]")
 # A run of letters that touches a digit or a hyphen is an order number or a code, and says nothing about language.
 WORD = re.compile(r"(?<![A-Za-z0-9-])[A-Za-z']+(?![A-Za-z0-9-])")
+# Nor does an e-mail or web address, or an emoticon as WeChat writes it: /:rose, [Facepalm].
+NOT_PROSE = re.compile(r"(?<![!-~])[!-~]*?(?:@|://|www\.|/:)[!-~]*|\[[\w ]{1,12}\]")
 
 
 def language_of(text: str, *, otherwise: str) -> str:
     """The language that a message is written in. `A2024` and `ok` leave it as it was."""
+    text = NOT_PROSE.sub(" ", text).strip()
     han, words = len(HAN.findall(text)), WORD.findall(text)
     if len(words) >= 3 and words[0] == re.split(r"[\s,]", text)[0] and han <= 4 * len(words):
         return "en"  # An English sentence may quote a Chinese address or product name.
