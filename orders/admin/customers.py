@@ -26,6 +26,9 @@ class PaymentMethodInline(PagedInline):
 class CustomerForm(UnchangedSinceOpened):
     address = AddressField(label=_("Default address"))
 
+    class Meta:
+        help_texts = {"wechat_openid": _("The WeChat user with this openid can see and change this customer's orders.")}
+
     def clean_user(self) -> User | None:
         """Whoever signs in to the account chats as this customer, and confirms changes in their name."""
         user: User | None = self.cleaned_data["user"]

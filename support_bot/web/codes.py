@@ -16,6 +16,8 @@ from orders.changes.base import lock_customer
 from orders.models import Customer
 from orders.outbox import Kind, register
 from orders.text import fold
+from support_bot.channels.base import CHANNELS
+from support_bot.channels.owners import PROOF_LASTS
 from support_bot.chat.accounts import choose_customer, customers_at, may_sign_in
 from support_bot.desk.notifications import mail
 from support_bot.models import Conversation, SignInCode
@@ -54,8 +56,20 @@ def send_code(pk: str) -> None:
     unhandled.update(customer=customers[0] if len(customers) == 1 else None, digest=digest_of(request.pk, code))
     with translation.override(request.language):
         advice = _("It works once, for %(minutes)d minutes. If you did not ask for it, ignore this e-mail.")
-        mail(_("Your sign-in code"), [code, advice % {"minutes": MINUTES_VALID}], [customers[0].email])
+        paragraphs = [code, *what_it_grants(request.conversation), advice % {"minutes": MINUTES_VALID}]
+        mail(_("Your sign-in code"), paragraphs, [customers[0].email])
     unhandled.update(handled=True)
+
+
+def what_it_grants(conversation: Conversation | None) -> list[str]:
+    """On a channel the code signs in whoever was sent the link, who may have talked the customer into this."""
+    if not conversation or conversation.began_on_web or conversation.channel not in CHANNELS:
+        return []
+    warning = _(
+        "This code lets a %(channel)s user see and change your orders for %(days)d days. "
+        "Use it only if that user is you, and never pass it on."
+    )
+    return [warning % {"channel": CHANNELS[conversation.channel].label, "days": PROOF_LASTS.days}]
 
 
 CODE_MAIL = register(

@@ -11,7 +11,7 @@ from support_bot.channels.links import ACCOUNT_LINK
 from support_bot.chat.privacy import erase
 from support_bot.models import AddressProof, Conversation, VerifiedSession
 from support_bot.web.visitors import MAX_TRIES
-from tests.helpers import deliver_all
+from tests.helpers import Staff, deliver_all
 from tests.support_bot.channels.pager import link_in
 
 QUESTION, LIN = "Where is order A2024?", "lin@example.com"
@@ -62,6 +62,31 @@ def test_a_proof_ends(link, code, client, pager, end_it):
     end_it()
 
     assert "/connect/" in pager.ask(QUESTION, "user-7").text
+
+
+def test_the_codes_mail_says_what_it_grants(code, mailoutbox):
+    assert "lets a pager user see and change your orders for 90 days" in mailoutbox[-1].body
+
+
+def test_staff_see_who_has_connected_and_a_supervisor_disconnects_them(link, code, client, pager, boss):
+    client.post(link, {"code": code})
+    pager.next_answer()
+    confirm = link_in(pager.ask("Cancel order A2025", "user-7"))
+    page, agent = "/admin/orders/customer/lin/change/", Staff("ann")
+    assert "<form" in client.get(confirm).text
+    [disconnect] = re.findall(r'action="(\S+/disconnect/)"', boss.client.get(page).text)
+    assert "user-7" in agent.client.get(page).text
+    assert "user-7" not in boss.client.get("/admin/orders/customer/omar/change/").text
+    assert (agent.client.post(disconnect).status_code, boss.client.get(disconnect).status_code) == (403, 405)
+
+    assert "Disconnected: user-7" in boss.client.post(disconnect, follow=True).text
+
+    assert "<form" not in client.get(confirm).text
+    assert "/connect/" in pager.ask(QUESTION, "user-7").text
+
+
+def test_the_openid_field_says_what_it_grants(shop, boss):
+    assert "with this openid can see and change" in boss.client.get("/admin/orders/customer/lin/change/").text
 
 
 def test_the_shops_data_outweighs_a_proof(link, code, client, pager):
