@@ -29,6 +29,6 @@ urlpatterns = [
     path("channels/email", email.RawMailView.as_view()),
     path("channels/email/<provider>", email.ProviderMailView.as_view()),
     path("shops/shopify/token", shopify_proxy.token),
-    path("channels/wechat", wechat),
+    path("channels/wechat", wechat, name="wechat"),
     re_path("^(?:conversations|actions|attachments)/", views.no_such_route),
 ]

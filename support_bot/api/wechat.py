@@ -1,5 +1,7 @@
 """The one address that WeChat is given: it checks it with a GET, and then posts each message to it."""
 
+import logging
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
@@ -10,6 +12,7 @@ from orders.errors import Refused
 from support_bot.channels.wechat.inbound import take_in
 from support_bot.channels.wechat.safe_mode import NotFromWeChat, check_signature, read_post
 
+logger = logging.getLogger(__name__)
 MAX_BODY_BYTES = 256 * 1024
 
 
@@ -28,5 +31,7 @@ def wechat(request: HttpRequest) -> HttpResponse:
             return HttpResponse(query.get("echostr", ""), content_type="text/plain")
         take_in(read_post(query, body))
     except Refused as error:
+        # The answer goes to WeChat's server, where the shop never sees it.
+        logger.warning("A request to the WeChat address was refused: %s", error)
         return JsonResponse({"detail": str(error)}, status=401 if isinstance(error, NotFromWeChat) else 400)
     return HttpResponse("success", content_type="text/plain")

@@ -1,6 +1,7 @@
 """The model's side of a conversation, in memory. Messages are only ever appended."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from support_bot.llm.protocol import Block, Call, Message, ToolResultBlock, earlier_results, notice_block, tokens_in
 
@@ -28,6 +29,12 @@ class History:
     def open_calls(self) -> list[Call]:
         """Calls that have no results yet."""
         return self.messages[-1].calls if self.messages else []
+
+    def has_only_unreadable_news(self) -> bool:
+        """Whether all that the customer has sent since the last answer is such as a voice message or a sticker."""
+        news = list(takewhile(lambda message: message.role == "user" or message.calls, reversed(self.messages)))
+        is_readable = any(message.questions or message.has_files for message in news)
+        return not is_readable and any(message.has_unreadable for message in news)
 
     def is_at_rest(self) -> bool:
         """Whether it ends with an answer, not in the middle of a round."""

@@ -48,6 +48,11 @@ def converse(
     while not checkpoints.is_finished:
         # Every call has its result, so this is a safe place for whatever was written meanwhile.
         log.take_in_new_turns()
+        if log.history.has_only_unreadable_news():
+            checkpoints.finish_with(
+                _("Sorry, I can't read that. Please type what you need, or send a photo as a JPEG or PNG.")
+            )
+            return
         out_of_rounds = log.history.rounds() >= MAX_ROUNDS
         prompt = prompts.build(log.history, may_call_tools=not out_of_rounds, more_room=tries["max_tokens"] > 0)
         with draft.streaming() as on_text:

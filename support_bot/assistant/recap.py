@@ -10,6 +10,7 @@ from support_bot.llm.protocol import (
     FILES_SENT,
     OFF_THE_PAGE,
     ON_THE_PAGE,
+    UNREADABLE,
     Block,
     Message,
     PhotoBlock,
@@ -48,7 +49,9 @@ def as_blocks(turns: Sequence[Turn], *, with_photos: bool = False) -> list[Block
     photos = photos_in(turns) if with_photos else {}
     blocks: list[Block] = []
     for turn in turns:
-        if turn.author == Author.CUSTOMER and not turn.withheld:
+        if turn.unreadable:
+            blocks.append(notice_block(f"{UNREADABLE}\n{describe(turn)}"))
+        elif turn.author == Author.CUSTOMER and not turn.withheld:
             blocks += files_of(turn, photos)
             blocks += [text_block(turn.text)] if turn.text else []
         elif turn.author != Author.ASSISTANT:

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db.models import Q
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
@@ -42,6 +43,15 @@ class Step:
     is_slow: Callable[[], object] = bool
     # Left off the list while there is nothing to probe.
     is_optional: bool = False
+    # What must be done elsewhere, which no check can see.
+    reminder: Callable[[], str] = str
+
+
+def remind_of_wechats_console() -> str:
+    if not settings.WECHAT_APP_ID:
+        return ""
+    url = settings.SUPPORT_PUBLIC_URL + reverse("wechat")
+    return _("In WeChat's console, choose safe mode (安全模式) and enter this URL: %(url)s") % {"url": url}
 
 
 STEPS = {
@@ -88,6 +98,7 @@ STEPS = {
         probe=diagnosis.try_channels,
         is_slow=diagnosis.channels_in_use,
         is_optional=True,
+        reminder=remind_of_wechats_console,
     ),
     "settings": Step(
         _("Make it your shop's"),

@@ -15,7 +15,6 @@ from redis import RedisError
 from orders.database import release_connection
 from orders.outbox import NotDelivered
 
-# A token, five uploads and five sends must fit in the outbox's lease.
 TIMEOUT_SECONDS = 7
 RENEW_EARLY_SECONDS = 300
 STALE_TOKEN = {40001, 40014, 42001}
@@ -65,9 +64,13 @@ def call(method: str, path: str, query: dict[str, str], **body: Any) -> httpx2.R
     return request(method, path, query | {"access_token": fetch_token()}, **body)
 
 
+def token_key() -> str:
+    return f"wechat-token:{settings.WECHAT_APP_ID}"
+
+
 def known_token() -> str | None:
     with suppress(RedisError):
-        return cache.get(f"wechat-token:{settings.WECHAT_APP_ID}")
+        return cache.get(token_key())
     return None
 
 
@@ -77,7 +80,7 @@ def fetch_token() -> str:
     answer = request("POST", "stable_token", {}, json=login)
     token, seconds = str(field_of(answer, "access_token")), int(field_of(answer, "expires_in"))
     with suppress(RedisError):
-        cache.set(f"wechat-token:{settings.WECHAT_APP_ID}", token, seconds - RENEW_EARLY_SECONDS)
+        cache.set(token_key(), token, seconds - RENEW_EARLY_SECONDS)
     return token
 
 

@@ -1,15 +1,18 @@
 """What WeChat posts. It waits only five seconds, so the request just stores the post, and the worker reads it."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, transaction
 from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from orders import outbox
+from orders.database import lock_key
 from orders.errors import Refused
 from orders.models import Delivery
 from support_bot.channels.base import CHANNELS, Incoming
@@ -23,6 +26,11 @@ BACKOFF_SECONDS = [1, 4, 15, 60, 300, 900]
 # The customer's later messages wait behind a photo, so it is soon given up.
 PHOTO_RETRIES = 3
 SENDS_AFTER_AN_EVENT = {"subscribe": 3, "SCAN": 3, "CLICK": 3, "user_enter_tempsession": 2}
+STAND_INS_FOR_A_STICKER = {
+    "【收到不支持的消息类型，暂无法显示】",
+    "[收到不支持的消息类型，暂无法显示]",
+    "[Unsupported Message]",
+}
 
 
 def take_in(post: Fields) -> None:
@@ -33,9 +41,8 @@ def take_in(post: Fields) -> None:
         raise Refused(_("The message lacks its sender, kind or ID."))
     sender = id_for("wechat", openid)
     with suppress(IntegrityError), transaction.atomic():  # WeChat repeats a post that it thinks was lost.
-        if connection.vendor == "postgresql":
-            # A row that committed after a later one would be read beside it, and could start a second conversation.
-            connection.cursor().execute("SELECT pg_advisory_xact_lock(%s)", [sender.int % 2**63])
+        # A row that committed after a later one would be read beside it, and not in its turn.
+        lock_key(id_for(FROM_WECHAT.name, openid))
         Delivery.objects.create(
             message_id=id_for("wechat", openid, id_of(post)),
             kind=FROM_WECHAT.name,
@@ -57,8 +64,7 @@ def handle(delivery: Delivery) -> None:
     opener = latest_from(post["FromUserName"])
     conversation = opener.conversation if opener else None
     if post["MsgType"] != "event":
-        # A note in another language would turn the conversation to that language.
-        with translation.override(conversation.language if conversation else "zh-hans"):
+        with translation.override(conversation.language if conversation else CHANNELS["wechat"].language):
             incoming = incoming_of(post, may_retry=delivery.attempts < PHOTO_RETRIES)
         receive(CHANNELS["wechat"], incoming)
     elif opener and conversation:
@@ -81,35 +87,42 @@ def forget_words(delivery: Delivery) -> None:
     Delivery.objects.filter(pk=delivery.pk).update(body="")
 
 
+def forget_waiting(openids: Iterable[str]) -> None:
+    """For erasure. The worker would otherwise start a new conversation with what it has not read yet."""
+    for openid in openids:
+        FROM_WECHAT.pending(str(id_for("wechat", openid))).update(body="")
+
+
 def incoming_of(post: Fields, *, may_retry: bool) -> Incoming:
-    text, files = "", []
-    if post["MsgType"] != "image":
-        text = words_of(post)
-    else:
+    incoming = Incoming(id=id_of(post), sender=post["FromUserName"], text="")
+    words = post.get("Content" if post["MsgType"] == "text" else "Recognition")
+    if words and words not in STAND_INS_FOR_A_STICKER:
+        return replace(incoming, text=words)
+    if post["MsgType"] == "image":
         try:
-            files = [SimpleUploadedFile("photo.jpg", client.download(post.get("MediaId", "")))]
+            photo = client.download(post.get("MediaId", ""))
+            return replace(incoming, files=[SimpleUploadedFile("photo.jpg", photo)])
         except outbox.NotDelivered as error:
             if may_retry and not error.final:
                 raise
-            text = _("[A photo that could not be fetched from WeChat]")
-    return Incoming(id=id_of(post), sender=post["FromUserName"], text=text, files=files)
+    return replace(incoming, text=description_of(post), is_unreadable=True)
 
 
-def words_of(post: Fields) -> str:
-    def joined(*names: str) -> str:
+def description_of(post: Fields) -> str:
+    def values_of(*names: str) -> str:
         return " ".join(filter(None, map(post.get, names)))
 
     match post["MsgType"]:
-        case "text":
-            return post.get("Content", "")
+        case "image":
+            return _("[A photo that could not be fetched from WeChat]")
         case "voice":
-            return post.get("Recognition") or _("[A voice message, which cannot be played here]")
+            return _("[A voice message, which cannot be played here]")
         case "video" | "shortvideo":
             return _("[A video, which cannot be played here]")
         case "location":
-            return _("[A location: %(place)s]") % {"place": joined("Label", "Location_X", "Location_Y")}
+            return _("[A location: %(place)s]") % {"place": values_of("Label", "Location_X", "Location_Y")}
         case "link" | "miniprogrampage":
-            return _("[A shared page: %(page)s]") % {"page": joined("Title", "Url", "PagePath")}
+            return _("[A shared page: %(page)s]") % {"page": values_of("Title", "Url", "PagePath")}
         case _:
             return _("[A message of a kind that cannot be shown here]")
 

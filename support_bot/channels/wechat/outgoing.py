@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from support_bot.channels.base import Answer, Held
 from support_bot.channels.wechat import client
 from support_bot.channels.wechat.parts import split, without_anchors
-from support_bot.models import Attachment, ChannelMessage
+from support_bot.models import Attachment, Author, ChannelMessage, Turn
 
 SENDS_AFTER_A_MESSAGE = 5
 UNTIL_THEY_WRITE = {45015, 45047}
@@ -20,6 +20,7 @@ MAX_IMAGE_BYTES = 10**7
 class Part(TypedDict, total=False):
     text: str
     photo: str  # Its name in the storage.
+    is_urgent: bool  # A link to confirm or to sign in is what the customer needs next.
 
 
 def send_answer(answer: Answer) -> None:
@@ -30,7 +31,7 @@ def send_answer(answer: Answer) -> None:
     opener = latest_from(message.address)
     left = sends_left(opener)
     if len(parts) > left:
-        parts = with_links_among_first(left, parts)
+        parts = with_urgent_among_first(left, parts)
     there_is_more = _("(There is more. Send any message to read it.)")
     with translation.override(settings.LANGUAGE_CODE):  # Staff read the reasons.
         while parts:
@@ -38,11 +39,17 @@ def send_answer(answer: Answer) -> None:
                 raise Held(str(client.MEANINGS[45047]))
             part, *parts = parts
             left -= 1
-            if parts and not left and "text" in part:
+            if not left and "text" in part and (parts or is_followed(message)):
                 part = {"text": f"{part['text']}\n\n{there_is_more}"}
             send_part(answer, part)
             note(message, unsent=parts)
             note(opener, sends_left=left)
+
+
+def is_followed(message: ChannelMessage) -> bool:
+    """By a later answer, or by a question that will have one."""
+    later = Turn.objects.filter(conversation=message.conversation_id, seq__gt=message.last_seq)
+    return later.exclude(author=Author.SYSTEM).exists()
 
 
 def parts_of(answer: Answer) -> list[Part]:
@@ -51,9 +58,16 @@ def parts_of(answer: Answer) -> list[Part]:
         for file in answer.files
         if not file.is_photo
     ]
-    texts = split(without_anchors("\n\n".join([answer.text, *others])))
-    photos = [copy_for_wechat(file) for file in answer.files if file.is_photo]
-    return [Part(text=text) for text in texts] + [Part(photo=photo) for photo in photos]
+    photos = [Part(photo=copy_for_wechat(file)) for file in answer.files if file.is_photo]
+    words, cards = "\n\n".join([answer.words, *others]), answer.text.removeprefix(answer.words).strip()
+    if len(whole := split(without_anchors(f"{words}\n\n{cards}"))) == 1:
+        return [Part(text=whole[0]), *photos]
+    # Apart, so that a card can go ahead without taking some of the words out of their order.
+    return [
+        *(Part(text=text) for text in split(without_anchors(words))),
+        *(Part(text=text, is_urgent=settings.SUPPORT_PUBLIC_URL in text) for text in split(without_anchors(cards))),
+        *photos,
+    ]
 
 
 def copy_for_wechat(photo: Attachment) -> str:
@@ -61,9 +75,8 @@ def copy_for_wechat(photo: Attachment) -> str:
     return str(photo.file) if is_taken else photo.small_copy
 
 
-def with_links_among_first(count: int, parts: list[Part]) -> list[Part]:
-    """A link to confirm or to sign in is what the customer needs next, so other parts wait in its place."""
-    by_need = sorted(range(len(parts)), key=lambda at: settings.SUPPORT_PUBLIC_URL not in parts[at].get("text", ""))
+def with_urgent_among_first(count: int, parts: list[Part]) -> list[Part]:
+    by_need = sorted(range(len(parts)), key=lambda at: not parts[at].get("is_urgent"))
     return [parts[at] for at in sorted(by_need[:count]) + sorted(by_need[count:])]
 
 
@@ -81,7 +94,7 @@ def send_part(answer: Answer, part: Part) -> None:
         client.send(answer.message.address, content)
     except client.WeChatError as error:
         if error.code in UNTIL_THEY_WRITE:
-            raise Held(str(error)) from None
+            raise Held(str(client.MEANINGS[error.code])) from None
         raise
 
 

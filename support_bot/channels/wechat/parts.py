@@ -5,7 +5,7 @@ import re
 # WeChat takes under 2048. The rest is room to say that more is to come.
 MAX_BYTES = 1900
 ANCHOR = re.compile(r"<a\s[^<>=]*=[^<>]*>|</a\s*>", re.IGNORECASE)
-OPENS_ANCHOR = re.compile(r"<(?=\s*a\b)", re.IGNORECASE)
+OPENS_ANCHOR = re.compile(r"<(?=a\b|\s+a\s+href)", re.IGNORECASE)
 # Where a part may end, best first: after a paragraph, a line, a sentence, a word, or a character that no link holds.
 ENDS = [re.compile(end) for end in (r"\n\n", r"\n", r"[。！？；]+[”’）」]*|[.!?]\s", r"\s", r"[^!-~]")]
 

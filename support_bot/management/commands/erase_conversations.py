@@ -1,7 +1,8 @@
 from django.core.management.base import CommandError, CommandParser
 from django.utils.translation import gettext as _
 
-from support_bot.chat.privacy import conversations_of, erase, set_aside_from
+from support_bot.channels.wechat.inbound import forget_waiting
+from support_bot.chat.privacy import addresses_of, conversations_of, erase, set_aside_from
 from support_bot.management.customer_command import CustomerCommand
 
 
@@ -19,5 +20,6 @@ class Command(CustomerCommand):
             raise CommandError(
                 _("Conversations to erase: %(count)d. Add --yes to go ahead.") % {"count": conversations.count()}
             )
+        forget_waiting({*addresses_of(found), *conversations.values_list("address", flat=True)})
         set_aside_from(found).delete()
         self.stdout.write(_("Conversations erased: %(count)d.") % {"count": erase(conversations)})

@@ -4,12 +4,12 @@ from io import BytesIO
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from PIL import Image
 
 from orders import outbox
 from orders.importing.importer import import_shop
 from orders.models import Customer, Delivery
-from support_bot.channels.base import CHANNELS
 from support_bot.channels.wechat.inbound import BACKOFF_SECONDS, PHOTO_RETRIES, handle
 from support_bot.models import Attachment, Author, ChannelMessage, Conversation, Turn
 from tests.helpers import deliver_all, exported, in_parallel
@@ -126,6 +126,46 @@ def test_other_kinds_are_put_in_words(wechat, kind, fields, words):
     assert words in said()[1]
 
 
+@pytest.mark.parametrize(
+    ("kind", "fields"),
+    [
+        ("text", {"Content": "【收到不支持的消息类型，暂无法显示】"}),
+        ("voice", {}),
+        ("image", {"MediaId": "damaged"}),
+        ("image", {"MediaId": "gone"}),
+        ("location", {"Label": "西湖区文三路 地址"}),
+    ],
+)
+def test_what_cannot_be_read_gets_a_fixed_answer_in_basic_mode(wechat, kind, fields):
+    wechat.media["damaged"] = b"not an image"
+    wechat.write("open-1", "Hello there")
+    wechat.post(wechat.message("open-1", kind, **fields))
+    wechat.settle()
+    [_hello, answer] = wechat.texts("open-1")
+    assert answer.startswith("Sorry, I can't read that.")
+
+
+def test_no_model_is_asked_about_what_cannot_be_read_until_words_come(wechat, model):
+    wechat.write("open-1", "Hello there")
+    asked = len(model.requests)
+    for _ in range(2):
+        wechat.post(wechat.message("open-1", "voice"))
+    wechat.settle()
+    assert (len(model.requests), len(wechat.sent)) == (asked, 2)
+    wechat.post(wechat.message("open-1", "link", Title="Flask"))
+    wechat.write("open-1", "Is this in stock?")
+    assert "Flask" in model.last_read and wechat.texts("open-1")[2:] == ["Noted."]
+
+
+def test_erasure_covers_a_message_that_the_worker_has_not_read(wechat):
+    name_openid("lin", "open-lin")
+    wechat.post(wechat.message("open-lin", Content="你好"))
+    wechat.post(wechat.message("open-2", Content="在吗"))
+    call_command("erase_conversations", "lin", yes=True)
+    deliver_all()
+    assert said() == ["在吗"]
+
+
 @pytest.mark.parametrize("event", ["subscribe", "unsubscribe", "TEMPLATESENDJOBFINISH"])
 def test_an_event_is_acknowledged_and_starts_nothing(wechat, event):
     assert wechat.post(wechat.event("open-1", event)).content == b"success"
@@ -155,7 +195,8 @@ def test_an_openid_of_two_customers_or_of_staff_is_nobodys(wechat):
     wechat.write("open-lin", "在吗")
     assert Turn.objects.get(text="在吗").conversation.visitor
     Customer.objects.create(id="sue", wechat_openid="open-sue", user=User.objects.create(username="s", is_staff=True))
-    assert not CHANNELS["wechat"].customers_at("open-sue")
+    wechat.write("open-sue", "我是店员")
+    assert Turn.objects.get(text="我是店员").conversation.visitor
 
 
 def test_an_openid_is_exported_and_kept_until_an_import_empties_it(shop):

@@ -12,16 +12,18 @@ from orders.models import Customer, Delivery
 from support_bot.channels.base import CHANNELS
 from support_bot.chat.attachments import as_data, attach, store_upload
 from support_bot.models import Author, ChannelMessage, Conversation
+from support_bot.ops.diagnosis import try_channels
 from tests.helpers import deliver_all
 from tests.standin import Step
-from tests.wechat import SECRET
+from tests.wechat import ROUTE, SECRET
 
 SEND = "message/custom/send"
+MORE = "\n\n(There is more. Send any message to read it.)"
 
 
 def paragraphs(count):
     """Each fills one part."""
-    return [f"{letter}{'包' * 600}。" for letter in "ABCDEFGH"[:count]]
+    return [f"{letter}{'包' * 600}。" for letter in "ABCDEFGHIJ"[:count]]
 
 
 def initials(wechat):
@@ -77,6 +79,17 @@ def test_what_is_past_five_sends_waits_for_the_customers_next_message(wechat, an
     assert initials(wechat).startswith("ABCDEFG") and answers()[0].status == "sent"
 
 
+def test_the_last_send_says_when_a_later_answer_waits(wechat, answer):
+    answer(*paragraphs(10))
+    answer("Z")
+    assert initials(wechat) == "ABCDEFGHIJ" and wechat.texts("open-1")[-1].endswith(MORE)
+
+
+def test_an_answer_that_just_fits_promises_no_more(wechat, answer):
+    answer(*paragraphs(5))
+    assert initials(wechat) == "ABCDE" and MORE not in wechat.texts("open-1")[-1]
+
+
 def test_sends_are_counted_across_answers_and_an_event_releases_held_ones(wechat, answer, staff_write):
     answer(*paragraphs(4))
     for text in "VWXYZ":
@@ -84,7 +97,7 @@ def test_sends_are_counted_across_answers_and_an_event_releases_held_ones(wechat
     assert (len(wechat.sent), wechat.calls.count(SEND)) == (5, 5)
     wechat.post(wechat.event("open-1", "CLICK"))
     deliver_all()
-    assert [text[-1] for text in wechat.texts("open-1")[4:]] == list("VWXY")
+    assert [text.removesuffix(MORE)[-1] for text in wechat.texts("open-1")[4:]] == list("VWXY")
     assert (wechat.calls.count(SEND), answers()[-1].status) == (8, "held")
 
 
@@ -94,7 +107,9 @@ def test_a_long_answer_does_not_hold_back_its_proposals_link(wechat, model, sett
     model.will(Step("\n\n".join(paragraphs(7)), calls=[call]), Step("Please look."))
     wechat.write("open-1", "Please cancel my order")
     assert len(wechat.sent) == 5
-    assert settings.SUPPORT_PUBLIC_URL in "".join(wechat.texts("open-1"))
+    *words, card = wechat.texts("open-1")
+    assert words == paragraphs(4) and settings.SUPPORT_PUBLIC_URL in card
+    assert "包" * 9 not in card and "Please look." not in card
 
 
 @pytest.mark.parametrize(
@@ -107,7 +122,8 @@ def test_a_refusal_holds_fails_or_retries_and_says_why(wechat, answer, caplog, c
     answer("Hello.")
     [message] = answers()
     reasons = message.reason + "".join(Delivery.objects.values_list("error", flat=True))
-    assert message.status == status and str(code) in reasons
+    assert message.status == status and reasons
+    assert (str(code) in reasons) == (status != "held")  # Being held is ordinary, and needs no code to look up.
     assert wechat.token not in reasons + caplog.text and SECRET not in reasons + caplog.text
 
 
@@ -156,4 +172,8 @@ def test_doctor_tries_the_credentials_and_the_public_address(wechat, settings):
     settings.WECHAT_APP_SECRET = "wrong"
     assert "WECHAT_APP_SECRET" in findings()["error"]
     settings.WECHAT_APP_ID = ""
-    assert not findings()
+    assert not list(try_channels())
+
+
+def test_the_set_up_page_gives_the_url_for_the_console(wechat, boss, settings):
+    assert settings.SUPPORT_PUBLIC_URL + ROUTE in boss.client.get("/admin/setup/").text

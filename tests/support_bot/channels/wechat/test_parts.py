@@ -33,6 +33,8 @@ def test_a_part_ends_with_a_sentence_and_a_short_opening_wastes_no_send(sentence
         ('点<a href="https://other.example">这里</a>', "点这里"),
         ("<A\nclass=x HREF='u'>here</A >", "here"),
         ('<<a x=1>a href="u">here', '＜a href="u">here'),
+        ("x < a", "x < a"),
+        ('< a href="u">here', '＜ a href="u">here'),
         ("size < 5 and > 3 <all>", "size < 5 and > 3 <all>"),
     ],
 )

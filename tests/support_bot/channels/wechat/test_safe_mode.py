@@ -39,7 +39,7 @@ def test_the_route_is_off_until_it_is_set_up(client):
     assert client.get(ROUTE).status_code == client.post(ROUTE).status_code == 404
 
 
-def test_what_is_forged_stale_or_malformed_is_refused_with_its_cause(wechat):
+def test_what_is_forged_stale_or_malformed_is_refused_with_its_cause(wechat, caplog):
     fields = wechat.message("open-1", Content="你好")
     sealed = encrypted(as_xml(fields))
     address, body = push(sealed)
@@ -63,6 +63,8 @@ def test_what_is_forged_stale_or_malformed_is_refused_with_its_cause(wechat):
     for status, cause, post in posts:
         answer = wechat.post_raw(*post)
         assert (answer.status_code, cause in answer.json()["detail"]) == (status, True), cause
+        assert cause in caplog.text or status == 413
+        caplog.clear()
     assert not Delivery.objects.exists()
     assert wechat.post_raw(address, body).content == b"success"
 
