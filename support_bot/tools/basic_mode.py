@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.validation import Record
 from support_bot.chat.cards import Choice, choices_card
 from support_bot.llm.protocol import Call, ToolResultBlock
-from support_bot.models import Conversation
+from support_bot.models import Conversation, Proposal
 from support_bot.tools.help import SearchHelpInput, search_help
 from support_bot.tools.orders import OrderInput, get_order
 from support_bot.tools.registry import Context, Result, Tool
@@ -37,10 +38,16 @@ def read_order(context: Context, args: OrderInput) -> Result:
     return replace(get_order(context, args), cards=[])
 
 
+def count_open_proposals(context: Context, args: Record) -> Result:
+    proposals = context.conversation.actions.filter(status=Proposal.Status.PENDING, expires_at__gt=timezone.now())
+    return Result({"count": proposals.count()})
+
+
 EXTRA_TOOLS = [
     Tool("offer_choices", "", OfferChoicesInput, offer_choices, activity="", audience="shopper"),
     Tool("try_help", "", SearchHelpInput, try_help, activity="", audience="shopper"),
     Tool("read_order", "", OrderInput, read_order, activity=""),
+    Tool("count_open_proposals", "", Record, count_open_proposals, activity=""),
 ]
 
 

@@ -16,7 +16,9 @@ DROPOUT = 0.25
 # Skipping the labels that an example already gets right makes training several times faster.
 NEGLIGIBLE_ERROR = 0.03
 # A negation reaches over these words to the next, as in "no need to get a manager".
-BRIDGE = re.compile("want|wanna|need|wish|asking|trying|to|for|an?|the|any|it|get|talk|speak|with|[想要说给帮我再找转]")
+BRIDGE = re.compile(
+    "want|wanna|need|wish|asking|trying|you|to|for|an?|the|any|it|get|talk|speak|with|[想要说给帮我再找转]"
+)
 
 
 def read_kinds() -> dict[str, list[str]]:

@@ -1,10 +1,11 @@
 """Completes a message such as "the second one" or "A2024" from what came before it."""
 
+import re
 from dataclasses import replace
 
 from support_bot.llm.basic import wording
-from support_bot.llm.basic.choosing import mentions_an_order, names_item, names_only_an_item
-from support_bot.llm.basic.intents import Request
+from support_bot.llm.basic.choosing import item_terms_named, mentions_an_order, names_item, names_only_an_item
+from support_bot.llm.basic.intents import Request, understand
 from support_bot.llm.basic.session import Session
 
 ABOUT_ONE_ORDER = (
@@ -23,8 +24,22 @@ def in_context(session: Session, request: Request) -> Request:
         return replace(unclear, text=request.text, as_typed=f"{unclear.as_typed} {request.as_typed}")
     is_an_item = any(names_only_an_item(request, order) for order in session.last.orders_listed)
     if request.only_points or is_an_item or request.intent in (None, "other", "product", "order"):
-        return about_an_order(session, request) or request
+        return about_an_order(session, request) or about_their_goods(session, request) or request
     return request
+
+
+def about_their_goods(session: Session, request: Request) -> Request | None:
+    """The examples cannot name all that shops sell, so "where is my diffuser?" is read again with a word they know."""
+    if session.is_visitor or request.intent == "order" or not wording.THEIR_OWN.search(request.text):
+        return None
+    items = [name for order in session.call("list_orders")["orders"] for name in order["items"]]
+    if not (terms := item_terms_named(request, items)):
+        return None
+    # An English term is a word's stem, and Chinese terms overlap.
+    words = "|".join(rf"\b{term}\w*" if term.isascii() else f"[{term}]" for term in terms)
+    text = re.sub(f"(({words}) ?)+", lambda name: "kettle " if name[0].isascii() else "水壶", request.text)
+    intent = understand(text).intent
+    return replace(request, intent=intent) if intent in ("order", "parcel", "dispatch") else None
 
 
 def goes_on_cancelling(session: Session, request: Request) -> bool:

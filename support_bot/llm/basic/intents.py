@@ -7,8 +7,9 @@ from orders.text import fold
 from support_bot.llm.basic import wording
 from support_bot.llm.basic.choices import read_press
 from support_bot.llm.basic.recognition import SIMPLIFIED, recognise
+from support_bot.llm.basic.sentences import sentences_in
 
-# A request is made in a message's first lines, and the cost of reading must not grow with the rest.
+# The cost of reading must not grow with a message's length.
 READ_LENGTH = 400
 MAX_CODE_LENGTH = 40
 QUESTIONS = ("order", "parcel", "dispatch", "shipping_fee")
@@ -84,22 +85,39 @@ def requests_in(message: str) -> list[Request]:
     asked = {request.intent: request for request in requests if request.intent in QUESTIONS}
     if len(asked) > 1 and "shipping_fee" in asked:
         return list(asked.values())
-    if len(whole.codes) > 1 and (whole.intent or whole.only_points) and not whole.rules_one_out:
+    if len(set(whole.codes)) > 1 and (whole.intent or whole.only_points) and not whole.rules_one_out:
         return [replace(whole, text=code.lower()) for code in whole.codes[:5]]
     return [whole]
 
 
+def read(message: str, chosen: str | None = None) -> Request:
+    typed = message[:READ_LENGTH]
+    text = wording.GLUED_ORDER_WORD.sub(r"\1 ", " ".join(fold(typed).translate(SIMPLIFIED).split()))
+    return Request(text, chosen, " ".join(wording.product_words(text)), typed, is_chosen=bool(chosen))
+
+
+def part_that_matters(message: str, sentence: str, intent: str | None) -> str:
+    """The sentence that asks, and whatever says which order it means. A signature's digits are no order number."""
+    before, _sentence, after = message.partition(sentence)
+    part = before + sentence + after.partition("\n")[0]
+    if intent in ("policy", "product") or read(sentence).codes or len(part) > READ_LENGTH:
+        part = sentence
+    codes = set(read(part).codes)
+    with_other_codes = [each for each in sentences_in(message) if set(Request(fold(each), None).codes) - codes]
+    return " ".join([part, *with_other_codes])
+
+
 def understand(message: str) -> Request:
     chosen, original = read_press(message) or (None, message)
-    typed = original[:READ_LENGTH]
-    text = wording.GLUED_ORDER_WORD.sub(r"\1 ", " ".join(fold(typed).translate(SIMPLIFIED).split()))
-    request = Request(text, chosen, " ".join(wording.product_words(text)), typed, is_chosen=bool(chosen))
+    request = read(original, chosen)
     if chosen or request.only_points:
         return request
-    if wording.YES.fullmatch(text):
+    if wording.YES.fullmatch(request.text):
         return replace(request, intent="agreement")
-    recognition = recognise(typed)
-    intent = recognition.intent
+    recognition = recognise(original)
+    if recognition.sentence:
+        request = read(part_that_matters(original, recognition.sentence, recognition.intent))
+    intent, text = recognition.intent, request.text
     if intent == "cancel" and wording.THREAT.search(text):
         return replace(request, likely=("dispatch", "cancel", "person"))
     if intent == "cancel" and (wording.ASKS_IF_CANCELLED.search(text) or wording.UNDOES_CANCELLING.search(text)):

@@ -4,7 +4,7 @@ import re
 import threading
 import tomllib
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from support_bot.llm.basic.classifier import Classifier
+from support_bot.llm.basic.sentences import asking_in, has_second_thoughts
 
 BUILT_IN = sorted((Path(__file__).parent / "examples").glob("*.toml"))
 # Labels in one group lead to much the same answer, so doubt between them is no reason to ask.
@@ -23,6 +24,7 @@ GROUPS = (
     *((label,) for label in ("shipping_fee", "product", "account", "person", "greeting", "thanks")),
 )
 LABELS = tuple(label for group in GROUPS for label in group)
+ASKS_NOTHING = (None, "greeting", "thanks", "other")
 
 SURE = 0.45
 # A proposal to cancel, or a handoff, alarms a customer who did not ask for it.
@@ -42,6 +44,7 @@ SIMPLIFIED = str.maketrans(
     "与于么并仅张种着你啰哟讯听觉据",
 )
 ORDER_NUMBER = re.compile(r"#?\b[a-z-]*\d{4}[a-z\d-]*", re.ASCII)
+NAMES_AN_ORDER = re.compile("#|order|purchase|单")
 
 _training = threading.Lock()
 
@@ -52,9 +55,32 @@ class Recognition:
     intent: str | None
     # Up to three plausible labels, best first.
     likely: tuple[str, ...]
+    # The sentence that it goes by, if not the whole message.
+    sentence: str = ""
 
 
 def recognise(text: str) -> Recognition:
+    """A message of several sentences goes by the one that asks for something, since the rest would drown it."""
+    whole = classify(text)
+    asked = [replace(classify(sentence), sentence=sentence) for sentence in asking_in(text)]
+    asked = [each for each in asked if holds(each, whole)]
+    found = next((each for each in asked if each.intent == whole.intent), asked[0] if asked else whole)
+    if found.intent == "cancel" and has_second_thoughts(text, found.sentence):
+        return Recognition(None, tuple(dict.fromkeys(found.likely + whole.likely))[:3])
+    return found
+
+
+def holds(asked: Recognition, whole: Recognition) -> bool:
+    """Whether one sentence's meaning stands up beside the rest of the message."""
+    # "Cancel it" may be about anything, and "what can be done?" is a general question only out of context.
+    if asked.intent == "cancel" and not NAMES_AN_ORDER.search(normalise(asked.sentence)):
+        return whole.likely[:1] == ("cancel",)
+    if asked.intent == "policy":
+        return whole.intent in (*ASKS_NOTHING, "policy")
+    return asked.intent not in ASKS_NOTHING
+
+
+def classify(text: str) -> Recognition:
     text = normalise(text)
     with _training:
         classifier = trained(is_chinese(text), tuple(settings.SUPPORT_EXAMPLES))

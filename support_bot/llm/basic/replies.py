@@ -199,7 +199,7 @@ def offer_changes(session: Session, request: Request) -> str:
     """Free text is too loose to change an order by, so show the order's card, whose buttons open forms."""
     how_to_change = session.either(
         _("Use the buttons on the card above. Nothing changes until you confirm."),
-        _("Our team can make that change for you. Please reply and ask for a person."),
+        _('Our team can help you with that. To reach them, reply "talk to a person".'),
     )
     if request.intent == "address" and re.search("default|saved|account|默认|常用", request.text):
         session.call("get_account", show=True)
@@ -215,13 +215,19 @@ def offer_changes(session: Session, request: Request) -> str:
     order = session.call("get_order", order_number=choose_order(session, request, *preferences))
     if tools & set(order["changes_allowed"]):
         return how_to_change
-    other_changes = session.either(_("The buttons above show what you can change."), "")
-    instead = {
-        "shipped": _("It can't be changed on its way. You can return or exchange items after delivery."),
-        **dict.fromkeys(UNSENT if order["changes_allowed"] else [], other_changes),
-    }
-    reason = order.get("why_no_changes") or instead.get(order["status"])
-    return paragraphs(state_of(order), reason or _("I can't do that for it. Please ask for a person."))
+    return paragraphs(state_of(order), order.get("why_no_changes") or what_else(session, order))
+
+
+def what_else(session: Session, order: ToolData) -> str:
+    """For an order that does not allow the change that was asked for."""
+    if order["status"] in SHIPPED:
+        return _("It can't be changed on its way. You can return or exchange items after delivery.")
+    if order["status"] in UNSENT and order["changes_allowed"]:
+        return session.either(
+            _("The buttons above show what you can change."),
+            _('Until it ships, our team can change or cancel it for you. To reach them, reply "talk to a person".'),
+        )
+    return _('If you need more help with this order, reply "talk to a person" to reach our team.')
 
 
 def fetch_person(session: Session, request: Request) -> str:
@@ -265,10 +271,11 @@ def explain_confirming(session: Session, request: Request) -> str:
 
 
 def sign_off(session: Session, request: Request) -> str:
-    if any(call.name == "cancel_order" for call, _result in session.last.calls):
+    # Whoever answers a proposal with "OK" or "thanks" may think that it is done.
+    if not session.is_visitor and session.call("count_open_proposals")["count"]:
         return session.either(
-            _("All right. Typing changes nothing: only the Confirm button on the card cancels an order."),
-            _("All right. A reply changes nothing: an order is cancelled only when you open the link and confirm."),
+            _("Nothing has changed yet. To go ahead, press Confirm on the card above."),
+            _("Nothing has changed yet. To go ahead, open the link that we sent you and confirm there."),
         )
     if re.search("thank|thx|cheers|谢", request.text):
         return _("You're welcome. Write any time you need something else.")

@@ -41,6 +41,7 @@ RULED_OUT = re.compile(
 # Asking about an order, or turning it down, is not picking it.
 ASKS_OR_DENIES = re.compile(r"\b(not|\w+n['’]t|dont|keep|where|when|why|has|did|(what|how)(?! about))\b|[不别没哪吗]")
 FRESH_START = re.compile(r"\b(my|other|another) (\w+ )?(order|parcel|package)|我的(快递|包裹|订单)|另一|其他")
+THEIR_OWN = re.compile(r"\b(my|our|i (ordered|bought))\b|我[买订]?的")
 # What may stand around an order's number or place without asking for anything new.
 PADDING = re.compile(
     r"\b(and|what|how|about|the|my|one|order|number|no|is|it|s|its|i|mean|meant|sorry|oh|ok|yes|please|pls|then|for)\b"

@@ -315,3 +315,61 @@ def test_a_threat_or_a_change_of_heart_is_no_request_to_cancel(chat, recognised,
     recognised("cancel")
     chat.say(message)
     assert proposed(chat) == numbers
+
+
+@pytest.mark.parametrize(
+    ("letter", "intent"),
+    [
+        (
+            "Hi,\n\nI hope you are well. My mother is excited. Could you tell me where the parcel is?\n\nRegards",
+            "parcel",
+        ),
+        ("To whom it may concern,\n\nI wrote twice. Nobody answered. I want to speak to a real person.", "person"),
+        ("My husband said to cancel the order. I like it. When will it ship?", "dispatch"),
+        ("Dear Madam,\n\nMy aunt gave me a present and I found it in a drawer. Do gift cards expire?", "policy"),
+        ("The mug arrived broken. Is that normal?", "return"),
+        ("您好，我已经写了两封邮件了。一直没有回音。请帮我转人工。谢谢。", "person"),
+        ("你好，我老公让我取消订单。我挺喜欢的。什么时候发货？谢谢", "dispatch"),
+    ],
+)
+def test_a_letter_goes_by_the_sentence_that_asks(letter, intent):
+    assert understand(letter).intent == intent
+
+
+@pytest.mark.parametrize(
+    ("letter", "numbers"),
+    [
+        ("Order A2026\n\nHello,\n\nPlease cancel order A2026. I was given a mug for my birthday.\n\nThanks", ["A2026"]),
+        ("你好，\n\n请取消订单 A2026。朋友送了我一条围裙。\n\n谢谢！\n林晓", ["A2026"]),
+        ("A2026\n\nHello,\n\nCould you cancel my order?\n\nEmma\n503 555 0142", ["A2026"]),
+        pytest.param("A2026\n\n" + "We had a long week. " * 30 + "Could you cancel my order?", ["A2026"], id="long"),
+        ("A2026\n\nI almost cancelled it. Where is it?", []),
+        ("A2026\n\nI do not want you to\ncancel my order.", []),
+        ("A2026\n\nI signed up to your newsletter last year. Please cancel it.\n\nThanks,\nEmma", []),
+        ("Please cancel order A2026. Actually, I'll keep it.", []),
+        ("Please cancel order A2026. Sorry, I mean A2025.", []),
+        ("请取消订单A2026。算了，还是留着吧。", []),
+    ],
+)
+def test_a_letter_proposes_cancelling_only_what_it_asks_to(chat, letter, numbers):
+    import_shop({"orders": [order("A2026", lines=[line("Apron 围裙"), line("Mug")])]})
+    chat.say(letter)
+    assert proposed(chat) == numbers
+
+
+@pytest.mark.parametrize(
+    ("question", "is_tracked"),
+    [("Where is my reed diffuser?", True), ("我的香薰到哪了", True), ("How do I clean my reed diffuser?", False)],
+)
+def test_a_parcel_is_asked_for_by_what_is_in_it(chat, question, is_tracked):
+    lines = [line("Reed diffuser 香薰")]
+    import_shop({"orders": [order("A2026", "shipped", lines=lines, shipments=[{"tracking_number": "SF123"}])]})
+    assert ("SF123" in shown_for(chat, question)) == is_tracked
+
+
+def test_ok_gets_a_reminder_for_as_long_as_a_proposal_is_open(chat):
+    chat.say("Cancel order A2025")
+    chat.say("yes")
+    assert "press Confirm" in chat.say("ok")
+    chat.decide(chat.actions[0])
+    assert "Confirm" not in chat.say("ok")
