@@ -29,8 +29,8 @@ def take_in(raw: bytes) -> None:
     with translation.override(settings.LANGUAGE_CODE):  # Staff read the reasons.
         try:
             mail = parse(raw)
-        except Unreadable as reason:
-            keep_unreadable(raw, str(reason))
+        except Unreadable as error:
+            keep_unreadable(raw, str(error))
             return
         if mail.bounce and (ours := returned_in(mail, mail.bounce)):
             if ours.status != Status.FAILED:
