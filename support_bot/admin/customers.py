@@ -37,8 +37,10 @@ class CustomerAdmin(customers.CustomerAdmin):
         if not self.has_change_permission(request):
             raise PermissionDenied
         proof = get_object_or_404(AddressProof, pk=pk)
+        customer = proof.conversation.customer
+        assert customer
         proof.delete()
         done = _("Disconnected: %(address)s") % {"address": proof.address}
-        self.log_change(request, proof.conversation.customer, done)
+        self.log_change(request, customer, done)
         messages.success(request, done)
-        return redirect("admin:orders_customer_change", quote(proof.conversation.customer_id))
+        return redirect("admin:orders_customer_change", quote(customer.pk))
