@@ -204,7 +204,8 @@ def give_up(delivery: Delivery, reason: str) -> None:
 @transaction.atomic
 def report_failure(message: ChannelMessage, reason: str) -> None:
     """It did not reach the customer, as a bounce or the last try shows."""
-    if locked := Conversation.objects.select_for_update(no_key=True).filter(pk=message.conversation_id).first():
+    conversations = Conversation.objects.select_for_update(no_key=True, of=["self"])
+    if locked := conversations.filter(channel_messages=message).first():
         flag_for_staff(locked)
     ChannelMessage.objects.filter(pk=message.pk).update(status=Status.FAILED, reason=storable(reason))
 
