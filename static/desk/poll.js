@@ -4,6 +4,7 @@ import { announce } from "./alerts.js";
 
 const BUSY_PAUSE = 1500, IDLE_PAUSE = 10_000, IDLE_AFTER = 60_000;
 // The version leaves out what is rare and can wait, such as a colleague's tag or a new return.
+// So it runs out, though only for an agent who is at the page.
 const VERSION_LASTS = 120_000;
 const address = document.querySelector("[data-poll]").dataset.poll;
 
@@ -16,12 +17,13 @@ function showConnection(state) {
 /** Asks with `query(isForced)` and hands each change to `show`. Returns a function that asks afresh at once. */
 export function startPolling(query = () => ({}), show = () => {}) {
   let version = "", versionAt = 0, activeAt = Date.now(), isForced = false, timer, latest;
+  const isIdle = () => Date.now() - activeAt >= IDLE_AFTER;
 
   async function ask() {
     clearTimeout(timer);
     latest?.abort();
     const mine = (latest = new AbortController());
-    const isCurrent = !isForced && Date.now() - versionAt < VERSION_LASTS;
+    const isCurrent = !isForced && (isIdle() || Date.now() - versionAt < VERSION_LASTS);
     const search = new URLSearchParams({ ...query(isForced), version: isCurrent ? version : "" });
     let news;
     try {
@@ -34,7 +36,7 @@ export function startPolling(query = () => ({}), show = () => {}) {
       if (mine.signal.aborted) return;
       showConnection("offline");
     }
-    timer = setTimeout(ask, Date.now() - activeAt < IDLE_AFTER ? BUSY_PAUSE : IDLE_PAUSE);
+    timer = setTimeout(ask, isIdle() ? IDLE_PAUSE : BUSY_PAUSE);
     if (!news) return;
     [version, versionAt, isForced] = [news.version, Date.now(), false];
     announce(news.alerts);

@@ -9,8 +9,8 @@ from tests.benchmarks.speed import family
 from tests.stack import Stack
 
 AGENTS = 20
-# As in static/desk/poll.js.
-IDLE_PAUSE, VERSION_LASTS = 10, 120
+IDLE_PAUSE = 10  # As in static/desk/poll.js.
+POLLS_EACH = 12
 SIGN_IN = f"""
 from django.test import Client
 for n in range({AGENTS + 1}):
@@ -43,7 +43,7 @@ def time_pages(stack, cookie):
 
 
 def measure_idle_agents(stack, cookies):
-    """Each has a conversation open, and fetches the whole list once, as a tab does when its version runs out."""
+    """Each has a conversation open, and nothing changes."""
 
     def poll(cookie, version=""):
         return stack.call("GET", f"/admin/inbox/poll/?view=waiting&open={opened}&version={version}", headers=cookie)
@@ -54,9 +54,8 @@ def measure_idle_agents(stack, cookies):
     opened = stack.sql("SELECT id FROM support_bot_conversation LIMIT 1")[0][0]
     version = [poll(cookie)[1]["version"] for cookie in cookies][-1]
     cpu, started = cpu_seconds(), time.monotonic()
-    for turn, cookie in enumerate(cookies * (VERSION_LASTS // IDLE_PAUSE), 1):
-        is_whole = turn <= AGENTS
-        assert poll(cookie, "" if is_whole else version)[0] == (200 if is_whole else 204)
+    for turn, cookie in enumerate(cookies * POLLS_EACH, 1):
+        assert poll(cookie, version)[0] == 204
         time.sleep(max(0, started + turn * IDLE_PAUSE / AGENTS - time.monotonic()))
     share = (cpu_seconds() - cpu) / (time.monotonic() - started)
     print(f"{AGENTS} idle agents take {share:.1%} of a core, web and Postgres together")

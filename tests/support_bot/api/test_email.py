@@ -103,7 +103,8 @@ def test_the_key_is_needed_and_an_unset_one_opens_nothing(post, settings, path):
 
 
 @pytest.mark.parametrize(
-    ("key", "stated", "status", "read"), [("", 10**6, 401, 0), (BEARER, 10**8, 413, len(GBK)), (BEARER, 10**6, 400, len(GBK))]
+    ("key", "stated", "status", "read"),
+    [("", 10**6, 401, 0), (BEARER, 10**8, 413, len(GBK)), (BEARER, 10**6, 400, len(GBK))],
 )
 def test_a_body_that_is_unwelcome_too_large_or_cut_short_stores_nothing(key, stated, status, read):
     environ = RequestFactory().post(ROUTE, headers={"Authorization": key}).environ
