@@ -21,6 +21,6 @@ def test_a_cancellation_is_followed_across_a_reload_and_its_refund_is_approved(v
         expect(page.get_by_role("log")).to_contain_text("is being reviewed")
 
         desk = visit(site, "demo-admin")
-        desk.get_by_role("link", name="Refunds and requests 1").click()
+        desk.get_by_label("Views").get_by_role("link", name="Refunds and requests 1").click()
         desk.get_by_role("button", name="Approve and refund").click()
         expect(page.locator(".proposal")).to_contain_text("Refunded")
