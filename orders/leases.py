@@ -32,4 +32,5 @@ def renewing(what: str, renew: Callable[[], object], *, lasts: float) -> Iterato
         yield
     finally:
         ended.set()
+        release_connection()  # A renewal under way may be waiting for this very one.
         thread.join()  # A late renewal would overwrite what the holder writes next.
