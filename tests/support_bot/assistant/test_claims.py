@@ -16,3 +16,10 @@ def labelled(path):
 @pytest.mark.parametrize(("sentence", "deeds"), list(labelled(Path(__file__).with_name("claim_sentences.txt"))))
 def test_a_sentence_claims_what_its_heading_says(sentence, deeds):
     assert {claim.deed.name for claim in claims_in(sentence)} == deeds
+
+
+def test_nearly_all_claims_in_unseen_sentences_are_found_and_nothing_else():
+    sample = labelled(Path(__file__).with_name("claim_sample.txt"))
+    is_claim = [bool(deeds) for sentence, deeds in sample if claims_in(sentence)]
+    assert is_claim.count(True) >= 47
+    assert is_claim.count(False) == 0
