@@ -17,6 +17,9 @@ const OPTION = 'support_bot';
 const TOKEN_SECONDS = 15 * 60;
 const MIN_SECRET_LENGTH = 32;
 
+add_action('init', function () {
+    load_plugin_textdomain('support-bot', false, dirname(plugin_basename(__FILE__)));
+});
 add_action('wp_footer', __NAMESPACE__ . '\print_widget');
 add_action('wp_ajax_support_bot_token', __NAMESPACE__ . '\send_token');
 add_action('wp_ajax_nopriv_support_bot_token', __NAMESPACE__ . '\send_token');

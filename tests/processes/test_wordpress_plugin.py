@@ -1,81 +1,113 @@
-"""The plug-in in real PHP, with stand-ins for WordPress's functions."""
+"""The plug-in, packed and uploaded to a real WordPress."""
 
-import json
+import re
 import subprocess
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
+from babel.messages.pofile import read_po
 from django.conf import settings
 
 from orders.models import Customer, Order
+from tests.shops.wordpress import WordPress, fields_of
 
-SAVED = {"address": "https://support.example.com", "secret": settings.SUPPORT_IDENTITY_SECRET}
-ADA = [12, "Ada 林", "ada@example.com"]
-TOKEN, SETTINGS_PAGE = "wp_ajax_support_bot_token", "page_for_manage_options"
-
-
-def wordpress(hook, *, user=(), option=SAVED, form=None):
-    command = [
-        "php",
-        "-d",
-        "error_reporting=-1",
-        "-d",
-        "display_errors=stderr",
-        Path(__file__).parent / "wordpress.php",
-    ]
-    request = json.dumps({"hook": hook, "user": user, "option": option, "form": form})
-    php = subprocess.run(command, input=request, capture_output=True, text=True, check=False)
-    assert not php.stderr
-    return SimpleNamespace(**json.loads(php.stdout))
+ROOT = Path(__file__).parents[2]
+ADDRESS, SECRET = "https://support.example.com", settings.SUPPORT_IDENTITY_SECRET
+TOKEN = "/wp-admin/admin-ajax.php?action=support_bot_token"
+SETTINGS_PAGE = "/wp-admin/options-general.php?page=support-bot"
 
 
-def get_as(user, client, route):
-    answer = wordpress(TOKEN, user=user)
-    assert not answer.cacheable
-    return client.get(f"/api/v1/{route}", headers={"Authorization": f"Bearer {json.loads(answer.body)['token']}"})
+@pytest.fixture(scope="module")
+def installed():
+    subprocess.run(["make", "wordpress-plugin"], cwd=ROOT, check=True, capture_output=True)
+    with WordPress() as site:
+        site.add_plugin(ROOT / "dist/support-bot.zip")
+        yield site
 
 
-def test_the_token_opens_the_orders_of_the_user_who_is_signed_in(shop, client):
-    Order.objects.filter(number="A2024").update(customer=Customer.objects.create(pk="12"))
-    assert "A2024" in get_as(ADA, client, "order-list").text
+@pytest.fixture
+def site(installed):
+    installed.run("require 'wp-load.php'; delete_option('support_bot');")
+    yield installed
+    assert [line for line in installed.warnings() if "/plugins/support-bot/" in line] == []
 
 
-def test_registering_a_guests_address_does_not_open_their_orders(shop, client):
-    Order.objects.filter(number="A2024").update(customer=Customer.objects.create(pk=ADA[2], email=ADA[2]))
-    assert get_as(ADA, client, "me").json() == {"kind": "customer", "name": "Ada 林"}
-    orders = get_as(ADA, client, "order-list")
+def save(site, *, address=ADDRESS, secret=SECRET, user="owner"):
+    owner = site.browser(user)
+    form = fields_of(owner.get(SETTINGS_PAGE).text) | {"support_bot[address]": address, "support_bot[secret]": secret}
+    return owner.post("/wp-admin/options.php", data=form).text
+
+
+def get_as_ada(site, client, route):
+    answer = site.browser("ada").get(TOKEN)
+    assert "no-cache" in answer.headers["Cache-Control"]
+    return client.get(f"/api/v1/{route}", headers={"Authorization": f"Bearer {answer.json()['token']}"})
+
+
+def test_the_token_opens_the_orders_of_the_user_who_is_signed_in(site, shop, client):
+    save(site)
+    Order.objects.filter(number="A2024").update(customer=Customer.objects.create(pk="2"))
+    assert "A2024" in get_as_ada(site, client, "order-list").text
+
+
+def test_registering_a_guests_address_does_not_open_their_orders(site, shop, client):
+    save(site)
+    guest = Customer.objects.create(pk="ada@example.com", email="ada@example.com")
+    Order.objects.filter(number="A2024").update(customer=guest)
+    assert get_as_ada(site, client, "me").json() == {"kind": "customer", "name": "Ada 林"}
+    orders = get_as_ada(site, client, "order-list")
     assert (orders.status_code, "A2024" in orders.text) == (200, False)
-    assert Customer.objects.get(pk="12").email == ""
+    assert Customer.objects.get(pk="2").email == ""
 
 
-def test_there_is_no_token_without_a_user_or_a_secret():
-    for answer in (wordpress("wp_ajax_nopriv_support_bot_token"), wordpress(TOKEN, user=ADA, option=None)):
-        assert json.loads(answer.body) == {"token": None}
+def test_there_is_no_token_without_a_secret_or_a_user(site):
+    assert site.browser("ada").get(TOKEN).json() == {"token": None}
+    save(site)
+    assert site.browser().get(TOKEN).json() == {"token": None}
 
 
-def test_the_footer_is_the_same_for_everyone_and_empty_until_set_up():
-    footer = wordpress("wp_footer", user=ADA).body
-    assert '<script src="https://support.example.com/widget.js" data-token="getSupportToken" defer>' in footer
-    assert footer == wordpress("wp_footer").body
-    assert wordpress("wp_footer", option=None).body == ""
+def test_the_widget_is_the_same_for_everyone_and_absent_until_set_up(site):
+    def widget_for(user):
+        return re.search(r"(?s)window.getSupportToken.*?widget\.js.*?>", site.browser(user).get("/").text)
+
+    assert widget_for("ada") is None
+    save(site)
+    assert f'<script src="{ADDRESS}/widget.js" data-token="getSupportToken" defer' in widget_for("ada")[0]
+    assert widget_for("ada")[0] == widget_for(None)[0]
 
 
-def test_the_settings_page_keeps_the_secret_and_never_shows_it():
-    assert wordpress(SETTINGS_PAGE, option=None, form=SAVED).option == SAVED
-    page = wordpress(SETTINGS_PAGE, form={"address": " https://help.example.com/ ", "secret": ""})
-    assert page.option == SAVED | {"address": "https://help.example.com"}
-    assert ('value="https://help.example.com"' in page.body, SAVED["secret"] in page.body) == (True, False)
+def test_the_settings_page_keeps_the_secret_and_never_shows_it(site, shop, client):
+    save(site)
+    page = save(site, address=" https://help.example.com/ ", secret="")
+    assert ('value="https://help.example.com"' in page, SECRET in page) == (True, False)
+    assert get_as_ada(site, client, "me").status_code == 200
+
+
+def test_a_customer_cannot_open_the_settings(site):
+    assert site.browser("ada").get(SETTINGS_PAGE).status_code == 403
 
 
 @pytest.mark.parametrize(
     ("mistake", "reason"),
     [
-        ({"address": "support.example.com"}, "address"),
-        ({"address": 'https://a"><b'}, "address"),
-        ({"secret": "x"}, "32"),
+        ({"address": "support.example.com"}, "must look like"),
+        ({"address": 'https://a"><b'}, "must look like"),
+        ({"address": "https://help.example.com", "secret": "x"}, "at least 32"),
     ],
 )
-def test_a_mistake_is_named_and_nothing_is_saved(mistake, reason):
-    page = wordpress(SETTINGS_PAGE, form=SAVED | mistake)
-    assert (page.option, reason in page.errors[0]) == (SAVED, True)
+def test_a_mistake_is_named_and_nothing_is_saved(site, mistake, reason):
+    save(site)
+    page = save(site, **mistake)
+    assert (reason in page, f'value="{ADDRESS}"' in page) == (True, True)
+
+
+def test_a_chinese_owner_reads_chinese(site):
+    assert "密钥至少需要 32 个字符。" in save(site, secret="x", user="chinese-owner")
+
+
+def test_every_text_is_translated():
+    folder = ROOT / "examples/wordpress"
+    texts = re.findall(r"\('([^']+)', 'support-bot'\)", (folder / "support-bot.php").read_text())
+    with (folder / "support-bot-zh_CN.po").open("rb") as file:
+        assert set(texts) - {message.id for message in read_po(file) if message.string} == set()
+    assert "Secret" in texts
