@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from orders.errors import Refused, TooFast
 from orders.text import storable
 from support_bot.channels.base import Incoming
+from support_bot.channels.email.subjects import OF_A_REPLY
 from support_bot.chat.attachments import MAX_IN_A_MESSAGE, AttachmentData, as_data, store_upload
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.models import Conversation
@@ -50,7 +51,8 @@ def headed(subject: str, text: str) -> str:
 
 def text_of(incoming: Incoming, *, is_first: bool) -> str:
     """People often put the order number, or the whole question, in the subject. Replies only repeat it."""
-    text = headed(incoming.subject, incoming.text) if is_first or not incoming.text else incoming.text
+    subject_counts = is_first or not (incoming.text or OF_A_REPLY.match(incoming.subject))
+    text = headed(incoming.subject, incoming.text) if subject_counts else incoming.text
     if len(text) > MAX_MESSAGE_LENGTH:
         mark = "\n" + _("[The rest is cut off. Staff can open the whole message.]")
         return text[: MAX_MESSAGE_LENGTH - len(mark)] + mark

@@ -1,7 +1,7 @@
 """What becomes of a draft's turns when it is edited or discarded. Each caller holds the conversation's lock."""
 
 from django.contrib.auth.models import User
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -67,6 +67,17 @@ def reopen_questions(locked: Conversation) -> int | None:
         return None
     for draft in open_drafts:
         discard(locked, draft, None)
-    answers = locked.turns.filter(author__in=[Author.ASSISTANT, Author.STAFF], unsent=False)
-    answered_to = answers.aggregate(seq=Max("seq", default=0))["seq"]
-    return locked.turns.filter(author=Author.CUSTOMER, seq__gt=answered_to).values_list("seq", flat=True).first()
+    unanswered = locked.turns.filter(author=Author.CUSTOMER, seq__gt=dealt_with_to(locked)).values_list(
+        "seq", flat=True
+    )
+    # After a hand-back, the last run began with a question from before that move.
+    run_starts = locked.runs.order_by("-pk").values_list("first_seq", flat=True)
+    return min([*unanswered[:1], *run_starts[:1]], default=None)
+
+
+def dealt_with_to(locked: Conversation) -> int:
+    """The `seq` of the last answer, of staff's last move (such as closing) or of the last draft they decided on."""
+    is_answer = Q(author__in=[Author.ASSISTANT, Author.STAFF], unsent=False)
+    turns = locked.turns.filter(is_answer | Q(moved_by__isnull=False)).aggregate(seq=Max("seq", default=0))
+    decided = locked.channel_messages.filter(decided_by__isnull=False).aggregate(seq=Max("last_seq", default=0))
+    return max(turns["seq"], decided["seq"])

@@ -122,7 +122,7 @@ def test_a_huge_or_poisonous_mail_is_set_aside_and_blocks_nothing(shop, imap, mo
 
     assert (stored("set_aside"), stored()) == (["huge", "poison"], ["good"])
     huge = ChannelMessage.objects.get(subject="huge")
-    assert "larger than" in huge.reason and huge.address == "ann@example.net" and huge.original.size < 200
+    assert "larger than" in huge.reason and huge.address == "ann@example.net" and not huge.original
 
 
 @pytest.mark.parametrize("error", [OperationalError, OSError, IMAPClientAbortError])

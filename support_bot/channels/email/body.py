@@ -53,6 +53,8 @@ def text_in(node: PageElement, *, is_preformatted: bool = False) -> str:
             return ""
         case "br":
             return "\n"
+        case "hr":
+            text = "---"
         case "td" | "th":
             return text + " "
         case "a" if (url := str(node.get("href"))).startswith("http") and text.strip() not in url:

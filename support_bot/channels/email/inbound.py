@@ -49,8 +49,8 @@ def came_back(bounce: Bounce) -> str:
 
 
 def keep_robots(mail: Mail) -> None:
-    # A mail of ours that comes back may hold a sign-in code or a colleague's password link.
-    kept = replace(incoming_of(mail), original=b"" if OUR_ID.search(mail.raw) else mail.raw)
+    # A bounce may name several people, and a mail of ours may hold a sign-in code or a colleague's password link.
+    kept = replace(incoming_of(mail), original=b"" if mail.bounce or OUR_ID.search(mail.raw) else mail.raw)
     if mail.bounce:
         # Filed under the person whom it names, so that erasure finds it.
         sender, reason = mail.bounce.recipient or mail.sender, came_back(mail.bounce)
@@ -62,9 +62,9 @@ def keep_robots(mail: Mail) -> None:
     set_aside(CHANNELS[EMAIL], kept, reason)
 
 
-def keep_unreadable(raw: bytes, reason: str, *, name: str = "") -> None:
+def keep_unreadable(raw: bytes, reason: str, *, name: str = "", is_whole: bool = True) -> None:
     """With its sender and subject if those can be read, so that staff can find it, and erasure too."""
-    unread = Incoming(id=name or hashlib.sha256(raw).hexdigest(), sender="", text="", original=raw)
+    unread = Incoming(id=name or hashlib.sha256(raw).hexdigest(), sender="", text="", original=raw if is_whole else b"")
     with suppress(Unreadable, *mime.MALFORMED):
         message = mime.read_message(raw)
         unread = replace(unread, sender=mime.sender_of(message).address, subject=mime.header(message, "Subject"))

@@ -127,7 +127,7 @@ def read_mail(client: IMAPClient, mail: Listed, cursor: MailboxCursor) -> None:
     except OUTAGES:
         raise
     except mime.TooLarge as reason:
-        keep_unreadable(raw, str(reason), name=name)
+        keep_unreadable(raw, str(reason), name=name, is_whole=False)
     except Exception:
         logger.exception("The mail with UID %d could not be taken in.", mail.uid)
         keep_unreadable(raw, _("The mail could not be taken in. The worker's log says why."), name=name)

@@ -12,13 +12,14 @@ CLOSING = re.compile(
 )
 # Words with capitals, but neither shouted nor an order's number.
 NAME_OR_TITLE = re.compile(r"(?=.*[a-z])(?!.*\d)[A-Z][\w'.-]*(,? ([A-Z][\w'.-]*|of|at|[&|])){0,6}")
-CONTACT_DETAIL = re.compile(
-    r"((tel|phone|mobile|fax|e-?mail|web|电话|手机|邮箱)[.:： ]*)?(\+?[\d(][\d ()-]{3,}|\S+@\S+|(www\.|https?://)[\w.-]+/?)",
-    re.I,
-)
+# Bare digits may as well be an order's number or a postcode.
+PHONE = r"((tel|phone|mobile|fax|电话|手机)[.:： ]*\+?|\+)[\d(][\d ()-]{3,}"
+ADDRESS = r"[^\s@]+@[^\s@]+"
+CONTACT_DETAIL = re.compile(rf"{PHONE}|((e-?mail|web|邮箱)[.:： ]{{0,3}})?({ADDRESS}|(www\.|https?://)[\w.-]+/?)", re.I)
 DISCLAIMER = re.compile(r"^(this (e-?mail|message)|本邮件).{0,80}(confidential|保密).*(\n.+)*", re.I | re.M)
-CARD_OF_163 = re.compile(r"\| \|\n.+\n\|\n\|\n\S+@\S+\n\|")
+CARD_OF_163 = re.compile(rf"\| \|\n.+\n\|\n\|\n{ADDRESS}\n\|")
 MOST_LINES, MOST_CHARACTERS = 30, 3000
+MOST_NAMES = 3  # A person, a title and a company. More lines are likely to be a postal address.
 
 
 def without_signature(lines: list[str], author: Person) -> list[str]:
@@ -43,7 +44,9 @@ def is_signature(lines: list[str], author: Person) -> bool:
     # QQ signs with the account's name and address, after a blank line.
     if CARD_OF_163.fullmatch(text.strip()) or (not first and rest == list(author)):
         return True
+    if not (first == "--" or is_closing(first)):
+        return False
     words = [line for line in rest if not CONTACT_DETAIL.fullmatch(line)]
     has_details = 0 < len(words) < len(rest)
     are_names = all(line == author.name or NAME_OR_TITLE.fullmatch(line) for line in words)
-    return (first == "--" or is_closing(first)) and has_details and are_names
+    return has_details and are_names and len(words) <= MOST_NAMES

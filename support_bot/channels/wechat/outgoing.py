@@ -39,7 +39,8 @@ def send_answer(answer: Answer) -> None:
                 raise Held(str(client.MEANINGS[45047]))
             part, *parts = parts
             left -= 1
-            if not left and "text" in part and (parts or is_followed(message)):
+            is_last_text = "text" in part and not any("text" in each for each in parts[:left])
+            if is_last_text and (len(parts) > left or (len(parts) == left and is_followed(message))):
                 part = {"text": f"{part['text']}\n\n{there_is_more}"}
             send_part(answer, part)
             note(message, unsent=parts)

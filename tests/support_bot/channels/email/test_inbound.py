@@ -53,7 +53,31 @@ def test_a_form_with_a_robots_mark_is_not_answered_but_needs_a_look(mark):
 
 def test_erasure_finds_a_bounce_that_matches_no_mail():
     take_in(bounce_of(letter()))
-    assert "550 No such user" in set_aside_from(Customer.objects.get(pk="lin")).get().reason
+    kept = set_aside_from(Customer.objects.get(pk="lin")).get()
+    assert ("550 No such user" in kept.reason, bool(kept.original)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("subject", "is_unreadable"), [("Re: Cancel order A2025", True), ("Cancel order A2025", False)]
+)
+def test_a_reply_without_words_does_not_ask_its_subject_again(subject, is_unreadable):
+    write(letter(Subject="Cancel order A2025"))
+    write(letter("", Subject=subject))
+    assert Conversation.objects.get().turns.filter(author="customer").last().unreadable == is_unreadable
+
+
+@pytest.mark.parametrize(("action", "asked_from"), [("close", "Mug?"), ("discard_draft", "Mug?"), (None, "Lamp")])
+def test_a_new_draft_answers_the_questions_that_staff_have_not_dealt_with(boss, settings, action, asked_from):
+    settings.SUPPORT_MAIL_REPLIES = "draft"
+    write(letter("", Subject="Lamp"))
+    conversation = Conversation.objects.get()
+    if action:
+        draft = ChannelMessage.objects.get(status="draft")
+        assert boss.act(conversation, action, message=draft.pk, seen_seq=conversation.last_seq).status_code == 200
+        let_time_pass()
+    write(letter("Mug?", Subject="Re: Lamp"))
+    write(letter("Kettle?", Subject="Re: Lamp"))
+    assert conversation.turns.get(seq=conversation.runs.latest("pk").first_seq).text == asked_from
 
 
 def test_a_burst_from_one_sender_gets_ten_answers(model):

@@ -109,6 +109,12 @@ def test_gmails_signature_is_cut_unless_it_holds_a_message(signed, is_cut):
     assert (parse(raw_mail("Content-Type: text/html", body=body)).text == "Hello") == is_cut
 
 
+def test_outlooks_rule_starts_its_quote_even_after_a_colon():
+    body = "<div>Here is the photo:</div><hr><div>From: Shop<br>Sent: Monday<br>Subject: Order</div><div>Old</div>"
+
+    assert parse(raw_mail("Subject: RE: Order", "Content-Type: text/html", body=body)).text == "Here is the photo:"
+
+
 def test_a_pasted_photo_comes_along_and_a_logo_does_not():
     message = letter("Before")
     for name, size in {"logo.png": (180, 60), "photo.png": (640, 480)}.items():

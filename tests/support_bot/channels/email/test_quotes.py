@@ -85,6 +85,10 @@ def test_words_above_a_short_attribution_are_no_part_of_it():
         "Where is it?\nThanks,\nAnn Lee\nTel 555 0100\nAnd cancel the other.",
         "Call me.\nThanks\n555 0100",
         "请寄给\n\n张三\n13800000000",
+        "Please cancel the order below.\n\nThanks,\nAnn Lee\n10452",
+        "The tracking is below.\nThanks!\nRoyal Mail\n9400 1000 0000 0000 0000 00",
+        "Ship it here.\nThank you\nAnn Lee\nOne Market Street\nSan Francisco, CA\n94105",
+        "Ship it here.\nThanks,\nAnn Lee\nRose Cottage, Mill Lane\nLittle Milton\nOxfordshire\nTel 01865 123456",
     ],
 )
 def test_a_customers_own_words_stay(text, is_reply):

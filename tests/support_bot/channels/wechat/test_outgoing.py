@@ -160,6 +160,14 @@ def test_staffs_photos_are_sent_and_other_files_are_named(wechat, answer, staff_
     assert Image.open(BytesIO(wechat.media[image["image"]["media_id"]])).format == "JPEG"
 
 
+@pytest.mark.parametrize(("photos", "note"), [(3, ""), (4, MORE)])
+def test_the_last_words_that_fit_say_that_photos_are_held(wechat, answer, staff_write, photos, note):
+    answer("Hello.")
+    Image.new("RGB", (8, 8)).save(photo := BytesIO(), "PNG")
+    staff_write("Here you are.", *(SimpleUploadedFile("lid.png", photo.getvalue()) for _ in range(photos)))
+    assert wechat.sent[1]["text"]["content"].partition("Here you are.")[2] == note
+
+
 def test_doctor_tries_the_credentials_and_the_public_address(wechat, settings):
     def findings():
         return {finding.level: finding.text for finding in CHANNELS["wechat"].diagnose()}
