@@ -119,7 +119,7 @@ def pass_on_link(request: HttpRequest, member: User) -> None:
         mail_link(member)
     else:
         request.session["invitation"] = {"email": member.email, "link": link_for(member)}
-    report(request, member, _("%(email)s is invited.") % {"email": member.email})
+    report(request, member, _("You have invited %(email)s.") % {"email": member.email})
 
 
 def report(request: HttpRequest, member: User, outcome: str) -> None:

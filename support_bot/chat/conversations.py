@@ -59,7 +59,7 @@ def add_message(locked: Conversation, text: str, client_id: UUID, files: Sequenc
 
 
 def title_from(text: str) -> str:
-    return Truncator(" ".join(text.split())).chars(60)[:80]
+    return Truncator(" ".join(text.split())).chars(60, truncate="…")[:80]
 
 
 def add_customers_turn(

@@ -117,7 +117,7 @@ def conversation_rows(conversations: QuerySet[Conversation], limit: int) -> list
         conversations.select_related("customer", "assignee")
         .prefetch_related("tags")
         .annotate(drafted_at=drafted_at(), stuck_at=stuck_at(), is_held=is_held, is_undelivered=is_undelivered)
-        .annotate(last_words=Subquery(latest.values(words=Left("text", 140))), last_author=latest.values("author"))[
+        .annotate(last_words=Subquery(latest.values(words=Left("text", 400))), last_author=latest.values("author"))[
             :limit
         ]
     )

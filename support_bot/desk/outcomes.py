@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.changes import CHANGES, label_of
 from support_bot.chat.runs import unfinished_runs
-from support_bot.models import Conversation, Proposal, Rating, ToolCall, Turn
+from support_bot.models import ChannelMessage, Conversation, Proposal, Rating, ToolCall, Turn
 
 Ids = set[UUID]
 
@@ -36,6 +36,7 @@ TOPIC_LABELS = {
 # These steer a conversation, and say nothing of its subject.
 STEERING_TOOLS = ("hand_off", "ask_to_sign_in", "offer_choices", "try_help")
 SETTLED = (Proposal.Status.DONE, Proposal.Status.DECLINED, Proposal.Status.SUPERSEDED)
+GONE_OUT = (ChannelMessage.Status.QUEUED, ChannelMessage.Status.SENT)
 TAG = "#"
 
 
@@ -73,6 +74,9 @@ def review(start: datetime, end: datetime) -> tuple[dict[str, int], dict[str, di
         note(Outcome.RESOLVED, pk, when=not is_error and tool not in CHANGES)
     for pk in unfinished_runs().filter(theirs).values_list("conversation", flat=True):
         note(Outcome.UNANSWERED, pk)
+    outgoing = ChannelMessage.objects.filter(theirs).exclude(status=ChannelMessage.Status.RECEIVED).order_by("pk")
+    for pk, latest_status in dict(outgoing.values_list("conversation", "status")).items():
+        note(Outcome.UNANSWERED, pk, when=latest_status not in GONE_OUT)
 
     for pk, tool, status in Proposal.objects.filter(theirs).values_list("conversation", "tool", "status"):
         topics[tool].add(pk)

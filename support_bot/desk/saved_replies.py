@@ -60,7 +60,7 @@ def mentions(text: str, number: str) -> bool:
 def placeholder_values(conversation: Conversation, agent: User, order: Order | None, language: str) -> dict[str, str]:
     values = {
         "{customer_name}": conversation.customer.name if conversation.customer else "",
-        "{agent_name}": staff_name(agent),
+        "{agent_name}": staff_name(agent).partition("@")[0],  # Not the address with which they sign in.
         "{shop_name}": str(settings.SUPPORT_SHOP_NAME),
     }
     if not order:

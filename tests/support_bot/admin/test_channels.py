@@ -12,6 +12,7 @@ from django.utils import timezone
 from orders.models import Customer
 from support_bot.channels.email.inbound import take_in
 from support_bot.channels.sending import collect_answers, report_failure
+from support_bot.desk.outcomes import review
 from support_bot.models import ChannelMessage, Conversation, Mode
 from tests.helpers import Staff, deliver_all, work
 from tests.standin import Step
@@ -60,14 +61,32 @@ def test_the_inbox_says_where_a_conversation_came_from_and_where_answers_go(boss
     assert boss.queue(channel="web") == [chat.id]
 
 
-@pytest.mark.parametrize("subject", ["Lamp", "Lamp" + " and shade" * 8])
-def test_a_subject_is_shown_once_and_a_visitor_by_their_address(boss, subject):
+@pytest.mark.parametrize("subject", ["Lamp", "Lamp" + " and shade" * 20])
+@pytest.mark.parametrize("language", ["en", "zh-hans"])
+def test_a_subject_is_shown_once_and_a_visitor_by_their_address(boss, subject, language):
+    boss.client.cookies["django_language"] = language
     screen = boss.screen(mail("mei@post.example", Subject=subject).conversation).json()
     thread, rows = screen["controls"] + screen["entries"], boss.client.get(INBOX, {"view": "all"}).text
 
     for shown in (thread, re.search('(?s)<ul id="rows".*?</ul>', rows)[0]):
         assert shown.count("Lamp") == shown.count("Where is order A2024?") == shown.count("mei@post.example") == 1
     assert "<h2>mei@post.example</h2>" in thread
+
+
+@pytest.mark.parametrize("status", ["sent", "draft", "discarded", "held", "failed"])
+def test_an_answer_that_has_not_gone_out_resolves_nothing(shop, model, status):
+    model.will_call("list_orders")
+    ChannelMessage.objects.filter(pk=drafted().pk).update(status=status)
+    outcomes, _topics = review(timezone.now() - timedelta(1), timezone.now())
+    assert outcomes == {"resolved" if status == "sent" else "unanswered": 1}
+
+
+def test_a_drafts_proposal_does_not_wait_for_the_customer_yet(boss, model):
+    model.will_call("cancel_order", order_number="A2025")
+    draft = drafted()
+    assert "Waiting for the customer" not in boss.screen(draft.conversation).json()["entries"]
+    decide(boss, draft, "send_draft")
+    assert "Waiting for the customer" in boss.screen(draft.conversation).json()["entries"]
 
 
 def test_the_list_tells_a_held_message_from_one_that_was_not_delivered(boss):

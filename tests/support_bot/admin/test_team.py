@@ -3,8 +3,11 @@ import re
 
 import pytest
 from django.contrib.auth.models import Group, Permission, User
+from django.contrib.auth.password_validation import MinimumLengthValidator
+from django.core.exceptions import ValidationError
 from django.core.management import CommandError, call_command
 from django.test import Client
+from django.utils import translation
 from django_otp.oath import totp
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
@@ -228,3 +231,8 @@ def test_customers_requests_never_look_for_a_second_step(client, django_assert_m
     with django_assert_max_num_queries(10) as queries:
         assert client.get("/api/v1/conversations").status_code == 200
     assert "otp_" not in str(queries.captured_queries)
+
+
+def test_a_short_password_is_refused_in_chinese():
+    with translation.override("zh-hans"), pytest.raises(ValidationError, match="密码太短"):
+        MinimumLengthValidator().validate("12345")

@@ -105,6 +105,8 @@ def test_a_saved_reply_is_filled_from_the_order_in_question(chat, ann):
     def offered():
         return ann.client.get(f"{ann.QUEUE}{chat.id}/replies/").json()["replies"][0]["text"]
 
+    ann.user.username = "ann@shop.example"
+    ann.user.save()
     SavedReply.objects.create(title="Parcel", text="{agent_name}: {order_number} {tracking_number}")
     assert offered() == "ann: {order_number} {tracking_number}"
     chat.send("订单a2024到哪了")
