@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from html import escape
+from html import escape, unescape
 
 import nh3
+from django.utils.html import strip_tags
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
@@ -63,6 +64,11 @@ cleaner = nh3.Cleaner(
 
 def render_markdown(text: str) -> str:
     return cleaner.clean(parser.render(text))
+
+
+def without_markdown(text: str) -> str:
+    """The words alone, for an excerpt."""
+    return unescape(strip_tags(render_markdown(text)))
 
 
 def render_links(text: str) -> str:

@@ -9,10 +9,12 @@ from support_bot.chat.conversations import title_from
 from support_bot.chat.limits import shop_budget_is_spent
 from support_bot.desk import set_aside
 from support_bot.desk.shop_writes import tasks_for_staff
+from support_bot.lib.markdown import without_markdown
 from support_bot.models import ChannelMessage, Conversation, ModelHealth, Turn
 
 register = template.Library()
 register.filter(shown_channel)
+register.filter(without_markdown)
 
 
 @register.filter

@@ -1,18 +1,16 @@
 """The help centre: every article, a search of them, and each one's page."""
 
-from html import unescape
 from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.html import strip_tags
 from django.utils.translation import get_language
 
 from support_bot.help.index import search
 from support_bot.lib.language import language_of
-from support_bot.lib.markdown import render_markdown
+from support_bot.lib.markdown import without_markdown
 from support_bot.models import Article, Passage
 
 
@@ -27,7 +25,7 @@ def language_of_article(title: str, text: str) -> str:
 
 
 def entry_for(article: Article, text: str) -> Entry:
-    return Entry(article, unescape(strip_tags(render_markdown(text))), language_of_article(article.title, text))
+    return Entry(article, without_markdown(text), language_of_article(article.title, text))
 
 
 def found(query: str) -> list[Entry]:

@@ -10,6 +10,7 @@ from orders.models import Order, Return
 from support_bot.desk.notifications import CUSTOMER_MAIL
 from support_bot.models import Conversation, Tag
 from tests.helpers import Chat, Staff
+from tests.standin import Step
 
 INBOX = "/admin/inbox/"
 
@@ -120,3 +121,13 @@ def test_an_agent_writes_first_and_only_once(shop, mailoutbox):
     assert [turn["text"] for turn in turns] == [message["text"]]
     CUSTOMER_MAIL.send(CUSTOMER_MAIL.pending(pk).get())
     assert message["text"] in mailoutbox[0].body
+
+
+def test_a_row_drops_the_assistants_markdown_and_keeps_a_customers_asterisks(boss, chat, model):
+    model.will(Step("**Sorry** about <b>that</b> & the [dent](https://shop.example/help)."))
+    chat.say("It has a dent")
+    waiting("omar", "Hello").say("It is **urgent**")
+
+    page = boss.client.get(INBOX, {"view": "all"}).text
+    assert "Sorry about &lt;b&gt;that&lt;/b&gt; &amp; the dent." in page
+    assert "It is **urgent**" in page
