@@ -72,9 +72,10 @@ def tell_staff_of_stuck_answer() -> None:
 
 
 def send_list_soon(kind: Kind) -> None:
-    if not kind.pending(kind.name).exists():
-        recent = Delivery.objects.filter(subject=kind.name, due_at__gt=Now() - timedelta(seconds=SECONDS_BETWEEN_LISTS))
-        kind.add(subject=kind.name, delay=SECONDS_BETWEEN_LISTS if recent.exists() else 0)
+    if not kind.pending("").exists():
+        since = Now() - timedelta(seconds=SECONDS_BETWEEN_LISTS)
+        recent = Delivery.objects.filter(kind=kind.name, subject="", due_at__gt=since)
+        kind.add(subject="", delay=SECONDS_BETWEEN_LISTS if recent.exists() else 0)
 
 
 def is_about_a_mail_to_staff(subject: str) -> bool:
@@ -232,8 +233,10 @@ def shop_domain() -> str:
 
 
 STAFF_MAIL = register(Kind("waiting", gettext_lazy("E-mail to staff"), about_conversation(mail_staff), BACKOFF_SECONDS))
-DRAFTS_MAIL = register(Kind("drafts", gettext_lazy("E-mail to staff"), mail_drafts, BACKOFF_SECONDS))
-STUCK_MAIL = register(Kind("stuck answers", gettext_lazy("E-mail to staff"), mail_stuck_answers, BACKOFF_SECONDS))
+DRAFTS_MAIL = register(Kind("drafts", gettext_lazy("E-mail to staff about drafts"), mail_drafts, BACKOFF_SECONDS))
+STUCK_MAIL = register(
+    Kind("stuck answers", gettext_lazy("E-mail to staff about unsent answers"), mail_stuck_answers, BACKOFF_SECONDS)
+)
 TASK_MAIL = register(Kind("task", gettext_lazy("E-mail to staff"), mail_task, BACKOFF_SECONDS))
 CUSTOMER_MAIL = register(
     Kind("answered", gettext_lazy("E-mail to a customer"), about_conversation(mail_customer), BACKOFF_SECONDS)

@@ -33,7 +33,7 @@ def test_the_first_draft_is_mailed_at_once_and_the_next_ones_together_later():
 
     draft("Mug")
     draft("Kettle")
-    assert outbox.KINDS["drafts"].pending("drafts").get().due_at > timezone.now() + timedelta(minutes=14)
+    assert outbox.KINDS["drafts"].pending("").get().due_at > timezone.now() + timedelta(minutes=14)
     let_time_pass()
     [_first, second] = sent_to(TEAM)
     assert all(words in text_of(second) for words in ("Mug", "Kettle", "in all: 3", "/admin/inbox/"))
