@@ -19,19 +19,21 @@ from django_otp.plugins.otp_static.admin import StaticDevice
 from django_otp.plugins.otp_totp.admin import TOTPDevice
 from django_otp.util import random_hex
 
+from orders.encryption import decrypt, encrypt
 from orders.errors import Refused, ShopError
 from support_bot.chat import limits
 from support_bot.desk import two_step
+from support_bot.models import Authenticator
 from support_bot.web.middleware import View
 from support_bot.web.sign_in import ATTEMPT_SECONDS, MAX_ATTEMPTS
 
 OPEN_WITHOUT_A_CODE = ("/admin/login/code/", "/admin/logout/", "/admin/password/")
 
-# django-otp's own pages would show everyone's secret and recovery codes.
+# django-otp's own pages would let a superuser give anyone a device or a recovery code of their choosing.
 admin.site.unregister([StaticDevice, TOTPDevice])
 
 
-def owed_by(request: HttpRequest) -> TOTPDevice | None:
+def owed_by(request: HttpRequest) -> Authenticator | None:
     """The authenticator whose code this session has yet to give."""
     device = two_step.authenticator_of(request.user) if request.user.is_authenticated else None
     return device if device and device.persistent_id != request.session.get(django_otp.DEVICE_ID_SESSION_KEY) else None
@@ -49,7 +51,7 @@ def require_code(get_response: View) -> View:
     return middleware
 
 
-def admit(request: HttpRequest, device: TOTPDevice) -> None:
+def admit(request: HttpRequest, device: Authenticator) -> None:
     request.session.cycle_key()
     django_otp.login(request, device)
 
@@ -79,18 +81,27 @@ def settings_page(request: HttpRequest) -> HttpResponse:
         try:
             require_password(request, member)
             if codes := carry_out(request, member):
-                request.session["recovery codes"] = codes
+                request.session["new recovery codes"] = encrypt(" ".join(codes))
             return redirect("two-step")
         except ShopError as refusal:
             context["error"] = refusal
-    if two_step.authenticator_of(member):
-        codes = request.session.pop("recovery codes", [])
-        context |= {"is_on": True, "codes": codes, "codes_left": two_step.recovery_codes_left(member)}
+    if device := two_step.authenticator_of(member):
+        context |= {"is_on": True, "codes_left": two_step.recovery_codes_left(member)}
+        context["is_unreadable"] = not two_step.is_readable(device.secret)
+        if "new recovery codes" in request.session:
+            context["codes"] = decrypt(request.session.pop("new recovery codes")).split()
     else:
-        device = TOTPDevice(user=member, key=request.session.setdefault("two-step key", random_hex(20)))
+        device = Authenticator(user=member, secret=secret_on_offer(request))
         context["qr_code"] = segno.make(device.config_url).svg_inline(omitsize=True, light="#fff")
         context["key"] = " ".join(wrap(b32encode(device.bin_key).decode(), 4))
     return render(request, "team/two_step.html", admin.site.each_context(request) | context)
+
+
+def secret_on_offer(request: HttpRequest) -> str:
+    """Encrypted, as sessions are in the database too."""
+    if not two_step.is_readable(request.session.get("two-step secret", "")):
+        request.session["two-step secret"] = encrypt(random_hex(20))
+    return request.session["two-step secret"]
 
 
 def require_password(request: HttpRequest, member: User) -> None:
@@ -103,9 +114,9 @@ def require_password(request: HttpRequest, member: User) -> None:
 def carry_out(request: HttpRequest, member: User) -> list[str]:
     """Returns the new recovery codes, if there are any."""
     act, is_on = request.POST.get("act"), bool(two_step.authenticator_of(member))
-    if act == "on" and not is_on and (key := request.session.get("two-step key")):
-        admit(request, two_step.turn_on(member, key=key, code=request.POST.get("code", "")))
-        del request.session["two-step key"]
+    if act == "on" and not is_on and "two-step secret" in request.session:
+        admit(request, two_step.turn_on(member, secret=secret_on_offer(request), code=request.POST.get("code", "")))
+        del request.session["two-step secret"]
         return two_step.renew_recovery_codes(member)
     if act == "codes" and is_on:
         return two_step.renew_recovery_codes(member)

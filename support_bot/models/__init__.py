@@ -10,12 +10,14 @@ from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow, Se
 from support_bot.models.proposals import Proposal
 from support_bot.models.runs import ModelMessage, Run, Summary
 from support_bot.models.sign_in import AddressProof, SignInCode, VerifiedSession, Visitor
+from support_bot.models.two_step import Authenticator
 
 __all__ = [
     "WEB",
     "AddressProof",
     "Article",
     "Attachment",
+    "Authenticator",
     "Author",
     "ChannelMessage",
     "Conversation",

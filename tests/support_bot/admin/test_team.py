@@ -1,5 +1,6 @@
 import io
 import re
+from base64 import b32decode
 
 import pytest
 from django.contrib.auth.models import Group, Permission, User
@@ -9,10 +10,9 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 from django.utils import translation
 from django_otp.oath import totp
-from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from orders.models import Customer, Delivery
-from support_bot.models import Conversation
+from support_bot.models import Authenticator, Conversation
 from tests.helpers import Staff, deliver_all, in_parallel
 
 PASSWORD = "a long and unusual phrase 71"
@@ -182,8 +182,8 @@ def test_a_customers_code_never_signs_in_staff_linked_since_it_was_sent(client, 
 
 
 def turn_on(client, password=PASSWORD, drift=0):
-    client.get("/admin/two-step/")
-    code = totp(bytes.fromhex(client.session["two-step key"]), drift=drift)
+    key = client.get("/admin/two-step/").context["key"]
+    code = totp(b32decode(key.replace(" ", "")), drift=drift)
     fields = {"act": "on", "code": f"{code:06}", "password": password}
     return client.post("/admin/two-step/", fields, follow=True).context.get("codes")
 
@@ -196,7 +196,7 @@ def test_whoever_has_two_steps_gets_in_no_other_way(settings):
     settings.OTP_STATIC_THROTTLE_FACTOR = settings.OTP_TOTP_THROTTLE_FACTOR = 0
     sets_password(add_staff(role="supervisor"))
     earlier, own = sign_in(), sign_in()
-    assert not turn_on(own, password="wrong") and not turn_on(own, drift=9) and not TOTPDevice.objects.exists()
+    assert not turn_on(own, password="wrong") and not turn_on(own, drift=9) and not Authenticator.objects.exists()
     codes = turn_on(own)
     assert is_in(own) and codes[0] not in own.get("/admin/two-step/").text
 
@@ -205,7 +205,7 @@ def test_whoever_has_two_steps_gets_in_no_other_way(settings):
             assert client.post(path).url.startswith("/admin/login/code/")
     assert sets_password(add_staff(role="supervisor"), earlier) and not is_in(earlier)
 
-    for code in (codes[0].upper(), f"{totp(TOTPDevice.objects.get().bin_key, drift=1):06}"):
+    for code in (codes[0].upper(), f"{totp(Authenticator.objects.get().bin_key, drift=1):06}"):
         first, second = sign_in(), sign_in()
         assert give_code(first, code).url == "/admin/" and is_in(first)
         assert "wrong or has expired" in give_code(second, code).text and not is_in(second)
