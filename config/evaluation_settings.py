@@ -5,7 +5,9 @@ import os
 import shutil
 import tempfile
 from importlib import import_module
+from pathlib import Path
 
+from config.isolation import isolate
 from config.settings import *  # noqa: F403
 
 shop_settings = import_module(os.environ.get("SUPPORT_BASE_SETTINGS", "config.settings"))
@@ -15,18 +17,7 @@ folder = tempfile.mkdtemp(prefix="support-bot-evaluation-")
 atexit.register(shutil.rmtree, folder, ignore_errors=True)
 
 SUPPORT_EVALUATION = True
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": f"{folder}/db.sqlite3",
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "init_command": "PRAGMA synchronous=OFF", "timeout": 30},
-    }
-}
-REDIS_URL = SUPPORT_WEBHOOK_URL = KUAIDI100_KEY = EASYPOST_API_KEY = ""
-CELERY_BROKER_URL = "memory://localhost/"
-CELERY_BROKER_USE_SSL = None
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
-EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+globals().update(isolate(Path(folder), pragma="synchronous=OFF"))
 
 # The figure is for one model under the default rules, whatever the hour.
 SUPPORT_FALLBACK_MODEL = SUPPORT_OPENING_HOURS = ""

@@ -21,6 +21,7 @@ from support_bot.assistant.answering import work_on
 from support_bot.chat.conversations import send_message, start_conversation
 from support_bot.chat.proposals import decide_proposal
 from support_bot.chat.runs import unfinished_runs
+from support_bot.demo.isolation import unplug
 from support_bot.evaluation import grading
 from support_bot.evaluation.budget import Budget
 from support_bot.evaluation.case import Case
@@ -51,6 +52,7 @@ class OutOfBudget(Exception):
 
 def run_trial(case: Case, *, shop: str, customer_model: str) -> Outcome:
     assert settings.SUPPORT_EVALUATION, "this overwrites the database"
+    unplug()
     connection.close()
     shutil.copyfile(shop, settings.DATABASES["default"]["NAME"])
     set_up(case)

@@ -5,6 +5,7 @@ from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils.translation import gettext as _
 
+from support_bot.demo.isolation import unplug
 from support_bot.demo.seed import demo_accounts, seed_demo
 from support_bot.llm import has_model
 from support_bot.ops.processes import WebServer, start_worker_thread
@@ -19,6 +20,9 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *, port: int, **options: object) -> None:
+        if not settings.SUPPORT_DEMO:
+            raise CommandError(_("Run this from the command line, which keeps it away from the shop's own data."))
+        unplug()
         try:
             socket.create_server((LOOPBACK, port)).close()
         except (OSError, OverflowError) as error:

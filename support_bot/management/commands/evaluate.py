@@ -1,6 +1,5 @@
 import json
 import math
-import os
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from rich.console import Console
 from rich.progress import track
 
 from orders.errors import Refused
+from support_bot.demo.isolation import unplug
 from support_bot.evaluation import runner
 from support_bot.evaluation.case import SHIPPED_CASES, Case, read_cases
 from support_bot.llm import has_model
@@ -41,9 +41,7 @@ class Command(BaseCommand):
     def handle(self, *, files: list[Path], repeat: int, output: Path, **options: Any) -> None:
         if not settings.SUPPORT_EVALUATION:
             raise CommandError(_("Run this from the command line, which gives it a throwaway database."), returncode=2)
-        # Celery would prefer these to the settings, and so reach the shop's own workers.
-        for name in [name for name in os.environ if name.startswith("CELERY_")]:
-            del os.environ[name]
+        unplug()
         try:
             cases = read_cases(files or [SHIPPED_CASES])
             self.check_options(cases, repeat=repeat, **options)
