@@ -3,7 +3,7 @@ from django.contrib import admin
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from orders.admin.common import ONE_LINE, FixedOnceSaved, ListField, OptionsField, ShopForm
+from orders.admin.common import ONE_LINE, FixedOnceSaved, ListField, OptionsField, RemovableIfEditable, ShopForm
 from orders.admin.inlines import PagedInline
 from orders.admin.readable import ReadableAdmin
 from orders.admin.stale import RefusesStale
@@ -16,7 +16,7 @@ class VariantForm(ShopForm):
     options = OptionsField(label=_("Options"), required=False)
 
 
-class VariantInline(PagedInline):
+class VariantInline(RemovableIfEditable, PagedInline):
     model = Variant
     form = VariantForm
     formfield_overrides = ONE_LINE
@@ -53,7 +53,7 @@ class RateForm(RefusesStale, ShopForm):
 
 
 @admin.register(ShippingRate)
-class ShippingRateAdmin(FixedOnceSaved, ReadableAdmin):
+class ShippingRateAdmin(FixedOnceSaved, RemovableIfEditable, ReadableAdmin):
     form = RateForm
     list_display = ["zone", "max_weight_grams", "charge", "threshold"]
 

@@ -40,6 +40,13 @@ class ReadOnly:
         return False
 
 
+class RemovableIfEditable:
+    """What was added by mistake has to go again. Whoever may rewrite a row gains nothing by removing it."""
+
+    def has_delete_permission(self: Any, request: HttpRequest, obj: object = None) -> bool:
+        return self.has_change_permission(request, obj)
+
+
 class FixedOnceSaved:
     """For the keys that imports and tokens go by."""
 

@@ -13,14 +13,17 @@ from orders.admin.common import (
     ONE_LINE,
     AddressField,
     FixedOnceSaved,
-    OptionsField,
     ReadOnly,
+    RemovableIfEditable,
     ShopForm,
     require_whole_coins,
 )
 from orders.admin.history import HistoryInline, RecordsEdits, RecordsEditsOfOrder, UnchangedSinceOpened
 from orders.admin.inlines import PagedFormSet, PagedInline
+from orders.admin.lines import LineForm, LineFormSet
+from orders.admin.second_look import SecondLook, ask_again
 from orders.changes.ledger import Ledger
+from orders.changes.second_look import doubt_about_refund
 from orders.connectors import connected_shop
 from orders.errors import Refused
 from orders.models import Line, Order, Payment, Return, Shipment, TrackingEvent
@@ -34,24 +37,17 @@ class Inline(PagedInline):
     formfield_overrides = ONE_LINE
 
 
-class LineForm(ShopForm):
-    options = OptionsField(label=_("Options"), required=False)
-
-    def clean(self) -> dict[str, Any]:
-        line: dict[str, Any] = super().clean()
-        if "quantity" in line and (line.get("shipped_quantity") or 0) > line["quantity"]:
-            self.add_error("shipped_quantity", _("More units cannot have shipped than were ordered."))
-        return line
-
-
-class LineInline(Inline):
+class LineInline(RemovableIfEditable, Inline):
     model = Line
     form = LineForm
+    formset = LineFormSet
     formfield_overrides = ONE_LINE | {models.CharField: {"widget": forms.TextInput({"size": 12})}}
 
 
 class LedgerFormSet(PagedFormSet):
     """Holds staff's entries to the same rules as a customer's changes."""
+
+    second_look: SecondLook | None = None
 
     def clean(self) -> None:
         entries = [form.cleaned_data for form in self.extra_forms if form.has_changed() and form.is_valid()]
@@ -63,6 +59,10 @@ class LedgerFormSet(PagedFormSet):
         if entries[0]["kind"] == Payment.Kind.REFUND:
             if amount > ledger.net:
                 raise forms.ValidationError(_("A refund cannot be more than what has been paid."))
+            doubt = doubt_about_refund(self.instance, amount)
+            self.second_look = ask_again(doubt, amount, self.instance.currency, checked=self.data.get("checked", ""))
+            if self.second_look:
+                raise forms.ValidationError(_("Nothing is saved yet. Check the amount below."))
             amount = -amount
         try:
             self.movements = ledger.settlement(amount, ledger.choose(code or None))
@@ -95,7 +95,7 @@ class ShipmentForm(ShopForm):
         self.fields["status"].choices = choices  # type: ignore[attr-defined]
 
 
-class ShipmentInline(Inline):
+class ShipmentInline(RemovableIfEditable, Inline):
     model = Shipment
     form = ShipmentForm
     show_change_link = True
@@ -186,7 +186,14 @@ class OrderAdmin(FixedOnceSaved, EditedInTheShop, RecordsEdits):
     def save_related(
         self, request: HttpRequest, form: forms.ModelForm, formsets: list[forms.BaseInlineFormSet], change: bool
     ) -> None:
+        total = form.instance.total
         super().save_related(request, form, formsets, change)
+        now = {"total": format_money(form.instance.total, form.instance.currency)}
+        if form.instance.total != total:
+            messages.warning(request, _("The total is now %(total)s. The ledger is as it was.") % now)
+        if any(isinstance(each, LineFormSet) and each.has_left_the_total for each in formsets):
+            message = _("The items did not add up to the total before, so check that %(total)s is still right.")
+            messages.warning(request, message % now)
         if form.instance.status == Order.Status.CANCELLED and Ledger(form.instance).net:
             messages.warning(request, _("This order is cancelled but not refunded. Add the refund to its ledger."))
 
@@ -195,7 +202,7 @@ class TrackingEventForm(ShopForm):
     RULES = ShopForm.RULES | {"description": Text}
 
 
-class TrackingEventInline(Inline):
+class TrackingEventInline(RemovableIfEditable, Inline):
     model = TrackingEvent
     form = TrackingEventForm
 

@@ -16,10 +16,10 @@ from orders.changes.before_shipping import OptionalMethod, Skus, Swaps, swapped
 from orders.changes.forms import Form, FormField, method_field, plain_field, unit_choices
 from orders.changes.ledger import Ledger
 from orders.changes.refund_limit import require_no_refund_to_come
-from orders.changes.terms import Goods, Movement, Plan, Terms, Unit
+from orders.changes.terms import Goods, Method, Movement, Plan, Terms, Unit
 from orders.changes.units import free_units, pick_units, price_difference
 from orders.errors import Refused
-from orders.models import Customer, Order, Return, Variant
+from orders.models import Customer, Order, Return, ShopWrite, Variant
 from orders.money import format_money, round_money
 from orders.validation import Text
 
@@ -207,6 +207,41 @@ def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declin
     )
 
 
+def settled_by(request: Return, terms: Terms) -> Movement | None:
+    """The money on record that can stand for what accepting would move, up to that amount."""
+    ledger, due = Ledger(request.order), due_on(request, terms)
+    if due is not None and due > 0:
+        paid = min(due, ledger.unexplained_payment())
+        return Movement(kind="payment", amount=paid, method=Method()) if paid else None
+    # One that awaits approval may yet be declined.
+    refunded = ledger.unexplained_refund() - ledger.refund_writes(ShopWrite.Status.TO_APPROVE)
+    refunded = refunded if due is None else min(-due, refunded)
+    return Movement(kind="refund", amount=refunded, method=Method()) if refunded > 0 else None
+
+
+def due_on(request: Return, terms: Terms) -> Decimal | None:
+    """Below zero if it goes to the customer, and `None` if an item's price is not on record."""
+    if request.kind == Return.Kind.EXCHANGE:
+        return request.price_difference or Decimal(0)
+    return None if any(unit.old.charged is None for unit in terms.units) else price_difference(terms.units)
+
+
+def settle(request: Return, terms: Terms) -> None:
+    """Put the money on record in place of the movements."""
+    terms.settled_by, terms.movements = settled_by(request, terms), []
+    if not terms.settled_by:
+        message = gettext(
+            "No refund or payment on record settles this. If one was made elsewhere, record it on the order first."
+        )
+        raise Refused(message)
+    found, due = terms.settled_by.amount or Decimal(0), abs(due_on(request, terms) or Decimal(0))
+    if found < due and not terms.reason:
+        message = gettext("Only %(found)s of the %(due)s is on record. Settle the rest, or say why in the note.")
+        raise Refused(
+            message % {"found": format_money(found, terms.currency), "due": format_money(due, terms.currency)}
+        )
+
+
 def terms_of_review(
     request: Return, *, accept: bool, settled: bool, refund: Decimal | None, reason: str, declined: Collection[int] = ()
 ) -> Terms:
@@ -223,11 +258,13 @@ def terms_of_review(
     is_adjusted = terms.movements != asked and all(movement.amount is not None for movement in asked)
     if (declined or is_adjusted) and not reason:
         raise Refused(gettext("This is not what the customer asked for, so say why in the note."))
-    terms.reason, terms.movements = reason, [] if settled else terms.movements
+    terms.reason = reason
+    if settled:
+        settle(request, terms)
     if any(movement.amount is None for movement in terms.movements):
         raise Refused(gettext("An item's price is not on record, so enter the amount to refund."))
     is_refund = any(movement.kind == "refund" for movement in terms.movements)
-    if is_refund and refund is None and Ledger(request.order).has_unexplained_refund():
+    if is_refund and refund is None and Ledger(request.order).unexplained_refund():
         message = gettext(
             "The shop has already refunded a part of this order. "
             "Enter the amount to refund, or accept it as already settled."

@@ -154,7 +154,7 @@ class RemoveOrderItems(UnshippedUnitsChange):
         plan: Plan = {"units": units, "total": max(ZERO, order.total - worth)}
         if (outstanding := ledger.outstanding()) > worth:
             return plan | {"outstanding": outstanding - worth}
-        if worth > outstanding and ledger.net and ledger.has_unexplained_refund():
+        if worth > outstanding and ledger.net and ledger.unexplained_refund():
             message = gettext("The shop has already refunded a part of order %(number)s. Please ask for a person.")
             raise Refused(message % {"number": order.number})
         return plan | {"movements": ledger.refund_to_payers(worth - outstanding)}

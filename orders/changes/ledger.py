@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from orders.changes import shop
 from orders.changes.terms import Method, Movement
-from orders.changes.units import worth_sent_back
+from orders.changes.units import accepted_returns, worth_sent_back
 from orders.errors import Refused
 from orders.exporting import Data
 from orders.models import Order, PaymentMethod, ShopWrite
@@ -72,8 +72,8 @@ class Ledger:
         covered = max(ZERO, worth_sent_back(self.order) - (self.sum_of("refund") - undone))
         return max(ZERO, self.order.total - self.sum_of("payment") + undone - covered)
 
-    def has_unexplained_refund(self) -> bool:
-        """Whether the shop or staff have refunded a bare amount, which may be for the very item now asked about."""
+    def unexplained_refund(self) -> Decimal:
+        """What the shop or staff have refunded as a bare amount, which may be for the very item now asked about."""
         ours = sum((e.amount for e in self.order.payments.all() if e.kind == "refund" and e.made_here), ZERO)
         # In a connected shop, a refund by staff is not among ours: it is promised, and then imported.
         by_staff = min(ours, self.refunded_by(ShopWrite.REFUND) + self.refunded_in_admin())
@@ -81,7 +81,12 @@ class Ledger:
         undone = self.undone()
         overpaid = max(ZERO, self.sum_of("payment") - undone - self.order.total)
         for_returns = max(ZERO, worth_sent_back(self.order) - (ours - by_staff - undone))
-        return by_staff + imported + self.promised() > overpaid + for_returns
+        return max(ZERO, by_staff + imported + self.promised() - overpaid - for_returns)
+
+    def unexplained_payment(self) -> Decimal:
+        """What has been paid beyond the total and the exchanges that were accepted."""
+        exchanges = sum((max(ZERO, entry.price_difference or ZERO) for entry in accepted_returns(self.order)), ZERO)
+        return max(ZERO, self.sum_of("payment") - self.undone() - self.order.total - exchanges)
 
     def choose(self, code: str | None) -> str:
         """One of the customer's own methods. Left out, it is the one that paid."""

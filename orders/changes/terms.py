@@ -86,6 +86,8 @@ class Terms(BaseModel):
     # What remains to pay afterwards, on an order that is not paid in full.
     outstanding: Decimal | None = None
     movements: list[Movement] = []
+    # The refund or payment on record by which staff found a request to be settled already.
+    settled_by: Movement | None = None
     # Terms of a change's own. They are made JSON at once, so that they still compare equal after being stored.
     details: Annotated[dict[str, JsonValue], BeforeValidator(lambda given: to_jsonable_python(given))] = {}
     # Whether staff must make it in the connected shop, so that confirming only asks them to.
@@ -121,7 +123,10 @@ class Terms(BaseModel):
                 rows.append(
                     (_("Left on the gift card"), format_money(movement.balance - movement.amount, self.currency))
                 )
-        if self.outstanding:
+        if self.settled_by:
+            label = _("Earlier payment") if self.settled_by.kind == "payment" else _("Earlier refund")
+            rows.append((label, format_money(self.settled_by.amount or Decimal(0), self.currency)))
+        elif self.outstanding:
             rows.append((_("Still to pay"), format_money(self.outstanding, self.currency)))
         elif not self.movements and not self.address:
             rows.append((_("Payment"), _("Nothing to pay or refund")))

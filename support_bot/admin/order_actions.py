@@ -16,7 +16,10 @@ from pydantic import Field, JsonValue, ValidationError
 
 from orders.changes import describe_terms, label_of
 from orders.changes.base import Change
+from orders.changes.second_look import doubt_about_refund
+from orders.changes.staff import Refund
 from orders.errors import NotFound, Refused, ShopError
+from orders.selectors import get_order
 from orders.validation import Key, Label, Record, explain, is_storable
 from support_bot.chat.actors import actor_for
 from support_bot.chat.forms import change_named, form_for
@@ -68,6 +71,9 @@ def terms(request: HttpRequest, conversation: Conversation, user: User) -> HttpR
     change = Asked.model_validate_json(request.body).change(conversation, user)
     warning = refresh_before_change(customer_in(conversation), change)
     found = terms_for_staff(conversation, user, change)
+    if isinstance(change, Refund):
+        order = get_order(customer=customer_in(conversation), number=found.order_number)
+        warning = " ".join(filter(None, [warning, doubt_about_refund(order, change.amount)]))
     shown = {"title": label_of(found.change), "rows": describe_terms(found), "warning": warning}
     return JsonResponse(shown | {"seen": fingerprint(found), "needs_review": found.needs_review})
 

@@ -15,8 +15,10 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
-from orders.changes.after_delivery import goods_in, terms_of_accepting
+from orders.admin.second_look import SecondLook, ask_again
+from orders.changes.after_delivery import goods_in, settled_by, terms_of_accepting
 from orders.changes.ledger import Ledger
+from orders.changes.second_look import doubt_about_return
 from orders.changes.terms import Terms
 from orders.errors import Refused
 from orders.models import Return
@@ -39,6 +41,8 @@ class DecisionForm(forms.Form):
         max_digits=15,
         widget=forms.TextInput({"inputmode": "decimal", "autocomplete": "off"}),
     )
+    # The amount that staff have ticked as right. With another amount they are asked again.
+    checked = forms.CharField(required=False)
     reason = forms.CharField(
         label=_("Note to the customer"),
         help_text=_("Needed if you change the amount or accept only a part."),
@@ -74,6 +78,7 @@ def particulars(entry: Return) -> dict[str, object]:
         "rows": terms.describe(),
         "may_split": entry.kind == Return.Kind.RETURN and len(items) > 1,
         "may_set_refund": all(movement.kind == "refund" for movement in terms.movements),
+        "settled_by": settled_by(entry, terms),
         "needs_amount": any(movement.amount is None for movement in terms.movements),
     }
 
@@ -87,6 +92,14 @@ def worth_of(entry: Return) -> Decimal | None:
     if not terms or any(each.amount is None for each in terms.movements):
         return None
     return sum(((each.amount or ZERO) * (1 if each.kind == "refund" else -1) for each in terms.movements), ZERO)
+
+
+def second_look(entry: Return, form: DecisionForm) -> SecondLook | None:
+    data = form.cleaned_data
+    if data["decision"] != "accept" or data["refund"] is None:
+        return None
+    doubt = doubt_about_return(entry, data["refund"], data["declined"])
+    return ask_again(doubt, data["refund"], entry.order.currency, checked=data["checked"])
 
 
 def files_sent_with(entry: Return) -> list[object]:
@@ -134,8 +147,10 @@ class ReturnAdmin(ReadOnly, admin.ModelAdmin):
         form = DecisionForm(request.POST or None, items=cast(list[str], context["items"]), label_suffix="")
         if request.method == "POST" and not may_decide:
             raise PermissionDenied
-        if form.is_valid():
+        context["second_look"] = form.is_valid() and second_look(entry, form)
+        if form.is_valid() and not context["second_look"]:
             decision = form.cleaned_data.pop("decision")
+            del form.cleaned_data["checked"]
             try:
                 review_return(
                     entry,

@@ -53,7 +53,7 @@ def review_return(
         return
     request.refresh_from_db()
     with translation.override(conversation.language):
-        text = decision_in_words(request, terms, settled=settled)
+        text = decision_in_words(request, terms)
         conversation.add_turn(Author.SYSTEM, text, card=return_card(request, terms), staff=user)
     tell_customer_later(conversation)
 
@@ -98,7 +98,7 @@ def note_in_words(terms: Terms) -> list[str]:
     return [_("Note from the shop: %(note)s") % {"note": terms.reason}] if terms.reason else []
 
 
-def decision_in_words(request: Return, terms: Terms, *, settled: bool) -> str:
+def decision_in_words(request: Return, terms: Terms) -> str:
     """It is whole without the card, as the e-mail and the model get only the words."""
     lines = [with_settlement(verdict_in_words(request, terms), terms)]
     for movement in terms.movements:
@@ -110,7 +110,7 @@ def decision_in_words(request: Return, terms: Terms, *, settled: bool) -> str:
         )
     if terms.outstanding:
         lines.append(_("Still to pay: %(amount)s") % {"amount": format_money(terms.outstanding, terms.currency)})
-    elif request.status == Return.Status.ACCEPTED and not settled and not terms.movements:
+    elif request.status == Return.Status.ACCEPTED and not terms.settled_by and not terms.movements:
         lines.append(_("Nothing to pay or refund"))
     return "\n".join([*lines, *note_in_words(terms)])
 

@@ -16,7 +16,7 @@ from tests.stack import MANAGE
 SETTINGS = """
 from config.settings import *
 
-DATABASES["default"] = {{"ENGINE": "django.db.backends.postgresql", "NAME": "shop", "HOST": "127.0.0.1", "PORT": {port}}}
+DATABASES["default"] = dict(ENGINE="django.db.backends.postgresql", NAME="shop", HOST="127.0.0.1", PORT={port})
 CELERY_BROKER_WRITE_URL = CELERY_BROKER_READ_URL = "redis://127.0.0.1:{port}/0"
 SUPPORT_WEBHOOK_URL = "http://127.0.0.1:{port}"
 LOGGING["handlers"]["mail"] = {{"class": "logging.handlers.SocketHandler", "host": "127.0.0.1", "port": {port}}}

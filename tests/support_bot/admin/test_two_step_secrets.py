@@ -58,7 +58,8 @@ def test_a_lost_key_lets_nobody_past_but_recovery_codes_still_work(member, setti
     settings.SECRET_KEY = "a new key"
     call_command("migrate", verbosity=0)
     assert "SECRET_KEY_FALLBACKS" in caplog.text
-    assert "Enter a recovery code" in give_code(client := sign_in(), next_code(key)).text and not is_in(client)
+    client = sign_in()
+    assert "Enter a recovery code" in give_code(client, next_code(key)).text and not is_in(client)
     give_code(client, codes[0])
     assert "Turn this off, and then on again" in client.get(PAGE).text
 

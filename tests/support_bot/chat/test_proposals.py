@@ -215,8 +215,9 @@ class TestStaffDecide:
 
     def test_a_return_that_is_already_settled_adds_nothing(self, chat, admin_client):
         chat.change("request_return", order_number="A2023", skus=["white"])
+        Order.objects.get(number="A2023").payments.create(kind="refund", amount=199, method="wallet")
         self.decide(admin_client, "settled")
-        assert (ledger("A2023"), chat.turns[-1]["text"]) == ([], "Your return for order A2023 is accepted.")
+        assert (len(ledger("A2023")), chat.turns[-1]["text"]) == (1, "Your return for order A2023 is accepted.")
 
 
 def test_payment_cannot_be_moved_twice_to_one_method(chat):
