@@ -23,7 +23,9 @@ class Checkpoints:
         self.is_finished = False
 
     @transaction.atomic
-    def save_round(self, message: Message, outcomes: list[Outcome], verdict: Verdict = NO_CLAIM) -> None:
+    def save_round(
+        self, message: Message, outcomes: list[Outcome], verdict: Verdict = NO_CLAIM, *, unless_overtaken: bool = False
+    ) -> None:
         """The model's calls together with their results, so that no stored history has one without the other."""
         if any(outcome.result.proposal for outcome in outcomes):
             lock_for_proposing(self.run.conversation)
@@ -31,8 +33,8 @@ class Checkpoints:
         # The model has answered, so the next round has all its retries again.
         self.run.failures, self.run.failing_since = 0, None
         self.lease.write(failures=0, failing_since=None, first_words_ms=self.run.first_words_ms)
-        # A remark may ask for what the customer has written since.
-        remark = "" if self.log.unread_messages(conversation) or verdict.is_false else message.text
+        unread = self.log.unread_messages(conversation)
+        remark = "" if (unread and unless_overtaken) or verdict.is_false else message.text
 
         self.log.history.add("assistant", message.content)
         self.log.history.add("user", [outcome.block for outcome in outcomes])

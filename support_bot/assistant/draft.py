@@ -11,7 +11,7 @@ from support_bot.chat import drafts
 from support_bot.chat.runs import Lease, LeaseLost
 from support_bot.lib.wakeups import wake
 from support_bot.llm.protocol import ModelError
-from support_bot.models import Run
+from support_bot.models import WEB, Run
 
 SECONDS_BETWEEN_WRITES = 0.2
 
@@ -28,11 +28,22 @@ class DraftWriter:
         self.lease, self.shown, self.cache_is_up = lease, drafts.Draft(), True
         self.pieces: list[str] = []
         self.next_write = 0.0
+        self.read_seq: int | None = None
+        self.is_held_back = False
+
+    @property
+    def is_on_screen(self) -> bool:
+        """Whether the customer may be reading this reply. Only the chat page shows one before it is whole."""
+        return bool(self.shown.text) and self.cache_is_up and self.lease.run.conversation.channel == WEB
 
     @contextmanager
-    def streaming(self) -> Iterator[Callable[[str], None]]:
-        """One model call. It starts with no text, and leaves none behind if it fails."""
+    def streaming(self, *, unless_written_after: int | None) -> Iterator[Callable[[str], None]]:
+        """One model call. It starts with no text, and leaves none behind if it fails.
+
+        A reply that a message overtakes before its first word is not shown, so that it can still be written again.
+        """
         self.clear_text()
+        self.read_seq, self.is_held_back = unless_written_after, False
         try:
             yield self.add
         except ModelError:
@@ -43,17 +54,26 @@ class DraftWriter:
         if self.lease.is_lost:
             raise LeaseLost  # Hangs up on the model, whose reply nobody will read.
         self.pieces.append(piece)
-        if time.monotonic() < self.next_write or not piece.strip():
+        if self.is_held_back or time.monotonic() < self.next_write or not piece.strip():
             return
         are_first_words = not self.shown.text
+        if are_first_words and self.is_overtaken():
+            self.is_held_back = True
+            return
         self.show(drafts.Draft(storable("".join(self.pieces))))
         self.next_write = time.monotonic() + SECONDS_BETWEEN_WRITES
         if are_first_words:
             first_words_ms(self.lease.run)
             wake(self.lease.run.conversation_id)
 
+    def is_overtaken(self) -> bool:
+        if self.read_seq is None or not self.cache_is_up:
+            return False
+        return drafts.has_message_after(self.lease.run.conversation_id, self.read_seq)
+
     def show_activity(self, activity: str) -> None:
-        self.show(drafts.Draft(storable("".join(self.pieces)).strip(), activity))
+        text = "" if self.is_held_back else storable("".join(self.pieces)).strip()
+        self.show(drafts.Draft(text, activity))
 
     def clear_text(self) -> None:
         self.pieces, self.next_write = [], 0.0

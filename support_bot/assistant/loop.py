@@ -55,7 +55,8 @@ def converse(
             return
         out_of_rounds = log.history.rounds() >= MAX_ROUNDS
         prompt = prompts.build(log.history, may_call_tools=not out_of_rounds, more_room=tries["max_tokens"] > 0)
-        with draft.streaming() as on_text:
+        may_rewrite = tries["answer"] < MAX_REWRITES
+        with draft.streaming(unless_written_after=log.history.read_seq if may_rewrite else None) as on_text:
             reply = audited_reply(
                 model, prompt, on_text, conversation=conversation, seq=log.serving_seq, history=log.history
             )
@@ -63,6 +64,8 @@ def converse(
         verdict = check_reply(message.text, conversation, log.history, model)
         if verdict.is_false:
             draft.clear_text()
+        # It may ask for what the customer has written since. But words that are on their screen stay.
+        unless_overtaken = may_rewrite and not draft.is_on_screen
 
         match reply.stop_reason:
             case "tool_use" | "pause_turn" if out_of_rounds:
@@ -71,14 +74,13 @@ def converse(
                 draft.show_activity(toolbox.activity(message.calls))
                 outcomes = toolbox.run(message.calls, earlier=log.history.earlier_results())
                 draft.clear_text()  # Or it would show beside the turn that it becomes.
-                checkpoints.save_round(message, outcomes, verdict)
+                checkpoints.save_round(message, outcomes, verdict, unless_overtaken=unless_overtaken)
             case "pause_turn" if not message.calls:
-                checkpoints.save_round(message, [], verdict)
+                checkpoints.save_round(message, [], verdict, unless_overtaken=unless_overtaken)
             case "end_turn" | "stop_sequence" | "tool_use" if verdict.is_false:
                 checkpoints.reject(message, verdict)
             case "end_turn" | "stop_sequence" | "tool_use" if message.text:
-                # It may ask for what the customer has written since. Then it is written again.
-                checkpoints.finish(message, verdict, unless_overtaken=tries["answer"] < MAX_REWRITES)
+                checkpoints.finish(message, verdict, unless_overtaken=unless_overtaken)
                 tries["answer"] += 1
             case "end_turn" | "stop_sequence":
                 checkpoints.finish_with(

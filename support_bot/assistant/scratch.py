@@ -40,7 +40,9 @@ class ScratchCheckpoints:
         self.log, self.history = log, log.history
         self.is_finished, self.text = False, ""
 
-    def save_round(self, message: Message, outcomes: list[Outcome], verdict: Verdict) -> None:
+    def save_round(
+        self, message: Message, outcomes: list[Outcome], verdict: Verdict, *, unless_overtaken: bool
+    ) -> None:
         audit_tool_calls(outcomes, conversation=self.log.conversation, seq=self.log.serving_seq)
         self.history.add("assistant", message.content)
         self.history.add("user", [outcome.block for outcome in outcomes])
@@ -67,11 +69,13 @@ class ScratchCheckpoints:
 class ScratchDraft:
     """Shows nothing, and hangs up on the model once nobody is waiting."""
 
+    is_on_screen = False
+
     def __init__(self, deadline: float) -> None:
         self.deadline = deadline
 
     @contextmanager
-    def streaming(self) -> Iterator[Callable[[str], None]]:
+    def streaming(self, *, unless_written_after: int | None) -> Iterator[Callable[[str], None]]:
         self.add("")
         yield self.add
 

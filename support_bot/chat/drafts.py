@@ -1,7 +1,9 @@
 """The reply so far. It is worth nothing a second later, so it lives in the cache, and may be lost at any time."""
 
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
+from uuid import UUID
 
 from django.core.cache import BaseCache, caches
 from redis import RedisError
@@ -46,3 +48,16 @@ def is_first_sight(run_id: int, attempt: int) -> bool:
         return shared_cache().add(f"{key_of(run_id, attempt)}:seen", True, SECONDS_KEPT)
     except RedisError:
         return True
+
+
+def note_message(conversation_id: UUID, seq: int) -> None:
+    """Tell the worker that the customer has written again, without its having to ask the database."""
+    with suppress(RedisError):
+        shared_cache().set(f"written:{conversation_id}", seq, SECONDS_KEPT)
+
+
+def has_message_after(conversation_id: UUID, seq: int) -> bool:
+    try:
+        return shared_cache().get(f"written:{conversation_id}", 0) > seq
+    except RedisError:
+        return False

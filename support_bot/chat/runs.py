@@ -9,6 +9,7 @@ from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
 
 from orders.leases import renewing
+from support_bot.chat.drafts import note_message
 from support_bot.lib.broker import enqueue
 from support_bot.models import Conversation, Run
 
@@ -29,7 +30,9 @@ def unfinished_runs() -> QuerySet[Run]:
 
 def ensure_run(conversation: Conversation, *, first_seq: int, **fields: int) -> None:
     """Make sure that an answer is owed. The caller holds the conversation's lock."""
-    if not unfinished_runs().filter(conversation=conversation).exists():
+    if unfinished_runs().filter(conversation=conversation).exists():
+        transaction.on_commit(lambda: note_message(conversation.pk, first_seq))
+    else:
         run = Run.objects.create(conversation=conversation, first_seq=first_seq, **fields)
         transaction.on_commit(lambda: enqueue("answer", run.pk))
 

@@ -9,14 +9,16 @@ from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
 from orders.text import storable
 
-NOTICE_TAG = re.compile(r"<(?=\s*/?\s*shop_notice)", re.IGNORECASE)
+# A model also reads a tag that has other brackets, or spaces or invisible characters inside it.
+NOTICE_TAG = re.compile(r"[<＜﹤](?=[^\w<＜﹤]*+shop[\W_]{0,9}notice)", re.IGNORECASE)
 FILES_SENT = "The customer sent files with this message."
 UNREADABLE = "The customer sent something that cannot be read here."
 ON_THE_PAGE = "The customer is back on the chat page, which has cards and buttons."
 OFF_THE_PAGE = (
     "The customer is not on the chat page, and is sent your words as one message. Each card is written out as text "
     "below them. There are no buttons, so never speak of cards or buttons. A proposal comes with a link, which they "
-    "open to confirm it. While it is open, the link is added to each of your answers. Write no such link yourself."
+    "open to confirm it. Any later message of theirs withdraws the proposal, so call its tool again if they still want "
+    "the change. Write no link yourself."
 )
 PHOTO_TOKENS = 1100  # About what Claude charges for 1024 by 768 pixels.
 
@@ -109,14 +111,26 @@ class ToolDefinition(TypedDict):
     input_schema: ServiceJson  # A JSON Schema of the arguments.
 
 
+def escaped(text: str) -> str:
+    """Each block that we send is made of this, so no text from outside can pass for a notice, or end one."""
+    return NOTICE_TAG.sub("&lt;", text)
+
+
 def text_block(text: str) -> TextBlock:
-    """Someone's own words, which must not be able to pass for a notice."""
-    return {"type": "text", "text": NOTICE_TAG.sub("&lt;", text)}
+    """Someone's own words."""
+    return {"type": "text", "text": escaped(text)}
+
+
+def result_block(call_id: str, content: str, *, is_error: bool) -> ToolResultBlock:
+    block = ToolResultBlock(type="tool_result", tool_use_id=call_id, content=escaped(content))
+    if is_error:
+        block["is_error"] = True
+    return block
 
 
 def notice_block(text: str) -> TextBlock:
     """Something that the application tells the model."""
-    return {"type": "text", "text": f"<shop_notice>\n{text_block(text)['text']}\n</shop_notice>"}
+    return {"type": "text", "text": f"<shop_notice>\n{escaped(text)}\n</shop_notice>"}
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from orders.database import release_connection
 from orders.errors import ShopError
 from orders.validation import explain
 from support_bot.lib.jsonable import jsonable
-from support_bot.llm.protocol import Call, ToolResultBlock, signature
+from support_bot.llm.protocol import Call, ToolResultBlock, result_block, signature
 from support_bot.models import Conversation
 from support_bot.tools.paging import as_text, to_json
 from support_bot.tools.registry import TOOLS, Audience, Context, Result, Tool
@@ -38,10 +38,7 @@ class Outcome:
 
     @property
     def block(self) -> ToolResultBlock:
-        block = ToolResultBlock(type="tool_result", tool_use_id=self.call.id, content=as_text(self.result.data))
-        if self.is_error:
-            block["is_error"] = True
-        return block
+        return result_block(self.call.id, as_text(self.result.data), is_error=self.is_error)
 
 
 def failure(call: Call, advice: str) -> Outcome:
