@@ -29,7 +29,7 @@ from support_bot.models.conversations import WEB
 # The acts that are refused when they come from a screen that is out of date.
 MOVES = ("take_over", "hand_back", "close", "transfer", "snooze", "wake")
 ON_DRAFTS = ("send_draft", "send_edited", "send_without_proposal", "discard_draft")
-ACTS = ("reply", "note", "tag", "untag", "clear_flag", *MOVES, *ON_DRAFTS)
+ACTS = ("reply", "note", "tag", "untag", "clear_flag", "withdraw", "correct_address", *MOVES, *ON_DRAFTS)
 
 
 def page(request: HttpRequest, conversation: Conversation) -> HttpResponse:
@@ -110,6 +110,8 @@ class ActForm(forms.Form):
     until = forms.DateTimeField(required=False)
     tag = forms.CharField(required=False, max_length=40)
     message = forms.IntegerField(required=False)
+    proposal = forms.UUIDField(required=False)
+    email = forms.EmailField(required=False, max_length=200)
 
     def clean(self) -> None:
         data = self.cleaned_data
@@ -124,6 +126,8 @@ class ActForm(forms.Form):
                 raise forms.ValidationError(_("Choose a time in the future, at most a year from now."))
             case "tag" | "untag" if not data["tag"]:
                 raise forms.ValidationError(_("The tag has no name."))
+            case "correct_address" if not data["email"]:
+                raise forms.ValidationError(_("That is not an e-mail address."))
 
 
 @require_POST
@@ -173,6 +177,10 @@ def carry_out(form: ActForm, locked: Conversation, user: User) -> None:
             tags.remove_tag(locked, name=data["tag"])
         case "clear_flag":
             row.update(flagged=False)
+        case "withdraw":
+            handoff.withdraw_proposal(locked, user, pk=data["proposal"])
+        case "correct_address":
+            handoff.correct_address(locked, user, email=data["email"])
         case "send_draft":
             sending.send_draft(message_in(locked, data["message"]), user)
         case "send_edited":

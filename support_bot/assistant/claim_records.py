@@ -28,7 +28,7 @@ ORDER_NUMBER = re.compile(
     re.ASCII,
 )
 # Any other status, such as pending, means that the change is still to come.
-SETTLED = ("done", "declined", "refused", "expired", "superseded")
+SETTLED = ("done", "declined", "refused", "expired", "superseded", "withdrawn")
 # The changes that do each deed, and the field that shows it when staff or an import did it.
 DONE_BY = {
     Deed.CANCELLED: (["cancel_order"], ""),

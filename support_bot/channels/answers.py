@@ -5,8 +5,6 @@ from itertools import groupby
 
 from support_bot.models import Author, Conversation, Proposal, Turn
 
-ENDED_UNANSWERED = (Proposal.Status.EXPIRED, Proposal.Status.SUPERSEDED)
-
 
 @dataclass(frozen=True)
 class Span:
@@ -34,7 +32,7 @@ def is_news(turn: Turn, *, is_waiting: bool) -> bool:
     if turn.unsent or not turn.text:
         return False
     if turn.card:
-        return not (turn.action_id and turn.card["status"]["code"] in ENDED_UNANSWERED)
+        return not (turn.action_id and turn.card["status"]["code"] in Proposal.ENDED_UNANSWERED)
     # A bare notice says who is present. Only that of the queue is the answer to something.
     return is_waiting and not turn.moved_by_id
 

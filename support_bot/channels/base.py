@@ -23,6 +23,7 @@ class Incoming:
     subject: str = ""
     files: Sequence[UploadedFile] = ()
     original: bytes = b""  # As it came, for staff to open.
+    for_staff: str = ""  # Why a person must answer it, and not the assistant.
     details: dict[str, str | list[str]] = field(default_factory=dict)
 
 
@@ -48,6 +49,8 @@ class Channel(ABC):
     label: Promise | str
     # Whether anyone can write under another's address, as with e-mail.
     can_be_forged = False
+    # Whether a new question starts a new conversation. Then a message in an old one is a reply to whoever spoke last.
+    has_threads = False
     # How many of one sender's messages the assistant answers, besides the chat's own limits. They end a robot's loop.
     answers_per_hour: int | None = None
     answers_per_day: int | None = None

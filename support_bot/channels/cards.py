@@ -52,23 +52,15 @@ def write_card(turn: Turn, message: ChannelMessage, *, words: str) -> WrittenCar
 
 
 def write_proposal(proposal: Proposal, card: Card) -> WrittenCard | None:
-    if card["status"]["code"] in (Proposal.Status.EXPIRED, Proposal.Status.SUPERSEDED):
+    if card["status"]["code"] in Proposal.ENDED_UNANSWERED:
         return None  # Its turn's words say so, and old terms would be mistaken for new ones.
     # As it stands now, since a message can wait for days.
     written = from_parts(card_of_proposal(proposal))
     if proposal.status != Proposal.Status.PENDING:
         return written
-    return replace(written, lines=[*written.lines, _("The link is good for one day.")], button=link_to(proposal))
-
-
-def write_reminder(proposal: Proposal) -> WrittenCard:
-    """Its terms were sent before, and its page shows them again."""
-    card = card_of_proposal(proposal)
-    return WrittenCard(card["title"], card["status"]["label"], button=link_to(proposal))
-
-
-def link_to(proposal: Proposal) -> Link:
-    return {"label": _("Review and confirm"), "url": PROPOSAL_LINK.to(proposal.pk)}
+    button = Link(label=_("Review and confirm"), url=PROPOSAL_LINK.to(proposal.pk))
+    terms = _("The link is good for one day, or until you write to us again.")
+    return replace(written, lines=[*written.lines, terms], button=button)
 
 
 def write_sign_in(message: ChannelMessage, card: Card) -> WrittenCard | None:

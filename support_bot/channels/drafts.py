@@ -2,14 +2,13 @@
 
 from django.contrib.auth.models import User
 from django.db.models import Max, Q
-from django.utils import translation
 from django.utils.translation import gettext as _
 
 from orders.errors import Refused
 from orders.text import storable
 from support_bot.assistant.model_log import retire_history
 from support_bot.channels.rendering import words_of
-from support_bot.chat.proposals import close_proposal
+from support_bot.chat.withdrawing import BY_STAFF, withdraw
 from support_bot.lib.markdown import render_links
 from support_bot.models import Author, ChannelMessage, Conversation, Proposal, Turn
 
@@ -49,16 +48,14 @@ def discard(locked: Conversation, draft: ChannelMessage, user: User | None) -> N
 
 def withdraw_proposals(locked: Conversation, draft: ChannelMessage) -> None:
     draft.turns().filter(action__isnull=False).update(unsent=True)
-    with translation.override(locked.language):
-        for proposal in draft.open_proposals():
-            close_proposal(locked, proposal, Proposal.Status.SUPERSEDED, _("A proposal was withdrawn."))
+    withdraw(locked, draft.proposals(), BY_STAFF)
     retire_history(locked)
 
 
-def offers_a_replaced_proposal(locked: Conversation, draft: ChannelMessage) -> bool:
-    """One that was replaced after the draft was written, so that its words ask to confirm what has no link."""
-    replaced = draft.proposals().filter(status=Proposal.Status.SUPERSEDED)
-    return locked.turns.filter(action__in=replaced, seq__gt=draft.last_seq).exists()
+def offers_an_ended_proposal(locked: Conversation, draft: ChannelMessage) -> bool:
+    """One that has ended since the draft was written, so that its words ask to confirm what has no link."""
+    ended = draft.proposals().filter(status__in=Proposal.ENDED_UNANSWERED)
+    return locked.turns.filter(action__in=ended, seq__gt=draft.last_seq).exists()
 
 
 def reopen_questions(locked: Conversation) -> int | None:

@@ -9,7 +9,7 @@ from orders.changes.base import lock_customer
 from orders.models import Customer
 from support_bot.channels.base import CHANNELS, Channel
 from support_bot.chat.accounts import kind_of, may_sign_in
-from support_bot.models import AddressProof, Conversation, Proposal
+from support_bot.models import WEB, AddressProof, Conversation, Proposal
 
 PROOF_LASTS = timedelta(days=90)
 
@@ -34,7 +34,7 @@ def remember_proof(conversation: Conversation) -> None:
 
 def accounts_to_choose_from(conversation: Conversation, channel: Channel) -> list[Customer]:
     """A registered buyer and a guest who share the sender's address. Two of a kind may be two people."""
-    customers = [] if conversation.began_on_web else customers_at(channel, conversation.address)
+    customers = customers_at(channel, conversation.address)
     return customers if len({kind_of(customer) for customer in customers}) == len(customers) > 1 else []
 
 
@@ -45,6 +45,8 @@ def only_customer_at(channel: Channel, address: str) -> Customer | None:
 
 def may_hear_of(conversation: Conversation, channel: Channel, address: str) -> bool:
     """An account's conversation goes on only while the address is still that account's."""
+    if conversation.channel == WEB:
+        return address == conversation.address_when_away
     return not conversation.customer or conversation.customer in customers_at(channel, address)
 
 
@@ -58,8 +60,9 @@ def link_is_with_the_customer(proposal: Proposal) -> bool:
 
 
 def recognise_visitor(conversation: Conversation, channel: Channel, address: str) -> None:
-    """The shop may have come to know the address. A chat from the page stays a visitor's: anyone may have begun it."""
-    if conversation.visitor_id and not conversation.began_on_web and (customer := only_customer_at(channel, address)):
+    """The shop may have come to know the address."""
+    customer = only_customer_at(channel, address) if conversation.visitor_id else None
+    if customer:
         with transaction.atomic():
             lock_customer(customer.pk)
             Conversation.objects.filter(pk=conversation.pk, customer=None).update(visitor=None, customer=customer)

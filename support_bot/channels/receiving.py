@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils import timezone, translation
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
@@ -22,6 +23,7 @@ from support_bot.channels.sending import release_held
 from support_bot.chat import limits
 from support_bot.chat.conversations import add_customers_turn, title_from
 from support_bot.chat.runs import ensure_run
+from support_bot.chat.withdrawing import WROTE_AGAIN, end_links
 from support_bot.desk.handoff import leave_to_staff
 from support_bot.desk.notifications import tell_staff
 from support_bot.lib.language import language_of
@@ -48,12 +50,14 @@ def receive(channel: Channel, incoming: Incoming) -> None:
             if locked.channel != channel.name:
                 locked.relayed_seq = locked.last_seq
             locked.channel, locked.address = channel.name, incoming.sender
+            for_staff = incoming.for_staff or reopened_for_staff(channel, locked)
             seq = add_turns(locked, incoming, files)
+            end_links(locked, WROTE_AGAIN)
             message.status, message.conversation = Status.RECEIVED, locked
             message.first_seq = message.last_seq = seq
             release_held(locked)
             if locked.mode == Mode.ASSISTANT:
-                owe_an_answer(channel, locked, files, seq=seq)
+                owe_an_answer(channel, locked, files, seq=seq, for_staff=for_staff)
 
 
 def set_aside(channel: Channel, incoming: Incoming, reason: str) -> None:
@@ -119,10 +123,23 @@ def add_turns(locked: Conversation, incoming: Incoming, files: Files) -> int:
     return turn.seq
 
 
-def owe_an_answer(channel: Channel, locked: Conversation, files: Files, *, seq: int) -> None:
+def reopened_for_staff(channel: Channel, locked: Conversation) -> str:
+    """Why staff must answer, if they had the last word in a thread that they closed."""
+    if not (channel.has_threads and locked.mode == Mode.CLOSED):
+        return ""
+    last_answer = locked.turns.filter(Q(author=Author.ASSISTANT) | Q(staff__isnull=False), unsent=False).last()
+    if not (last_answer and last_answer.staff_id):
+        return ""
+    with translation.override(settings.LANGUAGE_CODE):
+        return _("The customer has replied to staff after the conversation was closed.")
+
+
+def owe_an_answer(channel: Channel, locked: Conversation, files: Files, *, seq: int, for_staff: str) -> None:
     """The chat page can refuse a message, as its sender sees that. Here the message is left to staff instead."""
     with translation.override(settings.LANGUAGE_CODE):
-        if locked.visitor_id and not settings.SUPPORT_VISITORS:
+        if for_staff:
+            reason = for_staff
+        elif locked.visitor_id and not settings.SUPPORT_VISITORS:
             reason = _("The assistant has not answered, as this sender is not a known customer.")
         elif files.came_too_fast or not is_within_limits(channel, locked):
             reason = _("The assistant has not answered, as this sender has written too often.")

@@ -1,12 +1,9 @@
 """Turns and their cards, written out for a reader who has no chat page."""
 
-from django.db.models import Exists, OuterRef
-from django.utils import timezone
-
 from support_bot.channels.base import Answer
-from support_bot.channels.cards import write_card, write_reminder
+from support_bot.channels.cards import write_card
 from support_bot.channels.prose import as_paragraph, plain_text, standing_alone
-from support_bot.models import Attachment, Author, ChannelMessage, Proposal, Turn
+from support_bot.models import Attachment, Author, ChannelMessage, Turn
 
 
 def write_out(message: ChannelMessage) -> Answer:
@@ -16,9 +13,6 @@ def write_out(message: ChannelMessage) -> Answer:
     spoken = [words_of(turn) for turn in turns if turn.text]
     words = "\n\n".join(text for text, _html in spoken)
     cards = [card for turn in with_cards(turns) if (card := write_card(turn, message, words=words))]
-    # People reply "Yes, confirm", so the assistant's answer, edited or not, carries the link that does confirm.
-    if message.decided_by_id or any(turn.author == Author.ASSISTANT for turn in turns):
-        cards += map(write_reminder, sent_and_still_open(message))
     return Answer(
         message=message,
         conversation=message.conversation,
@@ -36,15 +30,6 @@ def words_of(turn: Turn) -> tuple[str, str]:
         html = standing_alone(turn.html)
         return plain_text(html), html
     return turn.text, f"<p>{standing_alone(turn.html)}</p>" if turn.html else as_paragraph(turn.text)
-
-
-def sent_and_still_open(message: ChannelMessage) -> list[Proposal]:
-    """Only those of earlier messages that went out. One in a draft has not been approved."""
-    sent = ChannelMessage.objects.filter(conversation=message.conversation_id, status=ChannelMessage.Status.SENT)
-    was_sent = Exists(sent.filter(first_seq__lte=OuterRef("seq"), last_seq__gte=OuterRef("seq")))
-    turns = Turn.objects.filter(was_sent, conversation=message.conversation_id, seq__lt=message.first_seq)
-    still_open = Proposal.objects.filter(status=Proposal.Status.PENDING, expires_at__gt=timezone.now())
-    return list(still_open.filter(pk__in=turns.values("action")).order_by("expires_at"))
 
 
 def with_cards(turns: list[Turn]) -> list[Turn]:

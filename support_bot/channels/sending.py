@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 from django.db.models import Exists, OuterRef
+from django.db.models.functions import Coalesce
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -120,8 +121,8 @@ def send_draft(message: ChannelMessage, user: User, *, text: str | None = None, 
         require_nothing_unread(locked, locked.last_seq)  # A run under way has read the draft as it was.
     if without_proposal:
         drafts.withdraw_proposals(locked, message)
-    elif drafts.offers_a_replaced_proposal(locked, message):
-        raise Refused(_("A newer proposal has replaced this one. Discard the draft, or edit it and send it without."))
+    elif drafts.offers_an_ended_proposal(locked, message):
+        raise Refused(_("Its proposal is no longer open. Discard the draft, or edit it and send it without."))
     if edit is not None:
         drafts.rewrite(locked, message, user, edit)
     message.decided_by = user
@@ -171,7 +172,8 @@ def deliver(delivery: Delivery) -> None:
     if not may_hear_of(conversation, channel, message.address):
         with translation.override(settings.LANGUAGE_CODE):
             raise outbox.NotDelivered(_("This address is no longer the customer's."), final=True)
-    message.open_proposals().update(expires_at=timezone.now() + OPEN_ON_A_CHANNEL)
+    now = timezone.now()
+    message.open_proposals().update(expires_at=now + OPEN_ON_A_CHANNEL, link_sent_at=Coalesce("link_sent_at", now))
     try:
         with translation.override(conversation.language):
             answer = write_out(message)
@@ -192,6 +194,7 @@ def hold(as_before_sending: Conversation, message: ChannelMessage, reason: str) 
     if locked.turns.filter(author=Author.CUSTOMER, seq__gt=as_before_sending.last_seq).exists():
         raise outbox.NotDelivered(reason)  # They have just written, so another try may well succeed.
     locked.channel_messages.filter(status=Status.QUEUED).update(status=Status.HELD, reason=storable(reason))
+    message.open_proposals().update(link_sent_at=None)  # Or the message that frees it would end its link.
     kind_of(message).pending(str(locked.pk)).delete()
     flag_for_staff(locked)
 

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from orders.errors import Refused
+from support_bot.chat import withdrawing
 from support_bot.chat.attachments import AttachmentData, attach
 from support_bot.chat.cards import day_and_time
 from support_bot.chat.limits import count_for_the_minute
@@ -22,7 +23,7 @@ from support_bot.chat.waiting_questions import answer_waiting_questions
 from support_bot.desk import handoff_times
 from support_bot.desk.notifications import can_mail, tell_customer_later, tell_staff
 from support_bot.desk.opening_hours import next_opening
-from support_bot.models import Author, Conversation, Mode, Turn
+from support_bot.models import Author, Conversation, Mode, Proposal, Turn
 
 UNATTENDED_AFTER = timedelta(minutes=15)
 
@@ -203,10 +204,34 @@ def hand_back(conversation: Conversation, user: User, *, seen_seq: int) -> None:
 
 
 @transaction.atomic
+def withdraw_proposal(conversation: Conversation, user: User, *, pk: UUID) -> None:
+    locked = lock_as(conversation, user)
+    proposal = locked.actions.filter(pk=pk)
+    if not proposal.filter(status__in=[Proposal.Status.PENDING, *Proposal.ENDED_UNANSWERED]).exists():
+        raise Refused(_("The customer has already answered this proposal."))
+    withdrawing.withdraw(locked, proposal, withdrawing.BY_STAFF, by=user)
+
+
+@transaction.atomic
+def correct_address(conversation: Conversation, user: User, *, email: str) -> None:
+    """The one that a visitor left. What they have not seen is then mailed there."""
+    locked = lock_as(conversation, user)
+    if not (locked.visitor_id and locked.contact_email):
+        raise Refused(_("Nobody has left an address in this conversation."))
+    with translation.override(settings.LANGUAGE_CODE):
+        text = _("Changed the address from %(old)s to %(new)s.") % {"old": locked.contact_email, "new": email}
+    locked.notes.create(author=user, text=text, client_id=uuid4())
+    locked.contact_email = email
+    locked.save(update_fields=["contact_email"])
+    tell_customer_later(locked)
+
+
+@transaction.atomic
 def close(conversation: Conversation, user: User, *, seen_seq: int) -> None:
     locked = lock_as(conversation, user)
     require_nothing_unread(locked, seen_seq)
     if locked.mode != Mode.CLOSED:
         move(locked, Mode.CLOSED)
         handoff_times.record_close(locked, user)
+        withdrawing.end_links(locked, withdrawing.CLOSED)
         announce(locked, gettext_noop("This conversation is closed. Write again at any time to reopen it."), by=user)

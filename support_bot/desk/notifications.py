@@ -1,4 +1,4 @@
-"""E-mail to staff when someone or something waits, and to a customer who has left when staff answer."""
+"""E-mail to staff when someone or something waits, and what all our mail has in common."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -8,11 +8,10 @@ from uuid import uuid4
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import EmailMessage
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import translation
-from django.utils.crypto import salted_hmac
 from django.utils.encoding import punycode
 from django.utils.functional import Promise
 from django.utils.translation import gettext as _
@@ -23,20 +22,18 @@ from orders.connectors.writing import WITH_STAFF
 from orders.database import release_connection
 from orders.errors import TooFast
 from orders.models import Delivery, ShopWrite
-from orders.outbox import Kind, register
+from orders.outbox import KINDS, Kind, register
 from support_bot.chat import limits
-from support_bot.chat.attachments import text_with_file_names
 from support_bot.chat.refunds import amount_of
 from support_bot.desk import inbox
-from support_bot.models import WEB, Author, ChannelMessage, Conversation
+from support_bot.models import WEB, ChannelMessage, Conversation
 
-Status = ChannelMessage.Status
 # A customer who has not seen an answer by then is taken to have left.
 SECONDS_TO_SEE = 90
 # About eight and a half hours in all.
 BACKOFF_SECONDS = [60 * 2**tries for tries in range(9)]
-# For an hour. Anyone can become a visitor, ask for a person, and leave somebody else's address.
-MAILS_ABOUT_VISITORS, MAILS_TO_AN_UNPROVEN_INBOX = 20, 5
+# For an hour. Anyone can become a visitor and ask for a person.
+MAILS_ABOUT_VISITORS = 20
 # One e-mail lists the drafts, and one the stuck answers, since either can come by the hundred.
 SECONDS_BETWEEN_LISTS, MAX_LISTED = 15 * 60, 10
 # The subjects of e-mail to staff.
@@ -46,6 +43,7 @@ STUCK = gettext_lazy("An answer has not reached the customer")
 TO_APPROVE = gettext_lazy("A refund is waiting for approval")
 BY_HAND = gettext_lazy("Something must be done in the shop by hand")
 EMAIL = "email"  # The channel's name.
+UNSEEN_ANSWERS = "answered"  # The outbox's kind, which that channel registers.
 # A bounce quotes this header, even where a server has replaced our Message-ID.
 OUR_ID_HEADER = "X-Support-Id"
 
@@ -88,8 +86,8 @@ def tell_customer_later(conversation: Conversation) -> None:
     """Several answers in a row make one e-mail. Any other channel is sent the answers themselves."""
     if conversation.channel != WEB:
         return
-    CUSTOMER_MAIL.pending(str(conversation.pk)).delete()
-    CUSTOMER_MAIL.add(subject=str(conversation.pk), delay=SECONDS_TO_SEE)
+    KINDS[UNSEEN_ANSWERS].pending(str(conversation.pk)).delete()
+    KINDS[UNSEEN_ANSWERS].add(subject=str(conversation.pk), delay=SECONDS_TO_SEE)
 
 
 def about_conversation(send: Callable[[Conversation], None]) -> Callable[[Delivery], None]:
@@ -152,65 +150,11 @@ def mail_list(subject: Promise, messages: QuerySet[ChannelMessage]) -> None:
             mail(subject, ["\n".join(latest), total, link], staff_who_may("answer_conversation"))
 
 
-def mail_customer(conversation: Conversation) -> None:
-    unseen = conversation.turns.filter(seq__gt=conversation.seen_seq, author__in=[Author.STAFF, Author.SYSTEM])
-    # They may have replied by e-mail while this waited. What staff wrote after that goes out on the channel.
-    replies = conversation.channel_messages.filter(status=Status.RECEIVED, first_seq__gt=conversation.seen_seq)
-    if conversation.channel != WEB and (reply := replies.order_by("pk").first()):
-        unseen = unseen.filter(seq__lt=reply.first_seq)
-    staffs_own = conversation.turns.filter(staff__isnull=False).values("action")
-    outcomes = (Q(action__write__isnull=False) | Q(action__in=staffs_own)) & Q(author=Author.SYSTEM) & ~Q(text="")
-    from_the_shop = Q(staff__isnull=False) | outcomes
-    answers = list(unseen.filter(from_the_shop))
-    proven = conversation.customer.email if conversation.customer else ""
-    if not (answers and (address := proven or conversation.contact_email)):
-        return
-    if not proven:
-        # Past the limit this raises, and the outbox tries again later.
-        limits.count("answers", limits.inbox_of(address), limit=MAILS_TO_AN_UNPROVEN_INBOX, seconds=3600)
-    external_id = salted_hmac("answered", f"{conversation.pk} {answers[-1].seq}", algorithm="sha256").hexdigest()[:32]
-    with translation.override(conversation.language):
-        # Only staff's words go in, so that nobody can send a text of their own to a stranger.
-        paragraphs = [*map(text_with_file_names, answers), how_to_reply(conversation)]
-        sent = mail(_("We have answered you"), paragraphs, [address], external_id=external_id)
-    if can_receive_mail():
-        # A reply, or a bounce, finds the conversation by this.
-        conversation.channel_messages.get_or_create(
-            channel=EMAIL,
-            address=address.lower(),
-            external_id=external_id,
-            first_seq=answers[0].seq,
-            last_seq=answers[-1].seq,
-            defaults={"status": Status.SENT, "subject": sent.subject[:255]},
-        )
-    Conversation.objects.filter(pk=conversation.pk, seen_seq__lt=conversation.last_seq).update(
-        seen_seq=conversation.last_seq
-    )
-
-
-def how_to_reply(conversation: Conversation) -> str:
-    link = {"link": f"{settings.SUPPORT_PUBLIC_URL}/#{conversation.pk}"}
-    if conversation.customer and can_receive_mail():
-        return _("You can reply to this e-mail, or open the conversation: %(link)s") % link
-    if conversation.customer:
-        return _("To reply, open the conversation: %(link)s") % link
-    if can_receive_mail():
-        return _(
-            "This address was left in our chat. You can reply to this e-mail, and your reply appears in that chat. "
-            "If that was not you, ignore this e-mail."
-        )
-    return _(
-        "This address was left in our chat. To reply, open the chat again in the same browser. "
-        "If that was not you, ignore this e-mail."
-    )
-
-
-def mail(subject: Promise | str, paragraphs: list[str], addresses: list[str], *, external_id: str = "") -> EmailMessage:
-    headers = headers_for(external_id or uuid4().hex) | {"Auto-Submitted": "auto-generated"}
+def mail(subject: Promise | str, paragraphs: list[str], addresses: list[str]) -> None:
+    headers = headers_for(uuid4().hex) | {"Auto-Submitted": "auto-generated"}
     message = EmailMessage(with_shop_name(subject), "\n\n".join(paragraphs), to=addresses, headers=headers)
     release_connection()
     message.send()
-    return message
 
 
 def with_shop_name(subject: Promise | str) -> str:
@@ -238,6 +182,3 @@ STUCK_MAIL = register(
     Kind("stuck answers", gettext_lazy("E-mail to staff about unsent answers"), mail_stuck_answers, BACKOFF_SECONDS)
 )
 TASK_MAIL = register(Kind("task", gettext_lazy("E-mail to staff"), mail_task, BACKOFF_SECONDS))
-CUSTOMER_MAIL = register(
-    Kind("answered", gettext_lazy("E-mail to a customer"), about_conversation(mail_customer), BACKOFF_SECONDS)
-)

@@ -154,6 +154,11 @@ class Conversation(models.Model):
             return _("Visitor, %(email)s (unproven)") % {"email": self.contact_email}
         return str(_("Visitor"))
 
+    @property
+    def address_when_away(self) -> str:
+        """Where staff's answers go once the chat page is closed. An account's go only to its own address."""
+        return (self.customer.email if self.customer else self.contact_email).lower()
+
     def lock(self) -> "Conversation":
         """A fresh copy, locked until the transaction ends."""
         return Conversation.objects.select_for_update(no_key=True).get_or_refuse(self.pk)

@@ -17,6 +17,9 @@ class Proposal(models.Model):
         REFUSED = "refused", _("No longer possible")
         EXPIRED = "expired", _("Expired")
         SUPERSEDED = "superseded", _("Replaced")
+        WITHDRAWN = "withdrawn", _("Withdrawn")
+
+    ENDED_UNANSWERED = (Status.EXPIRED, Status.SUPERSEDED, Status.WITHDRAWN)
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     conversation = models.ForeignKey("Conversation", models.CASCADE, related_name="actions")
@@ -27,6 +30,7 @@ class Proposal(models.Model):
     status = models.CharField(max_length=12, choices=Status, default=Status.PENDING)
     outcome = models.TextField(blank=True)
     expires_at = models.DateTimeField()
+    link_sent_at = models.DateTimeField(null=True, help_text="When a message first took its link to the customer.")
     # In a connected shop, what confirming began. From then on its status decides this one's.
     write = models.OneToOneField("orders.ShopWrite", models.SET_NULL, null=True, related_name="+")
 

@@ -2,12 +2,15 @@ import uuid
 
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from orders.models import Customer
 
 
 class SignInCode(models.Model):
     """Made for any address that is typed. Only the worker finds out whether it is a customer's."""
+
+    DIGITS = 8
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     email = models.CharField(max_length=254)
@@ -22,6 +25,10 @@ class SignInCode(models.Model):
 
     def __str__(self) -> str:
         return str(self.pk)
+
+    @staticmethod
+    def digest_of(pk: object, code: str) -> str:
+        return salted_hmac("sign-in code", f"{pk}:{code}", algorithm="sha256").hexdigest()
 
 
 class Visitor(models.Model):

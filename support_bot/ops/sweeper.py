@@ -12,6 +12,7 @@ from orders.database import release_connection, unprepared
 from support_bot.channels.sending import collect_answers
 from support_bot.chat.proposals import expire_proposals
 from support_bot.chat.runs import overdue_runs
+from support_bot.chat.withdrawing import withdraw_ended_links
 from support_bot.desk.handoff import requeue_unattended
 from support_bot.desk.snoozing import wake_due
 from support_bot.lib.broker import enqueue
@@ -25,6 +26,7 @@ PERIODIC_TASKS = {"beat": SECONDS_BETWEEN_BEATS, "tidy": 3600, "refresh_articles
 @unprepared()
 def sweep() -> None:
     expire_proposals()
+    withdraw_ended_links()
     wake_due()
     requeue_unattended()
     for pk, attempt in overdue_runs().values_list("pk", "attempt"):

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from django.db.models import Max, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.validation import Record
 from support_bot.chat.cards import Choice, choices_card
 from support_bot.llm.protocol import Call, ToolResultBlock
-from support_bot.models import Conversation, Proposal
+from support_bot.models import Author, Conversation, Proposal
 from support_bot.tools.help import SearchHelpInput, search_help
 from support_bot.tools.orders import OrderInput, get_order
 from support_bot.tools.registry import Context, Result, Tool
@@ -39,8 +40,16 @@ def read_order(context: Context, args: OrderInput) -> Result:
 
 
 def count_open_proposals(context: Context, args: Record) -> Result:
-    proposals = context.conversation.actions.filter(status=Proposal.Status.PENDING, expires_at__gt=timezone.now())
-    return Result({"count": proposals.count()})
+    """With the orders whose cancellation was open until this very message ended its link."""
+    conversation = context.conversation
+    proposals = conversation.actions.filter(status=Proposal.Status.PENDING, expires_at__gt=timezone.now())
+    answered_to = conversation.turns.filter(author=Author.ASSISTANT).aggregate(seq=Max("seq", default=0))["seq"]
+    asked = conversation.turns.filter(author=Author.CUSTOMER, seq__gt=answered_to).values("seq")[:1]
+    just_ended = conversation.turns.filter(
+        seq__gt=Subquery(asked), moved_by=None, action__status=Proposal.Status.WITHDRAWN, action__tool="cancel_order"
+    )
+    numbers = list(just_ended.values_list("action__order_number", flat=True))
+    return Result({"count": proposals.count(), "cancellations_just_ended": numbers})
 
 
 EXTRA_TOOLS = [

@@ -8,7 +8,6 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone, translation
-from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -23,17 +22,12 @@ from support_bot.desk.notifications import mail
 from support_bot.models import Conversation, SignInCode
 
 MINUTES_VALID = 10
-DIGITS = 8
 # The last try leaves the code a few minutes to be typed.
 BACKOFF_SECONDS = [2, 5, 15, 30, 60, 120]
 
 
 def live_codes() -> QuerySet[SignInCode]:
     return SignInCode.objects.filter(created_at__gt=timezone.now() - timedelta(minutes=MINUTES_VALID))
-
-
-def digest_of(pk: object, code: str) -> str:
-    return salted_hmac("sign-in code", f"{pk}:{code}", algorithm="sha256").hexdigest()
 
 
 @transaction.atomic
@@ -51,9 +45,10 @@ def send_code(pk: str) -> None:
     if not (customers := customers_at(request.email)):
         unhandled.update(handled=True)
         return
-    code = f"{secrets.randbelow(10**DIGITS):0{DIGITS}}"
+    code = f"{secrets.randbelow(10**SignInCode.DIGITS):0{SignInCode.DIGITS}}"
     # Only its digest is stored, so a retry sends a new code.
-    unhandled.update(customer=customers[0] if len(customers) == 1 else None, digest=digest_of(request.pk, code))
+    digest = SignInCode.digest_of(request.pk, code)
+    unhandled.update(customer=customers[0] if len(customers) == 1 else None, digest=digest)
     with translation.override(request.language):
         advice = _("It works once, for %(minutes)d minutes. If you did not ask for it, ignore this e-mail.")
         paragraphs = [code, *what_it_grants(request.conversation), advice % {"minutes": MINUTES_VALID}]
@@ -83,7 +78,7 @@ def use_code(pk: uuid.UUID | str | None, typed: str, account: str = "") -> Custo
     `MustChoose` leaves the code unspent, to come again with an `account`. So a choice is never without its proof.
     """
     code = "".join(filter(str.isdigit, fold(typed)))
-    matching = live_codes().filter(digest=digest_of(pk, code))
+    matching = live_codes().filter(digest=SignInCode.digest_of(pk, code))
     if not (request := matching.first()):
         return None
     if not (chosen := request.customer or choose_customer(request.email, account)):

@@ -18,11 +18,12 @@ from support_bot.channels.links import PROPOSAL_LINK, SignedLink
 from support_bot.channels.owners import link_is_with_the_customer
 from support_bot.chat.cards import card_of_proposal
 from support_bot.chat.proposals import decide_proposal
+from support_bot.chat.withdrawing import WROTE_AGAIN, with_ended_links
 from support_bot.models import Proposal
 
 Page = Callable[[HttpRequest, UUID], HttpResponse]
-# With "no-referrer" a browser sends "Origin: null", which the CSRF check refuses.
-PRIVATE = {"Referrer-Policy": "same-origin", "X-Robots-Tag": "noindex, nofollow"}
+# A full referrer would log the token with each style sheet. With none, a browser's "Origin: null" fails the CSRF check.
+PRIVATE = {"Referrer-Policy": "strict-origin", "X-Robots-Tag": "noindex, nofollow"}
 REFRESH_SECONDS = 3
 
 
@@ -59,6 +60,8 @@ def proposal_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     translation.activate(proposal.conversation.language)
     if not link_is_with_the_customer(proposal):
         raise NotFound(_("There is no such proposal."))
+    if with_ended_links().filter(pk=pk).exists():
+        return say(request, _("This link has ended"), _(WROTE_AGAIN), status=410)
     if (decision := request.POST.get("decision")) in ("confirm", "decline"):
         decide_proposal(proposal, confirm=decision == "confirm")
         return redirect(request.path)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 from orders.findings import Finding
 from orders.models import Customer
 from support_bot.channels.base import Answer, Channel, Incoming
+from support_bot.channels.email import unseen  # noqa: F401  (It registers its kind in the outbox.)
 from support_bot.channels.email.mailbox import diagnose_mailbox
 from support_bot.channels.email.outgoing import send_answer
 from support_bot.channels.email.threads import conversation_of
@@ -22,7 +23,7 @@ from support_bot.models import Conversation
 class Email(Channel):
     name = EMAIL
     label = gettext_lazy("E-mail")
-    can_be_forged = True
+    can_be_forged = has_threads = True
     answers_per_hour, answers_per_day = 10, 40
 
     def customers_at(self, address: str) -> list[Customer]:

@@ -1,6 +1,7 @@
 """An answer as one mail in the customer's thread."""
 
 import smtplib
+from dataclasses import replace
 
 from django.conf import settings
 from django.core.mail import EmailMultiAlternatives
@@ -13,8 +14,9 @@ from support_bot.channels.base import Answer
 from support_bot.channels.contents import MAX_SUBJECT
 from support_bot.channels.email.mime import MESSAGE_ID
 from support_bot.channels.email.subjects import without_prefixes
-from support_bot.desk.notifications import can_mail, headers_for
-from support_bot.models import ChannelMessage, Mode
+from support_bot.desk.notifications import can_mail, can_receive_mail, headers_for, with_shop_name
+from support_bot.lib.markdown import render_links
+from support_bot.models import ChannelMessage, Conversation, Mode
 
 
 def send_answer(answer: Answer) -> None:
@@ -40,9 +42,13 @@ def refusal(code: int, words: bytes | str) -> NotDelivered:
 
 def mail_of(answer: Answer) -> EmailMultiAlternatives:
     message, asked = answer.message, mail_answered_by(answer.message)
-    subject = without_prefixes(asked.subject if asked else "") or _("Your message to %(shop)s") % {
-        "shop": settings.SUPPORT_SHOP_NAME
-    }
+    if asked:
+        untitled = _("Your message to %(shop)s") % {"shop": settings.SUPPORT_SHOP_NAME}
+        subject = f"Re: {without_prefixes(asked.subject) or untitled}"
+    else:
+        subject = with_shop_name(_("We have answered you"))
+        advice = how_to_reply(answer.conversation)
+        answer = replace(answer, text=f"{answer.text}\n\n{advice}", html=f"{answer.html}<p>{render_links(advice)}</p>")
     headers = headers_for(message.external_id) | (thread_headers(asked) if asked else {})
     if answer.is_automatic:
         headers["Auto-Submitted"] = "auto-replied"
@@ -55,12 +61,28 @@ def mail_of(answer: Answer) -> EmailMultiAlternatives:
     text = f"{answer.text}\n\n-- \n{signature}\n" if signature else answer.text
     page = {"body": answer.html, "signature": signature, "language": answer.conversation.language}
 
-    mail = EmailMultiAlternatives(f"Re: {subject}", text, to=[message.address], headers=headers)
+    mail = EmailMultiAlternatives(subject, text, to=[message.address], headers=headers)
     mail.attach_alternative(render_to_string("email/answer.html", shop | page), "text/html")
     for attachment in answer.files:
         with attachment.file.open("rb") as file:
             mail.attach(attachment.name, file.read(), attachment.content_type)
     return mail
+
+
+def how_to_reply(chat: Conversation) -> str:
+    link = {"link": f"{settings.SUPPORT_PUBLIC_URL}/#{chat.pk}"}
+    if chat.customer and can_receive_mail():
+        return _("You can reply to this e-mail, or open the conversation: %(link)s") % link
+    if chat.customer:
+        return _("To reply, open the conversation: %(link)s") % link
+    if can_receive_mail():
+        return _(
+            "This address was left in our chat. You can reply to this e-mail. If that was not you, ignore this e-mail."
+        )
+    return _(
+        "This address was left in our chat. To reply, open the chat again in the same browser. "
+        "If that was not you, ignore this e-mail."
+    )
 
 
 def mail_answered_by(message: ChannelMessage) -> ChannelMessage | None:

@@ -1,16 +1,20 @@
 """Which conversation a mail goes on with.
 
-Anyone can write any header, so only messages to and from the sender's own address are ever searched.
+Anyone can write any header, so only messages to and from the sender's own address are ever searched. And a
+chat from the page has a reader of its own, who must be shown no mail that is not theirs.
 """
 
+from dataclasses import replace
 from datetime import timedelta
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from orders.text import fold
 from support_bot.channels.base import Incoming
 from support_bot.channels.email.subjects import without_prefixes
+from support_bot.chat.accounts import customers_at
 from support_bot.desk.notifications import EMAIL
 from support_bot.models import ChannelMessage, Conversation
 
@@ -20,21 +24,43 @@ SUBJECT_HOLDS_FOR = timedelta(days=14)
 
 def conversation_of(incoming: Incoming) -> Conversation | None:
     earlier = exchanged_with(incoming.sender)
-    found = by_ids(earlier, list(incoming.details.get("references", []))) or by_subject(earlier, incoming.subject)
+    threads = earlier.filter(conversation__began_on_web=False)
+    found = (
+        by_our_ids(threads, incoming)
+        or by_our_ids(in_the_senders_own_chats(earlier, incoming.sender), incoming)
+        # Some servers replace our Message-ID, so the customer's own earlier ones count too.
+        or threads.filter(external_id__in=incoming.details.get("references", [])).first()
+        or by_subject(threads, incoming.subject)
+    )
     return found.conversation if found else None
 
 
+def noting_the_chat_it_answers(incoming: Incoming) -> Incoming:
+    """A reply that may not join its chat starts a conversation of its own, with the people whom it answers."""
+    chats = exchanged_with(incoming.sender).filter(conversation__began_on_web=True)
+    answered = by_our_ids(chats, incoming) or by_subject(chats, incoming.subject)
+    if not answered or conversation_of(incoming):
+        return incoming
+    reason = _("This replies to what staff wrote in a chat. It is kept apart, as the chat may be someone else's.")
+    return replace(incoming, for_staff=reason, details=incoming.details | {"chat": str(answered.conversation_id)})
+
+
 def exchanged_with(address: str) -> QuerySet[ChannelMessage]:
-    """Newest first. A visitor who has corrected the address that they left has shut the first one out."""
-    still_theirs = Q(conversation__contact_email="") | Q(conversation__contact_email__iexact=address)
-    messages = ChannelMessage.objects.filter(still_theirs, channel=EMAIL, address=address)
+    """Newest first."""
+    messages = ChannelMessage.objects.filter(channel=EMAIL, address=address, conversation__isnull=False)
     return messages.select_related("conversation").order_by("-pk")
 
 
-def by_ids(earlier: QuerySet[ChannelMessage], references: list[str]) -> ChannelMessage | None:
-    """Some servers replace our Message-ID, so the customer's own earlier ones count too."""
-    ours = earlier.filter(external_id__in=[external_id_in(reference) for reference in references])
-    return ours.first() or earlier.filter(external_id__in=references).first()
+def in_the_senders_own_chats(earlier: QuerySet[ChannelMessage], sender: str) -> QuerySet[ChannelMessage]:
+    """A visitor can leave any address, and of two accounts that share one, either may be a stranger's."""
+    customers = customers_at(sender)
+    return earlier.filter(conversation__customer=customers[0]) if len(customers) == 1 else earlier.none()
+
+
+def by_our_ids(earlier: QuerySet[ChannelMessage], incoming: Incoming) -> ChannelMessage | None:
+    """They cannot be guessed, so whoever names one has read our mail."""
+    ids = [external_id_in(reference) for reference in incoming.details.get("references", [])]
+    return earlier.filter(external_id__in=ids).exclude(status=ChannelMessage.Status.RECEIVED).first()
 
 
 def by_subject(earlier: QuerySet[ChannelMessage], subject: str) -> ChannelMessage | None:

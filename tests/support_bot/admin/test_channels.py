@@ -174,7 +174,7 @@ def test_an_edit_can_withdraw_the_proposal(boss, model, mailoutbox):
     [sent] = mailoutbox
     assert "We cannot cancel." in sent.body
     assert not re.search("A2025|/confirm/", sent.body)
-    assert draft.proposals().get().status == "superseded"
+    assert draft.proposals().get().status == "withdrawn"
 
 
 def test_the_idle_poll_sees_an_answer_come_back(boss):

@@ -7,9 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from orders.models import Order, Return
-from support_bot.desk.notifications import CUSTOMER_MAIL
 from support_bot.models import Conversation, Tag
-from tests.helpers import Chat, Staff
+from tests.helpers import Chat, Staff, deliver_all
 from tests.standin import Step
 
 INBOX = "/admin/inbox/"
@@ -119,7 +118,7 @@ def test_an_agent_writes_first_and_only_once(shop, mailoutbox):
     assert listed(agent, view="mine") == listed(agent, view="all") == [pk]
     turns = Chat("lin").client.get(f"/api/v1/conversations/{pk}/turns").json()["turns"]
     assert [turn["text"] for turn in turns] == [message["text"]]
-    CUSTOMER_MAIL.send(CUSTOMER_MAIL.pending(pk).get())
+    deliver_all()
     assert message["text"] in mailoutbox[0].body
 
 

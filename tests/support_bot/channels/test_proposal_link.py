@@ -31,7 +31,7 @@ def test_opening_it_shows_the_terms_and_changes_nothing(link, client):
     assert "A2025" in page.text and "CN¥211.00" in page.text and "A2024" not in page.text
     assert re.findall(r'name="decision" value="(\w+)"', page.text) == ["confirm", "decline"]
     assert "no-store" in page["Cache-Control"] and "noindex" in page["X-Robots-Tag"]
-    assert page["Referrer-Policy"] == "same-origin"
+    assert page["Referrer-Policy"] == "strict-origin"
     assert exported("A2025")["status"] == "paid" and Proposal.objects.get().status == "pending"
 
 
@@ -70,8 +70,8 @@ def test_it_stops_working_when_the_address_leaves_the_account(link, client):
     assert exported("A2025")["status"] == "paid"
 
 
-def test_a_replaced_proposal_has_no_forms(link, pager, client):
-    pager.ask("Cancel order A2025")
+def test_a_replaced_proposal_has_no_forms(link, chat, client):
+    chat.propose("cancel_order", order_number="A2025")
 
     page = client.get(link).text
     assert "<h1>Replaced" in page and "<form" not in page

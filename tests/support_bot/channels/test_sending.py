@@ -125,7 +125,7 @@ class TestDrafts:
         for _ in range(2):
             discard_draft(draft, boss.user)
         assert pager.flush() == []
-        assert Proposal.objects.get().status == "superseded"
+        assert Proposal.objects.get().status == "withdrawn"
         write(pager)
         work()
         assert r"\"Please confirm.\", \"never_sent_to_the_customer\": true" in model.last_read
@@ -144,7 +144,7 @@ class TestDrafts:
             write(pager, question)
             pager.flush()
         assert statuses() == ["discarded", "discarded", "draft"]
-        assert Proposal.objects.get().status == "superseded"
+        assert Proposal.objects.get().status == "withdrawn"
         asked = draft.conversation.model_messages.filter(role="user").latest("pk").content
         assert all(f'"{words}"' in asked for words in ("Hello there", "Second question", "Third question"))
         assert "Please confirm." not in model.last_read
@@ -169,7 +169,7 @@ class TestDrafts:
         model.will(Step(calls=[CANCEL]))
         chat.say("Cancel A2025")
         for text in (None, "Confirm below."):
-            with pytest.raises(Refused, match="replaced"):
+            with pytest.raises(Refused, match="no longer open"):
                 send_draft(draft, boss.user, text=text)
         send_draft(draft, boss.user, text="See the chat.", without_proposal=True)
         assert pager.next_answer().text == "See the chat."

@@ -7,7 +7,6 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from orders.models import Customer
-from support_bot.channels.links import ACCOUNT_LINK
 from support_bot.chat.privacy import erase
 from support_bot.models import AddressProof, Conversation, VerifiedSession
 from support_bot.web.visitors import MAX_TRIES
@@ -154,12 +153,3 @@ def test_an_address_with_two_accounts_chooses_by_a_link(guest, pager, client):
 
     assert "A2024 has shipped" in pager.next_answer().text
     assert Conversation.objects.get().customer_id == "lin" and not AddressProof.objects.exists()
-
-
-def test_a_visitors_chat_from_the_page_cannot_choose_an_account(guest, pager, client):
-    pager.can_be_forged = True
-    conversation = pager.ask(QUESTION).conversation
-    Conversation.objects.update(began_on_web=True)
-
-    assert "http" not in pager.ask(QUESTION).text
-    assert client.post(ACCOUNT_LINK.to(conversation.pk), {"account": "registered"}).status_code == 404

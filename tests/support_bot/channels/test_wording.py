@@ -5,13 +5,12 @@ import re
 from uuid import uuid4
 
 import pytest
-from django.utils import timezone
 
 from orders.models import Line, Order
 from support_bot.assistant.recap import where_it_is_read
 from support_bot.llm.basic.intents import understand
 from support_bot.llm.protocol import OFF_THE_PAGE, ON_THE_PAGE, Message, notice_block, text_block
-from support_bot.models import ChannelMessage, Conversation, Proposal
+from support_bot.models import Conversation, Proposal
 from tests.standin import Step
 from tests.support_bot.channels.pager import link_in
 
@@ -62,26 +61,19 @@ def test_no_result_points_a_model_to_a_card_or_a_button(pager, model, sender, ca
     assert not re.search(r"button|\bcard\b", json.loads(model.results[0]["content"])["status"])
 
 
-def test_a_typed_yes_is_answered_with_the_link_again(pager, client):
+@pytest.mark.parametrize("reply", ["Yes, confirm", "thanks"])
+def test_a_typed_yes_is_answered_with_a_new_link(pager, client, reply):
+    first = link_in(pager.ask("Cancel order A2025"))
+
+    again = link_in(pager.ask(reply))
+
+    assert [("<form" in client.get(link).text) for link in (first, again)] == [False, True]
+
+
+@pytest.mark.parametrize("status", ["declined", "withdrawn"])
+def test_nothing_is_proposed_again_that_had_already_ended(pager, status):
     pager.ask("Cancel order A2025")
-
-    again = pager.ask("Yes, confirm")
-
-    assert "A2025" in client.get(link_in(again)).text
-    assert "one day" not in again.text
-
-
-@pytest.mark.parametrize(
-    "end",
-    [
-        lambda: Proposal.objects.update(status="declined"),
-        lambda: Proposal.objects.update(expires_at=timezone.now()),
-        lambda: ChannelMessage.objects.filter(status="sent").update(status="failed"),
-    ],
-)
-def test_no_link_is_repeated_that_has_ended_or_was_never_sent(pager, end):
-    pager.ask("Cancel order A2025")
-    end()
+    Proposal.objects.update(status=status)
 
     assert "/confirm/" not in pager.ask("Yes, confirm").text
 

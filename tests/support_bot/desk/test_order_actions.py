@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from orders import connectors
 from orders.models import Customer, HistoryEntry, Order, Payment, Return
-from support_bot.desk.notifications import CUSTOMER_MAIL
 from support_bot.models import Proposal
 from support_bot.tools.registry import TOOLS
 from tests.helpers import Staff, deliver_all
@@ -90,8 +89,7 @@ def test_a_refund_is_made_once_under_the_agents_name_and_the_customer_is_told(de
 
 def test_a_customer_who_has_left_is_mailed_the_outcome(desk, chat, mailoutbox):
     desk.make(**refund("A2023", 5))
-    mail = CUSTOMER_MAIL.pending(chat.id).get()
-    CUSTOMER_MAIL.send(mail)
+    deliver_all()
     assert "A refund for order A2023 is recorded." in mailoutbox[-1].body
 
 

@@ -1,0 +1,72 @@
+"""Staff's answers to someone who has left the chat page. They go out as the channel's messages, like any other."""
+
+from itertools import groupby
+from uuid import uuid4
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils.translation import gettext_lazy
+
+from orders.models import Delivery
+from orders.outbox import Kind, register
+from support_bot.channels.sending import queue
+from support_bot.chat import limits
+from support_bot.desk.notifications import BACKOFF_SECONDS, EMAIL, UNSEEN_ANSWERS, can_mail
+from support_bot.models import WEB, Author, ChannelMessage, Conversation, Turn
+
+Status = ChannelMessage.Status
+# For an hour. Anyone can become a visitor and leave somebody else's address.
+MAILS_TO_AN_UNPROVEN_INBOX = 5
+
+
+@transaction.atomic
+def mail_unseen_answers(delivery: Delivery) -> None:
+    locked = Conversation.objects.select_for_update(no_key=True).filter(pk=delivery.subject).first()
+    if not (locked and locked.address_when_away and can_mail()):
+        return
+    # The assistant's words never go along, as a visitor could have it write a text of their own to a stranger.
+    for _is_the_assistants, turns in groupby(unseen_turns(locked), lambda turn: turn.author == Author.ASSISTANT):
+        answers = [turn for turn in turns if is_from_the_shop(turn)]
+        if answers:
+            mail(locked, first_seq=answers[0].seq, last_seq=answers[-1].seq)
+
+
+def unseen_turns(locked: Conversation) -> list[Turn]:
+    """Those that this address has not been sent. So one that was corrected gets what the wrong one got."""
+    messages = locked.channel_messages.filter(channel=EMAIL, address=locked.address_when_away)
+    replies = messages.filter(status=Status.RECEIVED, first_seq__gt=locked.seen_seq)
+    # Once they have replied by e-mail, the channel is sent all that follows.
+    first_reply = replies.order_by("pk").first() if locked.channel != WEB else None
+    end = first_reply.first_seq if first_reply else locked.last_seq + 1
+    mailed = messages.exclude(status=Status.RECEIVED).filter(last_seq__lt=end)
+    mailed_to = mailed.aggregate(seq=Max("last_seq", default=0))["seq"]
+    unseen = locked.turns.filter(seq__gt=max(locked.seen_seq, mailed_to), seq__lt=end)
+    return list(unseen.select_related("action"))
+
+
+def is_from_the_shop(turn: Turn) -> bool:
+    """Staff's own turns, and the outcome of a change that the shop or staff carried out."""
+    if turn.staff_id:
+        return True
+    if not (turn.action and turn.author == Author.SYSTEM and turn.text):
+        return False
+    return bool(turn.action.write_id) or turn.action.turns.filter(staff__isnull=False).exists()
+
+
+def mail(locked: Conversation, *, first_seq: int, last_seq: int) -> None:
+    address = locked.address_when_away
+    if locked.visitor_id:
+        # Past the limit this raises, and the outbox tries again later.
+        limits.count("answers", limits.inbox_of(address), limit=MAILS_TO_AN_UNPROVEN_INBOX, seconds=3600)
+    message = locked.channel_messages.create(
+        channel=EMAIL,
+        address=address,
+        external_id=uuid4().hex,
+        first_seq=first_seq,
+        last_seq=last_seq,
+        status=Status.QUEUED,
+    )
+    queue(locked, message)
+
+
+register(Kind(UNSEEN_ANSWERS, gettext_lazy("E-mail to a customer"), mail_unseen_answers, BACKOFF_SECONDS))

@@ -1,0 +1,113 @@
+"""A mailed link ends when its customer writes again, when staff say so, and when a mail quotes it."""
+
+import logging
+import re
+
+import pytest
+from django.core import mail
+from django.test import Client
+
+from support_bot.channels.email.inbound import take_in
+from support_bot.chat.withdrawing import withdraw_ended_links
+from support_bot.lib.logs import JSONFormatter
+from support_bot.models import ChannelMessage, Conversation, Proposal
+from tests.helpers import Chat, deliver_all, exported
+from tests.standin import Step
+from tests.support_bot.channels.email.letters import LIN, letter, text_of, write
+
+pytestmark = pytest.mark.usefixtures("by_mail")
+
+
+@pytest.fixture
+def offer(model):
+    model.will(Step(calls=[("cancel_order", {"order_number": "A2025"})]), Step("Please confirm."))
+    return write(letter("Cancel A2025"))
+
+
+def link_in(offer):
+    return re.search(r"/confirm/\S+", text_of(offer))[0]
+
+
+def cancels(client, offer):
+    assert client.post(link_in(offer), {"decision": "confirm"}).status_code < 500
+    return exported("A2025")["status"] == "cancelled"
+
+
+def test_a_link_that_nothing_has_followed_works(offer, client):
+    withdraw_ended_links()
+    assert cancels(client, offer)
+
+
+def test_a_reply_ends_it_and_the_model_is_told(offer, client, model):
+    write(letter("Don't", In_Reply_To=offer["Message-ID"]))
+    assert not cancels(client, offer)
+    assert "withdrawn" in model.last_read
+
+
+@pytest.mark.parametrize("elsewhere", [lambda: write(letter("Don't")), lambda: Chat("lin").say("Don't")])
+def test_a_message_in_another_conversation_ends_it(offer, client, elsewhere):
+    elsewhere()
+    assert not cancels(client, offer)
+    withdraw_ended_links()
+    assert Proposal.objects.get().status == "withdrawn"
+
+
+def test_another_customers_message_and_an_automatic_reply_do_not(offer, client):
+    write(letter("Hello", "omar@example.com"))
+    write(letter("I am away", Auto_Submitted="auto-replied", In_Reply_To=offer["Message-ID"]))
+    assert cancels(client, offer)
+
+
+def test_closing_the_conversation_ends_it(offer, client, boss):
+    boss.act(Conversation.objects.get(), "close", seen_seq=99)
+    assert not cancels(client, offer)
+
+
+def test_staff_can_withdraw_it(offer, client, boss):
+    thread = Conversation.objects.get()
+    assert 'value="withdraw"' in boss.screen(thread).json()["entries"]
+    boss.act(thread, "withdraw", proposal=Proposal.objects.get().pk)
+    assert not cancels(client, offer)
+    assert 'value="withdraw"' not in boss.screen(thread).json()["entries"]
+
+
+def test_staff_are_told_that_it_is_too_late_to_withdraw(offer, client, boss):
+    assert cancels(client, offer)
+    assert boss.act(Conversation.objects.get(), "withdraw", proposal=Proposal.objects.get().pk).status_code == 409
+
+
+@pytest.mark.parametrize("headers", [{"Auto_Submitted": "auto-replied"}, {"From": "lins-friend@example.org"}])
+@pytest.mark.parametrize("encoding", ["quoted-printable", "base64"])
+def test_no_link_that_staff_can_read_in_an_original_works(offer, client, headers, encoding):
+    link = link_in(offer)
+    quoting = letter(**headers)
+    quoting.set_content(f"See below.\n\n> http://127.0.0.1:8000{link[:20]}\n> {link[20:]}", cte=encoding)
+    take_in(bytes(quoting))
+    assert not cancels(client, offer)
+
+
+def test_nor_does_a_sign_in_code(client):
+    client.post("/sign-in/email", {"email": LIN})
+    deliver_all()
+    code = re.search(r"\d{8}", mail.outbox[-1].body)[0]
+    take_in(bytes(letter(f"I did not ask for this.\n> {code}")))
+
+    client.post("/sign-in/code", {"code": code})
+    assert "_auth_user_id" not in client.session
+
+
+def test_a_mail_that_quotes_a_password_link_is_not_kept(client, boss):
+    client.post("/admin/password/", {"email": boss.user.email})
+    deliver_all()
+    take_in(bytes(letter(f"Is this real?\n\n{mail.outbox[-1].body}", boss.user.email)))
+
+    kept = ChannelMessage.objects.get()
+    assert (kept.status, kept.original.name, kept.address) == ("set_aside", "", boss.user.email)
+
+
+@pytest.mark.parametrize("route", ["confirm", "connect", "choose", "admin/password/MQ"])
+def test_no_token_reaches_the_log(caplog, route):
+    with caplog.at_level(logging.WARNING):
+        Client(enforce_csrf_checks=True).post(f"/{route}/a-secret-token/")
+    [line] = map(JSONFormatter().format, caplog.records)
+    assert "[redacted]" in line and "secret" not in line
