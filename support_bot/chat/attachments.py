@@ -17,7 +17,8 @@ from django.utils.translation import gettext as _
 from orders.database import release_connection
 from orders.errors import Refused
 from support_bot.chat.limits import count
-from support_bot.lib.images import MAX_MEGAPIXELS, NotAnImage, TooManyPixels, clean_image
+from support_bot.lib.confinement import TooCostly
+from support_bot.lib.images import MAX_MEGAPIXELS, MAX_SIDE, NotAnImage, TooManyPixels, clean_image
 from support_bot.models import Attachment, Conversation, Identity, Turn
 
 MAX_MEGABYTES = 10  # Of a million bytes, which leaves room for the form within a body of 10 MiB.
@@ -72,15 +73,18 @@ def store_upload(conversation: Conversation, upload: UploadedFile | None, *, sen
 
 def contents_of(file: IO[bytes]) -> tuple[str, bytes, bytes]:
     """The kind, what to store, and a photo's small copy. Only the bytes count, never a name or a declared type."""
-    is_pdf = PDF_HEADER.match(file.read(8))
     file.seek(0)
-    if is_pdf:
-        return "application/pdf", file.read(), b""
+    content = file.read()
+    if PDF_HEADER.match(content):
+        return "application/pdf", content, b""
     try:
         with DECODERS:
-            return clean_image(file)
+            return clean_image(content)
     except TooManyPixels:
-        raise Refused(_("A photo can have at most %(count)d megapixels.") % {"count": MAX_MEGAPIXELS}) from None
+        message = _("A photo can have at most %(count)d megapixels, and %(side)d pixels on a side.")
+        raise Refused(message % {"count": MAX_MEGAPIXELS, "side": MAX_SIDE}) from None
+    except TooCostly:
+        raise Refused(_("This photo is too complex to open. Please send a screenshot of it.")) from None
     except NotAnImage:
         raise Refused(_("We take only JPEG, PNG, WebP, HEIC and PDF files, and cannot read this as one.")) from None
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import httpx2
 from bs4 import UnicodeDammit
+from bs4.dammit import EncodingDetector
 from defusedxml import DefusedXmlException, ElementTree
 from django.utils.translation import gettext as _
 
@@ -38,8 +39,10 @@ class Download(NamedTuple):
 
     @property
     def text(self) -> str:
-        declared = [self.charset] if self.charset else []
-        return storable(UnicodeDammit(self.content, declared, is_html=True).unicode_markup or "")
+        # The search for a <meta> takes quadratic time, so it gets only the start.
+        meta = EncodingDetector.find_declared_encoding(self.content[:8192], is_html=True, search_entire_document=True)
+        in_header, in_page = [self.charset] if self.charset else [], [meta] if meta else []
+        return storable(UnicodeDammit(self.content, in_header, user_encodings=in_page).unicode_markup or "")
 
 
 def parse_url(text: str) -> httpx2.URL:

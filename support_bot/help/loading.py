@@ -30,8 +30,14 @@ def is_title(line: str, next_line: str) -> bool:
     return stands_apart and len(line) <= 80 and line[-1] not in ".。!！,，;；、"
 
 
+def wrong_length() -> Refused:
+    return Refused(_("An article needs some text, and at most %(count)d characters.") % {"count": MAX_ARTICLE_LENGTH})
+
+
 def split_title(title: str, body: str) -> tuple[str, str]:
     """Takes the title from the top of the text, if it is there. `title` is what the text is called elsewhere."""
+    if len(body) > MAX_ARTICLE_LENGTH:
+        raise wrong_length()
     first, *others = list(blocks_in(body)) or [Block("other", "")]
     line, _break, rest = body.partition("\n")
     if first.kind == "heading":
@@ -48,10 +54,9 @@ def make_article(name: str, title: str, body: str) -> Article:
     """`name` gives its address, and its title if it has none."""
     if not title:
         title, body = split_title(title, body.strip())
-    if len(body := body.strip()) > MAX_ARTICLE_LENGTH or not any(passages_in(body)):
-        raise Refused(
-            _("An article needs some text, and at most %(count)d characters.") % {"count": MAX_ARTICLE_LENGTH}
-        )
+    body = body.strip()
+    if len(body) > MAX_ARTICLE_LENGTH or not any(passages_in(body)):
+        raise wrong_length()
     slug = slugify(name, allow_unicode=True)[:200] or "article"
     return Article(slug=slug, title=(title.strip() or name)[:200].strip(), body=body)
 

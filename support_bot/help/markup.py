@@ -2,6 +2,9 @@
 
 import re
 from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import nh3
@@ -10,6 +13,7 @@ from django.utils.translation import gettext as _
 from markdownify import MarkdownConverter
 
 from orders.errors import Refused
+from support_bot.lib.confinement import TooCostly, confined
 
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 CLUTTER = """
@@ -19,6 +23,9 @@ title, dialog, select, textarea, nav, footer, .skip-link,
 BETWEEN_TITLE_PARTS = re.compile(r"\s[-–—·•»]\s|[|｜]|(?<=[\u3400-\u9fff])[-_—]+(?=[\u3400-\u9fff])")
 LAYOUT_TABLES = "table:is([role=presentation], [role=none], :has(table), :has(h1, h2):not(:has(th)))"
 UNREAD_TAGS = {"script", "style", "noscript", "template", "svg", "iframe"}
+# nh3 would write out their text unescaped, and html.parser would read it as tags.
+RAW_TEXT_TAGS = {"noembed", "noframes", "plaintext", "xmp"}
+START_TAG = re.compile(r"<([a-z][a-z0-9-]*)")
 ATTRIBUTES = "alt aria-controls class colspan content hidden href id property role rowspan src start title"
 MAX_TAGS = 30_000
 MAX_DEPTH = 200
@@ -36,14 +43,30 @@ def words_in(tag: Tag) -> str:
     return " ".join(tag.get_text().split())
 
 
+def too_tangled() -> Refused:
+    return Refused(_("The HTML is too tangled to be read."))
+
+
+def cleaned(html: str, **options: Any) -> str:
+    """`nh3.clean`, for a stranger's HTML. Like a browser, it repeats each unclosed tag in every later paragraph."""
+    try:
+        clean = confined(partial(nh3.clean, html, **options), seconds=3, megabytes=150)
+    except TooCostly:
+        raise too_tangled() from None
+    # Sound HTML grows too, by its end tags, its escapes and the rows that its tables leave out.
+    if clean.count("<") > 4 * html.count("<") + 5000 or len(clean) > 6 * len(html) + 100_000:
+        raise too_tangled()
+    return clean
+
+
 def parse(text: str) -> BeautifulSoup:
     """nh3 reads HTML as a browser does, and writes out the optional end tags that html.parser cannot infer."""
-    tags = re.findall(r"<([a-z][a-z0-9-]*)", text.lower())
+    tags = [tag[1] for tag in islice(START_TAG.finditer(text.lower()), MAX_TAGS + 1)]
     if len(tags) > MAX_TAGS:
         raise Refused(_("The HTML has more than %(count)d tags.") % {"count": MAX_TAGS})
-    complete = nh3.clean(
+    complete = cleaned(
         text,
-        tags={*tags, "tr"} - UNREAD_TAGS,
+        tags={*tags, "tr"} - UNREAD_TAGS - RAW_TEXT_TAGS,
         clean_content_tags=UNREAD_TAGS,
         attributes={"*": set(ATTRIBUTES.split())},
         link_rel=None,
@@ -136,7 +159,15 @@ def span_of(cell: Tag, name: str) -> int:
 
 def from_html(text: str, url: str = "", name: str = "") -> tuple[str, str]:
     """`url` is where the page came from, which its relative links start at. `name` is its file's name."""
-    page = parse(text)
+    complete = str(parse(text))
+    try:
+        return confined(partial(title_and_markdown, complete, url, name), seconds=20, megabytes=300)
+    except TooCostly:
+        raise too_tangled() from None
+
+
+def title_and_markdown(complete: str, url: str, name: str) -> tuple[str, str]:
+    page = BeautifulSoup(complete, "html.parser")
     title, base = title_of(page, url, name), page.select_one("base[href]")
     content = content_of(page)
     drop_hidden(content)

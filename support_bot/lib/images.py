@@ -1,18 +1,26 @@
 """Decodes a stranger's image and saves its pixels alone, so that no place, camera or hidden payload comes along."""
 
+import re
 from contextlib import suppress
+from functools import partial
 from io import BytesIO
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from PIL import Image, ImageCms, ImageOps
 from pillow_heif import register_heif_opener
+
+from support_bot.lib.confinement import TooCostly, confined
 
 register_heif_opener(thumbnails=False)
 
 # What is read, and what each is saved as. Few browsers show HEIC.
 SAVED_AS = {"JPEG": "JPEG", "PNG": "PNG", "WEBP": "WEBP", "HEIF": "JPEG"}
 MAX_MEGAPIXELS = 52  # A phone's "50 MP" is a little over 50.
+MAX_SIDE = 65_000  # Each row costs memory, however narrow it is. A long screenshot has some 30,000.
+MAX_SCANS = 50  # Each is a pass over the whole of a progressive JPEG. Encoders write about ten.
+MAX_SECONDS, MAX_MEMORY_MEGABYTES = 15, 1000
 LONGEST_SIDE, LONGEST_SMALL_SIDE = 4096, 1024
+START_OF_SCAN = re.compile(rb"\xff\xda\x00(?:\x08\x01|\x0a\x02|\x0c\x03|\x0e\x04)")
 
 
 class NotAnImage(Exception):
@@ -29,18 +37,24 @@ class CleanImage(NamedTuple):
     small_jpeg: bytes
 
 
-def clean_image(file: IO[bytes]) -> CleanImage:
-    image, kind = decoded(file)
+def clean_image(original: bytes) -> CleanImage:
+    if len(START_OF_SCAN.findall(original)) > MAX_SCANS:
+        raise TooCostly
+    return confined(partial(saved_anew, original), seconds=MAX_SECONDS, megabytes=MAX_MEMORY_MEGABYTES)
+
+
+def saved_anew(original: bytes) -> CleanImage:
+    image, kind = decoded(original)
     content = encoded(image if kind != "JPEG" else on_white(image), kind, quality=88)
     image.thumbnail((LONGEST_SMALL_SIDE, LONGEST_SMALL_SIDE))
     return CleanImage(f"image/{kind.lower()}", content, encoded(on_white(image), "JPEG", quality=80))
 
 
-def decoded(file: IO[bytes]) -> tuple[Image.Image, str]:
+def decoded(original: bytes) -> tuple[Image.Image, str]:
     """The first frame, upright and in sRGB, and the format to save it in."""
     try:
-        source = Image.open(file, formats=list(SAVED_AS))  # This reads only the header.
-        if source.width * source.height > MAX_MEGAPIXELS * 10**6:
+        source = Image.open(BytesIO(original), formats=list(SAVED_AS))  # This reads only the header.
+        if source.width * source.height > MAX_MEGAPIXELS * 10**6 or max(source.size) > MAX_SIDE:
             raise TooManyPixels
         source.draft(None, (LONGEST_SIDE // 2, LONGEST_SIDE // 2))
         # Converting 16-bit grey would clip it to white.
@@ -49,6 +63,8 @@ def decoded(file: IO[bytes]) -> tuple[Image.Image, str]:
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     except (TooManyPixels, Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise TooManyPixels from None
+    except MemoryError:
+        raise
     except Exception as error:  # Decoders meet damage with errors of many classes.
         raise NotAnImage from error
     with suppress(Exception):  # Editors often leave broken EXIF on a sound photo.
@@ -70,3 +86,20 @@ def encoded(image: Image.Image, kind: str, *, quality: int) -> bytes:
     content = BytesIO()
     image.save(content, kind, quality=quality)
     return content.getvalue()
+
+
+def sizes_of(pictures: list[bytes]) -> list[tuple[int, int] | None]:
+    """Of each PNG, JPEG or GIF. Only headers are read, but they too can be made costly."""
+    if not pictures:
+        return []
+    return confined(partial(sizes_in_headers, pictures), seconds=3, megabytes=300)
+
+
+def sizes_in_headers(pictures: list[bytes]) -> list[tuple[int, int] | None]:
+    sizes: list[tuple[int, int] | None] = []
+    for picture in pictures:
+        try:
+            sizes.append(Image.open(BytesIO(picture), formats=["PNG", "JPEG", "GIF"]).size)
+        except (OSError, ValueError, Image.DecompressionBombError):
+            sizes.append(None)
+    return sizes

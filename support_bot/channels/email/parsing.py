@@ -2,14 +2,11 @@
 
 import hashlib
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
-from io import BytesIO
 
 from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
 from django.utils.translation import gettext as _
-from PIL import Image
 
 from orders.errors import Refused
 from support_bot.channels.email import mime
@@ -17,6 +14,8 @@ from support_bot.channels.email.body import words_of
 from support_bot.channels.email.mime import Unreadable
 from support_bot.channels.email.quotes import new_words
 from support_bot.channels.email.robots import Bounce, bounce_in, may_be_a_form, why_a_robot
+from support_bot.lib.confinement import TooCostly
+from support_bot.lib.images import sizes_of
 
 MAX_REFERENCES = 20
 LOGO_BYTES, LOGO_WIDTH, LOGO_HEIGHT = 50_000, 400, 150
@@ -42,6 +41,8 @@ def parse(raw: bytes) -> Mail:
         return mail_of(mime.read_message(raw), raw)
     except Refused as error:
         raise Unreadable(str(error)) from error
+    except TooCostly as error:
+        raise Unreadable(_("A picture in the mail is too complex to open.")) from error
     except mime.MALFORMED as error:
         raise Unreadable(_("The mail's headers are malformed.")) from error
 
@@ -64,7 +65,7 @@ def mail_of(message: Message, raw: bytes) -> Mail:
         subject=subject,
         text=new_words(words_of(message), subject=subject, is_reply=bool(references), author=sender),
         references=references,
-        files=[as_file(part, message) for part in mime.file_parts(message) if not is_decoration(part)],
+        files=[as_file(part, message) for part in without_decoration(mime.file_parts(message))],
         robot=robot,
         may_be_a_form=may_be_a_form(message),
         bounce=bounce,
@@ -82,14 +83,20 @@ def id_of(message: Message) -> str:
     return f"<{digest.hexdigest()}@digest.invalid>"
 
 
-def is_decoration(part: Message) -> bool:
-    """A digital signature, or a logo set into the text. A photo that is pasted there is larger."""
-    content = mime.content_of(part)
-    if "Content-ID" in part and part.get_content_disposition() != "attachment" and len(content) < LOGO_BYTES:
-        with suppress(OSError, ValueError, Image.DecompressionBombError):
-            width, height = Image.open(BytesIO(content), formats=["PNG", "JPEG", "GIF"]).size
-            return width <= LOGO_WIDTH and height <= LOGO_HEIGHT
-    return part.get_content_type() in SEALS
+def without_decoration(parts: list[Message]) -> list[Message]:
+    """Leaves out digital signatures, and logos set into the text. A photo that is pasted there is larger."""
+    small = [part for part in parts if is_set_into_the_text(part) and len(mime.content_of(part)) < LOGO_BYTES]
+    sizes = sizes_of([mime.content_of(part) for part in small])
+    logos = [part for part, size in zip(small, sizes, strict=True) if size and is_logo_sized(*size)]
+    return [part for part in parts if part not in logos and part.get_content_type() not in SEALS]
+
+
+def is_set_into_the_text(part: Message) -> bool:
+    return "Content-ID" in part and part.get_content_disposition() != "attachment"
+
+
+def is_logo_sized(width: int, height: int) -> bool:
+    return width <= LOGO_WIDTH and height <= LOGO_HEIGHT
 
 
 def as_file(part: Message, message: Message) -> UploadedFile:
