@@ -6,6 +6,7 @@ import logging
 import math
 import os
 import re
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -190,7 +191,17 @@ def mailbox_url(name: str) -> str:
 def database(name: str) -> dict[str, object] | None:
     def parse(value: str) -> dict[str, object]:
         require(POSTGRES_URL.match(value))
-        return Env.db_url_config(value, engine="django.db.backends.postgresql")
+        return Env.db_url_config(value, engine="config.database")
 
     refusal = _("It must name a Postgres database, as in postgres://user:password@host:5432/name.")
     return read(name, None, parse, refusal)
+
+
+def require_writable(name: str, folder: Path) -> None:
+    """Makes the folder if it is missing."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        refusal = _("The folder %(folder)s cannot be written to (%(error)s).")
+        raise ImproperlyConfigured(f"{name}: " + refusal % {"folder": folder, "error": error.strerror}) from None

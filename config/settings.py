@@ -1,8 +1,10 @@
 """Every setting comes from the environment. docs/settings.md describes them."""
 
 import logging
+import os
 import secrets
 import ssl
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +18,9 @@ DATA_DIR = Path(env.text("SUPPORT_DATA_DIR") or (ASSETS_DIR if IN_CHECKOUT else 
 
 
 def generated_key() -> str:
-    DATA_DIR.mkdir(parents=True, exist_ok=True)
     path = DATA_DIR / "secret-key"
-    if not path.exists():
+    if not os.access(path, os.F_OK):
+        env.require_writable("SUPPORT_DATA_DIR", DATA_DIR)
         path.touch(mode=0o600)
         path.write_text(secrets.token_urlsafe(50))
     return path.read_text()
@@ -146,13 +148,20 @@ SUPPORT_DEMO = SUPPORT_EVALUATION = False
 
 DATABASES: dict[str, dict[str, Any]]
 if postgres := env.database("DATABASE_URL"):
-    DATABASES = {"default": postgres | {"CONN_HEALTH_CHECKS": True}}
+    DATABASES = {"default": postgres}
     DATABASES["default"].setdefault("OPTIONS", {}).update(
-        pool={"min_size": 1, "max_size": env.integer("SUPPORT_DATABASE_CONNECTIONS", 10, least=1), "timeout": 10},
+        pool={
+            "min_size": 1,
+            "max_size": env.integer("SUPPORT_DATABASE_CONNECTIONS", 10, least=1),
+            "timeout": 10,
+            # A pool doubles its wait after each failure to connect, up to minutes. This makes it start again instead.
+            "reconnect_timeout": 2,
+            "reconnect_failed": methodcaller("check"),
+        },
         connect_timeout=5,
     )
 else:
-    DATA_DIR.mkdir(parents=True, exist_ok=True)
+    env.require_writable("SUPPORT_DATA_DIR", DATA_DIR)
     DATABASES = {
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
@@ -230,6 +239,7 @@ MIDDLEWARE = [
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "support_bot.web.middleware.refuse_unstorable_text",
+    "support_bot.web.middleware.ExplainUnwritableStorage",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -257,6 +267,10 @@ TEMPLATES = [
 ]
 
 MEDIA_ROOT = DATA_DIR / "files"
+STORAGES = {
+    "default": {"BACKEND": "support_bot.lib.storage.DataFolder"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 
 STATIC_URL = "/static/"

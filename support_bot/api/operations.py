@@ -20,6 +20,7 @@ def readyz(request: HttpRequest) -> HttpResponse:
         "database": database,
         "broker": not health.failure_of(health.probe_broker),
         "worker": database and not health.failure_of(health.probe_worker),
+        "storage": not health.failure_of(health.probe_storage),
     }
     return JsonResponse(parts, status=200 if all(parts.values()) else 503)
 

@@ -66,6 +66,8 @@ def try_infrastructure() -> Iterator[Finding]:
         yield (broker := attempt("Redis", health.probe_broker, _("Check REDIS_URL, and that Redis is running.")))
         if broker.level == database.level == "ok":
             yield attempt(_("Worker"), health.probe_worker, _("Start one with the worker command."))
+    advice = _("Check that this user may write to SUPPORT_DATA_DIR, and that its disk is not full.")
+    yield attempt(_("File storage"), health.probe_storage, advice)
 
 
 def review_data() -> Iterator[Finding]:

@@ -1,8 +1,11 @@
 """Whether the parts are up. Each probe raises with its reason, or returns."""
 
 from collections.abc import Callable
+from uuid import uuid4
 
 from celery import current_app
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db.models.functions import Now
 
 from support_bot.chat.runs import from_now
@@ -24,6 +27,12 @@ def probe_database() -> None:
 def probe_broker() -> None:
     with current_app.connection_for_write() as broker:
         broker.ensure_connection(max_retries=0)
+
+
+def probe_storage() -> None:
+    """Only a real write shows a full disk, or a folder that is mounted read-only."""
+    name = default_storage.save(f"probe-{uuid4().hex}", ContentFile(b"probe"))
+    default_storage.delete(name)
 
 
 def probe_worker() -> None:

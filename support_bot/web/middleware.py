@@ -1,13 +1,17 @@
+import logging
 from collections.abc import Callable, Sequence
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.utils import translation
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
 from orders.validation import is_storable
 from support_bot.lib.pictures import picture_origins
+from support_bot.lib.storage import Unwritable
 
+logger = logging.getLogger(__name__)
 View = Callable[[HttpRequest], HttpResponse]
 
 
@@ -41,6 +45,15 @@ def refuse_unstorable_text(get_response: View) -> View:
         return get_response(request)
 
     return middleware
+
+
+class ExplainUnwritableStorage(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, Unwritable):
+            return None
+        logger.error("A file could not be stored in %s", error)
+        detail = _("The file could not be saved, as the shop's storage cannot be written to. Please try again later.")
+        return JsonResponse({"detail": detail}, status=503)
 
 
 def in_language_asked(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:

@@ -62,6 +62,23 @@ def test_a_restarted_postgres(stack, mid_reply):
     stack.start_postgres()
 
 
+@pytest.mark.parametrize("is_used_meanwhile", [False, True])
+def test_no_request_fails_once_postgres_is_back(stack, is_used_meanwhile):
+    chat = RemoteChat(stack, "lin")
+
+    def statuses(count):
+        return {stack.call("GET", f"{chat.path}/turns", headers=chat.headers)[0] for _request in range(count)}
+
+    stack.stop(stack.postgres, signal.SIGINT)
+    if is_used_meanwhile:
+        # Long enough that a pool which doubled its waits would now be asleep for longer than a request waits.
+        assert statuses(4) == {500}
+    stack.start_postgres()
+    assert statuses(12) == {200}
+    chat.send("Hello there")
+    assert chat.settle() == [REPLY]
+
+
 def test_a_lost_redis(stack):
     stack.stop(stack.redis)
     chat = RemoteChat(stack, "lin")

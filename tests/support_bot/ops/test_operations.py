@@ -8,7 +8,7 @@ from tests.standin import Step
 
 
 def test_readiness_needs_a_live_worker(shop, client):
-    assert client.get("/readyz").json() == {"database": True, "broker": True, "worker": False}
+    assert client.get("/readyz").json() == {"database": True, "broker": True, "worker": False, "storage": True}
     health.beat()
     assert client.get("/readyz").status_code == 200
 

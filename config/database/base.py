@@ -1,0 +1,25 @@
+from typing import Any
+
+import psycopg
+from django.db.backends.postgresql import base
+from psycopg_pool import ConnectionPool
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    pool: ConnectionPool | None
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection:
+        """A restart kills all of a pool's connections, so one that is found dead has the others tested too.
+
+        CONN_HEALTH_CHECKS finds them one by one and sleeps ever longer in between, until the request times out.
+        """
+        connection = super().get_new_connection(conn_params)
+        if not self.pool:
+            return connection
+        try:
+            self.pool.check_connection(connection)
+        except psycopg.Error:
+            self.pool.putconn(connection)
+            self.pool.check()
+            return super().get_new_connection(conn_params)
+        return connection
