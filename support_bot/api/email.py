@@ -19,7 +19,8 @@ from support_bot.api.openapi import SchemaWithErrors
 from support_bot.api.plumbing import BodyTooLarge, bears_key
 from support_bot.channels.email.inbound import take_in
 from support_bot.channels.email.mime import MAX_MEGABYTES
-from support_bot.channels.email.providers import PROVIDERS, take_in_post
+from support_bot.channels.email.posts import PROVIDERS
+from support_bot.channels.email.providers import take_in_post
 
 # Postmark's body holds each attachment twice.
 MAX_POST_MEGABYTES = 80

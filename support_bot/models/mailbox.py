@@ -15,3 +15,18 @@ class MailboxCursor(models.Model):
 
     def __str__(self) -> str:
         return self.mailbox
+
+
+class MailReading(models.Model):
+    """A mail whose reading has begun and not ended. It outlives a process that the mail has killed."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    attempts = models.PositiveIntegerField(default=0)
+    lease_token = models.UUIDField(null=True)
+    lease_until = models.DateTimeField()
+
+    class Meta:
+        default_permissions = []
+
+    def __str__(self) -> str:
+        return self.digest

@@ -13,6 +13,7 @@ from support_bot.channels.base import CHANNELS, Incoming
 from support_bot.channels.email import mime
 from support_bot.channels.email.mime import Unreadable
 from support_bot.channels.email.parsing import Mail, parse
+from support_bot.channels.email.readings import CutShortTooOften, counted_reading
 from support_bot.channels.email.robots import Bounce, takes_replies
 from support_bot.channels.email.threads import external_id_in
 from support_bot.channels.receiving import receive, set_aside
@@ -28,20 +29,28 @@ def take_in(raw: bytes) -> None:
     """Once it returns, the mail is stored. It is safe to repeat. Call it outside a transaction."""
     with translation.override(settings.LANGUAGE_CODE):  # Staff read the reasons.
         try:
-            mail = parse(raw)
-        except Unreadable as error:
-            keep_unreadable(raw, str(error))
-            return
-        if mail.bounce and (ours := returned_in(mail, mail.bounce)):
-            if ours.status != Status.FAILED:
-                report_failure(ours, came_back(mail.bounce))
-        elif mail.bounce or mail.robot:
-            keep_robots(mail)
-        elif is_about_a_mail_to_staff(mail.subject):
-            reason = _("It replies to an e-mail to staff, so no customer has been sent it.")
-            set_aside(CHANNELS[EMAIL], incoming_of(mail), reason)
-        else:
-            receive(CHANNELS[EMAIL], incoming_of(mail))
+            with counted_reading(raw):
+                read_and_store(raw)
+        except CutShortTooOften:
+            keep_unreadable(raw, _("Reading the mail was cut short twice, so it is not tried again."))
+
+
+def read_and_store(raw: bytes) -> None:
+    try:
+        mail = parse(raw)
+    except Unreadable as error:
+        keep_unreadable(raw, str(error))
+        return
+    if mail.bounce and (ours := returned_in(mail, mail.bounce)):
+        if ours.status != Status.FAILED:
+            report_failure(ours, came_back(mail.bounce))
+    elif mail.bounce or mail.robot:
+        keep_robots(mail)
+    elif is_about_a_mail_to_staff(mail.subject):
+        reason = _("It replies to an e-mail to staff, so no customer has been sent it.")
+        set_aside(CHANNELS[EMAIL], incoming_of(mail), reason)
+    else:
+        receive(CHANNELS[EMAIL], incoming_of(mail))
 
 
 def came_back(bounce: Bounce) -> str:
@@ -65,8 +74,8 @@ def keep_robots(mail: Mail) -> None:
 def keep_unreadable(raw: bytes, reason: str, *, name: str = "", is_whole: bool = True) -> None:
     """With its sender and subject if those can be read, so that staff can find it, and erasure too."""
     unread = Incoming(id=name or hashlib.sha256(raw).hexdigest(), sender="", text="", original=raw if is_whole else b"")
-    with suppress(Unreadable, *mime.MALFORMED):
-        message = mime.read_message(raw)
+    with suppress(*mime.MALFORMED):
+        message = mime.read_headers(raw)
         unread = replace(unread, sender=mime.sender_of(message).address, subject=mime.header(message, "Subject"))
     set_aside(CHANNELS[EMAIL], unread, reason)
 

@@ -25,8 +25,9 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginEr
 
 from orders.database import release_connection
 from orders.findings import Finding
-from support_bot.channels.email import mime
+from support_bot.channels.email import mime, readings
 from support_bot.channels.email.inbound import keep_unreadable, take_in
+from support_bot.lib.storage import Unwritable
 from support_bot.models import MailboxCursor
 
 logger = logging.getLogger(__name__)
@@ -34,8 +35,7 @@ SECONDS_BETWEEN_LOOKS = 5
 LONGEST_PAUSE = 300  # Some providers lock out a login that is tried too often.
 TIMEOUT_SECONDS = 30
 BATCH = 200
-# These are no fault of the mail's, so it is read again later.
-OUTAGES = (OperationalError, InterfaceError, OSError, IMAPClientAbortError)
+OUTAGES = (*readings.OUTAGES, IMAPClientAbortError)
 
 
 class Listed(NamedTuple):
@@ -143,13 +143,22 @@ def words_of(error: Exception) -> str:
     return mime.decode(ast.literal_eval(text), None) if re.fullmatch(r"b(['\"]).*\1", text) else text
 
 
+def look_for_mail(client: IMAPClient) -> None:
+    """An outage on our side keeps the login, so reading goes on as soon as it is over, with no long pause."""
+    try:
+        read_new_mail(client)
+    except (OperationalError, InterfaceError, Unwritable) as error:
+        logger.warning("Mail cannot be stored for now: %s", error)
+        release_connection()
+
+
 def keep_reading() -> None:
     pause = SECONDS_BETWEEN_LOOKS
     while True:
         try:
             with connected() as client:
                 while True:
-                    read_new_mail(client)
+                    look_for_mail(client)
                     time.sleep(pause := SECONDS_BETWEEN_LOOKS)
         except (IMAPClientError, *OUTAGES) as error:
             logger.warning("The mailbox could not be read: %s", words_of(error))

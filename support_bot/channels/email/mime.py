@@ -8,6 +8,7 @@ from email import message_from_bytes
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
+from email.parser import BytesHeaderParser
 from email.policy import Compat32
 from email.utils import getaddresses
 from itertools import count
@@ -29,6 +30,9 @@ MAX_DEPTH = 15
 MAX_HEADERS = 500
 MAX_HEADER_LENGTH = 10_000
 MAX_PARAMETERS = 30
+MAX_HEAD_BYTES = 100_000
+MAX_HTML_PARTS = 50
+MAX_HTML_TAGS = 60_000
 
 # Mail programs name a small character set, and then use the larger one that Windows has.
 WIDER_CHARSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "shift_jis": "cp932", "iso8859-1": "cp1252"}
@@ -93,7 +97,23 @@ def read_message(raw: bytes) -> Message:
             raise Unreadable(_("The mail has more than %(count)d parts.") % {"count": MAX_PARTS})
         return Part(policy)
 
-    return message_from_bytes(raw.removeprefix(codecs.BOM_UTF8).lstrip(), cast(Any, new_part), policy=Verbatim())
+    message = message_from_bytes(raw.removeprefix(codecs.BOM_UTF8).lstrip(), cast(Any, new_part), policy=Verbatim())
+    check_amount_of_html(message)
+    return message
+
+
+def check_amount_of_html(message: Message) -> None:
+    """Each part has limits of its own, which many parts would multiply."""
+    parts = [part for part in message.walk() if part.get_content_type() == "text/html" and is_text(part)]
+    if len(parts) > MAX_HTML_PARTS or sum(text_of(part).count("<") for part in parts) > MAX_HTML_TAGS:
+        reason = _("The mail's HTML has more than %(parts)d parts or %(tags)d tags.")
+        raise Unreadable(reason % {"parts": MAX_HTML_PARTS, "tags": MAX_HTML_TAGS})
+
+
+def read_headers(raw: bytes) -> Message:
+    """All that is safe to read of a mail that has proved unreadable."""
+    start = raw[:MAX_HEAD_BYTES].removeprefix(codecs.BOM_UTF8).lstrip()
+    return BytesHeaderParser(policy=Verbatim()).parsebytes(start)
 
 
 def decode(content: bytes, charset: str | None) -> str:

@@ -1,0 +1,30 @@
+"""Pages and files that would take minutes or gigabytes to read."""
+
+import httpx2
+import pytest
+
+from orders.errors import Refused
+from support_bot.help import loading
+from support_bot.help.fetching import Download
+from support_bot.help.markup import from_html
+from tests.support_bot.channels.email.test_costly_mail import tangle
+
+NESTED_QUOTES = "<blockquote>" * 190 + "<pre>" + "x\n" * 1_000_000
+
+
+@pytest.mark.parametrize("html", [tangle(4900), NESTED_QUOTES], ids=["to parse", "to convert"])
+def test_a_costly_page_is_refused(html):
+    with pytest.raises(Refused, match="tangled"):
+        from_html(html)
+
+
+def test_a_text_that_is_too_long_is_refused_before_it_is_parsed(monkeypatch):
+    monkeypatch.delattr(loading, "blocks_in")
+    with pytest.raises(Refused, match="at most 200000 characters"):
+        loading.make_article("long", "", "- x\n" * 60_000)
+
+
+@pytest.mark.parametrize(("padding", "is_obeyed"), [(5000, True), (9000, False)])
+def test_a_pages_character_set_is_looked_for_only_at_its_start(padding, is_obeyed):
+    content = b" " * padding + b'<meta charset="koi8-r">' + "да".encode("koi8-r") + b" " * 200_000
+    assert ("да" in Download(httpx2.URL(), "text/html", None, content).text) == is_obeyed
