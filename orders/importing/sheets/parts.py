@@ -128,9 +128,10 @@ def taobao_address(place: str) -> dict[str, str]:
 
 def chinese_address(place: str) -> dict[str, str]:
     """`province city district rest(postcode)`, where some cities have no district."""
-    match = re.fullmatch(r"(.*?)\s*(?:[(（](\d{6})?[)）])?", place, re.DOTALL)
+    match = re.fullmatch(r"(.*?)(?:[(（](\d{6})?[)）])?", place, re.DOTALL)
     assert match
-    *areas, line1 = (match[1] if " " in match[1] else spaced(match[1])).split(maxsplit=3) or [""]
+    words = match[1].rstrip()
+    *areas, line1 = (words if " " in words else spaced(words)).split(maxsplit=3) or [""]
     postal_code = "" if match[2] in (None, "000000") else match[2]
     return dict(
         zip(("region", "city", "district"), areas, strict=False), line1=line1, postal_code=postal_code, country="CN"
@@ -147,7 +148,7 @@ def parcels_of(rows: list[Row]) -> list[Data]:
     parcels = {}
     for row in rows:
         carrier = row.text("carrier")
-        for number in re.split(r"\s*[,，;；]\s*", row.code("tracking_number")):
-            if number := re.sub("(?i)^no[:：]", "", number).strip():
+        for number in re.split("[,，;；]", row.code("tracking_number")):
+            if number := re.sub("(?i)^no[:：]", "", number.strip()).strip():
                 parcels[number] = present(tracking_number=number, carrier=chinese_carrier(carrier) or carrier)
     return list(parcels.values())

@@ -2,9 +2,7 @@
 
 import csv
 import re
-import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from decimal import Decimal
@@ -14,20 +12,20 @@ from pathlib import Path
 from typing import TypeVar
 
 from django.utils.translation import gettext as _
-from openpyxl.reader.excel import ExcelReader
 
 from orders.errors import Refused
 from orders.importing.sheets.formats import FORMATS, WOOCOMMERCE, Format, header_key
 from orders.importing.sheets.values import Spelling
+from orders.importing.sheets.workbook import sheets_in
 from orders.text import encoding_of, fold, storable
 
 T = TypeVar("T")
-Rows = Callable[[], Iterator[list[str]]]
+Rows = Iterator[list[str]]
 BLANKS = {"null", "NULL", "#N/A", "#REF!", "#VALUE!"}
 SEPARATOR = "\x1f"
 HEADER_WITHIN_ROWS = 30
 ZIP_MARK = b"PK\x03\x04"
-MAX_UNZIPPED_BYTES = 2 * 2**30
+MAX_COLUMNS = 2000  # WebToffee adds six for each item of the largest order.
 RUINED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 WHOLE_NUMBER_RESPELT = re.compile(r"(\d+|\d{1,3}(?:,\d{3})+)(?:\.00?)?")
 WEBTOFFEE_ITEM = re.compile(r"line item \d+|product item \d+ (name|sku|quantity|total|subtotal)")
@@ -103,47 +101,14 @@ def csv_rows(path: Path, encoding: str, separator: str) -> Iterator[list[str]]:
             yield row if row != [SEPARATOR] else []
 
 
-def cell_text(value: object) -> str:
-    if isinstance(value, int | float):
-        # A spreadsheet keeps 15 digits of a number. Longer ones are shown as it would show them, to be refused.
-        return f"{value:.5E}" if value >= 10**15 else f"{value:.6f}".removesuffix(".000000")
-    return "" if value is None else str(value)
-
-
-@contextmanager
-def refusing_damage() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # zipfile, zlib, the XML parser and openpyxl each fail in many ways of their own.
-        reason = storable(str(error))[:200] or type(error).__name__
-        raise Refused(_("The workbook is damaged (%(reason)s). Export it again.") % {"reason": reason}) from None
-
-
-def xlsx_rows(path: Path, index: int) -> Iterator[list[str]]:
-    with path.open("rb") as file, refusing_damage():
-        reader = ExcelReader(file, read_only=True, data_only=True)
-        reader.read()
-        # openpyxl passes over a sheet that it cannot find, whose orders would be lost unnoticed.
-        if len(reader.wb.sheetnames) < len(reader.parser.sheets):
-            raise ValueError(_("a sheet is missing"))
-        for worksheet in reader.wb.worksheets[index : index + 1]:
-            worksheet.reset_dimensions()  # Some exporters declare every sheet to be one cell.
-            yield from ([cell_text(value) for value in row] for row in worksheet.iter_rows(values_only=True))
-
-
-def tables_in(path: Path, encoding: str | None = None) -> list[list[Rows]]:
+def tables_in(path: Path, encoding: str | None = None) -> Iterable[list[Rows]]:
     """Each table of the file, with the ways in which it may be read."""
     with path.open("rb") as file:
         is_workbook = file.read(len(ZIP_MARK)) == ZIP_MARK  # Unlike zipfile's test, this knows one that is cut short.
-    if not is_workbook:
-        encoding = encoding or encoding_of(path.read_bytes())
-        return [[partial(csv_rows, path, encoding, separator) for separator in ",;\t|"]]
-    with refusing_damage(), zipfile.ZipFile(path) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        count = sum(name.startswith("xl/worksheets/sheet") for name in archive.namelist())
-    if size > MAX_UNZIPPED_BYTES:
-        raise Refused(_("The workbook is too large. Save it as CSV."))
-    return [[partial(xlsx_rows, path, index)] for index in range(count)]
+    if is_workbook:
+        return ([rows] for rows in sheets_in(path))
+    encoding = encoding or encoding_of(path.read_bytes())
+    return [[csv_rows(path, encoding, separator) for separator in ",;\t|"]]
 
 
 def recognise(cells: list[str]) -> tuple[Format, dict[str, int]] | None:
@@ -152,6 +117,8 @@ def recognise(cells: list[str]) -> tuple[Format, dict[str, int]] | None:
         found = {name: next(filter(keys.__contains__, choices), None) for name, choices in format.columns.items()}
         headers = {name: key for name, key in found.items() if key}
         if "number" in headers and headers.keys() & set(format.marks):
+            if any(keys[MAX_COLUMNS:]):
+                raise Refused(_("The header has more than %(count)d columns.") % {"count": MAX_COLUMNS})
             if format is WOOCOMMERCE:
                 headers |= {key: key for key in keys if WEBTOFFEE_ITEM.fullmatch(key)}
             for key in (key for key in headers.values() if keys.count(key) > 1):
@@ -172,7 +139,7 @@ def read_sheets(path: Path, *, day_first: bool | None, encoding: str | None = No
 
 def read_table(name: str, ways: list[Rows], spelling: Spelling) -> Sheet | None:
     for rows in ways:
-        numbered = enumerate(rows(), 1)
+        numbered = enumerate(rows, 1)
         for _position, header in islice(numbered, HEADER_WITHIN_ROWS):
             if found := recognise(header):
                 format, indexes = found
@@ -200,7 +167,7 @@ def fill(sheet: Sheet, indexes: dict[str, int], width: int, numbered: Iterator[t
             continue
         if "".join(cells[width:]).strip():
             raise Refused(_("row %(row)s has more cells than the header. Is a quote missing?") % {"row": position})
-        cells += [""] * (width - len(cells))
+        cells += [""] * (min(width, MAX_COLUMNS) - len(cells))
         row = {name: cells[index] and unwrapped(cells[index]) for name, index in indexes.items()}
         if row["number"].lstrip("\ufeff") == sheet.headers["number"]:
             continue  # The header again, where two exports were pasted together.

@@ -72,7 +72,7 @@ class Spelling:
             return datetime.fromisoformat(cell)
         except ValueError:
             text = " ".join(fold(cell).upper().translate(CHINESE_TIME).split()).rstrip(":")
-        text = re.sub("(.*)([上下])午(.*)", lambda m: f"{m[1]} {m[3]} {'AM' if m[2] == '上' else 'PM'}", text)
+        text = re.sub("^(.*)([上下])午(.*)", lambda m: f"{m[1]} {m[3]} {'AM' if m[2] == '上' else 'PM'}", text)
         if re.fullmatch(r"\d{5}([.,]\d+)?", text):
             return SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
         # dateutil reads GMT+8 as eight hours behind, and ignores a zone name that it does not know.
