@@ -70,7 +70,7 @@ def statements_in(sentence: str) -> list[str]:
         if link in ("and", ",", "并") and VERB.match(re.sub(f"^{words.ADVERBS}", "", clause)):
             clause = lead + clause
         elif clause:
-            verb = VERB.search(clause[:REACH]) or re.search(r"\w+ed\b", clause[:REACH])
+            verb = VERB.search(clause[:REACH]) or re.search(r"\b\w+ed\b", clause[:REACH])
             lead = clause[: verb.start()] if verb else ""
         clauses += [clause] if clause else []
     if sentence.endswith("?") and clauses:

@@ -6,11 +6,14 @@ from decimal import Decimal
 from orders.text import fold
 from support_bot.llm.protocol import Block, Message
 
-NUMBER = r"\d[\d,]*(?:\.\d+)?"
+MAX_CODES = 200  # Each is a search through the whole history.
+# Bounded, or a long run of digits would be read to its end from each of them.
+WHOLE = r"\d[\d,]{0,24}"
+NUMBER = rf"{WHOLE}(?:\.\d{{1,12}})?"
 CURRENCY = r"(?:[$¥€£]|\b(?:usd|cny|rmb|eur|gbp|jpy|hkd|cad|aud))"
 UNIT = r"(?:[元块€]|[美欧港日]元|(?:usd|cny|rmb|eur|gbp|yuan|dollars?|euros?)\b)"
 AMOUNT = re.compile(
-    rf"{CURRENCY}\s?({NUMBER})|({NUMBER})\s?{UNIT}|(?<![\d.])(\d[\d,]*\.\d\d)(?!\d|\.\d|\s?kg|%)", re.ASCII
+    rf"{CURRENCY}\s?({NUMBER})|({NUMBER})\s?{UNIT}|(?<![\d.])({WHOLE}\.\d\d)(?!\d|\.\d|\s?kg|%)", re.ASCII
 )
 CODE = re.compile(
     r"""
@@ -27,7 +30,7 @@ def unsupported_claims(reply: str, messages: list[Message]) -> list[str]:
     """Order numbers, tracking numbers and amounts that no tool result, customer message or notice holds."""
     text = fold(reply).replace("*", "")
     amounts = [match[1] or match[2] or match[3] for match in AMOUNT.finditer(text)]
-    codes = codes_in(text)
+    codes = list(dict.fromkeys(codes_in(text)))[:MAX_CODES]
     if not amounts and not codes:
         return []
     blocks = [block for message in messages if message.role == "user" for block in message.content]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from html import escape, unescape
+from importlib import import_module
+from typing import Any
 
 import nh3
 from django.utils.html import strip_tags
@@ -19,6 +21,19 @@ TAGS |= {"h1", "h2", "h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "t
 LITERAL_ASTERISKS = re.compile(
     r"""(?<=\d)\*+(?=\d)|(?<=\d)\*(?=[^\W_])|(?<=[\w"”″)])\*(?=\d)|(?<=[A-Za-z])\*(?=[A-Za-z])"""
 )
+MAX_REFERENCED_CHARACTERS = 200_000
+
+
+class References(dict[str, Any]):
+    """What `[name]: address` has defined. Each `[name]` copies the address, so past an allowance it stays as text."""
+
+    allowance = MAX_REFERENCED_CHARACTERS
+
+    def get(self, label: str, default: Any = None) -> Any:
+        if label not in self:
+            return default
+        self.allowance -= len(self[label]["href"]) + len(self[label]["title"])
+        return self[label] if self.allowance >= 0 else default
 
 
 def literal_asterisks(state: StateInline, silent: bool) -> bool:
@@ -48,6 +63,9 @@ def image_as_link(renderer: object, tokens: Sequence[Token], index: int, options
     return f'<a href="{escape(url)}">{escape(tokens[index].content or url)}</a>'
 
 
+# Short rows are filled up with empty cells. By default a table of one kilobyte may be given 65,536 of them.
+vars(import_module("markdown_it.rules_block.table"))["MAX_AUTOCOMPLETED_CELLS"] = 200
+
 parser = MarkdownIt("js-default", {"breaks": True, "linkify": True, "maxNesting": 20})
 parser.add_render_rule("image", image_as_link)
 parser.linkify = addresses = AddressFinder()
@@ -63,7 +81,7 @@ cleaner = nh3.Cleaner(
 
 
 def render_markdown(text: str) -> str:
-    return cleaner.clean(parser.render(text))
+    return cleaner.clean(parser.render(text, {"references": References()}))
 
 
 def without_markdown(text: str) -> str:

@@ -7,7 +7,7 @@ from support_bot.lib.markdown import LITERAL_ASTERISKS, render_markdown
 # Until its first row begins, a table's heading would be read as a paragraph.
 TABLE_HEADING = re.compile(r"(\A|\n)(?<!\|\n) *\|[^\n]*(\n[ |:-]*)?\Z")
 LINE_OF_MARKS = re.compile(r"(\A|\n)([ #>=|+*`-]*| *\d+\.? ?)\Z")
-LINK = re.compile(r"(?<!\\)\[([^\[\]\n]*)(\](\([^)\n]*)?)?\Z")
+LINK = re.compile(r"(?<!\\)\[([^\[\]\n]*)(\](\([^)\[\n]*)?)?\Z")
 MARK = re.compile(r"\\.|`[^`]*`|`.*|\*+|~~")
 
 

@@ -12,10 +12,10 @@ from itertools import count
 import httpx2
 from django.conf import settings
 from django.utils import timezone
-from django.utils.html import strip_tags
 from django.utils.translation import gettext as _
 
 from orders.connectors.base import ShopFailed, ShopRefused, ShopUnavailable
+from orders.connectors.woocommerce import fields
 from orders.exporting import Data
 
 PAGE_SIZE = 100
@@ -23,7 +23,7 @@ READ_TIMEOUT = httpx2.Timeout(30, connect=5)
 WRITE_TIMEOUT = httpx2.Timeout(60, connect=5)  # A refund waits for the gateway.
 REFUND_REFUSED = "woocommerce_rest_cannot_create_order_refund"  # It comes with HTTP 500.
 # A security or maintenance plug-in may answer 404 too, with a code of its own.
-NOT_THERE = re.compile(r"rest_no_route|(woocommerce_rest|wc_user|rest_setting)_\w*invalid\w*")
+NOT_THERE = re.compile(r"rest_no_route|(woocommerce_rest|wc_user|rest_setting)_(?=\w*invalid)\w+")
 
 
 class Missing(ShopUnavailable):
@@ -87,7 +87,7 @@ def call(method: str, path: str, query: Data | None = None, body: Data | None = 
     code = str(answer.get("code", "")) if isinstance(answer, dict) and "message" in answer else ""
     if response.is_success and answer is not None and not code:
         return answer, response.headers
-    said = strip_tags(str(answer["message"]))[:300] if code and isinstance(answer, dict) else not_the_api()
+    said = fields.text(answer["message"], 300) if code and isinstance(answer, dict) else not_the_api()
     reason = _("WooCommerce answered HTTP %(status)d: %(message)s") % {"status": status, "message": said}
     if method != "GET" and (code == REFUND_REFUSED or (code and status in (400, 401, 403, 404))):
         raise Forbidden(reason) if status in (401, 403) else ShopRefused(reason)

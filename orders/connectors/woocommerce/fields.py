@@ -1,9 +1,8 @@
 """Values as WooCommerce writes them."""
 
+import re
 from decimal import Decimal
 from html import unescape
-
-from django.utils.html import strip_tags
 
 from orders.exporting import Data
 from orders.text import storable
@@ -11,10 +10,12 @@ from orders.text import storable
 # Our marks in the shop's `meta_data`: the write that made a record, and a fee line that stands for money to pay back.
 WRITE_KEY = "support_bot_write"
 OWED_BACK = "support_bot_owed_back"
+# Django's strip_tags takes quadratic time, and raises on some texts that a buyer can type. The result is never markup.
+TAG = re.compile(r"<[A-Za-z/!?][^<>]*>")
 
 
 def text(value: object, limit: int = 200) -> str:
-    return storable(unescape(strip_tags(str(value or "")))).strip()[:limit]
+    return storable(unescape(TAG.sub("", str(value or "")))).strip()[:limit]
 
 
 def number(value: object) -> Decimal:

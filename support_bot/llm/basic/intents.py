@@ -92,7 +92,8 @@ def requests_in(message: str) -> list[Request]:
 
 def read(message: str, chosen: str | None = None) -> Request:
     typed = message[:READ_LENGTH]
-    text = wording.GLUED_ORDER_WORD.sub(r"\1 ", " ".join(fold(typed).translate(SIMPLIFIED).split()))
+    folded = fold(typed)[:READ_LENGTH]  # Cut twice, since one character can unfold into many.
+    text = wording.GLUED_ORDER_WORD.sub(r"\1 ", " ".join(folded.translate(SIMPLIFIED).split()))
     return Request(text, chosen, " ".join(wording.product_words(text)), typed, is_chosen=bool(chosen))
 
 

@@ -62,3 +62,19 @@ def test_no_draft_of_a_reply_shows_a_raw_mark(reply):
     for end in range(len(reply)):
         assert not re.search(r"[*`~|#\[\]()]|--", strip_tags(render_draft(reply[:end]))), reply[:end]
     assert render_draft(reply) == render_markdown(reply)
+
+
+def test_reference_links_work_until_they_have_copied_too_much():
+    assert render_markdown("[a] ![a]\n\n[a]: /help").count('href="/help"') == 2
+    for definition in (f"/{'x' * 16_000}", f"/x '{'x' * 16_000}'"):
+        html = render_markdown(f"[a]: {definition}\n\n" + "[a] " * 4000)
+        assert len(html) < 250_000 and html.endswith("[a] [a]</p>\n")
+
+
+def test_short_rows_are_filled_up_only_so_far():
+    def table(columns, rows):
+        return render_markdown("|a" * columns + "\n" + "|-" * columns + "\n" + "x\n" * rows)
+
+    assert table(4, 30).count("<td") == 120
+    wide = table(250, 250)
+    assert wide.count("<td") < 500 and wide.count("x") == 250
