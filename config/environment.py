@@ -191,7 +191,7 @@ def mailbox_url(name: str) -> str:
 def database(name: str) -> dict[str, object] | None:
     def parse(value: str) -> dict[str, object]:
         require(POSTGRES_URL.match(value))
-        return Env.db_url_config(value, engine="config.database")
+        return Env.db_url_config(value, engine="config.pooled_postgres")
 
     refusal = _("It must name a Postgres database, as in postgres://user:password@host:5432/name.")
     return read(name, None, parse, refusal)

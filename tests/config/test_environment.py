@@ -105,7 +105,7 @@ def test_a_mail_server_with_no_host_is_on_this_machine():
 @pytest.mark.parametrize("scheme", ["postgres", "postgresql+psycopg", "postgis", "timescale"])
 def test_every_name_for_postgres_gets_the_plain_back_end(scheme):
     database = settings_with("DATABASE_URL", f"{scheme}://shop@db/orders")["DATABASES"]["default"]
-    assert (database["ENGINE"], database["HOST"], database["NAME"]) == ("config.database", "db", "orders")
+    assert (database["ENGINE"], database["HOST"], database["NAME"]) == ("config.pooled_postgres", "db", "orders")
 
 
 @pytest.mark.parametrize("command", ["doctor", "serve", "demo", "evaluate", "migrate"])
