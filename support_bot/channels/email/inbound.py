@@ -13,9 +13,10 @@ from support_bot.channels.base import CHANNELS, Incoming
 from support_bot.channels.email import mime
 from support_bot.channels.email.mime import Unreadable
 from support_bot.channels.email.parsing import Mail, parse
+from support_bot.channels.email.quoted_secrets import all_text_of, quotes_a_password_link, spend_secrets_in
 from support_bot.channels.email.readings import CutShortTooOften, counted_reading
 from support_bot.channels.email.robots import Bounce, takes_replies
-from support_bot.channels.email.threads import external_id_in
+from support_bot.channels.email.threads import external_id_in, noting_the_chat_it_answers
 from support_bot.channels.receiving import receive, set_aside
 from support_bot.channels.sending import report_failure
 from support_bot.desk.notifications import EMAIL, OUR_ID_HEADER, is_about_a_mail_to_staff
@@ -36,6 +37,11 @@ def take_in(raw: bytes) -> None:
 
 
 def read_and_store(raw: bytes) -> None:
+    text = all_text_of(raw)
+    spend_secrets_in(text)
+    if quotes_a_password_link(text):
+        keep_unreadable(raw, _("It quotes a link that sets a colleague's password, so it is not kept."), is_whole=False)
+        return
     try:
         mail = parse(raw)
     except Unreadable as error:
@@ -50,7 +56,7 @@ def read_and_store(raw: bytes) -> None:
         reason = _("It replies to an e-mail to staff, so no customer has been sent it.")
         set_aside(CHANNELS[EMAIL], incoming_of(mail), reason)
     else:
-        receive(CHANNELS[EMAIL], incoming_of(mail))
+        receive(CHANNELS[EMAIL], noting_the_chat_it_answers(incoming_of(mail)))
 
 
 def came_back(bounce: Bounce) -> str:
