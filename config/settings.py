@@ -205,6 +205,7 @@ CACHES: dict[str, dict[str, Any]] = {
 # The web
 
 SECRET_KEY = env.text("SECRET_KEY") or generated_key()
+SECRET_KEY_FALLBACKS = env.items("SECRET_KEY_FALLBACKS")
 DEBUG = env.flag("DEBUG", False)
 ALLOWED_HOSTS = env.items("ALLOWED_HOSTS", "127.0.0.1,localhost")
 
