@@ -6,7 +6,7 @@ from django.views.i18n import JavaScriptCatalog, set_language
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from support_bot.admin import inbox
-from support_bot.web import help, links, pages, sign_in_links, widget
+from support_bot.web import email_changes, help, links, pages, sign_in_links, widget
 from support_bot.web.middleware import in_language_asked
 from support_bot.web.sign_in import SignInView, ask_for_code, enter_code, limiting_attempts
 
@@ -20,6 +20,7 @@ urlpatterns = [
     path("sign-out", LogoutView.as_view(), name="sign-out"),
     # The last slash keeps a mail program from dropping a token's final "-" or "_".
     path("confirm/<token>/", links.proposal_page, name="proposal-link"),
+    path("confirm/address/<token>/", email_changes.page, name="email-change-link"),
     path("connect/<token>/", sign_in_links.sign_in_page, name="sign-in-link"),
     path("choose/<token>/", sign_in_links.account_page, name="account-link"),
     path("language", set_language, name="set_language"),

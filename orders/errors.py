@@ -1,9 +1,15 @@
+from django.http import Http404
+
+
 class ShopError(Exception):
     """Its message is translated, and fit to show to whoever asked."""
 
 
-class NotFound(ShopError):
-    """The thing is missing, or belongs to someone else. Callers cannot tell which."""
+class NotFound(ShopError, Http404):
+    """The thing is missing, or belongs to someone else. Callers cannot tell which.
+
+    A row can be erased under any page, so one that does not catch this answers 404.
+    """
 
 
 class Refused(ShopError):

@@ -16,6 +16,7 @@ class SupportBotConfig(AppConfig):
         import_module("support_bot.chat.merging")
         import_module("support_bot.desk.shop_writes")  # Any process may finish a write, so each must listen.
         import_module("support_bot.desk.staff_links")  # Registers its kind of e-mail with the outbox.
+        import_module("support_bot.web.email_changes")
         import_module("support_bot.channels.email.channel")
         import_module("support_bot.channels.wechat.channel")
         import_module("support_bot.channels.wechat.inbound")

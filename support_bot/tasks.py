@@ -16,7 +16,9 @@ from support_bot.desk.figures import refresh_figures
 from support_bot.help.loading import cut_outdated_articles
 from support_bot.help.pages import refresh_due_pages
 from support_bot.ops import health, setup
+from support_bot.personal_data.files import sweep_orphan_files
 from support_bot.web.codes import CODE_MAIL, forget_old_codes
+from support_bot.web.email_changes import forget_old_email_changes
 
 
 class DatabaseTask(Task):
@@ -44,7 +46,9 @@ def tidy() -> None:
     forget_ended_windows()
     forget_old_codes()
     outbox.prune()
+    forget_old_email_changes()
     SessionStore.clear_expired()
+    sweep_orphan_files()
 
 
 @shared_task(base=DatabaseTask)

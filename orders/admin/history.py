@@ -45,7 +45,11 @@ class UnchangedSinceOpened(RefusesStale, ShopForm):
         return data_of(self.owner())
 
 
-def record_edit(request: HttpRequest, row: Order | Customer, before: Data) -> None:
+def editor(request: HttpRequest) -> Actor:
+    return Actor.staff(request.user.get_username())
+
+
+def record_edit(actor: Actor, row: Order | Customer, before: Data) -> None:
     """Tell the history and the webhook, in the transaction of the edit."""
     after = data_of(row)
     if not (fields := sorted(name for name in before | after if before.get(name) != after.get(name))):
@@ -54,8 +58,7 @@ def record_edit(request: HttpRequest, row: Order | Customer, before: Data) -> No
     old, new = ({name: data[name] for name in (*fields, "currency") if name in data} for data in (before, after))
     details = {"change": "edit", "fields": fields, "old": old, "new": new}
     order, customer_id = (row, row.customer_id) if isinstance(row, Order) else (None, row.pk)
-    actor = Actor.staff(request.user.get_username()).name
-    HistoryEntry.objects.create(customer_id=customer_id, order=order, actor=actor, change="edit", details=details)
+    HistoryEntry.objects.create(customer_id=customer_id, order=order, actor=actor.name, change="edit", details=details)
     announce(event="edit", customer_id=customer_id, order=order, change=details)
 
 
@@ -63,7 +66,7 @@ class RecordsEdits(ReadableAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         if change:
-            record_edit(request, form.instance, form.before)
+            record_edit(editor(request), form.instance, form.before)
 
 
 def lock_and_read(orders: QuerySet[Order]) -> dict[Order, Data]:
@@ -82,7 +85,7 @@ class RecordsEditsOfOrder(admin.ModelAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         for order, before in form.before.items():
-            record_edit(request, order, before)
+            record_edit(editor(request), order, before)
 
     def delete_model(self, request: HttpRequest, obj: Model) -> None:
         self.delete_queryset(request, self.model.objects.filter(pk=obj.pk))
@@ -92,7 +95,7 @@ class RecordsEditsOfOrder(admin.ModelAdmin):
         orders = lock_and_read(Order.objects.filter(pk__in=queryset.values("order")))
         super().delete_queryset(request, queryset)
         for order, before in orders.items():
-            record_edit(request, order, before)
+            record_edit(editor(request), order, before)
 
 
 class HistoryInline(ReadOnly, PagedInline):

@@ -20,7 +20,7 @@ from pydantic import Field, JsonValue
 from orders.changes import shop
 from orders.changes.forms import Form, choice_label, plain_field
 from orders.changes.terms import Plan, Terms
-from orders.errors import Refused
+from orders.errors import NotFound, Refused
 from orders.exporting import digest, order_data
 from orders.models import Customer, HistoryEntry, Order, ShopWrite
 from orders.outbox.webhooks import announce
@@ -61,7 +61,10 @@ CUSTOMER = Actor.customer()
 
 def lock_customer(customer_id: str | None) -> Customer:
     """The first lock of anything that proposes or changes. Then conversations by id, a run, an order."""
-    return Customer.objects.select_for_update(no_key=True).get(pk=customer_id)
+    try:
+        return Customer.objects.select_for_update(no_key=True).get(pk=customer_id)
+    except Customer.DoesNotExist:
+        raise NotFound(_("The customer no longer exists.")) from None
 
 
 def record_change(*, customer_id: str, order: Order | None, actor: Actor, terms: Terms) -> None:

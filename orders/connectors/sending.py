@@ -23,6 +23,7 @@ from orders.connectors.notes import as_given_to_connector
 from orders.connectors.outcomes import OUTBOX_KIND, finish, locked, move
 from orders.connectors.storing import store
 from orders.database import release_connection
+from orders.erased import Anonymiser
 from orders.models import Delivery, Order, Return, ShopWrite
 from orders.money import format_money
 from orders.outbox import Kind, NotDelivered, register
@@ -135,6 +136,8 @@ def claim(write: ShopWrite, reading: Reading) -> bool:
         if current.status != Status.APPLYING:
             return False
         current.before, current.first_tried_at = current.before or reading.theirs.record, current.first_tried_at or now
+        if current.customer.is_erased:
+            current.before = Anonymiser(current.customer)(current.before)
         current.tries, current.in_flight_until = current.tries + 1, now + IN_FLIGHT
         current.save()
         write.refresh_from_db(from_queryset=ShopWrite.objects.select_related("order", "follows"))

@@ -13,11 +13,13 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from orders.bulk import insert
+from orders.erased import Anonymiser, hold_back, is_from_before, keys_among, still_erased
 from orders.errors import Refused, TooFast
 from orders.exporting import ORDER_PARTS, Data, customer_data, digest, order_data, pick
 from orders.importing import rows
 from orders.importing.merge import Merge, is_behind, merge_customer, merge_order, news_in
 from orders.models import Customer, HistoryEntry, ImportConflict, Order, PaymentMethod, Product, ShippingRate, Variant
+from orders.models.customers import ERASED
 from orders.records import CustomerRecord, OrderRecord, ProductRecord, RateRecord
 from orders.validation import Record, explain
 
@@ -119,14 +121,35 @@ def differing_from_last_import(model: type[Product | ShippingRate], records: lis
     return [record for record in records if last.get(record["id"]) != digest(record)]
 
 
+def methods_named(orders: Iterable[Data]) -> list[Data]:
+    entries = [entry for order in orders for part in ("payments", "returns") for entry in order.get(part, [])]
+    return [{"id": code, "kind": "other"} for code in sorted({e["method"] for e in entries if "method" in e})]
+
+
+def as_the_keepers(record: Data, keeper: Customer) -> Data:
+    anonymous: Data = Anonymiser(keeper)(record)
+    for method in methods_named([anonymous]):
+        keeper.payment_methods.get_or_create(code=method["id"], defaults={"kind": method["kind"]})
+    return anonymous
+
+
 class Importer:
     def __init__(self) -> None:
         # For customers and orders: new, changed, unchanged and outdated. For the rest: loaded.
         self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.conflicts = 0
         self.skus: dict[str, str] = {}
+        # The records of erased customers, which only a new order lets in.
+        self.held: dict[str, Data] = {}
 
     def load_customers(self, records: list[Data]) -> None:
+        held = hold_back(records)
+        self.held |= {record["id"]: record for record in records if record["id"] in held}
+        self.counts["customers"]["unchanged"] += len(held)
+        records = [rows.only(r, ["id", "payment_methods"]) if r["id"].startswith(ERASED) else r for r in records]
+        self.store_customers([record for record in records if record["id"] not in held])
+
+    def store_customers(self, records: list[Data]) -> None:
         fresh, records, known = self.sort("customers", Customer, records)
         stored = known.prefetch_related("payment_methods").in_bulk()
         for record in records:
@@ -143,6 +166,8 @@ class Importer:
         rows.write_customers(fresh)
 
     def load_orders(self, records: list[Data]) -> None:
+        records = self.keeping_the_erased_out(records)
+        self.welcome_back(records)
         self.check_references(records)
         fresh, records, known = self.sort("orders", Order, records)
         stored = {order.number: order for order in known.prefetch_related(*ORDER_PARTS)}
@@ -173,6 +198,32 @@ class Importer:
             merged = self.settle("orders", order, ours, merge)
             fresh.append(merged | remembered(record, last, order.import_digests, taken))
         rows.OrderWriter().write(fresh, stored)
+
+    def keeping_the_erased_out(self, records: list[Data]) -> list[Data]:
+        """An erased person's orders go on following the shop, without the person."""
+        keys = keys_among(record["customer"] for record in records)
+        theirs = [r["number"] for r in records if r["customer"] in keys or r["customer"].startswith(ERASED)]
+        stored = Order.objects.select_related("customer").in_bulk(theirs, field_name="number")
+        kept = []
+        for record in records:
+            order, key = stored.get(record["number"]), keys.get(record["customer"])
+            if order and order.customer.is_erased and is_among(record, order.import_digests):
+                self.counts["orders"]["unchanged"] += 1
+            elif order and order.customer.is_erased:
+                kept.append(as_the_keepers(record, order.customer))
+            elif key and not order and is_from_before(record, key):
+                kept.append(as_the_keepers(record, key.keeper))
+            else:
+                kept.append(record)
+        return kept
+
+    def welcome_back(self, records: list[Data]) -> None:
+        """A new order is a new start. If their record is not in this import, the next one fills in the details."""
+        for pk in still_erased({record["customer"]: "" for record in records}):
+            if pk in self.held:
+                self.counts["customers"]["unchanged"] -= 1
+            methods = methods_named(record for record in records if record["customer"] == pk)
+            self.store_customers([self.held.get(pk, {"id": pk, "payment_methods": methods})])
 
     def sort(self, section: str, model: type[Row], records: list[Data]) -> tuple[list[Data], list[Data], QuerySet[Row]]:
         """Return the new records, those that differ from the last import, and the locked rows of the latter."""

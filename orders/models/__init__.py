@@ -1,5 +1,5 @@
 from orders.models.catalogue import Product, ShippingRate, Variant
-from orders.models.customers import Customer, PaymentMethod
+from orders.models.customers import Customer, ErasedKey, PaymentMethod
 from orders.models.history import HistoryEntry, ImportConflict
 from orders.models.orders import Line, Order, Payment, Return
 from orders.models.outbox import Delivery
@@ -11,6 +11,7 @@ __all__ = [
     "BuyerMatch",
     "Customer",
     "Delivery",
+    "ErasedKey",
     "HistoryEntry",
     "ImportConflict",
     "Line",

@@ -1,8 +1,12 @@
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from orders.money import MoneyField
+
+# How the ID begins of the nameless customer who keeps an erased person's orders.
+ERASED = "erased:"
 
 
 class Imported(models.Model):
@@ -32,9 +36,32 @@ class Customer(Imported):
         indexes = [models.Index(fields=["wechat_openid"], name="customers_by_openid")]
         verbose_name = _("customer")
         verbose_name_plural = _("customers")
+        permissions = [
+            ("export_customer", gettext_noop("Can export a customer's data")),
+            ("erase_customer", gettext_noop("Can erase a customer")),
+            ("set_sign_in", gettext_noop("Can set who signs in as a customer")),
+        ]
 
     def __str__(self) -> str:
-        return self.name or self.id
+        return str(_("Erased customer")) if self.is_erased else self.name or self.id
+
+    @property
+    def is_erased(self) -> bool:
+        return self.id.startswith(ERASED)
+
+
+class ErasedKey(models.Model):
+    """The digest of an ID or an e-mail address that was erased, by which a later import is kept from storing it."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    keeper = models.ForeignKey(Customer, models.CASCADE, related_name="+")
+    erased_on = models.DateField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.digest
 
 
 class PaymentMethod(models.Model):

@@ -12,6 +12,7 @@ from rest_framework.authentication import BaseAuthentication, SessionAuthenticat
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.request import Request
 
+from orders.erased import still_erased
 from orders.errors import Refused
 from orders.models import Customer
 from orders.text import storable
@@ -100,6 +101,8 @@ def customer_of(caller: Identity) -> Customer:
     try:
         return Customer.objects.get(pk=caller.id)
     except Customer.DoesNotExist:
+        if still_erased({caller.id: ""}):
+            return Customer(pk=caller.id)  # They may look around with nothing stored.
         raise NotSignedIn(_("The customer no longer exists.")) from None
 
 

@@ -14,6 +14,7 @@ from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from orders.erased import still_erased
 from orders.errors import NotFound
 from support_bot.api import serializers as shapes
 from support_bot.api.authentication import CustomerSession, CustomerToken, NotSignedIn
@@ -46,7 +47,9 @@ class ChatView(GenericAPIView):
     def ensure_caller_is_stored(self) -> None:
         """A signed token is believed without a query, so a view that needs the caller's row asks for it."""
         if isinstance(self.request.auth, ShopClaims):
-            ensure_customer(self.caller.id, self.request.auth)
+            # A tab that was left open must not bring an erased person back. Writing to us again does.
+            if self.request.method == "POST" or not still_erased({self.caller.id: ""}):
+                ensure_customer(self.caller.id, self.request.auth)
         elif self.is_pruned_visitor():
             raise NotSignedIn(_("The visitor no longer exists."))
 

@@ -10,6 +10,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from orders.database import release_connection
+from orders.errors import NotFound
 from support_bot.assistant.breaker import Breaker
 from support_bot.assistant.checkpoints import give_up
 from support_bot.assistant.loop import UnusableReply, run_loop
@@ -37,8 +38,8 @@ def work_on(run_id: int) -> None:
         try:
             with lease.kept_alive():
                 answer_with_fallbacks(lease)
-        except LeaseLost:
-            logger.info("The run was taken over or ended.")
+        except (LeaseLost, NotFound):
+            logger.info("The run was taken over or ended, or its conversation was erased.")
         except Exception:
             logger.exception("The run crashed.")
             release_connection()

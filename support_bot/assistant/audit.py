@@ -3,7 +3,10 @@
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
+
+from django.db import IntegrityError
 
 from orders.database import release_connection
 from orders.text import storable
@@ -46,7 +49,8 @@ def audited_reply(
         return reply
     finally:
         row.duration_ms = round((time.monotonic() - started) * 1000)
-        row.save()
+        with suppress(IntegrityError):  # The conversation was erased meanwhile, which the run's fence then finds.
+            row.save()
 
 
 def audit_tool_calls(outcomes: list[Outcome], *, conversation: Conversation, seq: int) -> None:

@@ -2,18 +2,19 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import timedelta
 
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower
 from django.forms.models import model_to_dict
 from django.utils import timezone
 
 from orders.models import Customer
-from support_bot.models import ChannelMessage, Conversation, Visitor
+from support_bot.models import ChannelMessage, Conversation, Run, Visitor
 
 STAFF_CHAT_DAYS = 30
 UNUSED_VISITOR_DAYS = 1
@@ -26,10 +27,15 @@ def addresses_of(customer: Customer) -> set[str]:
 
 
 def conversations_of(customer: Customer) -> QuerySet[Conversation]:
-    """Also a visitor's, if it was written to from their address."""
-    received = ChannelMessage.objects.filter(address__in=addresses_of(customer), status=ChannelMessage.Status.RECEIVED)
-    as_visitor = Q(pk__in=received.values("conversation"), visitor__isnull=False)
-    return Conversation.objects.filter(Q(customer=customer.pk) | as_visitor)
+    as_visitor = visitors_conversations_at(addresses_of(customer))
+    return Conversation.objects.filter(Q(customer=customer.pk) | Q(pk__in=as_visitor))
+
+
+def visitors_conversations_at(addresses: Collection[str]) -> QuerySet[Conversation]:
+    """Those that were written from one of these addresses, or in which one was left."""
+    messages = ChannelMessage.objects.filter(address__in=addresses)
+    visitors = Conversation.objects.filter(visitor__isnull=False).alias(left=Lower("contact_email"))
+    return visitors.filter(Q(pk__in=messages.values("conversation")) | Q(address__in=addresses) | Q(left__in=addresses))
 
 
 def set_aside_from(customer: Customer) -> QuerySet[ChannelMessage]:
@@ -72,10 +78,14 @@ def erase(conversations: QuerySet[Conversation]) -> int:
     count = 0
     while True:
         with transaction.atomic():
-            ids = list(conversations.select_for_update().order_by("pk").values_list("pk", flat=True)[:BATCH])
+            ids = list(conversations.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True)[:BATCH])
             if not ids:
                 return count
-            Conversation.objects.filter(pk__in=ids).delete()
+            # A worker that holds its run needs the weaker lock to commit. The full one then keeps new rows out.
+            Run.objects.filter(conversation__in=ids).delete()
+            batch = Conversation.objects.filter(pk__in=ids)
+            list(batch.select_for_update().values_list("pk"))
+            batch.delete()
         count += len(ids)
 
 

@@ -26,6 +26,7 @@ SUPERVISOR = [
     *("view_dashboard", "ask_about_shop", "export_conversation", "approve_refund"),
     *("manage_team", "refund_without_limit", "change_tag", "delete_tag"),
     *("add_savedreply", "change_savedreply", "delete_savedreply"),
+    *("export_customer", "erase_customer"),
 ]
 ROLES = {"Agent": AGENT, "Supervisor": SUPERVISOR}
 APPS = ("orders", "support_bot")

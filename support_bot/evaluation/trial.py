@@ -78,7 +78,7 @@ def customers_named(case: Case) -> list[str]:
 
 def visible(value: object) -> Iterator[str]:
     """The words on a card, without its buttons."""
-    unread = ("kind", "code", "changes", "buttons", "track", "choices", "more", "at", "can_copy", "link")
+    unread = ("kind", "code", "changes", "buttons", "track", "choices", "more", "at", "can_copy", "link", "return_id")
     if isinstance(value, dict):
         yield from visible([part for key, part in value.items() if key not in unread])
     elif isinstance(value, list):

@@ -2,7 +2,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils.translation import gettext as _
 
 from orders.models import Customer
-from support_bot.models import ChannelMessage
+from support_bot.chat.privacy import conversations_of, set_aside_from
 
 
 class CustomerCommand(BaseCommand):
@@ -13,8 +13,9 @@ class CustomerCommand(BaseCommand):
         found = Customer.objects.filter(pk=customer) or Customer.objects.filter(email__iexact=customer).exclude(
             email=""
         )
-        if not found and customer and ChannelMessage.objects.filter(address__in=[customer, customer.lower()]).exists():
-            return Customer(email=customer)  # Someone who wrote on a channel and never bought. It is not saved.
+        stranger = Customer(email=customer)  # Someone who wrote to us and never bought. It is not saved.
+        if not found and (conversations_of(stranger).exists() or set_aside_from(stranger).exists()):
+            return stranger
         if len(found) != 1:
             raise CommandError(
                 _("No single customer has the ID or e-mail address %(customer)s.") % {"customer": customer}

@@ -3,6 +3,7 @@ from support_bot.models.audit import ModelCall, ToolCall
 from support_bot.models.channels import ChannelMessage
 from support_bot.models.conversations import WEB, Author, Conversation, Mode, Rating, Turn
 from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, Tag
+from support_bot.models.email_changes import EmailChange
 from support_bot.models.help import Article, Gap, Passage, Posting
 from support_bot.models.identity import Identity
 from support_bot.models.mailbox import MailboxCursor
@@ -22,6 +23,7 @@ __all__ = [
     "ChannelMessage",
     "Conversation",
     "DayFigures",
+    "EmailChange",
     "Gap",
     "Handoff",
     "Heartbeat",

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from orders.connectors.base import Unreadable
 from orders.connectors.storing.merge import merged_address
+from orders.erased import hold_back, take_the_erasure_lock
 from orders.exporting import Data, customer_data
 from orders.importing.importer import as_data
 from orders.importing.rows import only, write_customers
@@ -26,8 +27,8 @@ class Clash(Unreadable):
     def __init__(self, customer_id: str) -> None:
         reason = _(
             "The customer %(id)s here may be another person than in the shop, and cannot sign in. If they are the "
-            "same, give them the shop's name and e-mail address here. If not, export and erase them here, and "
-            "import them under another ID."
+            "same, give them the shop's name and e-mail address here. If not, delete them and their orders here, "
+            "and import them under another ID."
         )
         super().__init__(reason % {"id": customer_id})
         self.customer_id = customer_id
@@ -45,6 +46,9 @@ def lock_customers(ids: Iterable[str]) -> dict[str, Customer]:
 
 def store_customers(raw_records: list[Data], read_at: datetime) -> None:
     records = [as_data(CustomerRecord, raw) for raw in raw_records]
+    take_the_erasure_lock(shared=True)
+    held = hold_back(records)
+    records = [record for record in records if record["id"] not in held]
     customers, merged = lock_customers(record["id"] for record in records), {}
     for record in records:
         customer = customers[record["id"]]

@@ -4,17 +4,19 @@ import json
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from django.db.models import Max, Q
+from django.db.models import Max, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from orders.connectors.base import ShopOrder, Unreadable
 from orders.connectors.storing import buyers
 from orders.connectors.storing.merge import merged_order, update_returns
+from orders.erased import Anonymiser, is_from_before, keys_among, take_the_erasure_lock
 from orders.exporting import ORDER_PARTS, ORDER_VALUES, Data, customer_data, order_data, plain
 from orders.importing.importer import as_data
 from orders.importing.rows import OrderWriter, only
 from orders.importing.sheets.exports import GUEST
 from orders.models import BuyerMatch, Customer, HistoryEntry, Order, Return, ShopWrite
+from orders.models.customers import ERASED
 from orders.records import CustomerRecord, OrderRecord
 from orders.text import number_key
 
@@ -45,6 +47,9 @@ class Reading:
         buyer = only(self.buyer, ["payment_methods"]) | {"id": owner}
         return replace(self, record=self.record | {"customer": owner}, buyer=buyer)
 
+    def kept_by(self, keeper: Customer) -> "Reading":
+        return replace(self, record=Anonymiser(keeper)(self.record), buyer={"id": keeper.pk})
+
     @property
     def placed_at(self) -> datetime | None:
         return datetime.fromisoformat(self.record["placed_at"]) if "placed_at" in self.record else None
@@ -54,6 +59,8 @@ def store_orders(shop_orders: list[ShopOrder], read_at: datetime) -> None:
     readings = [Reading.of(order) for order in shop_orders]
     keys = [number_key(reading.record["number"]) for reading in readings]
     candidates = Order.objects.filter(Q(shop_id__in=[r.shop_id for r in readings]) | Q(number_key__in=keys))
+    take_the_erasure_lock(shared=True)
+    readings = keeping_the_erased_out(readings, candidates)
     owners = candidates.values_list("customer", flat=True)
     customers = buyers.lock_customers(
         [*owners, *(reading.buyer["id"] for reading in readings if reading.names_its_buyer)]
@@ -89,14 +96,37 @@ def store_orders(shop_orders: list[ShopOrder], read_at: datetime) -> None:
     Order.objects.filter(pk__in=unchanged).update(read_at=read_at)
 
 
-def row_of(reading: Reading, rows: list[Order]) -> Order | None:
+def keeping_the_erased_out(readings: list[Reading], candidates: QuerySet[Order]) -> list[Reading]:
+    """An erased person's orders go on following the shop, without the person. A new order is a new start."""
+    keys = keys_among(reading.buyer.get(name, "") for reading in readings for name in ("id", "email"))
+    if not keys and not candidates.filter(customer__id__startswith=ERASED).exists():
+        return readings
+    rows, kept = list(candidates.select_related("customer")), []
+    for reading in readings:
+        key = keys.get(reading.buyer["id"])
+        order = closest_row(reading, rows)
+        if order and order.customer.is_erased:
+            is_theirs = order.shop_id or key or reading.buyer.get("email") in keys
+            if is_theirs or not is_another_order(order, reading):
+                reading = reading.kept_by(order.customer)
+        elif key and not order and is_from_before(reading.record, key):
+            reading = reading.kept_by(key.keeper)
+        kept.append(reading)
+    return kept
+
+
+def closest_row(reading: Reading, rows: list[Order]) -> Order | None:
     """The order with the shop's ID, or else one from a file with its number, which may be `#1001` for `1001`."""
     number = reading.record["number"]
     from_files = [row for row in rows if not row.shop_id and row.number_key == number_key(number)]
     known = [row for row in rows if row.shop_id == reading.shop_id]
-    order = next(iter(known or sorted(from_files, key=lambda row: row.number != number)), None)
+    return next(iter(known or sorted(from_files, key=lambda row: row.number != number)), None)
+
+
+def row_of(reading: Reading, rows: list[Order]) -> Order | None:
+    number, order = reading.record["number"], closest_row(reading, rows)
     is_taken = any(row.number == number and row is not order for row in rows)
-    if is_taken or (order and not known and is_another_order(order, reading)):
+    if is_taken or (order and not order.shop_id and is_another_order(order, reading)):
         raise Unreadable(_("Another order here already has the number %(number)s.") % {"number": number})
     return order
 
@@ -125,7 +155,8 @@ def follow_the_shop(order: Order, reading: Reading, changed: list[str]) -> None:
     if order.customer_id != buyer and order.shop_id:
         order.returns.update(conversation_id=None)  # Or the former owner would be told of another's order.
         BuyerMatch.objects.filter(customer=order.customer_id).delete()
-    elif order.customer_id != buyer:
+    # One that staff typed in proves nothing, or they could have a record of their own merged into anyone's.
+    elif order.customer_id != buyer and order.imported:
         BuyerMatch.objects.get_or_create(customer_id=order.customer_id, buyer_id=buyer)
     if not order.shop_id or {"number", "customer"} & {*changed}:
         order.shop_id, order.number, order.customer_id = reading.shop_id, reading.record["number"], buyer

@@ -35,11 +35,14 @@ from orders.importing.sheets.repeats import once
 from orders.importing.sheets.sheet import Row, Sheet
 from orders.importing.sheets.statuses import SKIP, is_partly_shipped, status_of, word_in
 from orders.models import Customer, Order, PaymentMethod
+from orders.models.customers import ERASED
 from orders.text import number_key
 
 # An export does not say how an order was paid, yet a refund needs a method to go to.
 METHOD = {"id": ORIGINAL_METHOD, "kind": "other"}
 GUEST = "guest:"
+# Nothing but the order itself says whether a row is such an owner's.
+NAMELESS = (GUEST, ERASED)
 NOBODY = {
     "",
     "-",
@@ -160,10 +163,11 @@ class Export:
         return owners
 
     def owner(self, row: Row, buyer: str, stored: str | None) -> str:
-        if stored and stored != buyer and not (buyer.startswith(GUEST) or stored.startswith(GUEST)):
+        if stored and stored != buyer and not (buyer.startswith(GUEST) or stored.startswith(NAMELESS)):
             reason = _("the order belongs to %(owner)s, and an import never moves an order to another customer")
             raise row.fault("number", reason % {"owner": stored})
-        self.notes["stays_with_guest"] += bool(stored and stored != buyer and not buyer.startswith(GUEST))
+        if stored and stored.startswith(GUEST):
+            self.notes["stays_with_guest"] += not buyer.startswith(GUEST)
         return stored or buyer
 
     def status(self, row: Row) -> str:
@@ -216,7 +220,7 @@ class Export:
                 del goods[name]
         record = basics | goods | present(address=address)
         record["payments"] = self.payments(row, record, last)
-        if last and (buyer := buyer_in(row)) != owner and (buyer.startswith(GUEST) or owner.startswith(GUEST)):
+        if last and (buyer := buyer_in(row)) != owner and (buyer.startswith(GUEST) or owner.startswith(NAMELESS)):
             if is_another_order(last, record, is_respelt=record["number"] != number):
                 reason = _("is another buyer's order %(number)s here. Give this one another number")
                 raise row.fault("number", reason % {"number": record["number"]})

@@ -112,14 +112,14 @@ def test_an_orders_new_currency_must_fit_the_amounts_under_it(admin_client, rows
     assert edit(admin_client, paid(), {"currency": "USD"}).status_code == 302
 
 
-def test_a_customer_cannot_be_linked_to_a_staff_account(boss):
+def test_a_customer_cannot_be_linked_to_a_staff_account(boss, admin_client):
     superuser = User.objects.create_user("root", is_superuser=True)
     former = User.objects.create_user("former", is_staff=True, is_active=False)
     for user in (boss.user, superuser, former):
-        assert "belongs to staff" in edit(boss.client, lin(), {"user": user.pk}).text
+        assert "belongs to staff" in edit(admin_client, lin(), {"user": user.pk}).text
         assert lin().user != user
     shopper = User.objects.create_user("shopper")
-    edit(boss.client, lin(), {"user": shopper.pk})
+    edit(admin_client, lin(), {"user": shopper.pk})
     assert lin().user == shopper
 
 
