@@ -38,7 +38,6 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     change_list_template = "desk/queue.html"
     list_display = ["subject", "shopper", "way_in", "state", "review", "updated_at"]
     list_filter = [QueueFilter, ChannelFilter, "mode", "rating", "flagged", "language"]
-    list_select_related = ["customer", "assignee"]
     list_per_page = 50
     search_fields = ["title"]
     search_help_text = _("A customer, an order number, or any words that were said.")
@@ -47,7 +46,9 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     actions = ["export_csv", "mark_reviewed", download_cases]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
-        return Conversation.objects.with_shoppers().filter(last_seq__gt=0).order_by(*self.get_ordering(request))
+        # The customer is read with it, or they could be erased before a page comes to name them.
+        conversations = Conversation.objects.with_shoppers().select_related("customer", "assignee")
+        return conversations.filter(last_seq__gt=0).order_by(*self.get_ordering(request))
 
     def get_ordering(self, request: HttpRequest) -> list[str]:
         return ["waiting_since"] if request.GET.get("queue") == "waiting" else ["-updated_at"]

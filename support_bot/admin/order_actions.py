@@ -90,7 +90,7 @@ def route(view: Callable[[HttpRequest, Conversation, User], HttpResponse], metho
     @permission_required(["support_bot.view_conversation", "orders.view_order", *needs], raise_exception=True)
     @require_http_methods([method])
     def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
-        conversation = get_object_or_404(Conversation.objects.with_shoppers(), pk=pk)
+        conversation = get_object_or_404(Conversation.objects.with_shoppers().select_related("customer"), pk=pk)
         try:
             return view(request, conversation, cast(User, request.user))
         except ValidationError as error:

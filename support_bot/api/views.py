@@ -2,6 +2,7 @@ from typing import Any, cast
 from uuid import UUID
 
 from django.conf import settings
+from django.db import IntegrityError
 from django.http import HttpRequest, JsonResponse
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
@@ -16,6 +17,7 @@ from rest_framework.response import Response
 
 from orders.erased import still_erased
 from orders.errors import NotFound
+from orders.models import Customer
 from support_bot.api import serializers as shapes
 from support_bot.api.authentication import CustomerSession, CustomerToken, NotSignedIn
 from support_bot.api.openapi import SchemaWithErrors
@@ -63,6 +65,8 @@ class ChatView(GenericAPIView):
 
     def handle_exception(self, exc: Exception) -> Response:
         """A visitor is looked up only once something is missing, which spares every poll a query."""
+        if isinstance(exc, Customer.DoesNotExist | Conversation.DoesNotExist):  # Erased since the request began.
+            exc = NotFound(_("There is no such conversation."))
         if isinstance(exc, NotFound) and self.is_pruned_visitor():
             exc = NotSignedIn(_("The visitor no longer exists."))
         elif isinstance(exc, NotAuthenticated):
@@ -96,7 +100,10 @@ class ConversationsView(ChatView):
     @extend_schema(request=None, responses={201: shapes.CreatedSerializer})
     def post(self, request: Request) -> Response:
         """Start a new conversation."""
-        conversation = start_conversation(caller=self.caller, language=get_language())
+        try:
+            conversation = start_conversation(caller=self.caller, language=get_language())
+        except IntegrityError:  # The caller was erased at this very moment.
+            raise NotSignedIn(_("The customer no longer exists.")) from None
         return Response({"id": conversation.pk}, status=status.HTTP_201_CREATED)
 
 

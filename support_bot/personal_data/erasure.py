@@ -49,8 +49,7 @@ def erase_customer(customer: Customer, *, wait: bool = True) -> Customer | None:
         log = list(traces.log_entries_about(customer).values_list("pk", flat=True))
         keeper = pass_to_a_keeper(customer, details)
         anonymise_log(LogEntry.objects.filter(pk__in=log), keeper)
-        # The full lock keeps new rows from naming them, and the cascade takes any that came before it.
-        Customer.objects.select_for_update().get(pk=customer.pk).delete()
+        delete_row(customer)
         if account:
             account.delete()
     return keeper
@@ -78,6 +77,17 @@ def erase_addresses(customer: Customer, addresses: set[str]) -> None:
     ChannelMessage.objects.filter(address__in=addresses).exclude(conversation__customer__in=sharing).delete()
     others = Conversation.objects.exclude(customer__in=sharing)
     others.alias(left=Lower("contact_email")).filter(left__in=addresses).update(contact_email="")
+
+
+def delete_row(customer: Customer) -> None:
+    """Starting a conversation takes no lock on its customer, so more may have come meanwhile.
+
+    Only the full lock keeps them out. It comes as late as it can, since a worker may need the row in order to commit.
+    """
+    erase(customer.conversations.all())
+    Customer.objects.select_for_update().get(pk=customer.pk)
+    erase(customer.conversations.all())
+    customer.delete()
 
 
 def anonymise_log(entries: QuerySet[LogEntry], keeper: Customer) -> None:

@@ -16,9 +16,11 @@ from PIL import Image
 from orders import outbox
 from orders.importing.importer import import_shop
 from orders.models import Customer, Delivery, Order, Return, Shipment, ShopWrite, Tracker, UnreadableRecord
+from support_bot.admin import screen
 from support_bot.assistant import audit
 from support_bot.channels.email.inbound import take_in
 from support_bot.channels.wechat import inbound as wechat
+from support_bot.chat import conversations
 from support_bot.chat.tokens import new_verified_token
 from support_bot.models import Conversation, Gap, Summary
 from support_bot.personal_data import erasure
@@ -284,3 +286,15 @@ def test_a_file_with_no_row_is_swept_once_it_is_old(zelda, tmp_path, settings):
     settings.SUPPORT_DEMO = False
     tidy()
     assert set(files_in(tmp_path)) == {*wanted, being_written, not_ours}
+
+
+def test_a_conversation_that_starts_as_they_are_erased_is_refused(zelda, monkeypatch):
+    tab = Client(headers={"Authorization": f"Bearer {token(EMAIL)}"})
+    monkeypatch.setattr(conversations, "count_for_the_minute", lambda *arguments: erasure.erase_customer(zelda))
+    assert tab.post("/api/v1/conversations").status_code == 401
+
+
+def test_the_desk_survives_an_erasure_while_it_draws_the_conversation(zelda, boss, monkeypatch):
+    (chat := Chat(EMAIL)).send("Hello")
+    monkeypatch.setattr(screen, "version_of", lambda conversation: str(erasure.erase_customer(zelda)))
+    assert boss.screen(chat).status_code == 200
