@@ -35,6 +35,11 @@ class Author(models.TextChoices):
     SYSTEM = "system", _("Notice")
 
 
+# The turns that a customer may not be there to see: staff's own, and what became of a change or a return.
+OUTCOMES = models.Q(action__write__isnull=False) | models.Q(action=None, card__kind="receipt")
+FROM_THE_SHOP = models.Q(author=Author.STAFF) | models.Q(staff__isnull=False) | (OUTCOMES & ~models.Q(text=""))
+
+
 class Rating(models.TextChoices):
     UP = "up", _("Helpful")
     DOWN = "down", _("Not helpful")
@@ -57,7 +62,7 @@ class Conversations(models.QuerySet["Conversation"]):
 
     def noting_unread(self) -> "Conversations":
         later = Turn.objects.filter(conversation=models.OuterRef("pk"), seq__gt=models.OuterRef("seen_seq"))
-        return self.annotate(has_unread=models.Exists(later.filter(author=Author.STAFF)))
+        return self.annotate(has_unread=models.Exists(later.filter(FROM_THE_SHOP)))
 
     def get_or_refuse(self, pk: uuid.UUID) -> "Conversation":
         try:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from email.message import Message
+from functools import partial
 
 import nh3
 from django.utils.html import format_html
@@ -23,7 +24,8 @@ HEADERS = {
 SOURCE_BYTES = 100_000
 
 # No images, forms or styles: a picture that loads tells the sender who read the mail, and a style can hide words.
-cleaner = nh3.Cleaner(
+sanitise = partial(
+    markup.cleaned,
     tags=nh3.ALLOWED_TAGS - {"img", "area", "map"},
     clean_content_tags={"script", "style", "title"},
     attributes={"a": {"href"}, "td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}},
@@ -59,7 +61,7 @@ def html_of(message: Message) -> str:
         if attached := mime.children(part):
             pieces.append(f"<blockquote>{html_of(attached[0])}</blockquote>")
         elif part.get_content_type() == "text/html":
-            pieces.append(cleaner.clean(str(markup.parse(mime.text_of(part)))))
+            pieces.append(sanitise(str(markup.parse(mime.text_of(part)))))
         else:
             pieces.append(format_html("<pre>{}</pre>", mime.text_of(part)))
     return "".join(pieces)

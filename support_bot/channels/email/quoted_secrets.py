@@ -3,23 +3,25 @@
 import re
 from contextlib import suppress
 from itertools import islice
-from urllib.parse import unquote
 
 from django.db import transaction
 
 from support_bot.channels.email import mime
 from support_bot.chat.withdrawing import CAME_BACK, withdraw
-from support_bot.models import Conversation, Proposal, SignInCode
+from support_bot.models import Conversation, EmailChange, Proposal, SignInCode
 
-# What a mail program puts into a long line that it quotes.
-FOLDS = re.compile(r"=\r?\n|[\s>]+")
+GAPS = dict.fromkeys(map(ord, " \t\r\n\xa0\u3000>"))
+SLASH = "(?:/|%2[Ff])"
 CODE = re.compile(rf"(?<!\d)\d{{{SignInCode.DIGITS}}}(?!\d)")
-PASSWORD_LINK = re.compile(r"/admin/password/[\w-]{1,30}/[0-9a-z]{1,13}-[0-9a-f]{32}")
+PASSWORD_LINK = re.compile(rf"admin{SLASH}password{SLASH}[\w-]{{1,30}}{SLASH}[0-9a-z]{{1,13}}-[0-9a-f]{{32}}")
 MAX_CODES_TRIED = 100
 
 
 def spend_secrets_in(text: str) -> None:
-    unfolded = FOLDS.sub("", text)
+    unfolded = without_folds(text)
+    for change in EmailChange.objects.all():
+        if change.pk.hex in unfolded:
+            change.delete()
     linked = Proposal.objects.filter(status=Proposal.Status.PENDING, link_sent_at__isnull=False)
     for proposal in linked.only("conversation"):
         if proposal.pk.hex in unfolded:
@@ -34,7 +36,12 @@ def spend_secrets_in(text: str) -> None:
 
 def quotes_a_password_link(text: str) -> bool:
     """Such a link cannot be ended without locking its owner out, so the mail's original must not be kept."""
-    return bool(PASSWORD_LINK.search(unquote(FOLDS.sub("", text))))
+    return bool(PASSWORD_LINK.search(without_folds(text)))
+
+
+def without_folds(text: str) -> str:
+    """A mail program breaks a long line that it quotes. A pattern would take memory for each gap."""
+    return text.replace("=\r\n", "").replace("=\n", "").translate(GAPS)
 
 
 def all_text_of(raw: bytes) -> str:

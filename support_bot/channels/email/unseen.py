@@ -4,7 +4,7 @@ from itertools import groupby
 from uuid import uuid4
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils.translation import gettext_lazy
 
 from orders.models import Delivery
@@ -13,6 +13,7 @@ from support_bot.channels.sending import queue
 from support_bot.chat import limits
 from support_bot.desk.notifications import BACKOFF_SECONDS, EMAIL, UNSEEN_ANSWERS, can_mail
 from support_bot.models import WEB, Author, ChannelMessage, Conversation, Turn
+from support_bot.models.conversations import FROM_THE_SHOP
 
 Status = ChannelMessage.Status
 # For an hour. Anyone can become a visitor and leave somebody else's address.
@@ -24,9 +25,10 @@ def mail_unseen_answers(delivery: Delivery) -> None:
     locked = Conversation.objects.select_for_update(no_key=True).filter(pk=delivery.subject).first()
     if not (locked and locked.address_when_away and can_mail()):
         return
+    from_the_shop = seqs_from_the_shop(locked)
     # The assistant's words never go along, as a visitor could have it write a text of their own to a stranger.
     for _is_the_assistants, turns in groupby(unseen_turns(locked), lambda turn: turn.author == Author.ASSISTANT):
-        answers = [turn for turn in turns if is_from_the_shop(turn)]
+        answers = [turn for turn in turns if turn.seq in from_the_shop]
         if answers:
             mail(locked, first_seq=answers[0].seq, last_seq=answers[-1].seq)
 
@@ -40,17 +42,14 @@ def unseen_turns(locked: Conversation) -> list[Turn]:
     end = first_reply.first_seq if first_reply else locked.last_seq + 1
     mailed = messages.exclude(status=Status.RECEIVED).filter(last_seq__lt=end)
     mailed_to = mailed.aggregate(seq=Max("last_seq", default=0))["seq"]
-    unseen = locked.turns.filter(seq__gt=max(locked.seen_seq, mailed_to), seq__lt=end)
-    return list(unseen.select_related("action"))
+    return list(locked.turns.filter(seq__gt=max(locked.seen_seq, mailed_to), seq__lt=end))
 
 
-def is_from_the_shop(turn: Turn) -> bool:
-    """Staff's own turns, and the outcome of a change that the shop or staff carried out."""
-    if turn.staff_id:
-        return True
-    if not (turn.action and turn.author == Author.SYSTEM and turn.text):
-        return False
-    return bool(turn.action.write_id) or turn.action.turns.filter(staff__isnull=False).exists()
+def seqs_from_the_shop(locked: Conversation) -> set[int]:
+    """With the outcome of a change that staff made or offered."""
+    staffs_own = locked.turns.filter(staff__isnull=False).values("action")
+    outcomes = Q(action__in=staffs_own, author=Author.SYSTEM) & ~Q(text="")
+    return set(locked.turns.filter(FROM_THE_SHOP | outcomes).values_list("seq", flat=True))
 
 
 def mail(locked: Conversation, *, first_seq: int, last_seq: int) -> None:
