@@ -39,7 +39,6 @@ class CustomerForm(UnchangedSinceOpened):
 
     class Meta:
         help_texts = {
-            "id": _("The shop's own ID for this customer. Leave it empty if the shop's system has none."),
             "wechat_openid": _("The WeChat user with this openid can see and change this customer's orders."),
         }
 
@@ -47,6 +46,9 @@ class CustomerForm(UnchangedSinceOpened):
         super().__init__(*args, **kwargs)
         if "id" in self.fields:
             self.fields["id"].required = False
+            self.fields["id"].help_text = _(
+                "The shop's own ID for this customer. Leave it empty if the shop's system has none."
+            )
         if "user" in self.fields:
             # A first sign-in makes the link, which the page may not have shown.
             self.fields["user"].show_hidden_initial = True

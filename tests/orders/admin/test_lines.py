@@ -1,6 +1,8 @@
 from decimal import Decimal
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from orders.importing.importer import import_shop
 from orders.models import Order, ShippingRate
@@ -41,6 +43,19 @@ def test_a_unit_stays_worth_what_was_paid_for_it_when_the_quantity_changes(boss,
     assert "The total is now" in boss.client.get(url_of(row)).text
     edit(boss.client, row, {"lines-0-quantity": 1})
     assert sums() == before
+
+
+@settings(max_examples=8)
+@given(st.integers(1, 9), st.integers(1, 9), st.decimals(0, 40, places=2), st.decimals(0, 20, places=2))
+def test_an_edit_never_moves_money_between_lines(boss, old, new, discount, tax):
+    Order.objects.filter(number="M1").delete()
+    total = 54 * old + 46 + 12 - discount + tax
+    row = stored([MUG | {"quantity": old}, PAN], str(total), discount=str(discount), tax=str(tax))
+    (mugs, pan), _total = sums()
+    edit(boss.client, row, {"lines-0-quantity": new})
+    (mugs_now, pan_now), total_now = sums()
+    assert abs(mugs_now - mugs * new / old) <= Decimal("0.005")
+    assert (pan_now, total_now) == (pan, mugs_now + pan + 12)
 
 
 def test_sums_that_staff_type_themselves_stand(boss):
