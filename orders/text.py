@@ -26,7 +26,7 @@ def number_key(number: str) -> str:
 
 def storable(text: str) -> str:
     """Postgres refuses NUL, and UTF-8 has no lone surrogates."""
-    return UNSTORABLE.sub("\ufffd", text)
+    return UNSTORABLE.sub("\ufffd", text.replace("\x00", "\ufffd"))  # `sub` alone takes memory for each match.
 
 
 def encoding_of(content: bytes) -> str:

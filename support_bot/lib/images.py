@@ -18,7 +18,7 @@ SAVED_AS = {"JPEG": "JPEG", "PNG": "PNG", "WEBP": "WEBP", "HEIF": "JPEG"}
 MAX_MEGAPIXELS = 52  # A phone's "50 MP" is a little over 50.
 MAX_SIDE = 65_000  # Each row costs memory, however narrow it is. A long screenshot has some 30,000.
 MAX_SCANS = 50  # Each is a pass over the whole of a progressive JPEG. Encoders write about ten.
-MAX_SECONDS, MAX_MEMORY_MEGABYTES = 15, 1000
+MAX_SECONDS, MAX_MEMORY_MEGABYTES = 15, 1200  # The largest WebP takes 940 MB.
 LONGEST_SIDE, LONGEST_SMALL_SIDE = 4096, 1024
 START_OF_SCAN = re.compile(rb"\xff\xda\x00(?:\x08\x01|\x0a\x02|\x0c\x03|\x0e\x04)")
 

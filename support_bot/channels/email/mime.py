@@ -30,7 +30,8 @@ MAX_DEPTH = 15
 MAX_HEADERS = 500
 MAX_HEADER_LENGTH = 10_000
 MAX_PARAMETERS = 30
-MAX_HEAD_BYTES = 100_000
+MAX_HEADER_KILOBYTES = 300  # Of all parts together. A mail from Outlook has some 20.
+MAX_GUESSED_BYTES = 5 * 10**6  # Guessing a character set decodes the text once for each candidate.
 MAX_HTML_PARTS = 50
 MAX_HTML_TAGS = 60_000
 
@@ -98,12 +99,15 @@ def read_message(raw: bytes) -> Message:
         return Part(policy)
 
     message = message_from_bytes(raw.removeprefix(codecs.BOM_UTF8).lstrip(), cast(Any, new_part), policy=Verbatim())
-    check_amount_of_html(message)
+    check_totals(message)
     return message
 
 
-def check_amount_of_html(message: Message) -> None:
+def check_totals(message: Message) -> None:
     """Each part has limits of its own, which many parts would multiply."""
+    headers = sum(len(value) for part in message.walk() for _name, value in part.raw_items())
+    if headers > MAX_HEADER_KILOBYTES * 1000:
+        raise Unreadable(_("The mail's headers are larger than %(size)d KB.") % {"size": MAX_HEADER_KILOBYTES})
     parts = [part for part in message.walk() if part.get_content_type() == "text/html" and is_text(part)]
     if len(parts) > MAX_HTML_PARTS or sum(text_of(part).count("<") for part in parts) > MAX_HTML_TAGS:
         reason = _("The mail's HTML has more than %(parts)d parts or %(tags)d tags.")
@@ -112,7 +116,7 @@ def check_amount_of_html(message: Message) -> None:
 
 def read_headers(raw: bytes) -> Message:
     """All that is safe to read of a mail that has proved unreadable."""
-    start = raw[:MAX_HEAD_BYTES].removeprefix(codecs.BOM_UTF8).lstrip()
+    start = raw[: MAX_HEADER_KILOBYTES * 1000].removeprefix(codecs.BOM_UTF8).lstrip()
     return BytesHeaderParser(policy=Verbatim()).parsebytes(start)
 
 
@@ -122,10 +126,10 @@ def decode(content: bytes, charset: str | None) -> str:
         codec = codecs.lookup((charset or "utf-8").lower().removeprefix("x-")).name
         if codec not in NOT_CHARSETS:
             return storable(content.decode(WIDER_CHARSETS.get(codec, codec)))
-    try:
-        return storable(content.decode(encoding_of(content), "replace"))
-    except Refused:
-        return storable(content.decode(errors="replace"))
+    if len(content) <= MAX_GUESSED_BYTES:
+        with suppress(Refused):
+            return storable(content.decode(encoding_of(content), "replace"))
+    return storable(content.decode(errors="replace"))
 
 
 def decode_words(words: re.Match[str]) -> str:

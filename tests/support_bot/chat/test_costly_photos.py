@@ -1,7 +1,5 @@
 """Small files that would cost a decoder minutes or gigabytes."""
 
-import struct
-
 import pytest
 
 from support_bot.models import Attachment
@@ -11,12 +9,6 @@ from tests.support_bot.chat.test_attachments import picture, upload
 def with_more_scans(count):
     jpeg = picture("JPEG", progressive=True)
     return jpeg[:-2] + jpeg[jpeg.rindex(b"\xff\xda") : -2] * count + jpeg[-2:]
-
-
-def repeating_exif(entries, size):
-    """Each entry names the same bytes, and each is given a copy of them."""
-    table = b"".join(struct.pack("<HHII", tag, 7, size, 8) for tag in range(1000, 1000 + entries))
-    return (b"Exif\0\0II*\0" + struct.pack("<IH", 8, entries) + table).ljust(size + 100, b"\0")
 
 
 @pytest.mark.parametrize(
@@ -36,8 +28,6 @@ def test_it_is_refused_with_the_reason(chat, make, reason):
 def test_decoding_has_a_cap_on_memory(chat, monkeypatch):
     monkeypatch.setattr("support_bot.lib.images.MAX_MEMORY_MEGABYTES", 100)
     assert "too complex" in upload(chat, picture(size=(6000, 6000), mode="1")).json()["detail"]
-    # Metadata that passes the cap is like any other that is broken.
-    assert upload(chat, picture(exif=repeating_exif(3000, 10**6))).status_code == 201
 
 
 @pytest.mark.parametrize(

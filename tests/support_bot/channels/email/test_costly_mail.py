@@ -10,7 +10,7 @@ import pytest
 from django.db import OperationalError, connection
 from django.db.models.functions import Now
 
-from support_bot.channels.email import inbound, mailbox
+from support_bot.channels.email import inbound, mailbox, mime
 from support_bot.channels.email.inbound import take_in
 from support_bot.channels.email.parsing import parse
 from support_bot.channels.email.providers import take_in_post
@@ -37,13 +37,14 @@ COSTLY = {
     "unclosed tags": (raw_mail(HTML, body=tangle(4900)), "tangled"),
     "fewer unclosed tags": (raw_mail(HTML, body=tangle(150)), "tangled"),
     "a long link": (raw_mail(HTML, body=f"<p><a href='http://x/{'a' * 5000}'>" + "<p>x" * 500), "tangled"),
+    "long headers": (raw_mail(MIXED, body=f"--b\r\n{HTML}; name={'=?a?q?a?=' * 1000}\r\n\r\n" * 40), "300 KB"),
     "many parts": (in_parts("<p>", 51), "50 parts"),
     "many tags in all": (in_parts("<p>" * 9000, 7), "60000 tags"),
 }
 
 
 @pytest.mark.parametrize("kind", COSTLY)
-def test_costly_html_is_set_aside_under_its_sender(kind):
+def test_a_costly_mail_is_set_aside_under_its_sender(kind):
     raw, reason = COSTLY[kind]
     take_in(raw)
     kept = to_look_at().get()
@@ -57,6 +58,13 @@ def test_html_that_is_only_careless_is_read():
 
 def test_what_a_browser_shows_as_text_is_not_parsed_again():
     assert parse(raw_mail(HTML, body="<xmp><b>x</b><a <a </xmp>")).text == "<b>x</b><a <a"
+
+
+def test_the_character_set_of_a_huge_text_is_not_guessed(monkeypatch):
+    text = "你好，请尽快发货，谢谢。"
+    assert mime.decode(text.encode("gbk"), None) == text
+    monkeypatch.setattr(mime, "MAX_GUESSED_BYTES", 10)
+    assert "\ufffd" in mime.decode(text.encode("gbk"), None)
 
 
 class Killed(BaseException):
