@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -13,13 +14,19 @@ from tests.standin import StandIn, Step
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.fixture
-def program(tmp_path):
+def lowest_bounds():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    return [each.replace(">=", "==") for each in declared]
+
+
+@pytest.fixture(params=["pinned", "lowest"])
+def program(tmp_path, request):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     pip = [tmp_path / "venv/bin/pip", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
     # As constraints, the pins choose versions but install nothing that the wheel does not ask for.
-    install = [*pip, "install", "--no-compile", "--constraint", ROOT / "requirements.txt"]
+    versions = ["--constraint", ROOT / "requirements.txt"] if request.param == "pinned" else lowest_bounds()
+    install = [*pip, "install", "--no-compile", *versions]
     subprocess.run([*install, *tmp_path.glob("*.whl")], check=True)
     return [tmp_path / "venv/bin/support-bot"]
 
@@ -42,4 +49,8 @@ def test_an_installed_copy_answers_a_customer(program, tmp_path):
         # Templates, translations and static files are in the wheel too.
         assert "登录" in stack.call("GET", "/sign-in", headers={"Accept-Language": "zh-hans"})[1].decode()
         assert stack.call("GET", "/static/chat/main.js")[0] == 200
+        # HTML is read in a process of its own, which must find the installed packages.
+        (tmp_path / "returns.html").write_text("<h1>Returns</h1><p>Within <b>30 days</b>.")
+        stack.manage("import_articles", tmp_path / "returns.html")
+        assert b"<strong>30 days</strong>" in stack.call("GET", "/help/returns")[1]
     assert not model.flaws
