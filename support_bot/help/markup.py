@@ -30,6 +30,8 @@ ATTRIBUTES = "alt aria-controls class colspan content hidden href id property ro
 MAX_TAGS = 30_000
 MAX_DEPTH = 200
 MAX_SPANNED_CELLS = 5000
+CAPS_ON_PARSING = {"seconds": 3, "megabytes": 150}
+CAPS_ON_CONVERTING = {"seconds": 20, "megabytes": 300}
 
 
 class Converter(MarkdownConverter):
@@ -50,7 +52,7 @@ def too_tangled() -> Refused:
 def cleaned(html: str, **options: Any) -> str:
     """`nh3.clean`, for a stranger's HTML. Like a browser, it repeats each unclosed tag in every later paragraph."""
     try:
-        clean = confined(partial(nh3.clean, html, **options), seconds=3, megabytes=150)
+        clean = confined(partial(nh3.clean, html, **options), **CAPS_ON_PARSING)
     except TooCostly:
         raise too_tangled() from None
     # Sound HTML grows too, by its end tags, its escapes and the rows that its tables leave out.
@@ -161,7 +163,7 @@ def from_html(text: str, url: str = "", name: str = "") -> tuple[str, str]:
     """`url` is where the page came from, which its relative links start at. `name` is its file's name."""
     complete = str(parse(text))
     try:
-        return confined(partial(title_and_markdown, complete, url, name), seconds=20, megabytes=300)
+        return confined(partial(title_and_markdown, complete, url, name), **CAPS_ON_CONVERTING)
     except TooCostly:
         raise too_tangled() from None
 

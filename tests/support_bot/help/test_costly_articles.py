@@ -6,14 +6,15 @@ import pytest
 from orders.errors import Refused
 from support_bot.help import loading
 from support_bot.help.fetching import Download
-from support_bot.help.markup import from_html
+from support_bot.help.markup import CAPS_ON_CONVERTING, from_html
 from tests.support_bot.channels.email.test_costly_mail import tangle
 
-NESTED_QUOTES = "<blockquote>" * 190 + "<pre>" + "x\n" * 1_000_000
+NESTED_QUOTES = "<blockquote>" * 190 + "<pre>" + ("x" * 50 + "\n") * 20_000
 
 
 @pytest.mark.parametrize("html", [tangle(4900), NESTED_QUOTES], ids=["to parse", "to convert"])
-def test_a_costly_page_is_refused(html):
+def test_a_costly_page_is_refused(html, monkeypatch):
+    monkeypatch.setitem(CAPS_ON_CONVERTING, "megabytes", 60)
     with pytest.raises(Refused, match="tangled"):
         from_html(html)
 
