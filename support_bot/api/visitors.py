@@ -39,6 +39,7 @@ class CodeSerializer(serializers.Serializer):
         max_length=100, error_messages=dict.fromkeys(FAULTS, gettext_lazy("Type the code from the e-mail."))
     )
     account = serializers.ChoiceField(get_args(AccountKind), required=False, help_text="The `kind` that was chosen.")
+    written_here = serializers.BooleanField(default=True, help_text="Whether whoever signs in wrote this conversation.")
 
 
 class TokenSerializer(serializers.Serializer):
@@ -47,6 +48,24 @@ class TokenSerializer(serializers.Serializer):
 
 class VerifiedSerializer(TokenSerializer):
     expires_in = serializers.IntegerField(help_text="In seconds.")
+    customer_id = serializers.CharField()
+    moved = serializers.BooleanField(help_text="Whether the conversation is now the customer's.")
+
+
+class ClaimSerializer(TokenSerializer):
+    written_here = serializers.ListField(
+        child=serializers.UUIDField(),
+        default=None,
+        help_text="The conversations that whoever signed in is known to have written. Left out: all of them.",
+    )
+
+
+class ClaimedSerializer(serializers.Serializer):
+    remaining = serializers.ListField(child=serializers.UUIDField(), help_text="Those that stay the visitor's.")
+
+
+class ContactSerializer(serializers.Serializer):
+    email = serializers.CharField(help_text="Empty if none was left.")
 
 
 class AccountSerializer(serializers.Serializer):
@@ -98,16 +117,17 @@ class SignOutView(ChatView):
 
 
 class ClaimView(ChatView):
-    @extend_schema(request=TokenSerializer, responses=dict)
+    @extend_schema(request=ClaimSerializer, responses=ClaimedSerializer)
     def post(self, request: Request) -> Response:
-        """As a customer, take over the conversations of the visitor whose token this is. It is safe to repeat."""
+        """As a customer, take over your own among the conversations of this token's visitor. It is safe to repeat."""
         self.ensure_caller_is_stored()
         customer = customer_of(self.caller)
-        visitor = tokens.visitor_in(validated(TokenSerializer, request.data)["token"])
+        claim = validated(ClaimSerializer, request.data)
+        visitor = tokens.visitor_in(claim["token"])
         if not (visitor and settings.SUPPORT_VISITORS):
             raise Refused(_("This is not a visitor's token."))
-        visitors.claim_conversations(visitor=visitor, customer=customer)
-        return Response({})
+        remaining = visitors.claim_conversations(visitor=visitor, customer=customer, written_here=claim["written_here"])
+        return Response({"remaining": remaining})
 
 
 class VisitorsConversationView(ChatView):
@@ -135,21 +155,28 @@ class ConfirmView(VisitorsConversationView):
         responses=PolymorphicProxySerializer("Confirmed", [VerifiedSerializer, AccountsSerializer], None),
     )
     def post(self, request: Request, conversation_id: UUID) -> Response:
-        """Give the conversation to the customer who was sent this code, and get a token for them.
+        """Get a token for the customer who was sent this code. The conversation goes to them, if it is theirs.
 
         If the address has two accounts, the answer lists them. Send the code again with one as `account`.
         """
+        conversation = self.conversation(conversation_id)
         try:
-            token = visitors.confirm_code(self.conversation(conversation_id), **validated(CodeSerializer, request.data))
+            verified = visitors.confirm_code(conversation, **validated(CodeSerializer, request.data))
         except MustChoose as choice:
             return Response({"accounts": choice.accounts})
-        return Response({"token": token, "expires_in": tokens.VERIFIED_SECONDS})
+        return Response(verified._asdict() | {"expires_in": tokens.VERIFIED_SECONDS})
 
 
 class ContactView(VisitorsConversationView):
+    @extend_schema(responses=ContactSerializer)
+    def get(self, request: Request, conversation_id: UUID) -> Response:
+        """The address that was left for staff's answer."""
+        conversation = get_conversation(caller=self.caller, pk=conversation_id)
+        return Response({"email": conversation.contact_email}, headers={"Cache-Control": "no-store"})
+
     @extend_schema(request=EmailSerializer, responses=dict)
     def post(self, request: Request, conversation_id: UUID) -> Response:
-        """Leave an address for staff's answer. It proves nothing and opens nothing."""
+        """Leave an address for staff's answer, or correct it. It proves nothing and opens nothing."""
         conversation, email = self.conversation(conversation_id), validated(EmailSerializer, request.data)["email"]
         visitors.leave_address(conversation, email=email, client_address=client_address(request))
         return Response({})

@@ -18,7 +18,7 @@ from support_bot.lib.client_address import client_address
 from support_bot.models import Conversation
 from support_bot.web.links import opened_by, say
 from support_bot.web.sign_in import EmailForm
-from support_bot.web.visitors import ask_for_code, hand_over, handed_over_by_code, lock_if_still_theirs
+from support_bot.web.visitors import ask_for_code, hand_over, lock_if_still_theirs, proved_by_code
 
 
 def open_conversation(pk: UUID) -> Conversation:
@@ -46,7 +46,8 @@ def sign_in_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     }
     try:
         if code is not None:
-            with handed_over_by_code(conversation, code=code, account=request.POST.get("account", "")):
+            with proved_by_code(conversation, code=code, account=request.POST.get("account", "")) as (locked, customer):
+                hand_over(locked, customer)
                 remember_proof(conversation)
             return redirect(request.path)
         if request.method == "POST":

@@ -1,7 +1,9 @@
 """How a visitor's conversation becomes a customer's. Neither an address nor a code is ever put in a turn."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -23,6 +25,12 @@ from support_bot.web.codes import request_code, use_code
 MAX_TRIES, TRIES_SECONDS = 10, 15 * 60
 
 
+class Verified(NamedTuple):
+    token: str
+    customer_id: str
+    moved: bool  # Whether the conversation is now the customer's.
+
+
 def lock_if_still_theirs(conversation: Conversation) -> Conversation:
     """Another request may have handed it over since it was read."""
     return Conversation.objects.of(conversation.identity).select_for_update(no_key=True).get_or_refuse(conversation.pk)
@@ -35,15 +43,18 @@ def ask_for_code(conversation: Conversation, *, email: str, client_address: str)
     request_code(email.lower(), conversation)
 
 
-def confirm_code(conversation: Conversation, *, code: str, account: str = "") -> str:
-    """Return a token for the customer who was sent the code. May raise `MustChoose`."""
-    with handed_over_by_code(conversation, code=code, account=account) as customer:
-        return new_verified_token(customer)
+def confirm_code(conversation: Conversation, *, code: str, account: str = "", written_here: bool = True) -> Verified:
+    """Sign in the customer who was sent the code. May raise `MustChoose`."""
+    with proved_by_code(conversation, code=code, account=account) as (locked, customer):
+        is_theirs = belongs_to(locked, customer, written_here=written_here)
+        if is_theirs:
+            hand_over(locked, customer)
+        return Verified(new_verified_token(customer), customer.pk, moved=is_theirs)
 
 
 @contextmanager
-def handed_over_by_code(conversation: Conversation, *, code: str, account: str) -> Iterator[Customer]:
-    """The transaction in which the code is spent, for the caller to add what the proof earns."""
+def proved_by_code(conversation: Conversation, *, code: str, account: str) -> Iterator[tuple[Conversation, Customer]]:
+    """The transaction in which the code is spent, for the caller to add what the proof earns. Both are locked."""
     # Outside the transaction, or a wrong code would take its own count back.
     limits.count("codes tried", conversation.identity, limit=MAX_TRIES, seconds=TRIES_SECONDS)
     with transaction.atomic():
@@ -51,15 +62,27 @@ def handed_over_by_code(conversation: Conversation, *, code: str, account: str) 
         customer = use_code(asked.order_by("-created_at").values_list("pk", flat=True).first(), code, account)
         if not customer:
             raise Refused(_("That code is wrong or has expired."))
-        hand_over(lock_if_still_theirs(conversation), customer)
-        yield customer
+        yield lock_if_still_theirs(conversation), customer
 
 
 @transaction.atomic
-def claim_conversations(*, visitor: Identity, customer: Customer) -> None:
-    lock_customer(customer.pk)
+def claim_conversations(*, visitor: Identity, customer: Customer, written_here: Collection[UUID] | None) -> list[UUID]:
+    """Return those that stay the visitor's. With no `written_here`, the caller vouches for all of them."""
+    customer = lock_customer(customer.pk)
+    remaining = []
     for locked in list(Conversation.objects.of(visitor).select_for_update(no_key=True).order_by("pk")):
-        hand_over(locked, customer)
+        if belongs_to(locked, customer, written_here=written_here is None or locked.pk in written_here):
+            hand_over(locked, customer)
+        elif locked.last_seq:
+            remaining.append(locked.pk)
+    return remaining
+
+
+def belongs_to(conversation: Conversation, customer: Customer, *, written_here: bool) -> bool:
+    """A browser may be shared, so holding the visitor's token is not enough. An address that was left says whose."""
+    if conversation.contact_email:
+        return conversation.contact_email.lower() == customer.email.lower()
+    return written_here
 
 
 def hand_over(locked: Conversation, customer: Customer) -> None:
@@ -71,8 +94,7 @@ def hand_over(locked: Conversation, customer: Customer) -> None:
     in_flight = running.first()
     read_to = in_flight.first_seq - 1 if in_flight else locked.last_seq
     running.update(finished_at=timezone.now())
-    # Whoever left that address may not be this customer.
-    locked.visitor, locked.customer, locked.contact_email = None, customer, ""
+    locked.visitor, locked.customer = None, customer
     locked.save()
     if locked.last_seq:
         announce(locked, gettext_noop("You are signed in."))

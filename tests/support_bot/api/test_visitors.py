@@ -31,13 +31,13 @@ def visit(address="127.0.0.1"):
     return chat
 
 
-def enter(chat, code):
-    return chat.post("verifications/confirm", {"code": code})
+def enter(chat, code, **more):
+    return chat.post("verifications/confirm", {"code": code} | more)
 
 
-def claim(chat, customer="lin"):
+def claim(chat, customer="lin", **more):
     chat.client = bearing(token(customer))
-    return chat.client.post("/api/v1/visitors/claim", {"token": chat.token}, content_type="application/json")
+    return chat.client.post("/api/v1/visitors/claim", {"token": chat.token} | more, content_type="application/json")
 
 
 def kinds(chat):
@@ -109,18 +109,79 @@ def test_every_question_that_met_a_card_is_answered():
     assert ("Z9999" in answer, "A2024" in answer, rates in answer) == (True, True, False)
 
 
-def test_a_sign_in_in_the_queue_drops_the_address_and_is_answered_once_on_return():
+def test_a_sign_in_in_the_queue_keeps_the_address_and_is_answered_once_on_return():
     chat = visit()
     chat.say(QUESTION)
     chat.post("handoff")
-    chat.post("contact", {"email": "kim@example.com"})
+    chat.post("contact", {"email": "lin@example.com"})
     claim(chat)
-    assert Conversation.objects.get().contact_email == ""
+    assert chat.client.get(f"{chat.path}/contact").json() == {"email": "lin@example.com"}
     for _ in range(2):
         stop_waiting(Conversation.objects.get())
         work()
         chat.post("handoff")
     assert ["A2024" in answer for answer in chat.said()] == [False, True]
+
+
+@pytest.mark.parametrize("way", ["code", "claim"])
+@pytest.mark.parametrize(
+    ("address", "written_here", "moves"),
+    [
+        ("", True, True),
+        ("", False, False),
+        ("kim@example.com", True, False),
+        ("Lin@Example.com", False, True),
+    ],
+)
+def test_a_chat_moves_only_to_the_person_who_wrote_it(code_for, way, address, written_here, moves):
+    chat = visit()
+    visitor = chat.client
+    chat.say(QUESTION)
+    if address:
+        chat.post("contact", {"email": address})
+
+    if way == "code":
+        answer = enter(chat, code_for(chat), written_here=written_here).json()
+        customer = bearing(answer["token"])
+        assert (answer["moved"], answer["customer_id"]) == (moves, "lin")
+    else:
+        answer = claim(chat, written_here=[chat.id] if written_here else []).json()
+        customer = chat.client
+        assert answer["remaining"] == ([] if moves else [chat.id])
+
+    opens = [client.get(f"{chat.path}/turns").status_code == 200 for client in (customer, visitor)]
+    assert opens == [moves, not moves]
+    assert Conversation.objects.get().contact_email == address
+
+
+def test_a_chat_that_left_an_address_passes_an_account_with_none_and_is_answered_there(boss, mailoutbox):
+    chat = visit()
+    chat.post("handoff")
+    chat.post("contact", {"email": "kim@example.com"})
+    assert [claim(chat, who).json()["remaining"] for who in ("omar", "never-imported")] == [[chat.id]] * 2
+
+    boss.act(chat, "reply", text="Hello from us.")
+    deliver_all()
+
+    assert [mail.to for mail in mailoutbox if "Hello from us." in mail.body] == [["kim@example.com"]]
+
+
+def test_a_claim_sorts_one_visitors_chats_between_two_people():
+    first = visit()
+    second, _empty = Chat(client=first.client), Chat(client=first.client)
+    for chat in (first, second):
+        chat.say("Hi")
+    assert claim(first, "omar", written_here=[second.id]).json() == {"remaining": [first.id]}
+    assert str(Conversation.objects.get(customer="omar").pk) == second.id
+
+
+def test_only_its_visitor_sees_and_corrects_an_address():
+    chat = visit()
+    assert chat.client.get(f"{chat.path}/contact").json() == {"email": ""}
+    for address in ("kim@exmaple.com", "kim@example.com"):
+        chat.post("contact", {"email": address})
+        assert chat.client.get(f"{chat.path}/contact").json() == {"email": address}
+    assert visit().client.get(f"{chat.path}/contact").status_code == 404
 
 
 def test_a_claim_ends_the_run_in_flight_and_is_safe_to_repeat():
