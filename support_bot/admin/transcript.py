@@ -31,6 +31,7 @@ def transcript(conversation: Conversation, *, before: int | None = None) -> dict
     start = max(0, last - TURNS_ON_A_PAGE)
     turns = list(conversation.turns.filter(seq__gt=start, seq__lte=last).select_related("staff", "moved_by"))
     update_proposal_cards(conversation, turns)
+    update_return_cards(conversation, turns)
     notes = conversation.notes.select_related("author")
     if start:
         notes = notes.filter(created_at__gte=turns[0].created_at)
@@ -64,6 +65,17 @@ def update_proposal_cards(conversation: Conversation, turns: list[Turn]) -> None
         turn.card = latest[turn.action_id] if turn.seq == offered_at.get(turn.action_id) else None
         if turn.card and turn.author == Author.SYSTEM:
             turn.text = ""  # It only introduces the card to the customer.
+
+
+def update_return_cards(conversation: Conversation, turns: list[Turn]) -> None:
+    """The card of what was asked for shows the status that the return has now."""
+    cards = [turn.card for turn in turns if turn.card and "return_id" in turn.card]
+    if not cards:
+        return
+    history = conversation.turns.filter(card__has_key="return_id")
+    latest = {turn.card["return_id"]: turn.card["status"] for turn in history if turn.card}
+    for card in cards:
+        card["status"] = latest[card["return_id"]]
 
 
 def worth_reading(turns: list[Turn]) -> list[Turn]:

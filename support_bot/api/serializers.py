@@ -62,7 +62,7 @@ class RatingSerializer(SeqSerializer):
 
 
 class ConversationSerializer(serializers.ModelSerializer):
-    has_unread = serializers.BooleanField(read_only=True, help_text="Staff have written since the last `seen`.")
+    has_unread = serializers.BooleanField(read_only=True, help_text="There is an answer since the last `seen`.")
 
     class Meta:
         model = Conversation
@@ -107,12 +107,13 @@ class TurnSerializer(serializers.Serializer):
     action = ActionSerializer(required=False)
     attachments = AttachmentSerializer(many=True, required=False)
     client_id = serializers.UUIDField(required=False)
+    is_answer = serializers.BooleanField(required=False, help_text="It is from staff, or tells what the shop decided.")
 
 
 class PollSerializer(serializers.Serializer):
     turns = TurnSerializer(many=True)
     cursor = serializers.IntegerField()
-    seen_seq = serializers.IntegerField(help_text="Staff's turns after this one are unread.")
+    seen_seq = serializers.IntegerField(help_text="Answers after this turn are unread.")
     busy = serializers.BooleanField(help_text="Whether the assistant owes an answer.")
     draft = serializers.CharField(help_text="The reply so far.")
     draft_html = serializers.CharField(help_text="The same as sanitised markup.")

@@ -19,7 +19,7 @@ from orders.changes.before_shipping import CancelOrder
 from orders.changes.terms import Terms
 from orders.connectors import connected_shop
 from orders.connectors.writing import WITH_STAFF
-from orders.models import Customer, Order, Product, Shipment, ShopWrite, Variant
+from orders.models import Customer, Order, Product, Return, Shipment, ShopWrite, Variant
 from orders.money import format_money
 from support_bot.chat import bill
 from support_bot.chat.refunds import amount_of, refund_state
@@ -49,6 +49,7 @@ class Fact(TypedDict):
     at: NotRequired[str]  # The instant of a date, which the page shows in the reader's zone.
     can_copy: NotRequired[bool]
     link: NotRequired[Link]
+    return_id: NotRequired[int]  # The value is the status of this return.
 
 
 class ChangeButton(TypedDict):
@@ -103,6 +104,7 @@ class Card(TypedDict):
     facts: NotRequired[list[Fact]]
     hint: NotRequired[str]
     order_number: NotRequired[str]  # On an order or a parcel.
+    return_id: NotRequired[int]  # On a receipt. A return's latest card has its present status.
     items: NotRequired[list[bill.Item]]  # On an order or its cancellation.
     changes: NotRequired[list[ChangeButton]]  # On an order or an account.
     timeline: NotRequired[list[TrackingEvent]]  # On a parcel or its order, newest first.
@@ -150,6 +152,10 @@ def tracking_fact(parcel: Shipment) -> Fact:
     return fact
 
 
+def return_fact(request: Return) -> Fact:
+    return Fact(label=str(request.get_kind_display()), value=str(request.get_status_display()), return_id=request.pk)
+
+
 def timeline(parcels: Sequence[Shipment], limit: int) -> list[TrackingEvent]:
     events = sorted((event for parcel in parcels for event in parcel.events.all()), key=lambda e: (e.at, e.pk))
     return [
@@ -189,7 +195,7 @@ def order_card(order: Order) -> Card:
         *date_facts((_("Ordered on"), order.placed_at), (_("Delivered on"), order.delivered_at)),
         *facts((_("Deliver to"), format_address(order.address))),
         *map(tracking_fact, parcels),
-        *facts(*((str(entry.get_kind_display()), str(entry.get_status_display())) for entry in order.returns.all())),
+        *map(return_fact, order.returns.all()),
     ]
     card: Card = {
         "kind": "order",

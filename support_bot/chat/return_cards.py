@@ -18,6 +18,7 @@ def return_card(request: Return, terms: Terms) -> Card:
     rows = terms.model_copy(update={"reason": request.reason}).describe()
     card: Card = {
         "kind": "receipt",
+        "return_id": request.pk,
         "title": f"{request.get_kind_display()} · {terms.order_number}",
         "status": {"code": CODES[request.status], "label": str(request.get_status_display())},
         "facts": facts(*rows, (_("Note from the shop"), note)),
