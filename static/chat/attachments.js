@@ -4,29 +4,44 @@ import { fileLabel, isPhoto, postFile, Tray } from "./tray.js";
 
 const FORGET_DOWNLOAD_MS = 60 * 1000;
 
-/** The composer's tray, on a page that has one. An upload belongs to one conversation, so leaving that empties it. */
-export function trayFor(chat) {
-  if (!byId("tray")) return null;
-  let conversation;
-  const tray = new Tray({
-    dropZone: document.querySelector("main"),
-    scroller: byId("scroller"),
-    complain: (...problem) => chat.complain(...problem),
-    preview: (file) => addressOf(chat.api, file, "?small"),
-    async upload(file, options) {
-      await chat.api.identity.beforeWriting?.();
-      conversation = await chat.ensureConversation();
-      const url = `${chat.api.base}/conversations/${conversation}/attachments`;
-      return asCaller(chat.api, (headers) => postFile(url, headers, file, options));
-    },
-  });
-  chat.addEventListener("state", ({ detail: { turns } }) => {
-    tray.clear(turns.flatMap((turn) => turn.attachments ?? []));
-    if (!conversation || conversation === chat.id) return;
-    conversation = null;
-    tray.clear();
-  });
-  return tray;
+/** The composer's tray. Its files stay when another conversation is opened, as the text does. */
+export class ChatTray extends Tray {
+  constructor(chat, onChange) {
+    super({
+      dropZone: document.querySelector("main"),
+      scroller: byId("scroller"),
+      complain: (...problem) => chat.complain(...problem),
+      preview: (file) => addressOf(chat.api, file, "?small"),
+      upload: (file, options) => upload(chat, file, options),
+      onChange,
+    });
+    this.chat = chat;
+    chat.addEventListener("state", ({ detail: { turns } }) => this.clear(turns.flatMap((turn) => turn.attachments ?? [])));
+  }
+
+  /** Null also if another conversation was opened while they uploaded: the message was not meant for that one. */
+  async ready() {
+    const conversation = await this.chat.ensureConversation();
+    if (!(await super.ready()) || conversation !== this.chat.id) return null;
+    await (this.copying ??= this.copyTo(conversation).finally(() => (this.copying = null)));
+    return conversation === this.chat.id ? super.ready() : null;
+  }
+
+  /** An upload belongs to one conversation, so one from elsewhere is uploaded again. */
+  async copyTo(conversation) {
+    for (const item of this.items.filter(({ stored }) => stored.conversation !== conversation)) {
+      const file = new File([await contentOf(this.chat.api, item.stored)], item.stored.name);
+      item.stored = await this.upload(file, { signal: item.stop.signal, onProgress() {} });
+      this.onChange();
+    }
+  }
+}
+
+async function upload(chat, file, options) {
+  await chat.api.identity.beforeWriting?.();
+  const conversation = await chat.ensureConversation();
+  const url = `${chat.api.base}/conversations/${conversation}/attachments`;
+  return { ...(await asCaller(chat.api, (headers) => postFile(url, headers, file, options))), conversation };
 }
 
 async function asCaller({ identity }, request) {
@@ -39,14 +54,16 @@ async function asCaller({ identity }, request) {
   }
 }
 
-/** A blob's address, as an <img> or a link cannot carry a bearer token. */
-function addressOf(api, file, query = "") {
+function contentOf(api, file, query = "") {
   return asCaller(api, async (headers) => {
     const response = await fetch(`${api.base}/attachments/${file.id}${query}`, { headers }).catch(() => null);
     if (!response?.ok) throw new ApiError(response?.status ?? 0, gettext("The file could not be loaded."));
-    return URL.createObjectURL(await response.blob());
+    return response.blob();
   });
 }
+
+/** A blob's address, as an <img> or a link cannot carry a bearer token. */
+const addressOf = async (...request) => URL.createObjectURL(await contentOf(...request));
 
 export function renderAttachments(files, chat) {
   return el("div", { class: "files" }, files.map((file) => (isPhoto(file) ? photo(file, chat) : downloadable(file, chat))));

@@ -1,12 +1,15 @@
 import { Api, ApiError } from "./api.js";
+import { Unsent } from "./unsent.js";
+import { WrittenHere } from "./written-here.js";
 
-const CLAIM_WITHIN_MS = 60 * 60 * 1000;
+const DRAFT = "draft"; // Its name among what was written here. All the others are conversations.
 
 const bearer = (token) => ({ Authorization: `Bearer ${token}` });
 
 /**
  * Who is chatting: a customer whom the site has signed in, one who has typed a code, a visitor, or nobody yet.
  * `browser` is a memory that all tabs share and that lasts; `tab` ends with its tab. `restart` throws the page away.
+ * Emits "change" when they have signed in, and "draft" when the composer must read its draft again.
  */
 export class Caller extends EventTarget {
   constructor(base, { account, browser, tab, restart }) {
@@ -15,17 +18,21 @@ export class Caller extends EventTarget {
     this.api = new Api(base, this);
     this.verified = tab.get("verified");
     if (this.verified && (account || this.hasEnded)) this.dropVerified();
-    // What a visitor typed follows them when they sign in. What a customer typed is for nobody else.
-    if (![null, "visitor", this.owner].includes(tab.get("owner"))) tab.forget("draft");
-    tab.set("owner", this.owner);
+    this.unsent = new Unsent(tab);
+    this.written = new WrittenHere({ browser, tab });
     this.signOuts = browser.get("sign-outs");
+    // This tab may have been on another page when someone signed out.
+    if (tab.get("sign-outs") !== this.signOuts) this.forgetWriting();
+    tab.set("sign-outs", this.signOuts);
+    tab.set("had-account", Boolean(account));
+    if (this.isCustomer) this.noteSignIn();
     this.watchTheClock();
     // Timers stand still while a computer sleeps.
     document.addEventListener("visibilitychange", () => this.check());
   }
 
-  get owner() {
-    return this.account ? `account:${this.account.id}` : this.verified ? "verified" : "visitor";
+  get customerId() {
+    return this.account?.id ?? this.verified?.customerId;
   }
 
   get isCustomer() {
@@ -48,7 +55,6 @@ export class Caller extends EventTarget {
 
   /** Someone becomes a visitor by writing, so that looking at the page stores nothing. */
   async beforeWriting() {
-    if (!this.isCustomer) this.browser.set("visitor-active", Date.now());
     if (!this.isNobody) return;
     this.arriving ??= new Api(this.base, { headers: () => ({}) }).post("/visitors").finally(() => (this.arriving = null));
     this.browser.set("visitor", (await this.arriving).token);
@@ -62,26 +68,67 @@ export class Caller extends EventTarget {
     throw new ApiError(status, gettext("This chat has ended. Please start a new one."));
   }
 
-  /** Gives a customer the conversations that they had as a visitor. If that fails for now, the next page tries again. */
-  async claim() {
-    const token = this.browser.get("visitor");
-    if (!token || !this.isCustomer) return;
-    // An older chat may be that of the browser's last user.
-    if (Date.now() - this.browser.get("visitor-active") > CLAIM_WITHIN_MS) return this.browser.forget("visitor", "conversation");
-    try {
-      await this.api.post("/visitors/claim", { token });
-    } catch (error) {
-      if (error.isTransient || error.status === 401) return;
-    }
-    this.browser.forget("visitor");
+  readDraft() {
+    return this.unsent.read(this.customerId);
   }
 
-  async verify({ token, expires_in: seconds }) {
-    this.verified = { token, until: Date.now() + seconds * 1000, signOuts: this.browser.get("sign-outs") };
-    this.tab.set("verified", this.verified);
-    this.tab.set("owner", this.owner);
-    this.watchTheClock();
+  writeDraft(draft) {
+    this.unsent.write(this.customerId, draft);
+    this.noteWriting(DRAFT);
+  }
+
+  noteWriting(name) {
+    if (!this.isCustomer) this.written.add(name);
+  }
+
+  forgetWriting() {
+    this.unsent.forget();
+    this.written.forget();
+  }
+
+  noteSignIn() {
+    this.written.noteSignIn();
+    this.unsent.forgetOtherCustomers(this.customerId);
+  }
+
+  hasWritten(conversation) {
+    return this.written.names.includes(conversation);
+  }
+
+  /** Gives a customer what they wrote as a visitor, and no more. If that fails for now, the next page tries again. */
+  async claim() {
+    if (!this.isCustomer) return;
+    const remaining = await this.claimConversations();
+    if (!remaining) return;
+    // The token is all that opens those that remain, so it is kept for whoever wrote them.
+    if (!remaining.length) this.browser.forget("visitor");
+    this.hasVisitorsChat = remaining.length > 0;
+    if (this.hasWritten(DRAFT) && !remaining.includes(this.unsent.read(null).conversation)) {
+      this.unsent.giveTo(this.customerId);
+      this.dispatchEvent(new Event("draft"));
+    }
+    this.written.forget();
     this.dispatchEvent(new Event("change"));
+  }
+
+  /** The conversations that stay the visitor's, or null if that is not known. */
+  async claimConversations() {
+    const token = this.browser.get("visitor");
+    if (!token) return [];
+    try {
+      const conversations = this.written.names.filter((name) => name !== DRAFT);
+      return (await this.api.post("/visitors/claim", { token, written_here: conversations })).remaining;
+    } catch (error) {
+      return error.status === 400 ? [] : null;
+    }
+  }
+
+  async verify({ token, expires_in: seconds, customer_id: customerId }) {
+    this.verified = { token, customerId, until: Date.now() + seconds * 1000, signOuts: this.browser.get("sign-outs") };
+    this.tab.set("verified", this.verified);
+    this.noteSignIn();
+    this.watchTheClock();
+    for (const type of ["change", "draft"]) this.dispatchEvent(new Event(type));
     await this.claim();
   }
 
@@ -91,15 +138,20 @@ export class Caller extends EventTarget {
 
   /** Follows a sign-out in another tab, and the end of a code's time. */
   check() {
-    if (this.signOuts === this.browser.get("sign-outs") && !(this.verified && this.hasEnded)) return;
-    this.tab.forget("draft");
-    this.leave();
+    const hasSignedOut = this.signOuts !== this.browser.get("sign-outs");
+    if (hasSignedOut) this.forgetWriting();
+    if (hasSignedOut || (this.verified && this.hasEnded)) this.leave();
   }
 
   signOut() {
-    this.browser.forget("visitor", "visitor-active", "conversation");
+    this.browser.forget("conversation");
     this.browser.set("sign-outs", Date.now());
     this.check();
+  }
+
+  endChat() {
+    this.browser.forget("visitor");
+    this.signOut();
   }
 
   leave() {
@@ -111,6 +163,6 @@ export class Caller extends EventTarget {
     // Nothing waits for the answer: the screen must clear even with no network.
     fetch(`${this.base}/sign-out`, { method: "POST", headers: bearer(this.verified.token), keepalive: true }).catch(() => {});
     this.verified = null;
-    this.tab.forget("verified", "draft");
+    this.tab.forget("verified");
   }
 }

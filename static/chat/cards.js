@@ -8,7 +8,7 @@ const COPIED_MS = 2000;
 export function renderCard({ card, action }, chat) {
   return el(
     "article",
-    { class: `card ${card.kind}`, "data-order": card.order_number, "data-action": action?.id },
+    { class: `card ${card.kind}`, "data-order": card.order_number, "data-action": action?.id, "data-return": card.return_id },
     el("header", {}, el("h3", {}, card.title), card.status && status(card.status)),
     (card.picture || card.description) && about(card),
     card.items?.length && el("ul", { class: "items" }, card.items.map(item)),
@@ -25,16 +25,23 @@ export function renderCard({ card, action }, chat) {
   );
 }
 
+/** Gives the earlier cards of a return, and of its order, the status that `card` has. */
+export function restateReturn(root, card) {
+  const own = `[data-return="${card.return_id}"]`;
+  for (const shown of root.querySelectorAll(`.card${own} header .status`)) shown.replaceWith(status(card.status));
+  for (const shown of root.querySelectorAll(`dd${own}`)) shown.textContent = card.status.label;
+}
+
 const status = ({ code, label }) => el("span", { class: `status ${code.replace(/\W/g, "")}` }, label);
 
 const sayButton = ({ label, message }, chat) => el("button", { onclick: () => chat.say(message) }, label);
 
 const outwardLink = ({ url, label }) => el("a", { href: url, target: "_blank", rel: "noreferrer" }, label);
 
-function fact({ label, value, is_total, at, can_copy, link }) {
+function fact({ label, value, is_total, at, can_copy, link, return_id }) {
   const text = el("span", {}, at ? asDay(new Date(at)) : value);
   const tools = can_copy && el("dd", { class: "tools" }, link && outwardLink(link), copyButton(text));
-  return el("div", { class: is_total && "total" }, el("dt", {}, label), el("dd", {}, text), tools);
+  return el("div", { class: is_total && "total" }, el("dt", {}, label), el("dd", { "data-return": return_id }, text), tools);
 }
 
 /** `navigator.clipboard` is missing on plain HTTP, and barred in a shop's frame. Copying a selection is neither. */

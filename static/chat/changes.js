@@ -62,7 +62,7 @@ export function decisionButtons(card, action, chat) {
   show(
     el(
       "div",
-      { class: "buttons" },
+      { class: "buttons decisions" },
       el("button", { class: "primary", onclick: decide("confirm") }, card.buttons.confirm),
       el("button", { onclick: decide("decline") }, card.buttons.decline),
     ),

@@ -8,16 +8,15 @@ import { addUnreadMarks } from "./unread.js";
 const STILL_CURRENT_MS = 60 * 60 * 1000;
 const idInAddress = () => location.hash.match(/^#([0-9a-f-]{36})$/)?.[1];
 
-/** Ties the parts of the page to the conversation that is open. Emits "state" after each poll. */
+/** Ties the parts of the page to the conversation that is open. Emits "state" after each poll, and "writing". */
 export class Chat extends EventTarget {
-  constructor(api, { storageKey, storage } = {}) {
+  constructor(api, drafts) {
     super();
     this.api = api;
-    this.storage = storage;
     this.isOnScreen = true;
     this.transcript = new Transcript(this);
     this.list = new ConversationList(this);
-    this.composer = new Composer(this, storageKey);
+    this.composer = new Composer(this, drafts);
     addUnreadMarks(this);
     for (const button of document.querySelectorAll("[data-say]")) {
       button.addEventListener("click", () => this.say(button.textContent));
@@ -37,7 +36,12 @@ export class Chat extends EventTarget {
   async start(preferredId) {
     if (idInAddress()) this.open(idInAddress());
     await this.attempt(() => this.list.load());
-    if (this.id !== undefined) return; // One is open already. Null is a new one, which was asked for meanwhile.
+    // One may be open already. Null is a new one, which was asked for meanwhile.
+    if (this.id === undefined) this.openCurrent(preferredId);
+    this.composer.reportCutShort();
+  }
+
+  openCurrent(preferredId) {
     const isCurrent = ({ mode, updated_at: updated }) =>
       mode === "staff" || (mode !== "closed" && Date.now() - new Date(updated) < STILL_CURRENT_MS);
     this.open((this.list.known.find(({ id }) => id === preferredId) ?? this.list.known.find(isCurrent))?.id);
@@ -63,7 +67,7 @@ export class Chat extends EventTarget {
     setText(byId("connection"), "");
     byId("welcome").hidden = state.cursor > 0;
     this.transcript.show(state);
-    for (const turn of state.turns) this.composer.arrived(turn.client_id);
+    for (const turn of state.turns) this.composer.arrived(turn);
     if (state.turns.length && !this.list.known.some(({ id }) => id === this.id)) this.list.load().catch(() => {});
     this.dispatchEvent(new CustomEvent("state", { detail: state }));
   }
@@ -85,9 +89,16 @@ export class Chat extends EventTarget {
     this.transcript.holdFocus();
   }
 
-  post(message) {
-    const attachments = message.attachments?.map(({ id }) => id);
-    return this.act("messages", { ...message, attachments }, ({ seq }) => this.showSent({ ...message, seq }));
+  /** Resolves to the message as it is stored. If `mayDiffer()`, that may be an earlier try with the same `client_id`. */
+  async post(message, mayDiffer) {
+    const id = await this.ensureConversation();
+    const attachments = message.attachments.map((file) => file.id);
+    const { seq } = await this.api.post(`/conversations/${id}/messages`, { ...message, attachments });
+    const stored = mayDiffer() ? (await this.api.get(`/conversations/${id}/turns?before=${seq + 1}`)).turns.at(-1) : { ...message, seq };
+    if (id !== this.id) return stored; // Another conversation was opened meanwhile.
+    this.showSent(stored);
+    this.follow();
+    return stored;
   }
 
   /** The server holds the next poll until there is news, so the page shows its own message by itself. */
@@ -100,22 +111,23 @@ export class Chat extends EventTarget {
   }
 
   /** Posts to the open conversation, starting one if there is none, and shows what comes of it. */
-  async act(route, body, onStored) {
+  async act(route, body) {
     const id = await this.ensureConversation();
-    const answer = await this.api.post(`/conversations/${id}/${route}`, body);
-    if (id !== this.id) return answer; // Another conversation was opened meanwhile.
-    onStored?.(answer);
-    this.transcript.scrollToEnd();
-    this.poller?.wake();
-    return answer;
+    await this.api.post(`/conversations/${id}/${route}`, body);
+    if (id === this.id) this.follow();
   }
 
-  /** The open conversation's id. Two quick presses on an empty page share one new conversation. */
+  follow() {
+    this.transcript.scrollToEnd();
+    this.poller?.wake();
+  }
+
+  /** The id of the conversation that is about to be written to. Two quick presses on an empty page share one new one. */
   async ensureConversation() {
-    if (this.id) return this.id;
-    this.starting ??= this.api.post("/conversations").finally(() => (this.starting = null));
-    const { id } = await this.starting;
+    if (!this.id) this.starting ??= this.api.post("/conversations").finally(() => (this.starting = null));
+    const id = this.id ?? (await this.starting).id;
     if (!this.id) this.open(id);
+    this.dispatchEvent(new CustomEvent("writing", { detail: id }));
     return id;
   }
 

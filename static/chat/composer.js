@@ -1,78 +1,105 @@
-import { trayFor } from "./attachments.js";
+import { ChatTray } from "./attachments.js";
 import { byId, newClientId } from "./dom.js";
 
-/** Text stays in the box until the server has it, and keeps its `client_id` however often it is sent. */
+/**
+ * Text and files stay in the box until the server has them. Every try has the same `client_id`, so at most one is stored.
+ * `drafts.readDraft()` and `drafts.writeDraft(draft)` keep them from page to page.
+ */
 export class Composer {
-  constructor(chat, storageKey) {
-    Object.assign(this, { chat, storageKey });
+  constructor(chat, drafts) {
+    Object.assign(this, { chat, drafts });
     this.form = byId("composer");
     this.box = this.form.querySelector("textarea");
-    this.tray = trayFor(chat);
+    this.tray = byId("tray") && new ChatTray(chat, () => this.changed());
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
-      this.send(this.box.value);
+      this.submit();
     });
     this.box.addEventListener("input", () => this.changed());
     this.box.addEventListener("keydown", (event) => {
       // Safari ends the composition before this event, and marks its Enter with 229 instead.
       if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
       event.preventDefault();
-      this.send(this.box.value);
+      this.submit();
     });
-    const saved = JSON.parse((storageKey && chat.storage.getItem(storageKey)) || "{}");
-    this.box.value = saved.typed ?? "";
-    this.unsent = saved.unsent;
+    this.restore();
+  }
+
+  restore() {
+    const { typed = "", files = [], uploading = [], sending } = this.drafts.readDraft();
+    this.box.value = typed;
+    this.sending = sending;
+    this.cutShort = uploading;
+    this.tray?.show(files);
+    this.fitBox();
+  }
+
+  /** Tells of the uploads that the last page did not finish. */
+  reportCutShort() {
+    if (!this.cutShort.length) return;
+    this.tray.reportLeft(this.cutShort.splice(0));
     this.changed();
   }
 
-  async send(typed) {
+  submit() {
+    return this.send(this.box.value, () => this.submit());
+  }
+
+  async send(typed, retry = () => this.send(typed)) {
     const text = typed.trim();
-    const attachments = this.tray?.items.length ? await this.tray.ready() : [];
-    if (!attachments || !(text || attachments.length)) return;
     const limit = Number(this.form.dataset.maxLength);
     if ([...text].length > limit) {
       return this.chat.complain(interpolate(gettext("A message can be at most %s characters long."), [limit]));
     }
-    const hasSameFiles = JSON.stringify(this.unsent?.attachments ?? []) === JSON.stringify(attachments);
-    if (this.unsent && hasSameFiles && text !== this.unsent.text && text.startsWith(this.unsent.text)) return this.sendInTwo(text);
-    if (this.unsent?.text !== text || !hasSameFiles) this.unsent = { text, attachments, client_id: newClientId() };
-    const message = this.unsent;
-    this.changed();
+    this.chat.complain("");
     try {
-      await this.chat.post(message);
-      this.arrived(message.client_id);
+      const attachments = this.tray?.items.length ? await this.tray.ready() : [];
+      if (attachments && (text || attachments.length)) await this.deliver(text, attachments, retry);
     } catch (error) {
-      if (this.unsent !== message) return;
-      if (!error.isTransient) this.unsent = undefined; // It was refused, so it is surely not stored.
       this.chat.poller?.wake();
-      const reason = interpolate(gettext("Not sent. %s"), [error.message]);
-      this.chat.complain(reason, error.isTransient && (() => this.send(text)));
+      this.chat.complain(interpolate(gettext("Not sent. %s"), [error.message]), error.isTransient && retry);
     }
   }
 
-  /** The start of `text` may be stored already, though no answer said so. Under a new id it would be stored twice. */
-  async sendInTwo(text) {
-    const first = this.unsent;
-    const rest = text.slice(first.text.length).trim();
-    await this.send(first.text);
-    if (this.unsent !== first && this.box.value.trim().startsWith(rest)) await this.send(rest);
+  async deliver(text, attachments, retry) {
+    const content = JSON.stringify([text, attachments]);
+    const sending = (this.sending ??= { clientId: newClientId(), content });
+    sending.isAmended ||= sending.content !== content;
+    sending.content = content;
+    this.changed();
+    this.chat.transcript.scrollToEnd();
+    let stored;
+    try {
+      stored = await this.chat.post({ text, attachments, client_id: sending.clientId }, () => sending.isAmended);
+    } catch (error) {
+      if (this.sending === sending) throw error;
+      return; // A poll has shown that it arrived.
+    }
+    this.arrived(stored);
+    if (!sending.isAmended || sending.content !== content) return;
+    // An earlier try may be the one that was stored. What it lacks goes as a message of its own.
+    await this.send(text.startsWith(stored.text) ? text.slice(stored.text.length) : text, retry);
   }
 
   /** A poll may show that a message arrived although the answer to sending it was lost. */
-  arrived(clientId) {
-    if (!clientId || clientId !== this.unsent?.client_id) return;
+  arrived({ client_id: clientId, text, attachments = [] }) {
+    if (!clientId || clientId !== this.sending?.clientId) return;
     const typed = this.box.value.trimStart();
-    if (typed.startsWith(this.unsent.text)) this.box.value = typed.slice(this.unsent.text.length).trimStart();
-    this.tray?.clear(this.unsent.attachments ?? []);
-    this.unsent = undefined;
+    if (typed.startsWith(text)) this.box.value = typed.slice(text.length).trimStart();
+    this.sending = undefined;
+    this.tray?.clear(attachments);
     this.chat.complain("");
     this.changed();
   }
 
   changed() {
+    this.fitBox();
+    const { box, tray, sending, chat } = this;
+    this.drafts.writeDraft({ typed: box.value, files: tray?.files, uploading: tray?.uploading, sending, conversation: chat.id });
+  }
+
+  fitBox() {
     this.box.style.height = "auto";
     this.box.style.height = `${this.box.scrollHeight}px`;
-    if (!this.storageKey) return;
-    this.chat.storage.setItem(this.storageKey, JSON.stringify({ typed: this.box.value, unsent: this.unsent }));
   }
 }

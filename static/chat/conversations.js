@@ -30,7 +30,12 @@ export class ConversationList {
     return el("li", {}, link);
   }
 
+  get unreadElsewhere() {
+    return this.known.filter((conversation) => conversation.has_unread).length;
+  }
+
   markCurrent() {
+    for (const conversation of this.known) if (conversation.id === this.chat.id) conversation.has_unread = false;
     for (const link of byId("conversations").querySelectorAll("a")) {
       link.ariaCurrent = link.hash === `#${this.chat.id}` ? "true" : null;
       if (link.ariaCurrent) link.querySelector(".unread-mark")?.remove();

@@ -9,12 +9,15 @@ const WEEK_MS = 7 * 24 * HOUR_MS;
 
 /** The chat that a shopper gets, on the stand-alone page and in the widget alike. */
 export function customerChat(caller) {
-  const chat = new Chat(caller.api, { storageKey: "draft", storage: caller.tab });
+  const chat = new Chat(caller.api, caller);
+  chat.addEventListener("writing", ({ detail: conversation }) => caller.noteWriting(conversation));
+  caller.addEventListener("draft", () => chat.composer.restore());
   addHandoff(chat);
   addRatings(chat);
   addVisitorCards(chat, caller);
   addSignOut(caller);
   addEndChat(chat, caller);
+  addVisitorsChatNote(caller);
   rememberPlace(chat, caller.browser);
   return chat;
 }
@@ -39,7 +42,7 @@ function addSignOut(caller) {
 
 /** A visitor's way to leave nothing for the next user of this browser. */
 function addEndChat(chat, caller) {
-  const button = el("button", { class: "quiet", onclick: () => caller.signOut() }, gettext("End chat"));
+  const button = el("button", { class: "quiet", onclick: () => caller.endChat() }, gettext("End chat"));
   const bar = el("p", { class: "account-bar" }, el("span", {}, gettext("This browser remembers your chat.")), button);
   const show = () => (bar.hidden = caller.isCustomer || caller.isNobody);
   byId("signed-in").after(bar);
@@ -48,21 +51,30 @@ function addEndChat(chat, caller) {
   show();
 }
 
+/** Says how to reach a chat that has not come along to the account, and shows nothing of it. */
+function addVisitorsChatNote(caller) {
+  const text = gettext("This browser also has a chat that was written before you signed in. If it is yours, sign out to open it.");
+  const notes = [byId("welcome"), byId("conversations").parentElement].map((place) =>
+    place.appendChild(el("p", { class: "visitors-chat", hidden: true }, text)),
+  );
+  caller.addEventListener("change", () => notes.forEach((note) => (note.hidden = !caller.hasVisitorsChat)));
+}
+
 /** Keeps which conversation is open, how far it is read, and until when an answer is worth watching for. Emits "unread". */
 function rememberPlace(chat, browser) {
   let answers = [];
   chat.addEventListener("state", ({ detail: { turns, cursor, mode } }) => {
     if (cursor === undefined) answers = [];
-    answers.push(...turns.filter(({ author }) => author === "staff").map(({ seq }) => seq));
+    answers.push(...turns.filter((turn) => turn.is_answer).map(({ seq }) => seq));
     const kept = browser.get("conversation");
     const place = { ...(kept?.id === chat.id ? kept : { id: chat.id, read: cursor }) };
     if (chat.isOnScreen && !document.hidden) place.read = cursor ?? place.read;
     const unread = answers.filter((seq) => seq > place.read).length;
     if (turns.length) {
-      place.until = new Date(turns.at(-1).at).getTime() + (mode === "staff" || unread ? WEEK_MS : HOUR_MS);
+      place.until = new Date(turns.at(-1).at).getTime() + (mode === "staff" || chat.transcript.awaitsDecision || unread ? WEEK_MS : HOUR_MS);
       if (JSON.stringify(place) !== JSON.stringify(kept)) browser.set("conversation", place);
     } else if (kept?.id === chat.id && place.read > kept.read) browser.set("conversation", place);
-    chat.dispatchEvent(new CustomEvent("unread", { detail: unread }));
+    chat.dispatchEvent(new CustomEvent("unread", { detail: unread + chat.list.unreadElsewhere }));
   });
   byId("new-conversation").addEventListener("click", () => browser.forget("conversation"));
 }

@@ -1,7 +1,7 @@
 import { byId, el } from "./dom.js";
 
 /** The reply so far, in the box that the whole reply will have. It stays outside the log, so that a screen reader
- * announces each reply once. A message sent meanwhile waits below it, rather than appear above it and out of sight. */
+ * announces each reply once. Turns that come meanwhile wait below it, so that none of its words moves. */
 export class Draft {
   constructor(log) {
     this.log = log;
@@ -21,7 +21,7 @@ export class Draft {
     if (html !== this.html) this.bubble.innerHTML = this.html = html;
   }
 
-  /** The reply is stored, or is being written anew. Either way it follows the messages that waited. */
+  /** The reply is stored, or is being written anew. The turns that waited go into the log as they stand. */
   end() {
     this.text = "";
     this.log.append(...this.below.children);

@@ -53,7 +53,7 @@ async function connect() {
   setText(byId("connection"), gettext("Connecting…"));
   if ((await askShop()) || shopper) return;
   // A shop that does not answer has signed nobody out. Someone whom it never signed in need not wait for it.
-  if (visitors && !tab.get("owner")?.startsWith("account:")) return begin({ token: null, subject: null });
+  if (visitors && !tab.get("had-account")) return begin({ token: null, subject: null });
   byId("connection").replaceChildren(gettext("The shop could not be reached."), el("button", { onclick: connect }, gettext("Try again")));
 }
 

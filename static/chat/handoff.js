@@ -21,7 +21,7 @@ export function addHandoff(chat) {
     byId("handoff").ariaDisabled = String(mode === "staff");
     byId("waiting").hidden = !waiting;
     if (cursor === undefined) unseen = 0;
-    if (turns.some(({ author }) => author === "staff" || author === "system")) unseen = cursor;
+    if (turns.some((turn) => turn.is_answer || turn.author === "system")) unseen = cursor;
     // An answer that is not reported as seen is also sent by e-mail.
     if (unseen && !document.hidden && chat.isOnScreen) {
       chat.api.post(`/conversations/${chat.id}/seen`, { seq: unseen }).catch(() => {});

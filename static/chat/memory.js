@@ -6,20 +6,12 @@ export class Memory {
     this.storage = storage;
   }
 
-  getItem(name) {
-    return this.storage.getItem(PREFIX + name);
-  }
-
-  setItem(name, text) {
-    this.storage.setItem(PREFIX + name, text);
-  }
-
   get(name) {
-    return JSON.parse(this.getItem(name) ?? "null");
+    return JSON.parse(this.storage.getItem(PREFIX + name) ?? "null");
   }
 
   set(name, value) {
-    this.setItem(name, JSON.stringify(value));
+    this.storage.setItem(PREFIX + name, JSON.stringify(value));
   }
 
   forget(...names) {

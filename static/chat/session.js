@@ -1,12 +1,11 @@
-import { Api, ApiError } from "./api.js";
-import { Chat } from "./chat.js";
+import { ApiError } from "./api.js";
 import { byId } from "./dom.js";
 
 /** Whoever is signed in to this site. Another tab can change that, and each sign-in changes the CSRF token. */
 export function sessionAccount() {
-  let { csrf, user } = byId("chat").dataset;
+  let { csrf, user, customer } = byId("chat").dataset;
   return {
-    id: user,
+    id: customer,
     headers: () => ({ "X-CSRFToken": csrf }),
     async renew() {
       const page = await fetch(location.pathname).then((response) => response.text(), () => "");
@@ -17,9 +16,4 @@ export function sessionAccount() {
       return new Promise(() => {}); // The page is going, and has no error to show.
     },
   };
-}
-
-export function chatBySession() {
-  const { api, user } = byId("chat").dataset;
-  return new Chat(new Api(api, sessionAccount()), { storageKey: `composer:${api}:${user}`, storage: sessionStorage });
 }

@@ -1,5 +1,5 @@
 import { renderAttachments } from "./attachments.js";
-import { renderCard } from "./cards.js";
+import { renderCard, restateReturn } from "./cards.js";
 import { byId, el, setText } from "./dom.js";
 import { Draft } from "./draft.js";
 import { messageTime } from "./times.js";
@@ -7,12 +7,20 @@ import { messageTime } from "./times.js";
 const NEAR_THE_END_PX = 48;
 
 export class Transcript {
+  height = 0; // The scroller's, as last drawn.
+  returns = new Map(); // The latest card of each.
+
   constructor(chat) {
     this.chat = chat;
     this.log = byId("log");
     this.draft = new Draft(this.log);
     this.scroller = byId("scroller");
     this.scroller.addEventListener("scroll", () => (byId("jump").hidden = this.isAtTheEnd()));
+    // An error, a tray or a longer message below takes height from the scroller. That is no reason to stop following.
+    new ResizeObserver(() => {
+      if (this.isAtTheEnd()) this.scrollToEnd();
+      this.height = this.scroller.clientHeight;
+    }).observe(this.scroller);
     byId("jump").addEventListener("click", () => {
       this.scrollToEnd();
       this.scroller.focus();
@@ -21,6 +29,7 @@ export class Transcript {
 
   clear() {
     this.firstSeq = null;
+    this.returns.clear();
     this.draft.end();
     this.log.replaceChildren();
     this.show({ turns: [], busy: false, draft: "", draft_html: "" });
@@ -40,15 +49,26 @@ export class Transcript {
     const { card, action } = turn;
     if (card?.kind === "order") {
       // An older card of this order may show changes that it no longer allows.
-      this.log.querySelector(`.card.order[data-order="${CSS.escape(card.order_number)}"] footer:not(:has(form))`)?.remove();
+      this.scroller.querySelector(`.card.order[data-order="${CSS.escape(card.order_number)}"] footer:not(:has(form))`)?.remove();
+    }
+    if (card?.return_id) {
+      this.returns.set(card.return_id, card);
+      restateReturn(this.scroller, card);
     }
     this.cardOf(action)?.replaceWith(renderCard(turn, this.chat));
-    if (turn.author !== "customer") this.draft.end();
-    (this.draft.isShowing ? this.draft.below : this.log).append(this.render(turn));
+    // The reply takes its draft's place, though a message that was sent meanwhile has the earlier `seq`.
+    const isAssistants = turn.author === "assistant";
+    (this.draft.isShowing && !isAssistants ? this.draft.below : this.log).append(this.render(turn));
+    if (isAssistants && turn.text) this.draft.end();
+  }
+
+  /** Whether staff have yet to decide a return, or to finish a change. */
+  get awaitsDecision() {
+    return Boolean(this.log.querySelector(".receipt .status.pending, .proposal .status.with_staff"));
   }
 
   cardOf(action) {
-    return action && this.log.querySelector(`[data-action="${action.id}"]`);
+    return action && this.scroller.querySelector(`[data-action="${action.id}"]`);
   }
 
   /** For when the button that was pressed is about to vanish, and keyboard focus with it. */
@@ -59,7 +79,11 @@ export class Transcript {
   showEarlier(turns) {
     const fromTheEnd = this.scroller.scrollHeight - this.scroller.scrollTop;
     const earlier = turns.filter((turn) => turn.seq < this.firstSeq);
-    for (const turn of [...earlier].reverse()) this.log.prepend(this.render(turn));
+    for (const turn of [...earlier].reverse()) {
+      this.log.prepend(this.render(turn));
+      for (const card of this.returns.values()) restateReturn(this.log.firstChild, card);
+      if (turn.card?.return_id && !this.returns.has(turn.card.return_id)) this.returns.set(turn.card.return_id, turn.card);
+    }
     this.firstSeq = earlier[0]?.seq ?? this.firstSeq;
     byId("earlier-turns").hidden = !(this.firstSeq > 1);
     this.scroller.scrollTop = this.scroller.scrollHeight - fromTheEnd;
@@ -80,11 +104,12 @@ export class Transcript {
 
   isAtTheEnd() {
     const { scrollHeight, scrollTop, clientHeight } = this.scroller;
-    return scrollHeight - scrollTop - clientHeight < NEAR_THE_END_PX;
+    return scrollHeight - scrollTop - Math.max(clientHeight, this.height) < NEAR_THE_END_PX;
   }
 
   scrollToEnd() {
     this.scroller.scrollTop = this.scroller.scrollHeight;
+    document.dispatchEvent(new Event("page-moved")); // See presses.js.
   }
 }
 

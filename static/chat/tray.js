@@ -10,9 +10,12 @@ const UPLOAD_TIMEOUT_MS = 5 * 60 * 1000;
 export class Tray {
   items = [];
 
-  /** `upload(file, {signal, onProgress})` stores a file, and `preview(stored)` gives the address of its small copy. */
-  constructor({ dropZone, scroller, upload, preview, complain }) {
-    Object.assign(this, { scroller, upload, preview, complain });
+  /**
+   * `upload(file, {signal, onProgress})` stores a file, and `preview(stored)` gives the address of its small copy.
+   * `onChange()` is called whenever `files` or `uploading` has changed.
+   */
+  constructor({ dropZone, scroller, upload, preview, complain, onChange }) {
+    Object.assign(this, { scroller, upload, preview, complain, onChange });
     const picker = byId("file-picker");
     byId("attach").addEventListener("click", () => picker.click());
     picker.addEventListener("change", () => {
@@ -49,9 +52,28 @@ export class Tray {
     }
   }
 
-  start(file) {
-    const item = { stop: new AbortController() };
-    const progress = el("progress", { max: 1, value: 0, "aria-label": gettext("Uploading") });
+  get files() {
+    return this.items.map((item) => item.stored).filter(Boolean);
+  }
+
+  /** The names of the files that are not stored yet. */
+  get uploading() {
+    return this.items.filter((item) => !item.stored).map((item) => item.name);
+  }
+
+  /** Shows the stored files of a draft. Uploads under way are stopped, as they belong to the draft that is being left. */
+  show(files) {
+    if (this.uploading.length) this.reportLeft(this.uploading);
+    for (const item of this.items.splice(0)) item.stop.abort();
+    byId("tray").replaceChildren();
+    for (const stored of files) {
+      const item = Object.assign(this.place(stored), { stored });
+      if (isPhoto(stored)) showPicture(item.node, this.preview(stored), stored.name);
+    }
+  }
+
+  place(file, progress) {
+    const item = { name: file.name, stop: new AbortController() };
     const onclick = () => {
       this.remove(item);
       byId("attach").focus();
@@ -59,9 +81,16 @@ export class Tray {
     const remove = el("button", { type: "button", "aria-label": interpolate(gettext("Remove %s"), [file.name]), onclick });
     item.node = el("li", { title: file.name }, fileLabel(file), progress, remove);
     this.items.push(item);
-    const height = this.scroller.clientHeight;
     byId("tray").append(item.node);
+    return item;
+  }
+
+  start(file) {
+    const progress = el("progress", { max: 1, value: 0, "aria-label": gettext("Uploading") });
+    const height = this.scroller.clientHeight;
+    const item = this.place(file, progress);
     this.scroller.scrollTop += height - this.scroller.clientHeight; // The tray must not cover the latest message.
+    this.onChange();
     item.done = this.store(item, file, progress);
   }
 
@@ -76,6 +105,7 @@ export class Tray {
       return this.remove(item);
     }
     progress.remove();
+    this.onChange();
     // Most browsers cannot show a HEIC until the server has made a JPEG of it.
     if (isPhoto(item.stored) && !(await isShown)) showPicture(item.node, this.preview(item.stored), file.name);
   }
@@ -84,23 +114,28 @@ export class Tray {
     this.complain(interpolate(gettext("%s was not added. %s"), [file.name, reason]), retry);
   }
 
+  reportLeft(names) {
+    this.refuse({ name: names.join(", ") }, gettext("You left before it was uploaded."));
+  }
+
   /** The stored files once no upload is left, or null if one failed: a message must not leave without its photo. */
   async ready() {
     const awaited = [...this.items];
     await Promise.all(awaited.map((item) => item.done));
     if (awaited.some((item) => item.hasFailed)) return null;
-    return this.items.every((item) => item.stored) ? this.items.map((item) => item.stored) : this.ready();
+    return this.uploading.length ? this.ready() : this.files;
   }
 
   remove(item) {
     item.stop.abort();
     item.node.remove();
     this.items = this.items.filter((other) => other !== item);
+    this.onChange();
   }
 
-  /** Takes out these stored files, or everything. */
+  /** Takes out these stored files. */
   clear(files) {
-    for (const item of this.items) if (!files || files.some(({ id }) => id === item.stored?.id)) this.remove(item);
+    for (const item of this.items) if (files.some(({ id }) => id === item.stored?.id)) this.remove(item);
   }
 }
 

@@ -10,15 +10,13 @@ export function addUnreadMarks(chat) {
 
   chat.addEventListener("state", ({ detail: { turns, cursor, seen_seq: seen } }) => {
     const isLooking = !document.hidden && chat.isOnScreen;
-    const isNews = ({ author, seq }) =>
-      isOpening
-        ? author === "staff" && seq > seen
-        : author !== "customer" && !(isLooking && (author !== "staff" || chat.transcript.isAtTheEnd()));
+    const isNews = ({ author, seq, is_answer: isAnswer }) =>
+      isOpening ? isAnswer && seq > seen : author !== "customer" && !(isLooking && (!isAnswer || chat.transcript.isAtTheEnd()));
     if (turns.some(({ author }) => author === "customer")) line.remove();
     const first = turns.find(isNews);
     if (first && (!line.isConnected || hasBeenSeen)) {
       const following = chat.transcript.isAtTheEnd();
-      byId("log").querySelector(`[data-seq="${first.seq}"]`).before(line);
+      byId("scroller").querySelector(`[data-seq="${first.seq}"]`).before(line);
       hasBeenSeen = false;
       if (following) chat.transcript.scrollToEnd();
     }
@@ -28,8 +26,8 @@ export function addUnreadMarks(chat) {
 
   // Only the open conversation is polled, so the list is what tells of an answer in another.
   const refresh = () => {
-    const awaitsStaff = chat.list.known.some(({ id, mode }) => mode === "staff" && id !== chat.id);
-    if (awaitsStaff && !document.hidden && chat.list.page === 1) chat.list.load().catch(() => {});
+    const hasOthers = chat.list.known.some(({ id }) => id !== chat.id);
+    if (hasOthers && !document.hidden && chat.list.page === 1) chat.list.load().catch(() => {});
   };
   setInterval(refresh, LIST_REFRESH_MS);
   document.addEventListener("visibilitychange", refresh);

@@ -3,6 +3,8 @@ import { byId, el, setText } from "./dom.js";
 /** The forms of the sign-in card and the contact card. What is typed in them goes to the server, never to the model. */
 export function addVisitorCards(chat, caller) {
   let canMail;
+  let address; // The one that was left in this conversation: undefined until the server has said, and empty for none.
+  let isCorrecting = false;
   const post = (route, body) => chat.api.post(`/conversations/${chat.id}/${route}`, body);
 
   function askForAddress(email) {
@@ -49,9 +51,11 @@ export function addVisitorCards(chat, caller) {
     // A poll made as the visitor would be told that there is no such conversation, once the code is accepted.
     chat.poller.stop();
     try {
-      const answer = await post("verifications/confirm", proof);
+      const answer = await post("verifications/confirm", { ...proof, written_here: caller.hasWritten(chat.id) });
       if (answer.accounts) return replace(node, askForAccount(email, proof.code, answer.accounts));
       await caller.verify(answer);
+      if (!answer.moved) chat.open(null);
+      chat.list.load().catch(() => {}); // The visitor's conversations must leave the list.
     } finally {
       chat.poller?.wake();
     }
@@ -71,14 +75,35 @@ export function addVisitorCards(chat, caller) {
   }
 
   function contactForm() {
-    const input = emailInput();
-    return form(gettext("E-mail address"), input, gettext("Save"), async (node) => {
-      const card = node.closest(".card");
+    const input = emailInput(address);
+    const node = form(gettext("E-mail address"), input, gettext("Save"), async () => {
       await post("contact", { email: input.value });
-      caller.browser.set("contact-left", chat.id);
-      show();
-      card.querySelector(".settled")?.focus({ preventScroll: true });
+      address = input.value;
+      correct(node, false);
     });
+    if (address) node.append(el("div", { class: "others" }, link(gettext("Back"), () => correct(node, false))));
+    return node;
+  }
+
+  function correct(part, isOn) {
+    const card = part.closest(".card");
+    isCorrecting = isOn;
+    show();
+    card?.querySelector("input, .settled").focus({ preventScroll: !isOn });
+  }
+
+  function whereAnswersGo() {
+    if (isCorrecting && !caller.isCustomer) return "";
+    if (address) return interpolate(gettext("If you have left by then, we will e-mail the answer to %s."), [address]);
+    return caller.isCustomer && gettext("If you have left by then, we will e-mail you the answer.");
+  }
+
+  async function loadAddress() {
+    const { id } = chat;
+    const { email } = await chat.api.get(`/conversations/${id}/contact`);
+    if (id !== chat.id) return;
+    address = email;
+    show();
   }
 
   /** Only the latest card of a kind has a form, and none has once its question is settled. */
@@ -88,20 +113,32 @@ export function addVisitorCards(chat, caller) {
       const isLive = build && !outcome && card === cards.at(-1);
       if (!isLive) card.querySelector("form")?.remove();
       else if (!card.querySelector("form")) card.append(build());
-      if (outcome && !card.querySelector(".settled")) card.append(el("p", { class: "settled", role: "status", tabindex: "-1" }, outcome));
+      if (card.querySelector(".settled")?.textContent === outcome) continue;
+      card.querySelector(".settled")?.remove();
+      if (outcome) card.querySelector(".hint").after(el("p", { class: "settled", role: "status", tabindex: "-1" }, outcome));
     }
+    return cards.at(-1);
   }
 
-  function show(turns = []) {
-    for (const { card } of turns) if (card?.kind === "sign_in") canMail = card.by_code;
+  const change = el("div", { class: "change-address" }, link(gettext("Change the address"), () => correct(change, true)));
+
+  function show() {
     const following = chat.transcript.isAtTheEnd();
-    const isReachable = caller.isCustomer || caller.browser.get("contact-left") === chat.id;
     fill("sign_in", canMail && signInForm, caller.isCustomer && gettext("You are signed in."));
-    fill("contact", contactForm, isReachable && gettext("If you have left by then, we will e-mail you the answer."));
+    const card = fill("contact", address !== undefined && contactForm, whereAnswersGo());
+    if (!address || isCorrecting || caller.isCustomer) change.remove();
+    else if (change.parentElement !== card) card?.append(change);
     if (following) chat.transcript.scrollToEnd();
   }
 
-  chat.addEventListener("state", ({ detail }) => show(detail.turns));
+  chat.addEventListener("state", ({ detail: { turns, cursor } }) => {
+    if (cursor === undefined) [address, isCorrecting] = [undefined, false];
+    for (const { card } of turns) if (card?.kind === "sign_in") canMail = card.by_code;
+    show();
+    // Staff may have corrected it since they last wrote. If the call fails, the next poll makes it again.
+    const isDoubtful = address === undefined || turns.some((turn) => turn.is_answer);
+    if (isDoubtful && byId("log").querySelector(".card.contact")) loadAddress().catch(() => {});
+  });
 }
 
 const emailInput = (value) => el("input", { type: "email", autocomplete: "email", maxlength: 200, required: true, value });

@@ -1,7 +1,15 @@
+import { Api } from "../chat/api.js";
+import { Chat } from "../chat/chat.js";
 import { byId } from "../chat/dom.js";
-import { chatBySession } from "../chat/session.js";
+import { sessionAccount } from "../chat/session.js";
+import { readDraft, updateDraft } from "./drafts.js";
+import "./sign-out.js";
 
-const chat = chatBySession();
+const DRAFT = ["ask", "question"];
+const chat = new Chat(new Api(byId("chat").dataset.api, sessionAccount()), {
+  readDraft: () => ({ ...readDraft(...DRAFT), typed: readDraft(...DRAFT).text }),
+  writeDraft: ({ typed, sending }) => updateDraft(...DRAFT, { text: typed, sending }),
+});
 byId("reports").addEventListener("submit", (event) => {
   event.preventDefault();
   const { value: tool, dataset } = event.submitter;

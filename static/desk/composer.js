@@ -1,7 +1,6 @@
 /** Writes replies and notes. The stored draft is the truth, and the box only shows the open one. */
 import { byId } from "../chat/dom.js";
-import { postFile } from "../chat/tray.js";
-import { DraftTray } from "./draft-tray.js";
+import { postFile, Tray } from "../chat/tray.js";
 import { clientIdFor, readDraft, updateDraft } from "./drafts.js";
 import { SavedReplies } from "./saved-replies.js";
 import { act, addressOf, csrfHeader, showProblem } from "./thread-requests.js";
@@ -15,14 +14,14 @@ export class Composer {
 
   constructor({ onSent }) {
     this.onSent = onSent;
-    this.tray = new DraftTray({
+    this.tray = new Tray({
       dropZone: byId("thread"),
       scroller: byId("scroller"),
       complain: (message) => {
         this.mode = "reply"; // Files go with a reply only.
         this.update(this.id, "reply", { problem: message ? { message } : null });
       },
-      onChange: (files) => this.update(this.id, "reply", { files }),
+      onChange: () => this.update(this.id, "reply", { files: this.tray.files }),
       preview: ({ id }) => addressOf(this.id, `files/${id}?small`),
       upload: (file, options) => postFile(addressOf(this.id, "files/"), csrfHeader(), file, options),
     });
@@ -44,6 +43,7 @@ export class Composer {
     });
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
+      this.box.focus(); // Left on the button, the next words would be taken for shortcuts.
       this.send(this.id, this.mode);
     });
     document.addEventListener("desk:insert", ({ detail }) => this.insert(detail.conversation, detail.text));

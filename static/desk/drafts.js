@@ -1,9 +1,9 @@
-/** Unsent text, files and their last error, kept in this browser for each user, conversation and mode. */
+/** Unsent text, files and their last error, kept in this browser for each conversation and mode. */
 import { newClientId } from "../chat/dom.js";
 
 const PREFIX = "desk-draft:";
 const KEPT_FOR_MS = 7 * 24 * 3600 * 1000;
-const { user } = document.getElementById("thread").dataset;
+const { user } = document.querySelector("[data-user]")?.dataset ?? {};
 // What a full or forbidden storage would not take. It lasts as long as the page.
 const unstored = new Map();
 
@@ -39,10 +39,18 @@ export function clientIdFor(id, mode, content) {
   return clientId;
 }
 
-try {
-  for (const key of Object.keys(localStorage)) {
-    if (key.startsWith(PREFIX) && !(stored(key)?.at > Date.now() - KEPT_FOR_MS)) localStorage.removeItem(key);
+function forget(isUnwanted) {
+  try {
+    for (const key of Object.keys(localStorage)) if (key.startsWith(PREFIX) && isUnwanted(key)) localStorage.removeItem(key);
+  } catch {
+    // Storage is forbidden, so it holds nothing.
   }
-} catch {
-  // Storage is forbidden, so it holds nothing old.
 }
+
+export function forgetAllDrafts() {
+  unstored.clear();
+  forget(() => true);
+}
+
+// Someone whose session ran out finds their drafts again, unless a colleague has used this browser since.
+if (user) forget((key) => !key.startsWith(`${PREFIX}${user}:`) || !(stored(key)?.at > Date.now() - KEPT_FOR_MS));

@@ -1,7 +1,6 @@
 /** The inbox's right pane: paging through orders, and the dialog in which staff make a change. */
 import { byId, el, newClientId } from "../chat/dom.js";
 import { changeForm } from "../chat/forms.js";
-import { ignoreSecondClicks } from "./double-clicks.js";
 import { csrfHeader } from "./thread-requests.js";
 
 const aside = byId("orders");
@@ -26,7 +25,6 @@ class ChangeDialog {
     const attributes = { class: "order-dialog", "aria-labelledby": title.id, onclose: () => this.node.remove() };
     // The inbox's shortcuts must not act on the conversation behind it.
     this.node = el("dialog", { ...attributes, onkeydown: (event) => event.stopPropagation() }, el("header", {}, title, close), this.problem, this.body);
-    ignoreSecondClicks(this.node);
     document.body.append(this.node);
     this.node.showModal();
     this.attempt(() => this.loadForm());

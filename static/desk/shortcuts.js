@@ -27,7 +27,10 @@ document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") event.target.blur();
     return;
   }
-  const key = event.key.toLowerCase(), action = actionFor(key);
+  const key = event.getModifierState("CapsLock") ? event.key.toLowerCase() : event.key;
+  const action = actionFor(key);
+  // A capital, or any other letter, begins a message. It goes to the box, and so does the rest of it.
+  if (!action && /^\p{L}$/u.test(key)) return find("#inbox:not([data-pane=list]) #composer-text")?.focus();
   if (!action || (event.repeat && key in THREAD_KEYS)) return;
   event.preventDefault();
   action();

@@ -1,7 +1,6 @@
 /** The inbox's middle pane: shows one conversation, and sends what the buttons of its header and its drafts do. */
 import { byId } from "../chat/dom.js";
 import { Composer } from "./composer.js";
-import { ignoreSecondClicks } from "./double-clicks.js";
 import { forgetEdit, restoreEdit } from "./draft-edits.js";
 import { enableMenus, replaceAround } from "./thread-menus.js";
 import { act, announceChange, request, showProblem } from "./thread-requests.js";
@@ -125,12 +124,14 @@ async function submit(event) {
   view.isActing = true;
   const body = new FormData(event.target, event.submitter);
   for (const [name, value] of Object.entries(view.seen)) body.set(name, value);
+  // Whoever takes over goes on to write, and does not wait for the answer. Outside the box, that would press shortcuts.
+  if (body.get("act") === "take_over") composer.box.focus();
   const refusal = await act(view.id, body).then(() => null, (error) => error);
   view.isActing = false;
   if (!refusal && event.target.matches(".draft-edit")) forgetEdit(view.id);
   if (view === open && !refusal) {
     event.target.closest("details")?.removeAttribute("open");
-    scroller.focus({ preventScroll: true });
+    if (document.activeElement !== composer.box) scroller.focus({ preventScroll: true });
   }
   await changed(view.id);
   if (view === open) showProblem(problem, refusal);
@@ -149,5 +150,3 @@ for (const name of ["pointerdown", "pointermove", "keydown", "wheel"]) {
 }
 enableMenus(controls);
 for (const part of [controls, entries]) part.addEventListener("submit", submit);
-ignoreSecondClicks(controls);
-ignoreSecondClicks(entries);

@@ -79,8 +79,8 @@ def visit(browser):
     """Opens a browser of its own, signed in. A script error or a breach of the CSP fails the test."""
     contexts, problems = [], []
 
-    def open_page(site, username="demo-lin", *, locale="en-US", viewport=DESKTOP, fresh=True):
-        contexts.append(browser.new_context(locale=locale, viewport=viewport))
+    def open_page(site, username="demo-lin", *, locale="en-US", viewport=DESKTOP, fresh=True, touch=False):
+        contexts.append(browser.new_context(locale=locale, viewport=viewport, has_touch=touch))
         page = contexts[-1].new_page()
         page.set_default_timeout(15_000)
         page.on("pageerror", lambda error: problems.append(error))

@@ -2,7 +2,9 @@
 
 import json
 import re
+import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import PHONE, say
@@ -11,6 +13,16 @@ from tests.standin import Step
 
 SMALL_TARGETS = """nodes => nodes.filter(node => node.offsetWidth && Math.min(node.offsetWidth, node.offsetHeight) < 44)
     .map(node => node.outerHTML)"""
+
+# Notes, at every frame, where the reply's first line is among the messages. One that is not shown has no place.
+WATCH_FIRST_LINE = """() => {
+  window.places = new Set();
+  (function note() {
+    const line = [...document.querySelectorAll(".bubble p")].find((p) => p.textContent === "line0" && p.offsetParent);
+    places.add(line?.offsetTop);
+    requestAnimationFrame(note);
+  })();
+}"""
 
 
 def answered(page, text):
@@ -70,25 +82,25 @@ def test_a_draft_has_the_markup_and_place_of_the_whole_reply(visit, demo, model)
     assert page.locator("#log .assistant .bubble").bounding_box() == box
 
 
-def test_a_message_sent_mid_reply_is_below_it_and_in_view(visit, demo, model):
-    page = visit(demo, viewport=PHONE)
-    model.will(Step("\n\n".join(f"**line{n}**" for n in range(90)), pace=0.04), Step("Both answered."))
+def test_a_message_sent_mid_reply_is_below_it_and_no_word_moves(visit, demo, model):
+    page, go_on = visit(demo, viewport=PHONE), threading.Event()
+    model.will(Step("\n\n".join(f"line{n}" for n in range(30)), pace=0.02, midway=go_on.wait), Step("You're welcome."))
     say(page, "Go on")
-    expect(page.locator("#draft strong").nth(25)).to_be_attached()
+    expect(page.locator("#draft")).to_contain_text("line15")
+    page.evaluate(WATCH_FIRST_LINE)
 
-    say(page, "And this")
+    say(page, "Thanks")
 
-    message = page.locator(".customer .bubble", has_text="And this")
-    expect(message).to_be_in_viewport()
-    assert message.bounding_box()["y"] > page.locator("#draft").bounding_box()["y"]
-    expect(page.locator("#log .bubble")).to_have_text(["Go on", "And this", "Both answered."])
-    expect(page.locator("#log time")).to_have_count(3)
+    expect(page.locator(".customer .bubble", has_text="Thanks")).to_be_in_viewport()
+    go_on.set()
+    expect(page.locator("#log .bubble")).to_contain_text(["Go on", "line29", "Thanks", "You're welcome."])
+    assert len(page.evaluate("[...places]")) == 1
 
 
 def test_typing_on_after_a_lost_answer_doubles_nothing(visit, demo, model):
     page = visit(demo)
     answered(page, "Hello")
-    page.route("**/turns*", lambda route: route.abort())
+    page.route("**/turns?after=*", lambda route: route.abort())
     take = hold(page, "**/messages")
     say(page, "One")
     take().fetch()  # It is stored, and the page never hears.
@@ -98,9 +110,36 @@ def test_typing_on_after_a_lost_answer_doubles_nothing(visit, demo, model):
     take().continue_()
     take().continue_()
     expect(page.locator("#composer textarea")).to_have_value("")
-    page.unroute("**/turns*")
+    page.unroute("**/turns?after=*")
     page.reload()
     expect(page.locator(".customer .bubble")).to_have_text(["Hello", "One", "and two"])
+
+
+@pytest.mark.parametrize("amended", ["Where is A2024?", "Something else"])
+def test_try_again_sends_what_is_in_the_box_now(visit, demo, model, amended):
+    page = visit(demo)
+    page.route("**/messages", lambda route: route.abort(), times=1)
+    say(page, "Where is A20")
+    expect(page.locator("#problem")).to_contain_text("Not sent")
+    page.locator("#composer textarea").fill(amended)
+
+    page.get_by_role("button", name="Try again").click()
+
+    expect(page.locator("#log .bubble")).to_have_text([amended, "Noted."])
+    expect(page.locator("#composer textarea")).to_have_value("")
+
+
+def test_the_page_follows_a_reply_through_a_failed_send(visit, demo, model):
+    page = visit(demo, viewport=PHONE)
+    model.will(Step("\n\n".join(f"line{n}" for n in range(90)), pace=0.04))
+    say(page, "Go on")
+    expect(page.locator("#draft")).to_contain_text("line25")
+    page.route("**/messages", lambda route: route.abort())
+
+    say(page, "A message\nof\nseveral\nlines")
+
+    expect(page.locator("#problem")).to_contain_text("Not sent")
+    expect(page.locator("#log").get_by_text("line89")).to_be_in_viewport()
 
 
 def test_rating_again_sends_no_empty_comment(visit, demo, model):

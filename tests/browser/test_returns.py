@@ -30,6 +30,8 @@ def test_a_customer_removes_and_returns_units_and_staff_accept_a_part(visit, sit
     page.get_by_role("button", name="Review the change").click()
     page.get_by_role("button", name="Confirm").click()
     expect(page.locator(".receipt .status")).to_have_text("Awaiting review")
+    conversation = page.url.partition("#")[2]
+    page.locator("#new-conversation").dispatch_event("click")
 
     staff = visit(site, "demo-admin", viewport=viewport)
     staff.goto(f"{site.url}/admin/orders/return/?q=A2011")
@@ -42,5 +44,12 @@ def test_a_customer_removes_and_returns_units_and_staff_accept_a_part(visit, sit
     staff.get_by_label("Amount to refund").fill("389")
     staff.get_by_role("button", name="Accept", exact=True).click()
 
+    expect(staff.locator(".messagelist")).to_be_visible()
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    page.locator("a:has(.unread-mark)").dispatch_event("click")
+    expect(page.locator(".unread-line + .turn")).to_contain_text("accepted in part")
+    expect(page.locator(".receipt .status")).to_have_text(["Accepted", "Accepted"])
+    expect(page.get_by_text("Awaiting review")).to_have_count(0)
+    assert page.url.endswith(conversation)
     for words in ("389.00", "Not accepted", "repacking costs 10", "Put the label"):
         expect(page.locator(".receipt").last).to_contain_text(words)

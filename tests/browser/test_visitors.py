@@ -1,6 +1,7 @@
 """People who are not signed in, on the stand-alone page and in a widget on another site."""
 
 import re
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -164,12 +165,11 @@ def test_a_visitors_chat_is_not_left_to_the_next_user(shop):
     say(chat, "Where is Z9999?")
     expect(chat.locator(".card.sign_in")).to_be_visible()
 
-    page.evaluate("localStorage['support-chat:visitor-active'] -= 61 * 60 * 1000")
+    page.clock.set_system_time(datetime.now(UTC) + timedelta(minutes=61))
     shopper["token"] = token("demo-emma", secret=SECRET)
     page.reload()
 
-    page.wait_for_function("() => !localStorage['support-chat:visitor']")
-    expect(chat.locator("#welcome")).to_be_visible()
+    expect(chat.locator("#welcome .visitors-chat")).to_be_visible()
     expect(chat.get_by_text("Z9999")).to_have_count(0)
 
 

@@ -1,0 +1,41 @@
+const VISITOR = "visitor";
+const keyOf = (customerId) => (customerId ? `customer:${customerId}` : VISITOR);
+
+/**
+ * What is in the composer, kept in the tab under its writer's name. So it outlasts a session that ends by itself,
+ * and shows only when the same customer is back. A visitor has no `customerId`.
+ */
+export class Unsent {
+  constructor(tab) {
+    this.tab = tab;
+  }
+
+  get all() {
+    return this.tab.get("draft") ?? {};
+  }
+
+  read(customerId) {
+    return this.all[keyOf(customerId)] ?? {};
+  }
+
+  write(customerId, draft) {
+    this.tab.set("draft", { ...this.all, [keyOf(customerId)]: draft });
+  }
+
+  forgetOtherCustomers(customerId) {
+    const kept = Object.entries(this.all).filter(([key]) => [VISITOR, keyOf(customerId)].includes(key));
+    this.tab.set("draft", Object.fromEntries(kept));
+  }
+
+  /** Adds what the visitor wrote to what the customer had left. */
+  giveTo(customerId) {
+    const both = [this.read(customerId), this.read(null)];
+    const [typed, files, uploading] = ["typed", "files", "uploading"].map((part) => both.flatMap((draft) => draft[part] || []));
+    this.write(customerId, { typed: typed.join("\n"), files, uploading, sending: both[0].sending ?? both[1].sending });
+    this.write(null, undefined);
+  }
+
+  forget() {
+    this.tab.forget("draft");
+  }
+}
