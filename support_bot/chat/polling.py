@@ -161,7 +161,7 @@ def read_state(caller: Identity, conversation_id: UUID, after: int | None, befor
 
 
 def is_answer(turn: Turn, write_id: UUID | None) -> bool:
-    """Whether it is unread until it has been seen, as in `Conversations.noting_unread`."""
+    """Whether it is unread until it has been seen, which `FROM_THE_SHOP` says in a query."""
     is_decided_return = not turn.action_id and turn.card and turn.card["kind"] == "receipt"
     return bool(turn.author == Author.STAFF or turn.staff_id or (turn.text and (write_id or is_decided_return)))
 
