@@ -35,7 +35,7 @@ def isolate(folder: Path, *, pragma: str) -> dict[str, object]:
         "DATABASE_ROUTERS": [],
         "CACHES": {"default": cache},
         "SESSION_ENGINE": global_settings.SESSION_ENGINE,
-        "STORAGES": global_settings.STORAGES,
+        "STORAGES": global_settings.STORAGES | {"default": {"BACKEND": "support_bot.lib.storage.DataFolder"}},
         "MEDIA_ROOT": folder / "files",
         "EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend",
         # Read afresh, as the shop's module may have added a handler that sends mail to the imported one.

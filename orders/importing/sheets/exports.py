@@ -90,7 +90,7 @@ def merged(rows: list[Row]) -> Row:
 
 def email_in(row: Row) -> str:
     email = unmasked(row.text("email")).lower()
-    return email if re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", email) else ""
+    return email if re.fullmatch(r"[^@\s]+@[^@\s][^@\s.]*\.[^@\s]+", email) else ""
 
 
 def buyer_in(row: Row) -> str:

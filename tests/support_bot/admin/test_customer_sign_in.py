@@ -12,6 +12,7 @@ from orders.connectors.storing import store
 from orders.connectors.storing.buyers import merge_matched_customers
 from orders.importing.importer import import_shop
 from orders.models import Customer, Order
+from support_bot.channels.email.inbound import take_in
 from support_bot.models import EmailChange
 from tests.dump import dump_tables
 from tests.helpers import deliver_all
@@ -71,7 +72,7 @@ def test_a_new_address_counts_only_once_both_have_agreed(boss, client, mailoutbo
     assert f"{OLD} → {NEW}" in boss.client.get(url_of(lin())).text
 
 
-@pytest.mark.parametrize("ended_by", ["declining", "another request", "an import"])
+@pytest.mark.parametrize("ended_by", ["declining", "another request", "a reply", "an import"])
 def test_a_link_ends(boss, client, mailoutbox, ended_by):
     edit(boss.client, lin(), {"email": NEW})
     link = link_sent_to(OLD, mailoutbox)
@@ -79,6 +80,8 @@ def test_a_link_ends(boss, client, mailoutbox, ended_by):
         client.post(link, {"decision": "decline"})
     elif ended_by == "another request":
         edit(boss.client, lin(), {"email": "third@example.org"})
+    elif ended_by == "a reply":
+        take_in(f"From: {OLD}\r\nSubject: Re\r\n\r\nWhat is this?\r\n> {link}".encode())
     else:
         import_shop({"customers": [{"id": "lin", "email": "moved@example.org"}]})
     assert client.post(link, {"decision": "confirm"}).status_code == 404
