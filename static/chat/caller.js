@@ -81,8 +81,10 @@ export class Caller extends EventTarget {
     if (!this.isCustomer) this.written.add(name);
   }
 
+  /** A visitor's unsent words stay with their chat, until that is ended too. */
   forgetWriting() {
-    this.unsent.forget();
+    if (this.browser.get("chat-ended-at") > this.tab.get("sign-outs")) this.unsent.forget();
+    else this.unsent.forgetOtherCustomers(null);
     this.written.forget();
   }
 
@@ -151,6 +153,7 @@ export class Caller extends EventTarget {
 
   endChat() {
     this.browser.forget("visitor");
+    this.browser.set("chat-ended-at", Date.now());
     this.signOut();
   }
 

@@ -113,6 +113,10 @@ def test_a_code_typed_into_someone_elses_chat_signs_in_without_it(visit, site, a
     expect(page.get_by_text("Signed in as Omar Haddad")).to_be_visible()
     expect_left_behind(page)
     expect(box(page)).to_have_value("")
+    page.get_by_role("button", name="Sign out").click()
+    expect(box(page)).to_have_value("My phone is")
+    page.get_by_role("button", name="End chat").click()
+    expect(box(page)).to_have_value("")
 
 
 def test_a_chat_waits_for_the_account_whose_address_it_left(shop):
