@@ -6,9 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from django.conf import settings
+from django.db import IntegrityError
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from orders.errors import NotFound
 from support_bot.channels.base import CHANNELS, Incoming
 from support_bot.channels.email import mime
 from support_bot.channels.email.mime import Unreadable
@@ -56,7 +58,11 @@ def read_and_store(raw: bytes) -> None:
         reason = _("It replies to an e-mail to staff, so no customer has been sent it.")
         set_aside(CHANNELS[EMAIL], incoming_of(mail), reason)
     else:
-        receive(CHANNELS[EMAIL], noting_the_chat_it_answers(incoming_of(mail)))
+        try:
+            receive(CHANNELS[EMAIL], noting_the_chat_it_answers(incoming_of(mail)))
+        except (NotFound, IntegrityError):
+            # Its sender was erased meanwhile, so it is now a stranger's. Read again, as its files have been used up.
+            receive(CHANNELS[EMAIL], noting_the_chat_it_answers(incoming_of(parse(raw))))
 
 
 def came_back(bounce: Bounce) -> str:

@@ -18,6 +18,7 @@ from orders.importing.importer import import_shop
 from orders.models import Customer, Delivery, Order, Return, Shipment, ShopWrite, Tracker, UnreadableRecord
 from support_bot.admin import screen
 from support_bot.assistant import audit
+from support_bot.channels import receiving
 from support_bot.channels.email.inbound import take_in
 from support_bot.channels.wechat import inbound as wechat
 from support_bot.chat import conversations
@@ -298,3 +299,14 @@ def test_the_desk_survives_an_erasure_while_it_draws_the_conversation(zelda, bos
     (chat := Chat(EMAIL)).send("Hello")
     monkeypatch.setattr(screen, "version_of", lambda conversation: str(erasure.erase_customer(zelda)))
     assert boss.screen(chat).status_code == 200
+
+
+def test_a_mail_that_meets_the_erasure_is_kept_as_a_strangers(zelda, monkeypatch):
+    def erase_first(conversation, files):
+        monkeypatch.undo()
+        erasure.erase_customer(zelda)
+        return receiving.store_files(conversation, files)
+
+    monkeypatch.setattr(receiving, "store_files", erase_first)
+    take_in(letter(EMAIL, "One more thing"))
+    assert Conversation.objects.get().visitor_id
