@@ -82,30 +82,40 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(file for path in paths for file in (under(path) if path.is_dir() else [path])))
 
 
-@transaction.atomic
-def import_articles(paths: Iterable[Path], *, replace: bool = True) -> Counter[str]:
+def read_articles(paths: Iterable[Path]) -> dict[Path, Article]:
     """A file's name is its article's key."""
-    counts: Counter[str] = Counter()
+    articles: dict[Path, Article] = {}
     sources: dict[str, Path] = {}
     for path in files_in(paths):
         with naming(path):
-            article = read_article(path)
-            if (other := sources.setdefault(article.slug, path)) != path:
+            articles[path] = read_article(path)
+            other = sources.setdefault(articles[path].slug, path)
+            if other != path:
                 raise Refused(_("It has the same name as %(other)s. Rename one.") % {"other": other})
+    if not articles:
+        raise Refused(_("No Markdown, HTML or text file was found."))
+    return articles
+
+
+def import_articles(paths: Iterable[Path], *, replace: bool = True) -> Counter[str]:
+    # Reading HTML is slow, and on SQLite a transaction holds up every other writer.
+    articles = read_articles(paths)
+    counts: Counter[str] = Counter()
+    with transaction.atomic():
+        for path, article in articles.items():
             stored = Article.objects.filter(slug=article.slug).first()
             if replace and stored and stored.source_url:
-                raise Refused(
-                    _("The article of this name follows %(url)s. Rename the file, or delete the article in admin.")
-                    % {"url": stored.source_url}
+                message = _(
+                    "The article of this name follows %(url)s. Rename the file, or delete the article in admin."
                 )
-        if stored and (not replace or (stored.title, stored.body) == (article.title, article.body)):
-            counts["unchanged"] += 1
-            continue
-        article.pk = stored.pk if stored else None
-        save_article(article)
-        counts["changed" if stored else "new"] += 1
-    if not sources:
-        raise Refused(_("No Markdown, HTML or text file was found."))
+                with naming(path):
+                    raise Refused(message % {"url": stored.source_url})
+            if stored and (not replace or (stored.title, stored.body) == (article.title, article.body)):
+                counts["unchanged"] += 1
+                continue
+            article.pk = stored.pk if stored else None
+            save_article(article)
+            counts["changed" if stored else "new"] += 1
     return counts
 
 

@@ -9,12 +9,13 @@ from bs4.element import PageElement
 
 from support_bot.channels.email import mime
 from support_bot.help import markup
+from support_bot.help.converting import HEADINGS
 
 # Only the start is read. It is far more than a turn takes, to leave room for quotes.
 MAX_TEXT_LENGTH = 100_000
 MAX_HTML_LENGTH = 300_000
 MAX_TAGS = 10_000
-BLOCKS = {"blockquote", "dd", "div", "dt", "hr", "li", "p", "pre", "tr", *markup.HEADINGS}
+BLOCKS = {"blockquote", "dd", "div", "dt", "hr", "li", "p", "pre", "tr", *HEADINGS}
 EDGE = "\x00"  # Marks where a block starts or ends. Decoded text never holds it.
 
 
