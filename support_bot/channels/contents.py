@@ -1,5 +1,6 @@
 """Fitting what came in to what a turn can hold. Nothing is refused whole, as the sender would never learn of it."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
@@ -18,6 +19,8 @@ from support_bot.models import Conversation
 
 MAX_ADDRESS, MAX_ID, MAX_SUBJECT = 254, 255, 255
 MAX_FILES_NAMED, MAX_FILE_NAME = 20, 100
+# Each photo has a cap of its own, which the hundreds that fit in a mail would multiply while other mail waits.
+SECONDS_FOR_ALL_FILES = 30
 
 
 def made_storable(incoming: Incoming) -> Incoming:
@@ -78,9 +81,13 @@ class Files:
 
 def store_files(conversation: Conversation, uploads: Sequence[UploadedFile]) -> Files:
     files = Files()
+    deadline = time.monotonic() + SECONDS_FOR_ALL_FILES
     for upload in uploads:
         if len(files.stored) == MAX_IN_A_MESSAGE:
             files.leave_out(upload, _("A message can have at most %(count)d files.") % {"count": MAX_IN_A_MESSAGE})
+            continue
+        if time.monotonic() > deadline:
+            files.leave_out(upload, _("The files before it took too long to open. Please send it by itself."))
             continue
         try:
             files.stored.append(as_data(store_upload(conversation, upload, sender=conversation.identity)))

@@ -10,11 +10,14 @@ import pytest
 from django.db import OperationalError, connection
 from django.db.models.functions import Now
 
+from support_bot.channels import contents
 from support_bot.channels.email import inbound, mailbox, mime
 from support_bot.channels.email.inbound import take_in
 from support_bot.channels.email.parsing import parse
 from support_bot.channels.email.providers import take_in_post
 from support_bot.desk.set_aside import to_look_at
+from support_bot.lib.confinement import TooCostly
+from support_bot.lib.images import MAX_SECONDS
 from support_bot.lib.storage import Unwritable
 from support_bot.models import ChannelMessage, Turn
 from support_bot.models.mailbox import MailReading
@@ -137,3 +140,16 @@ def test_an_outage_of_ours_does_not_end_the_mailboxs_session(monkeypatch, caplog
     monkeypatch.setattr(mailbox, "read_new_mail", Mock(side_effect=error("gone")))
     mailbox.look_for_mail(Mock())
     assert "cannot be stored for now: gone" in caplog.text
+
+
+def test_the_files_of_one_mail_share_their_time(monkeypatch):
+    decode = Mock(side_effect=TooCostly)
+    monkeypatch.setattr("support_bot.chat.attachments.clean_image", decode)
+    monkeypatch.setattr(contents, "time", Mock(monotonic=lambda: decode.call_count * MAX_SECONDS))
+    message = letter("The mug is broken")
+    for number in range(10):
+        message.add_attachment(b"photo", "image", "png", filename=f"{number}.png")
+    take_in(bytes(message))
+    words, notice = Turn.objects.order_by("seq")
+    assert decode.call_count == 3 and "The mug is broken" in words.text
+    assert notice.text.count("too complex") == 3 and notice.text.count("took too long") == 7
