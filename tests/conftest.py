@@ -3,6 +3,7 @@ import gc
 
 import httpcore2
 import pytest
+from django.contrib.auth.models import Group
 from django.core.cache import cache
 from django.db import connection, transaction
 from django.utils import translation
@@ -11,6 +12,7 @@ from hypothesis import settings as hypothesis_settings
 
 from config import celery_app
 from orders.importing.importer import import_shop
+from support_bot.desk.roles import ROLES, shipped_permissions
 from tests.helpers import Chat, Staff
 from tests.samples import small_shop
 from tests.standin import StandIn
@@ -50,6 +52,8 @@ def transactional_db(django_db_setup, django_db_blocker):
         with transaction.atomic(), connection.cursor() as cursor:
             for table in set(connection.introspection.django_table_names()) - FILLED_BY_MIGRATE:
                 cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+            for group in Group.objects.filter(name__in=ROLES):  # The test may have taken a permission away.
+                group.permissions.set(shipped_permissions(group.name))
         connection.close()
 
 
