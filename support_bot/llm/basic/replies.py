@@ -263,28 +263,30 @@ def introduce(session: Session, request: Request) -> str:
     return paragraphs(_("Hello!"), _("I am an automated assistant. You can ask for a person at any time."), offer())
 
 
-def offer_again(session: Session) -> str:
-    """Their "yes" or "thanks" has ended the link that it answers, so they need a new one."""
+def cancellations_just_ended(session: Session) -> list[str]:
+    """The orders whose link this very message has ended."""
     if session.is_visitor or session.is_on_the_page:
-        return ""
-    numbers = session.call("count_open_proposals")["cancellations_just_ended"]
-    for number in numbers:
-        session.call("cancel_order", order_number=number)
-    return _("Nothing has changed yet. To go ahead, open the new link below and confirm there.") if numbers else ""
+        return []
+    return list(session.call("count_open_proposals")["cancellations_just_ended"])
 
 
 def explain_confirming(session: Session, request: Request) -> str:
-    return offer_again(session) or session.either(
+    numbers = cancellations_just_ended(session)
+    for number in numbers:
+        session.call("cancel_order", order_number=number)
+    if numbers:
+        return _("Nothing has changed yet. To go ahead, open the new link below and confirm there.")
+    return session.either(
         _("Typing changes nothing: if a card is waiting, press its Confirm button."),
         _("A reply changes nothing. Tell me what you would like to do, and I will send a link to confirm it."),
     )
 
 
 def sign_off(session: Session, request: Request) -> str:
+    # "No, thanks" and "never mind" come here too, so nothing is proposed again.
+    if cancellations_just_ended(session):
+        return _("Nothing was cancelled, and our link no longer works. If you do want to cancel, please ask me again.")
     # Whoever answers a proposal with "OK" or "thanks" may think that it is done.
-    offer = offer_again(session)
-    if offer:
-        return offer
     if not session.is_visitor and session.call("count_open_proposals")["count"]:
         return session.either(
             _("Nothing has changed yet. To go ahead, press Confirm on the card above."),

@@ -61,13 +61,25 @@ def test_no_result_points_a_model_to_a_card_or_a_button(pager, model, sender, ca
     assert not re.search(r"button|\bcard\b", json.loads(model.results[0]["content"])["status"])
 
 
-@pytest.mark.parametrize("reply", ["Yes, confirm", "thanks"])
-def test_a_typed_yes_is_answered_with_a_new_link(pager, client, reply):
+def test_a_typed_yes_is_answered_with_a_new_link(pager, client):
     first = link_in(pager.ask("Cancel order A2025"))
 
-    again = link_in(pager.ask(reply))
+    again = link_in(pager.ask("Yes, confirm"))
 
     assert [("<form" in client.get(link).text) for link in (first, again)] == [False, True]
+
+
+@pytest.mark.parametrize("reply", ["don't", "no thanks", "never mind", "Don't cancel it", "不要取消", "算了"])
+def test_a_refusal_gets_no_new_link(pager, reply):
+    pager.ask("Cancel order A2025")
+
+    assert "/confirm/" not in pager.ask(reply).text
+
+
+def test_whoever_only_says_thanks_is_told_that_nothing_was_cancelled(pager):
+    pager.ask("Cancel order A2025")
+
+    assert pager.ask("thanks").text.startswith("Nothing was cancelled")
 
 
 @pytest.mark.parametrize("status", ["declined", "withdrawn"])
