@@ -23,24 +23,38 @@ function controls() {
   return { node, run, show: (content) => body.replaceChildren(content) };
 }
 
+/** Fills in what was entered before the page or the session ended, if the form still asks the same `question`. */
+function keepEntries(form, question, composer) {
+  const inputs = [...form.querySelectorAll("input, select")];
+  if (composer.changeForm?.question === question) {
+    composer.changeForm.entries.forEach((entry, index) => Object.assign(inputs[index], entry).dispatchEvent(new Event("change")));
+  }
+  form.addEventListener("input", () => composer.keepChangeForm({ question, entries: inputs.map(({ value, checked }) => ({ value, checked })) }));
+}
+
 /** The changes that an order allows. Each opens a small form, which makes the same proposal as the model's tool. */
 export function changeButtons(card, chat) {
   const { node, run, show } = controls();
   const order = card.order_number ? { order_number: card.order_number } : {};
   const open = async ({ tool, label }, button) => {
     const fields = await chat.api.get(`/forms?${new URLSearchParams({ tool, ...order })}`);
-    const onCancel = () => {
+    const close = () => {
+      chat.composer.keepChangeForm(undefined);
       show(row);
+    };
+    const onCancel = () => {
+      close();
       button.focus();
     };
     const onSubmit = (read) =>
       run(async () => {
         await chat.act("actions", { tool, input: { ...order, ...read() } });
-        show(row);
+        close();
         chat.transcript.scrollToEnd();
         chat.transcript.holdFocus();
       });
     const form = changeForm(label, fields, { onSubmit, onCancel });
+    keepEntries(form, JSON.stringify([tool, order, fields]), chat.composer);
     show(form);
     form.elements[0].focus({ preventScroll: true });
     form.scrollIntoView({ block: "nearest" });

@@ -26,9 +26,10 @@ export class Composer {
   }
 
   restore() {
-    const { typed = "", files = [], uploading = [], sending } = this.drafts.readDraft();
+    const { typed = "", files = [], uploading = [], sending, changeForm } = this.drafts.readDraft();
     this.box.value = typed;
     this.sending = sending;
+    this.changeForm = changeForm;
     this.cutShort = uploading;
     this.tray?.show(files);
     this.fitBox();
@@ -38,6 +39,12 @@ export class Composer {
   reportCutShort() {
     if (!this.cutShort.length) return;
     this.tray.reportLeft(this.cutShort.splice(0));
+    this.changed();
+  }
+
+  /** What is typed into a card's form is kept with the message, and so for as long and for the same person. */
+  keepChangeForm(entered) {
+    this.changeForm = entered;
     this.changed();
   }
 
@@ -94,8 +101,8 @@ export class Composer {
 
   changed() {
     this.fitBox();
-    const { box, tray, sending, chat } = this;
-    this.drafts.writeDraft({ typed: box.value, files: tray?.files, uploading: tray?.uploading, sending, conversation: chat.id });
+    const { box, tray, sending, changeForm, chat } = this;
+    this.drafts.writeDraft({ typed: box.value, files: tray?.files, uploading: tray?.uploading, sending, changeForm, conversation: chat.id });
   }
 
   fitBox() {

@@ -13,12 +13,21 @@ export class Draft {
     this.node.after(this.below);
   }
 
-  show(text, html) {
-    if (!text || !text.startsWith(this.text.trim())) this.end();
+  /** A reply that ends with a notice, as of a handoff or a sign-in, was interrupted and will never be stored. */
+  show(text, html, { withNotice }) {
+    if (!text || !text.startsWith(this.text.trim())) {
+      if (withNotice && this.isShowing) this.keepAsInterrupted();
+      this.end();
+    }
     this.text = text;
     this.node.hidden = !html;
     // Writing the same markup again would drop the reader's selection. The server has sanitised it.
     if (html !== this.html) this.bubble.innerHTML = this.html = html;
+  }
+
+  keepAsInterrupted() {
+    const note = el("div", { class: "meta" }, el("small", {}, gettext("This reply was interrupted.")));
+    this.log.append(el("div", { class: "turn assistant" }, this.bubble.cloneNode(true), note));
   }
 
   /** The reply is stored, or is being written anew. The turns that waited go into the log as they stand. */

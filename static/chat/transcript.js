@@ -39,7 +39,7 @@ export class Transcript {
     const following = this.isAtTheEnd();
     this.firstSeq ??= turns[0]?.seq ?? null;
     for (const turn of turns) this.append(turn);
-    this.draft.show(draft, html);
+    this.draft.show(draft, html, { withNotice: turns.some(({ author }) => author === "system") });
     setText(byId("activity"), busy && !html ? activity || gettext("Thinking…") : "");
     byId("earlier-turns").hidden = !(this.firstSeq > 1);
     if (following) this.scrollToEnd();

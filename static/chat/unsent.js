@@ -31,7 +31,7 @@ export class Unsent {
   giveTo(customerId) {
     const both = [this.read(customerId), this.read(null)];
     const [typed, files, uploading] = ["typed", "files", "uploading"].map((part) => both.flatMap((draft) => draft[part] || []));
-    this.write(customerId, { typed: typed.join("\n"), files, uploading, sending: both[0].sending ?? both[1].sending });
+    this.write(customerId, { ...both[0], typed: typed.join("\n"), files, uploading, sending: both[0].sending ?? both[1].sending });
     this.write(null, undefined);
   }
 
