@@ -78,9 +78,13 @@ def review(start: datetime, end: datetime) -> tuple[dict[str, int], dict[str, di
     for pk, latest_status in dict(outgoing.values_list("conversation", "status")).items():
         note(Outcome.UNANSWERED, pk, when=latest_status not in GONE_OUT)
 
-    for pk, tool, status in Proposal.objects.filter(theirs).values_list("conversation", "tool", "status"):
+    proposals = list(Proposal.objects.filter(theirs).values_list("conversation", "tool", "order_number", "status"))
+    settled = {(pk, tool, number) for pk, tool, number, status in proposals if status in SETTLED}
+    for pk, tool, number, status in proposals:
         topics[tool].add(pk)
-        note(Outcome.UNFINISHED, pk, when=status not in SETTLED)
+        # A mailed "yes" withdraws a proposal, and the assistant then makes it again.
+        was_made_again = status == Proposal.Status.WITHDRAWN and (pk, tool, number) in settled
+        note(Outcome.UNFINISHED, pk, when=status not in SETTLED and not was_made_again)
         note(Outcome.RESOLVED, pk, when=status == Proposal.Status.DONE)
     for pk, name in begun.filter(tags__isnull=False).values_list("pk", "tags__name"):
         topics[TAG + name].add(pk)

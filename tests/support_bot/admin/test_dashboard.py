@@ -114,3 +114,15 @@ def test_resolved_takes_more_than_not_asking_for_a_person(boss, model):
         "Cancel order": (1, "0%"),
         "vip": (1, "100%"),
     }
+
+
+@pytest.mark.parametrize(("is_made_again", "resolved"), [(True, "100%"), (False, "0%")])
+def test_a_withdrawn_proposal_is_unfinished_unless_it_was_made_again(boss, model, is_made_again, resolved):
+    chat = Chat()
+    model.will_call("list_orders")
+    chat.say("Please help")
+    boss.act(chat, "withdraw", proposal=chat.propose("cancel_order", order_number="A2025").json()["id"])
+    if is_made_again:
+        chat.change("cancel_order", order_number="A2025")
+
+    assert shown(boss)[1]["Resolved by the assistant"] == resolved
