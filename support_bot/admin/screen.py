@@ -72,10 +72,11 @@ def live(request: HttpRequest, conversation: Conversation) -> HttpResponse:
     version = version_of(conversation)
     if request.GET.get("version") == version:
         return JsonResponse({"version": version})
+    received = conversation.channel_messages.filter(status=ChannelMessage.Status.RECEIVED)
     context = transcript(conversation) | {
         "conversation": conversation,
         "channel": shown_channel(conversation.channel),
-        "subject": conversation.channel_messages.exclude(subject="").values_list("subject", flat=True).first(),
+        "subject": received.exclude(subject="").values_list("subject", flat=True).first(),
         "colleagues": handoff.colleagues_of(user),
         "snoozes": snoozing.Preset.choices,
         "tags": conversation.tags.all(),

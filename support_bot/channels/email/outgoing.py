@@ -6,6 +6,7 @@ from dataclasses import replace
 from django.conf import settings
 from django.core.mail import EmailMultiAlternatives
 from django.template.loader import render_to_string
+from django.utils.html import escape
 from django.utils.translation import gettext as _
 
 from orders.database import release_connection
@@ -48,7 +49,8 @@ def mail_of(answer: Answer) -> EmailMultiAlternatives:
     else:
         subject = with_shop_name(_("We have answered you"))
         advice = how_to_reply(answer.conversation)
-        answer = replace(answer, text=f"{answer.text}\n\n{advice}", html=f"{answer.html}<p>{render_links(advice)}</p>")
+        advice_html = f"<p>{render_links(advice) or escape(advice)}</p>"
+        answer = replace(answer, text=f"{answer.text}\n\n{advice}", html=answer.html + advice_html)
     headers = headers_for(message.external_id) | (thread_headers(asked) if asked else {})
     if answer.is_automatic:
         headers["Auto-Submitted"] = "auto-replied"

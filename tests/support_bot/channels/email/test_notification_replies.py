@@ -9,6 +9,7 @@ from django.test import Client
 
 from orders.models import Customer
 from support_bot.channels.email.inbound import take_in
+from support_bot.channels.email.unseen import MAILS_TO_AN_UNPROVEN_INBOX
 from support_bot.models import ChannelMessage, Conversation
 from tests.helpers import Chat
 from tests.support_bot.channels.email.letters import LIN, bounce_of, let_time_pass, letter, sent_to, text_of, write
@@ -80,6 +81,56 @@ def test_no_reply_joins_the_chat_of_an_account_that_shares_its_address(chat, bos
     Customer.objects.create(id=LIN, email=LIN)
     write(letter("Who is this?", In_Reply_To=answered(chat, boss)["Message-ID"]))
     assert not chat.said("customer")
+
+
+def test_a_reply_that_has_only_the_subject_still_reaches_staff(visitor, boss):
+    write(letter("Green", Subject=f"Re: {answered(visitor, boss)['Subject']}"))
+    assert Conversation.objects.get(began_on_web=False).waiting_since
+
+
+def test_a_reply_that_joins_its_chat_is_not_said_to_be_kept_apart(chat, boss):
+    write(letter("Green", In_Reply_To=answered(chat, boss)["Message-ID"]))
+    assert "Open the chat that it answers" not in boss.screen(chat).json()["entries"]
+
+
+@pytest.mark.parametrize("kind", ["plain", "html"])
+def test_a_visitor_is_told_why_they_are_mailed(visitor, boss, kind):
+    assert "This address was left in our chat" in text_of(answered(visitor, boss), kind)
+
+
+def test_our_mails_subject_is_not_shown_as_the_chats(chat, boss):
+    answered(chat, boss)
+    assert "We have answered you" not in boss.screen(chat).json()["controls"]
+
+
+def test_only_what_is_neither_seen_nor_mailed_goes_out(chat, boss):
+    chat.post("handoff")
+    boss.act(chat, "reply", text="Seen")
+    chat.post("seen", {"seq": chat.turns[-1]["seq"]})
+    for text in ("First", "Second"):
+        boss.act(chat, "reply", text=text)
+        let_time_pass()
+    assert [text_of(each).split()[0] for each in sent_to()] == ["First", "Second"]
+
+
+def test_an_address_that_was_left_gets_few_mails_in_an_hour(visitor, boss):
+    for _ in range(MAILS_TO_AN_UNPROVEN_INBOX + 1):
+        answered(visitor, boss)
+    assert len(sent_to()) == MAILS_TO_AN_UNPROVEN_INBOX
+
+
+def test_a_mail_that_waits_does_not_go_to_an_address_that_has_been_corrected(visitor, boss, monkeypatch):
+    def be_busy(message):
+        raise smtplib.SMTPRecipientsRefused({LIN: (450, b"Try later")})
+
+    with monkeypatch.context() as patch:
+        patch.setattr(mail.EmailMultiAlternatives, "send", be_busy)
+        boss.act(visitor, "reply", text="Which colour?")
+        let_time_pass()
+    boss.act(visitor, "correct_address", email="lyn@example.com")
+    let_time_pass()
+    let_time_pass()
+    assert (len(sent_to()), len(sent_to("lyn@example.com"))) == (0, 1)
 
 
 def test_staffs_file_goes_with_the_mail(visitor, boss):
