@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop
 from support_bot.chat.cards import card_of_proposal
 from support_bot.models import WEB, Author, ChannelMessage, Conversation, Proposal, Turn
 
-BY_STAFF = gettext_noop("A proposal was withdrawn.")
+BY_STAFF = gettext_noop("A proposal was withdrawn. Nothing was changed.")
 WROTE_AGAIN = gettext_noop("You wrote again, so the link in our earlier message no longer works. Nothing was changed.")
 CLOSED = gettext_noop("The conversation was closed, so our link no longer works. Nothing was changed.")
 CAME_BACK = gettext_noop("Our link was quoted in a mail to us, so it no longer works. Nothing was changed.")
