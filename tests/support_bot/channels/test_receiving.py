@@ -167,3 +167,12 @@ class TestOwners:
         Customer.objects.filter(pk="lin").update(email="elsewhere@example.com")
         assert pager.flush() == []
         assert "no longer the customer's" in ChannelMessage.objects.get(status="failed").reason
+
+
+def test_with_no_threads_a_message_after_staff_have_closed_is_a_new_question(pager, model, boss):
+    conversation = pager.ask("Hello").conversation
+    boss.act(conversation, "reply", text="Anything else?")
+    boss.act(conversation, "close", seen_seq=99)
+    pager.flush()
+
+    assert pager.ask("Do you sell lids?").text == "Noted."

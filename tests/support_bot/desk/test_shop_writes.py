@@ -139,6 +139,7 @@ def test_a_person_finishes_what_the_shop_never_answered(live, chat, boss, monkey
     assert "timed out" in boss.client.get(PAGE).text
     act(boss, "again")
     assert (chat.actions[0]["status"], live.sent) == ("done", ["cancel_order"])
+    assert [turn for turn in chat.turns if turn["text"]][-1]["is_answer"]
 
 
 def test_a_refund_that_awaits_approval_is_not_refunded_whatever_was_refunded_before(live, chat, model):
