@@ -1,1 +1,0 @@
-import support_bot.compat  # noqa: F401

@@ -17,7 +17,7 @@ from support_bot.help.loading import cut_outdated_articles
 from support_bot.help.pages import refresh_due_pages
 from support_bot.ops import health, setup
 from support_bot.personal_data.files import sweep_orphan_files
-from support_bot.web.codes import CODE_MAIL, forget_old_codes
+from support_bot.web.codes import forget_old_codes
 from support_bot.web.email_changes import forget_old_email_changes
 
 
@@ -66,22 +66,3 @@ def beat() -> None:
 def try_setup(language: str) -> None:
     with translation.override(language):
         setup.run_test()
-
-
-# The outbox needs no task. These names stay for programs, and queues, that still use them.
-
-
-@shared_task(base=DatabaseTask)
-def notify(notification_id: int) -> None:
-    outbox.deliver(notification_id)
-
-
-@shared_task(base=DatabaseTask)
-def deliver_webhook(webhook_id: int) -> None:
-    outbox.deliver(webhook_id)
-
-
-@shared_task(base=DatabaseTask)
-def mail_code(code_id: str) -> None:
-    for delivery in CODE_MAIL.pending(code_id):
-        outbox.deliver(delivery.pk)

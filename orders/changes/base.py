@@ -156,10 +156,6 @@ class Change(Record):
             raise Refused(_("The order, a price or a balance has changed since this was shown. Please ask again."))
         return Decision(self, customer, agreed, actor)
 
-    def apply(self, customer: Customer, agreed: Terms, actor: Actor) -> None:
-        """Decide, and carry out at once."""
-        self.decide(customer, agreed, actor).carry_out()
-
     @abstractmethod
     def terms(self, customer: Customer, lock: bool) -> Terms: ...
 

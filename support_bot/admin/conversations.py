@@ -2,7 +2,7 @@
 
 from django.contrib import admin
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.timesince import timesince
@@ -106,7 +106,6 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     def get_urls(self) -> list[URLPattern]:
         wrap = self.admin_site.admin_view
         return [
-            path("counts/", wrap(self.counts), name="desk-counts"),
             path(
                 "<uuid:pk>/live/",
                 wrap(lambda request, pk: screen.live(request, viewable(self, request, pk))),
@@ -129,13 +128,6 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
             ),
             *super().get_urls(),
         ]
-
-    def counts(self, request: HttpRequest) -> HttpResponse:
-        with_staff = inbox.before_staff()
-        if not self.has_view_permission(request):
-            with_staff = with_staff.none()
-        mine = with_staff.filter(assignee=request.user.pk, unread__gt=0)
-        return JsonResponse({"waiting": with_staff.filter(assignee=None).count(), "mine": mine.count()})
 
     def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
         return screen.page(request, viewable(self, request, object_id))

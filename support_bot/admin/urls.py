@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
-from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
-from django.urls import include, path, re_path
+from django.http import HttpResponse
+from django.urls import include, path
 
 from support_bot.admin import (
     ask,
@@ -30,13 +30,7 @@ def needing(permission: str, view: Callable[..., HttpResponse]) -> Callable[...,
     return admin.site.admin_view(permission_required(f"support_bot.{permission}", raise_exception=True)(view))
 
 
-def to_the_outbox(request: HttpRequest) -> HttpResponse:
-    address = request.get_full_path().replace("/webhook/", "/delivery/", 1)
-    return HttpResponsePermanentRedirect(address, preserve_request=True)
-
-
 urlpatterns = [
-    re_path("^orders/webhook/", to_the_outbox),
     path("inbox/", needing("view_conversation", inbox.page), name="inbox"),
     path("inbox/poll/", admin.site.admin_view(inbox.poll), name="inbox-poll"),
     path("inbox/customers/", needing("answer_conversation", outreach.customers), name="inbox-customers"),

@@ -85,12 +85,6 @@ def customer_id_for(claims: ShopClaims) -> str:
     return remembered_customer_id(claims, int(time.time() // 60)) if claims.needs_look_up else claims.sub
 
 
-def customer_id_in(authorization: str) -> str | None:
-    """The customer of a bearer token that the shop has signed, or `None` if the header holds no bearer token."""
-    token = bearer_in(authorization)
-    return None if token is None else customer_id_for(shop_claims_in(token))
-
-
 def customer_id_of(user: Any) -> str | None:
     return Customer.objects.filter(user=user).values_list("pk", flat=True).first() if user.is_active else None
 

@@ -24,7 +24,7 @@ class Checkpoints:
 
     @transaction.atomic
     def save_round(
-        self, message: Message, outcomes: list[Outcome], verdict: Verdict = NO_CLAIM, *, unless_overtaken: bool = False
+        self, message: Message, outcomes: list[Outcome], verdict: Verdict, *, unless_overtaken: bool
     ) -> None:
         """The model's calls together with their results, so that no stored history has one without the other."""
         if any(outcome.result.proposal for outcome in outcomes):

@@ -42,7 +42,7 @@ def play(number, name, arguments):
             decide_return(request.pk, accept=name == "accept", actor=Actor("staff:test"))
     else:
         change, customer = CHANGES[name](order_number=number, **arguments), Customer.objects.get(pk="lin")
-        change.apply(customer, change.check(customer), Actor("customer"))
+        change.decide(customer, change.check(customer), Actor("customer")).carry_out()
 
 
 SWAP = {"swaps": [{"sku": "white", "new_sku": "small"}], "payment_method": "gift"}

@@ -50,7 +50,7 @@ def sales(draw):
 
 def make(name, **arguments):
     change, customer = CHANGES[name](order_number="X", **arguments), Customer.objects.get(pk="lin")
-    change.apply(customer, change.check(customer), Actor("customer"))
+    change.decide(customer, change.check(customer), Actor("customer")).carry_out()
 
 
 def answer(request, *, accept=True, declined=()):

@@ -31,7 +31,7 @@ def report(**fields):
 def make(name, **arguments):
     order = Order.objects.get()
     change = CHANGES[name](order_number=order.number, **arguments)
-    change.apply(order.customer, terms := change.check(order.customer), CUSTOMER)
+    change.decide(order.customer, terms := change.check(order.customer), CUSTOMER).carry_out()
     return [movement.amount for movement in terms.movements]
 
 

@@ -49,7 +49,7 @@ def test_one_that_is_given_up_can_be_sent_again_from_admin(chat, receiver):
     client = Staff("sue", "Supervisor").client
     assert "could not be sent: 1" in client.get("/admin/").text
     form = {"action": "send_again", "_selected_action": Delivery.objects.get().pk}
-    client.post("/admin/orders/webhook/", form, follow=True)
+    client.post("/admin/orders/delivery/", form, follow=True)
     deliver_all()
     assert Delivery.objects.get().status == "delivered"
 

@@ -19,9 +19,6 @@ def test_the_queue_sorts_filters_searches_and_counts(boss):
     assert boss.queue(queue="waiting") == [first.id, second.id]
     assert boss.queue(queue="mine") == [third.id]
     assert [boss.queue(q=term) for term in ("漏水", "#b2025", "OMAR")] == [[first.id], [second.id], [second.id]]
-    assert boss.client.get(f"{boss.QUEUE}counts/").json() == {"waiting": 2, "mine": 1}
-    boss.client.get(f"{boss.QUEUE}{third.id}/live/?looking")
-    assert boss.client.get(f"{boss.QUEUE}counts/").json()["mine"] == 0
 
 
 def test_no_page_makes_more_queries_for_more_rows(boss):
