@@ -233,7 +233,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "support_bot.api.operations.answer_on_any_host",
+    "support_bot.ops.views.answer_on_any_host",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "support_bot.web.middleware.content_security_policy",
@@ -245,7 +245,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "support_bot.admin.two_step.require_code",
+    "support_bot.identity.views.two_step.require_code",
 ]
 ROOT_URLCONF = "config.urls"
 WSGI_APPLICATION = "config.wsgi.application"

@@ -5,10 +5,13 @@ from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog, set_language
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from support_bot.admin import inbox
-from support_bot.web import email_changes, help, links, pages, sign_in_links, widget
+from support_bot.channels import link_pages as links
+from support_bot.desk.views import inbox
+from support_bot.identity import email_changes
+from support_bot.identity.views import sign_in_links
+from support_bot.identity.views.sign_in import SignInView, ask_for_code, enter_code, limiting_attempts
+from support_bot.web import help, pages, widget
 from support_bot.web.middleware import in_language_asked
-from support_bot.web.sign_in import SignInView, ask_for_code, enter_code, limiting_attempts
 
 handler500 = pages.server_error
 
@@ -37,6 +40,6 @@ urlpatterns = [
     path("api/v1/", include("support_bot.api.shop")),
     path("api/v1/openapi.json", SpectacularJSONAPIView.as_view()),
     path("admin/login/", limiting_attempts(inbox.sign_in)),
-    path("admin/", include("support_bot.admin.urls")),
+    path("admin/", include("support_bot.desk.views.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -6,7 +6,7 @@ from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
-from orders.text import fold
+from orders.common.text import fold
 from orders.validation import Key, Label, Record
 
 EVERYDAY_COUNTRY_NAMES = {

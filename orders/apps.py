@@ -8,10 +8,11 @@ class OrdersConfig(AppConfig):
     verbose_name = _("Shop")
 
     def ready(self) -> None:
-        from orders.connectors import register_connector, sending  # noqa: F401 (it joins the outbox)
-        from orders.connectors.shopify import Shopify
-        from orders.connectors.woocommerce.connector import WooCommerce
-        from orders.encryption import encrypt_again
+        from orders.common.encryption import encrypt_again
+        from orders.shops import register_connector
+        from orders.shops.shopify import Shopify
+        from orders.shops.woocommerce.connector import WooCommerce
+        from orders.writes import sending  # noqa: F401 (it joins the outbox)
 
         register_connector(WooCommerce())
         register_connector(Shopify())

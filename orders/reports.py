@@ -9,10 +9,10 @@ from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.errors import NotFound
+from orders.common.errors import NotFound
+from orders.common.text import number_key
 from orders.models import Order, Shipment
 from orders.money import tidy
-from orders.text import number_key
 
 Period = Literal["today", "yesterday", "last_7_days", "last_30_days", "this_month", "last_month", "this_year"]
 # A report's row: the columns that it is grouped by, `orders`, and in most reports `amount` and `currency`.

@@ -6,9 +6,9 @@ from django.db.models import Case, F, Q, QuerySet, TextField, When
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
-from orders.errors import NotFound
+from orders.common.errors import NotFound
+from orders.common.text import fold, number_key
 from orders.models import Customer, Order, Variant
-from orders.text import fold, number_key
 
 
 def list_orders(

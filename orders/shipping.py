@@ -7,9 +7,9 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from orders.addresses import country_code
-from orders.errors import NotFound, Refused
+from orders.common.errors import NotFound, Refused
+from orders.common.text import fold
 from orders.models import ShippingRate
-from orders.text import fold
 
 REGION_SUFFIX = re.compile(r"(省|市|(维吾尔|壮族|回族)?自治区|特别行政区| province| autonomous region)$")
 

@@ -18,8 +18,8 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from orders.common.text import UNSTORABLE, number_key
 from orders.money import tidy
-from orders.text import UNSTORABLE, number_key
 
 MAX_PROBLEMS = 5
 CURRENCY_CODE = "^[A-Za-z]{3}$"

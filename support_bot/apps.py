@@ -13,10 +13,10 @@ class SupportBotConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("support_bot.ops.checks")
-        import_module("support_bot.chat.merging")
+        import_module("support_bot.identity.merging")
         import_module("support_bot.desk.shop_writes")  # Any process may finish a write, so each must listen.
-        import_module("support_bot.desk.staff_links")  # Registers its kind of e-mail with the outbox.
-        import_module("support_bot.web.email_changes")
+        import_module("support_bot.identity.staff_links")  # Registers its kind of e-mail with the outbox.
+        import_module("support_bot.identity.email_changes")
         import_module("support_bot.channels.email.channel")
         import_module("support_bot.channels.wechat.channel")
         import_module("support_bot.channels.wechat.inbound")
@@ -27,7 +27,7 @@ class SupportBotConfig(AppConfig):
 
 def load_built_ins() -> None:
     """The product registers its own names first, so that a clash is reported as the plug-in's."""
-    for module in ("support_bot.plugins", "support_bot.desk.notifications", "support_bot.web.codes"):
+    for module in ("support_bot.plugins", "support_bot.chat.notifications", "support_bot.identity.codes"):
         import_module(module)
 
 

@@ -17,8 +17,13 @@ from orders.changes.base import CUSTOMER, Actor, Change, OrderChange
 from orders.changes.forms import Choice, Form, FormField
 from orders.changes.ledger import Ledger
 from orders.changes.terms import Plan, Terms
-from orders.connectors import register_connector
-from orders.connectors.base import (
+from orders.common.errors import NotFound, Refused
+from orders.common.findings import Finding
+from orders.common.registry import name_taken
+from orders.models import Customer, Delivery, Order, Shipment
+from orders.outbox import Kind, NotDelivered
+from orders.shops import register_connector
+from orders.shops.base import (
     Batch,
     Connector,
     Cursor,
@@ -29,16 +34,11 @@ from orders.connectors.base import (
     Unreadable,
     Write,
 )
-from orders.errors import NotFound, Refused
-from orders.findings import Finding
-from orders.models import Customer, Delivery, Order, Shipment
-from orders.outbox import Kind, NotDelivered
-from orders.registry import name_taken
 from orders.validation import Money, OrderNumber, Record
+from support_bot.cards.parts import Card, facts
 from support_bot.channels.base import CHANNELS, Answer, Channel, Held, Incoming
 from support_bot.channels.receiving import receive, set_aside
 from support_bot.channels.sending import register_channel, report_failure
-from support_bot.chat.cards import Card, facts
 from support_bot.llm import register_provider
 from support_bot.llm.protocol import Message, Model, ModelError, Prompt, Reply, TransientModelError, Usage, text_block
 from support_bot.tools.paging import Page, page_of

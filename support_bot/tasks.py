@@ -5,20 +5,21 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.utils import translation
 
 from orders import outbox
-from orders.database import release_connection
+from orders.common.database import release_connection
 from support_bot.assistant.answering import work_on
 from support_bot.assistant.suggestions import write_suggestion
 from support_bot.chat.attachments import forget_unsent_uploads
-from support_bot.chat.limits import forget_ended_windows
-from support_bot.chat.privacy import enforce_retention, prune_visitors
-from support_bot.chat.tokens import forget_ended_sessions
 from support_bot.desk.figures import refresh_figures
 from support_bot.help.loading import cut_outdated_articles
 from support_bot.help.pages import refresh_due_pages
-from support_bot.ops import health, setup
+from support_bot.identity.codes import forget_old_codes
+from support_bot.identity.email_changes import forget_old_email_changes
+from support_bot.identity.tokens import forget_ended_sessions
+from support_bot.limits import forget_ended_windows
+from support_bot.ops import health
+from support_bot.owner import setup
+from support_bot.personal_data.conversations import enforce_retention, prune_visitors
 from support_bot.personal_data.files import sweep_orphan_files
-from support_bot.web.codes import forget_old_codes
-from support_bot.web.email_changes import forget_old_email_changes
 
 
 class DatabaseTask(Task):

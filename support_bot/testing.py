@@ -11,8 +11,8 @@ from django.test import override_settings
 
 from orders.carriers import CARRIERS
 from orders.changes import CHANGES
-from orders.importing.importer import import_shop
 from orders.outbox import KINDS
+from orders.store.importer import import_shop
 from support_bot.apps import load_built_ins, load_plugin
 from support_bot.assistant.answering import work_on
 from support_bot.channels.base import CHANNELS

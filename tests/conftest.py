@@ -11,7 +11,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from config import celery_app
-from orders.importing.importer import import_shop
+from orders.store.importer import import_shop
 from support_bot.desk.roles import ROLES, shipped_permissions
 from tests.helpers import Chat, Staff
 from tests.samples import small_shop

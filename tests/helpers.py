@@ -11,8 +11,8 @@ from django.db.models.functions import Now
 from django.test import Client
 
 from orders import outbox
-from orders.exporting import export_shop
 from orders.models import Delivery
+from orders.store.exporting import export_shop
 from support_bot.assistant.answering import work_on
 from support_bot.chat.runs import unfinished_runs
 

@@ -7,9 +7,9 @@ from orders.admin.common import ONE_LINE, FixedOnceSaved, ListField, OptionsFiel
 from orders.admin.inlines import PagedInline
 from orders.admin.readable import ReadableAdmin
 from orders.admin.stale import RefusesStale
-from orders.exporting import Data, product_data
 from orders.models import Product, ShippingRate, Variant
 from orders.money import format_money
+from orders.store.exporting import Data, product_data
 
 
 class VariantForm(ShopForm):

@@ -7,11 +7,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.admin.common import ReadOnly
-from orders.connectors import connected_shop
-from orders.connectors.reading import connection_of
-from orders.connectors.sync import ask_for_sync
-from orders.connectors.webhooks import SHOP_READ
 from orders.models import Delivery, Order, ShopConnection, UnreadableRecord
+from orders.shops import connected_shop
+from orders.shops.reading import connection_of
+from orders.shops.sync import ask_for_sync
+from orders.shops.webhooks import SHOP_READ
 
 RECORDS_ON_A_PAGE = 50
 

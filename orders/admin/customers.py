@@ -10,10 +10,10 @@ from django.utils.translation import gettext_lazy as _
 from orders.admin.common import AddressField, FixedOnceSaved, ShopForm
 from orders.admin.history import AccountHistoryInline, RecordsEdits, UnchangedSinceOpened
 from orders.admin.inlines import PagedInline
-from orders.connectors import connected_shop
-from orders.connectors.storing.buyers import may_be_someone_else
 from orders.models import Customer, PaymentMethod
 from orders.models.customers import ERASED
+from orders.shops import connected_shop
+from orders.shops.storing.buyers import may_be_someone_else
 
 
 def may_set_sign_in(request: HttpRequest) -> bool:

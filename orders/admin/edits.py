@@ -11,11 +11,11 @@ from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
 from orders.addresses import format_address
-from orders.exporting import Data
+from orders.common.text import describe_options
 from orders.models import Shipment
 from orders.models.parcels import CARRIER_NAMES
 from orders.money import MoneyField, format_money
-from orders.text import describe_options
+from orders.store.exporting import Data
 
 NOTHING = "—"
 Model = type[models.Model]

@@ -24,11 +24,11 @@ from orders.admin.lines import LineForm, LineFormSet
 from orders.admin.second_look import SecondLook, ask_again
 from orders.changes.ledger import Ledger
 from orders.changes.second_look import doubt_about_refund
-from orders.connectors import connected_shop
-from orders.errors import Refused
+from orders.common.errors import Refused
+from orders.common.text import number_key
 from orders.models import Line, Order, Payment, Return, Shipment, TrackingEvent
 from orders.money import format_money
-from orders.text import number_key
+from orders.shops import connected_shop
 from orders.validation import Text
 
 

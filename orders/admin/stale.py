@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from orders.exporting import Data, digest
+from orders.store.exporting import Data, digest
 
 
 class RefusesStale(forms.ModelForm):

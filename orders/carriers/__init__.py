@@ -12,10 +12,10 @@ from django.utils import timezone
 from orders.carriers.base import Carrier, CarrierError, News
 from orders.carriers.easypost import EasyPost
 from orders.carriers.kuaidi100 import Kuaidi100
-from orders.database import release_connection
+from orders.common.database import release_connection
+from orders.common.registry import Registry
 from orders.models import HistoryEntry, Order, Shipment, Tracker, TrackingEvent
 from orders.models.parcels import chinese_carrier
-from orders.registry import Registry
 
 logger = logging.getLogger(__name__)
 CARRIERS: Registry[Carrier] = Registry()

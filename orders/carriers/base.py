@@ -4,9 +4,9 @@ from typing import Any, Protocol
 
 from pydantic import AwareDatetime, BaseModel
 
+from orders.common.text import storable
 from orders.models import Shipment
-from orders.records import EventRecord
-from orders.text import storable
+from orders.store.records import EventRecord
 from orders.validation import Key, Label
 
 TIMEOUT_SECONDS = 4

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 from i18naddress import ValidationRules, get_validation_rules
 
 from orders.addresses import ADDRESS_LABELS, Address, country_code, country_names
-from orders.errors import Refused
-from orders.text import fold
+from orders.common.errors import Refused
+from orders.common.text import fold
 
 PARTS = {"country_area": "region", "city": "city", "street_address": "line1", "postal_code": "postal_code"}
 # The data asks for these, but couriers there deliver without them and few people give them.

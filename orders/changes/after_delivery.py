@@ -18,7 +18,7 @@ from orders.changes.ledger import Ledger
 from orders.changes.refund_limit import require_no_refund_to_come
 from orders.changes.terms import Goods, Method, Movement, Plan, Terms, Unit
 from orders.changes.units import free_units, pick_units, price_difference
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.models import Customer, Order, Return, ShopWrite, Variant
 from orders.money import format_money, round_money
 from orders.validation import Text

@@ -14,7 +14,7 @@ from orders.changes.ledger import Ledger
 from orders.changes.lines import rewrite_lines
 from orders.changes.terms import Plan, Terms, Unit
 from orders.changes.units import MAX_UNITS, free_units, pick_units, price_difference, replacement, require_price
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.models import Customer, Order
 from orders.money import format_money
 from orders.pricing import ZERO

@@ -12,10 +12,10 @@ from orders.addresses import country_code, country_names
 from orders.changes.address_rules import required_parts
 from orders.changes.ledger import Ledger
 from orders.changes.units import MAX_UNITS, alternatives, free_units
-from orders.errors import Refused
+from orders.common.errors import Refused
+from orders.common.text import describe_options
 from orders.models import Order, PaymentMethod
 from orders.money import format_money
-from orders.text import describe_options
 
 Kind = Literal["text", "number", "date", "yes_no", "choice", "address", "units"]
 KIND_OF_TYPE: dict[str, Kind] = {"string": "text", "integer": "number", "number": "number", "boolean": "yes_no"}

@@ -9,7 +9,7 @@ from orders.changes import shop
 from orders.changes.base import STAFF, Actor
 from orders.changes.ledger import Ledger
 from orders.changes.terms import Terms
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.models import Order, ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO

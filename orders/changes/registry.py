@@ -8,7 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from orders.registry import Registry, name_taken
+from orders.common.registry import Registry, name_taken
 
 if TYPE_CHECKING:
     from orders.changes.base import Change

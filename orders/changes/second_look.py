@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from orders.changes.ledger import Ledger
 from orders.changes.units import pick_units
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.models import Order, Return
 from orders.money import format_money
 from orders.pricing import ZERO, paid_totals

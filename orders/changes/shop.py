@@ -1,4 +1,4 @@
-"""All that the rules know of a connected shop. `orders.connectors` fills it in, as it lies above this package."""
+"""All that the rules know of a connected shop. `orders.shops` fills it in, as it lies above this package."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol

@@ -10,9 +10,9 @@ from pydantic_core import to_jsonable_python
 
 from orders.addresses import format_address
 from orders.changes.registry import CHANGES
+from orders.common.text import describe_options
 from orders.models import PaymentMethod
 from orders.money import format_money
-from orders.text import describe_options
 
 
 class Method(BaseModel):

@@ -7,7 +7,7 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from orders.changes.terms import Goods, Unit
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.models import Line, Order, Return, Variant
 from orders.pricing import ZERO, paid_totals, portion, swap_difference, total_without, unit_share
 

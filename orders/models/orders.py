@@ -5,9 +5,9 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from orders.common.text import number_key
 from orders.models.customers import Customer, Imported
 from orders.money import MoneyField, format_money
-from orders.text import number_key
 
 
 class Order(Imported):

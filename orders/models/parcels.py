@@ -4,8 +4,8 @@ from django.contrib import admin
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from orders.common.text import fold
 from orders.models.orders import Order
-from orders.text import fold
 
 CARRIER_NAMES = {
     "shunfeng": _("SF Express"),

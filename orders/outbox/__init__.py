@@ -15,10 +15,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils.functional import Promise
 
-from orders.database import release_connection
-from orders.leases import renewing
+from orders.common.database import release_connection
+from orders.common.leases import renewing
+from orders.common.text import storable
 from orders.models import Delivery
-from orders.text import storable
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from queue import SimpleQueue
 
 from django.conf import settings
 
-from orders.database import release_connection, unprepared
+from orders.common.database import release_connection, unprepared
 from orders.outbox import KINDS, deliver, due_deliveries
 
 logger = logging.getLogger(__name__)

@@ -10,9 +10,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from standardwebhooks import Webhook as Signer
 
-from orders.exporting import customer_data, order_data
 from orders.models import Customer, Delivery, Order
 from orders.outbox import Kind, NotDelivered, register
+from orders.store.exporting import customer_data, order_data
 
 TIMEOUT_SECONDS = 15
 # A little over three days in all.

@@ -2,17 +2,8 @@ from django.conf import settings
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
-from support_bot.admin import (
-    audit,
-    conversations,
-    customers,
-    help,
-    passwords,
-    permissions,
-    returns,
-    saved_replies,
-    two_step,
-)
+from support_bot.admin import audit, conversations, customers, help, permissions, returns, saved_replies
+from support_bot.identity.views import passwords, two_step
 
 __all__ = [
     "audit",

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from orders.admin.common import ReadOnly
 from support_bot.admin.common import viewable
 from support_bot.assistant.exchange import Part, sent_in
-from support_bot.chat.personal_details import Scrubber
 from support_bot.models import Conversation, ModelCall, ToolCall
+from support_bot.personal_data.details import Scrubber
 
 PART_LABELS = {
     "user": _("Message"),

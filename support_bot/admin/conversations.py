@@ -9,15 +9,16 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
-from orders.text import storable
-from support_bot.admin import attachments, screen
-from support_bot.admin.cases import download_cases
-from support_bot.admin.channels import ChannelFilter, shown_channel
+from orders.common.text import storable
 from support_bot.admin.common import viewable
-from support_bot.admin.spreadsheet import transcripts_csv
+from support_bot.chat.handoff import staff_name
 from support_bot.desk import inbox
-from support_bot.desk.handoff import staff_name
 from support_bot.desk.search import find_conversations
+from support_bot.desk.views import attachments
+from support_bot.desk.views import thread as screen
+from support_bot.desk.views.cases import download_cases
+from support_bot.desk.views.channels import ChannelFilter, shown_channel
+from support_bot.desk.views.spreadsheet import transcripts_csv
 from support_bot.models import Conversation
 
 

@@ -17,16 +17,16 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from orders.admin import customers
-from orders.errors import Refused, TooFast
+from orders.common.errors import Refused, TooFast
 from orders.models import Customer, Order, Return, ShopWrite
 from support_bot.admin.common import viewable
-from support_bot.chat.limits import inbox_of
-from support_bot.chat.privacy import conversations_of
-from support_bot.desk.notifications import can_mail
+from support_bot.chat.notifications import can_mail
+from support_bot.identity import email_changes
+from support_bot.limits import inbox_of
 from support_bot.models import AddressProof
+from support_bot.personal_data.conversations import conversations_of
 from support_bot.personal_data.erasure import erase_customer
 from support_bot.personal_data.export import export_customer
-from support_bot.web import email_changes
 
 admin.site.unregister(Customer)
 

@@ -20,7 +20,7 @@ from orders.changes.after_delivery import goods_in, settled_by, terms_of_accepti
 from orders.changes.ledger import Ledger
 from orders.changes.second_look import doubt_about_return
 from orders.changes.terms import Terms
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.models import Return
 from orders.money import format_money
 from orders.pricing import ZERO

@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from orders.errors import NotFound, Refused
+from orders.common.errors import NotFound, Refused
 from support_bot.api.openapi import SchemaWithErrors
 from support_bot.api.plumbing import BodyTooLarge, bears_key
 from support_bot.channels.email.inbound import take_in

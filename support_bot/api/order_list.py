@@ -4,9 +4,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from orders.models import Order
-from support_bot.api.authentication import customer_of
 from support_bot.api.views import ChatView, validated
 from support_bot.chat.order_list import order_page
+from support_bot.identity.authentication import customer_of
 
 
 class OrderListQuerySerializer(serializers.Serializer):

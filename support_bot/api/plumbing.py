@@ -10,7 +10,7 @@ from rest_framework import exceptions
 from rest_framework.parsers import JSONParser
 from rest_framework.response import Response
 
-from orders.errors import NotFound, Refused, TooFast
+from orders.common.errors import NotFound, Refused, TooFast
 from orders.validation import is_storable
 
 MAX_BODY_BYTES = 64 * 1024

@@ -6,15 +6,15 @@ from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.validation import explain
 from support_bot.api import serializers as shapes
-from support_bot.api.authentication import customer_of
 from support_bot.api.views import ChatView, validated
 from support_bot.chat.conversations import get_conversation
 from support_bot.chat.forms import change_named, form_for
 from support_bot.chat.fresh_orders import refresh_before_change
 from support_bot.chat.proposals import decide_proposal, get_proposal, propose_by_button
+from support_bot.identity.authentication import customer_of
 
 
 class ProposalsView(ChatView):

@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from orders.connectors.shopify.client import shop_handle
-from orders.errors import Refused
+from orders.common.errors import Refused
+from orders.shops.shopify.client import shop_handle
 
 FRESH_SECONDS = 90
 TOKEN_SECONDS = 15 * 60

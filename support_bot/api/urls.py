@@ -1,6 +1,7 @@
 from django.urls import path, re_path
 
-from support_bot.api import attachments, desk, email, proposals, shopify_proxy, views, visitors
+from support_bot.api import attachments, email, proposals, shopify_proxy, views, visitors
+from support_bot.api import handoff as desk
 from support_bot.api.order_list import OrderListView
 from support_bot.api.wechat import wechat
 

@@ -15,16 +15,16 @@ from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from orders.erased import still_erased
-from orders.errors import NotFound
+from orders.common.errors import NotFound
 from orders.models import Customer
+from orders.store.erased import still_erased
+from support_bot import limits
 from support_bot.api import serializers as shapes
-from support_bot.api.authentication import CustomerSession, CustomerToken, NotSignedIn
 from support_bot.api.openapi import SchemaWithErrors
-from support_bot.chat import limits
 from support_bot.chat.conversations import send_message, start_conversation
 from support_bot.chat.polling import poll
-from support_bot.chat.shop_customers import ShopClaims, ensure_customer
+from support_bot.identity.authentication import CustomerSession, CustomerToken, NotSignedIn
+from support_bot.identity.shop_customers import ShopClaims, ensure_customer
 from support_bot.lib.client_address import client_address
 from support_bot.models import Conversation, Identity, Visitor
 

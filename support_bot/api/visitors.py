@@ -13,17 +13,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from orders.errors import Refused
-from support_bot.api.authentication import customer_of
+from orders.accounts import AccountKind, MustChoose
+from orders.common.errors import Refused
+from support_bot import limits
 from support_bot.api.openapi import SchemaWithErrors
 from support_bot.api.serializers import TextField
 from support_bot.api.views import ChatView, validated
-from support_bot.chat import limits, tokens
-from support_bot.chat.accounts import AccountKind, MustChoose
 from support_bot.chat.conversations import get_conversation
+from support_bot.identity import tokens, visitors
+from support_bot.identity.authentication import customer_of
 from support_bot.lib.client_address import client_address
 from support_bot.models import Conversation, VerifiedSession
-from support_bot.web import visitors
 
 FAULTS = ("required", "null", "blank", "invalid", "max_length")
 

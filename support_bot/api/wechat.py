@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from support_bot.channels.wechat.inbound import take_in
 from support_bot.channels.wechat.safe_mode import NotFromWeChat, check_signature, read_post
 

@@ -9,17 +9,17 @@ from django.db.models import F
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from orders.database import release_connection
-from orders.errors import NotFound
+from orders.common.database import release_connection
+from orders.common.errors import NotFound
 from support_bot.assistant.breaker import Breaker
 from support_bot.assistant.checkpoints import give_up
 from support_bot.assistant.loop import UnusableReply, run_loop
 from support_bot.assistant.photos import photos_in
-from support_bot.chat.limits import budget_refusal
+from support_bot.basic import BasicModel
 from support_bot.chat.runs import Lease, LeaseLost
 from support_bot.lib.logs import logging_about
+from support_bot.limits import budget_refusal
 from support_bot.llm import configured_models
-from support_bot.llm.basic import BasicModel
 from support_bot.llm.protocol import HistoryRejected, Model, ModelError, TransientModelError
 
 logger = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from dataclasses import asdict
 
 from django.db import IntegrityError
 
-from orders.database import release_connection
-from orders.text import storable
+from orders.common.database import release_connection
+from orders.common.text import storable
 from support_bot.assistant.exchange import exchange_of, parts_of
 from support_bot.assistant.history import History
 from support_bot.lib.redaction import redact, redact_text

@@ -3,7 +3,7 @@
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from orders.text import storable
+from orders.common.text import storable
 from support_bot.chat.runs import from_now
 from support_bot.lib.redaction import redact_text
 from support_bot.llm.protocol import Model

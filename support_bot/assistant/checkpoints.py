@@ -5,13 +5,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from support_bot.assistant.audit import audit_tool_calls
-from support_bot.assistant.draft import first_words_ms
 from support_bot.assistant.fact_check import NO_CLAIM, Verdict, was_corrected
 from support_bot.assistant.grounding import unsupported_claims
 from support_bot.assistant.model_log import ModelLog, save_history
+from support_bot.assistant.stream import first_words_ms
+from support_bot.chat.handoff import request_person
 from support_bot.chat.proposals import lock_for_proposing, offer
 from support_bot.chat.runs import Lease, ensure_run
-from support_bot.desk.handoff import request_person
 from support_bot.llm.protocol import Block, Message, text_block
 from support_bot.models import Author, Conversation
 from support_bot.tools.toolbox import Outcome

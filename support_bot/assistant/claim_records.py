@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from orders.connectors import connected_shop
+from orders.common.text import fold, number_key
 from orders.models import HistoryEntry, Order, Payment, Return, ShopWrite
-from orders.text import fold, number_key
+from orders.shops import connected_shop
 from support_bot.assistant.claim_words import Deed
 from support_bot.assistant.claims import Claim
 from support_bot.assistant.history import History
-from support_bot.chat.refunds import refund_in_words
+from support_bot.cards.refunds import refund_in_words
 from support_bot.llm.protocol import Message
 from support_bot.models import Conversation, Proposal
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from orders.text import fold
+from orders.common.text import fold
 from support_bot.assistant import claim_words as words
 from support_bot.assistant.claim_words import Deed
-from support_bot.llm.basic.recognition import SIMPLIFIED
+from support_bot.basic.recognition import SIMPLIFIED
 
 # How far from a verb its clause is read, in characters.
 REACH = 120

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-from orders.text import storable
+from orders.common.text import storable
 from support_bot.assistant.history import History
 from support_bot.lib.redaction import redact, redact_text
 from support_bot.llm.protocol import NOTICE_TAG, Message, Prompt

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from orders.text import fold
+from orders.common.text import fold
 from support_bot.llm.protocol import Block, Message
 
 MAX_CODES = 200  # Each is a search through the whole history.

@@ -9,14 +9,14 @@ from django.utils.translation import gettext as _
 
 from support_bot.assistant.audit import audited_reply
 from support_bot.assistant.checkpoints import Checkpoints
-from support_bot.assistant.draft import DraftWriter
 from support_bot.assistant.fact_check import check_reply
 from support_bot.assistant.model_log import ModelLog, fingerprint_of
 from support_bot.assistant.prompts import PromptBuilder
 from support_bot.assistant.scratch import ScratchCheckpoints, ScratchDraft, ScratchLog
+from support_bot.assistant.stream import DraftWriter
+from support_bot.basic.tools import BasicToolbox
 from support_bot.chat.runs import Lease
 from support_bot.llm.protocol import HistoryRejected, Model, ModelError
-from support_bot.tools.basic_mode import BasicToolbox
 from support_bot.tools.toolbox import Toolbox
 
 MAX_ROUNDS = 8

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from django.core.files.storage import default_storage
 
-from orders.database import release_connection
+from orders.common.database import release_connection
 from support_bot.llm.protocol import Block, Message, PhotoBlock, notice_block
 from support_bot.models import Attachment, Author, Turn
 

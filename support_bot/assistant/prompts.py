@@ -5,7 +5,7 @@ from typing import Literal
 from django.conf import settings
 from django.template.loader import render_to_string
 
-from orders.connectors import connected_shop
+from orders.shops import connected_shop
 from support_bot.assistant.history import History
 from support_bot.assistant.photos import with_images
 from support_bot.llm.protocol import Prompt

@@ -10,12 +10,12 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from redis import RedisError
 
-from orders.errors import Refused
+from orders.common.errors import Refused
+from support_bot import limits
 from support_bot.assistant.loop import converse
 from support_bot.assistant.prompts import PromptBuilder
 from support_bot.assistant.scratch import ScratchCheckpoints, ScratchDraft, ScratchLog
-from support_bot.chat import limits
-from support_bot.chat.drafts import shared_cache
+from support_bot.chat.streaming import shared_cache
 from support_bot.lib.broker import enqueue
 from support_bot.lib.logs import logging_about
 from support_bot.llm import configured_models, has_model

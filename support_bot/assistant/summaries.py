@@ -4,7 +4,7 @@ import logging
 
 from django.conf import settings
 
-from orders.text import fold
+from orders.common.text import fold
 from support_bot.assistant.audit import audited_reply
 from support_bot.assistant.grounding import codes_in
 from support_bot.assistant.recap import describe_latest

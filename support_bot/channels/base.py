@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.functional import Promise
 
-from orders.findings import Finding
+from orders.common.findings import Finding
+from orders.common.registry import Registry
 from orders.models import Customer
-from orders.registry import Registry
-from support_bot.desk.notifications import BACKOFF_SECONDS
+from support_bot.chat.notifications import BACKOFF_SECONDS
 from support_bot.models import Attachment, ChannelMessage, Conversation
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from support_bot.cards.bill import Item
+from support_bot.cards.parts import Card, Link, card_of_proposal
 from support_bot.channels.base import CHANNELS
 from support_bot.channels.links import ACCOUNT_LINK, PROPOSAL_LINK, SIGN_IN_LINK
 from support_bot.channels.owners import accounts_to_choose_from
 from support_bot.channels.prose import absolute, joined, labelled, row_in_words
-from support_bot.chat.bill import Item
-from support_bot.chat.cards import Card, Link, card_of_proposal
 from support_bot.lib.colours import colours
 from support_bot.models import ChannelMessage, Proposal, Turn
 

@@ -9,8 +9,8 @@ from uuid import uuid4
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused, TooFast
-from orders.text import storable
+from orders.common.errors import Refused, TooFast
+from orders.common.text import storable
 from support_bot.channels.base import Incoming
 from support_bot.channels.email.subjects import OF_A_REPLY
 from support_bot.chat.attachments import MAX_IN_A_MESSAGE, AttachmentData, as_data, store_upload

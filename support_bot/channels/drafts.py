@@ -4,8 +4,8 @@ from django.contrib.auth.models import User
 from django.db.models import Max, Q
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
-from orders.text import storable
+from orders.common.errors import Refused
+from orders.common.text import storable
 from support_bot.assistant.model_log import retire_history
 from support_bot.channels.rendering import words_of
 from support_bot.chat.withdrawing import BY_STAFF, withdraw

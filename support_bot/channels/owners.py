@@ -5,10 +5,10 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from orders.accounts import kind_of, may_sign_in
 from orders.changes.base import lock_customer
 from orders.models import Customer
 from support_bot.channels.base import CHANNELS, Channel
-from support_bot.chat.accounts import kind_of, may_sign_in
 from support_bot.models import WEB, AddressProof, Conversation, Proposal
 
 PROOF_LASTS = timedelta(days=90)

@@ -12,20 +12,20 @@ from django.utils import timezone, translation
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from orders.database import lock_key, release_connection
-from orders.errors import TooFast
-from orders.text import storable
+from orders.common.database import lock_key, release_connection
+from orders.common.errors import TooFast
+from orders.common.text import storable
+from support_bot import limits
 from support_bot.channels.base import Channel, Incoming
 from support_bot.channels.contents import Files, made_storable, store_files, text_of
 from support_bot.channels.drafts import reopen_questions
 from support_bot.channels.owners import may_hear_of, only_customer_at, recognise_visitor
 from support_bot.channels.sending import release_held
-from support_bot.chat import limits
 from support_bot.chat.conversations import add_customers_turn, title_from
+from support_bot.chat.handoff import leave_to_staff
+from support_bot.chat.notifications import tell_staff
 from support_bot.chat.runs import ensure_run
 from support_bot.chat.withdrawing import WROTE_AGAIN, end_links
-from support_bot.desk.handoff import leave_to_staff
-from support_bot.desk.notifications import tell_staff
 from support_bot.lib.language import language_of
 from support_bot.models import Author, ChannelMessage, Conversation, Mode, Visitor
 

@@ -13,20 +13,20 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from orders import outbox
-from orders.database import release_connection
-from orders.errors import Refused
+from orders.common.database import release_connection
+from orders.common.errors import Refused
+from orders.common.registry import name_taken
+from orders.common.text import storable
 from orders.models import Delivery
-from orders.registry import name_taken
-from orders.text import storable
 from support_bot.channels import drafts
 from support_bot.channels.answers import spans_in
 from support_bot.channels.base import CHANNELS, Channel, Held
 from support_bot.channels.owners import may_hear_of
 from support_bot.channels.rendering import write_out
+from support_bot.chat.handoff import lock_as, require_nothing_unread
+from support_bot.chat.notifications import tell_staff_of_draft, tell_staff_of_stuck_answer
 from support_bot.chat.proposals import OPEN_ON_A_CHANNEL
 from support_bot.chat.runs import unfinished_runs
-from support_bot.desk.handoff import lock_as, require_nothing_unread
-from support_bot.desk.notifications import tell_staff_of_draft, tell_staff_of_stuck_answer
 from support_bot.models import WEB, Author, ChannelMessage, Conversation, Mode
 from support_bot.models.conversations import OWED_TO_A_CHANNEL
 

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from orders.changes.base import Actor
 from orders.changes.refund_limit import require_within_limit
 from orders.changes.terms import Terms
-from orders.errors import Refused
+from orders.common.errors import Refused
 from support_bot.models import Proposal
 
 

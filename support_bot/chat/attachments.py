@@ -14,11 +14,11 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.database import release_connection
-from orders.errors import Refused
-from support_bot.chat.limits import count
+from orders.common.database import release_connection
+from orders.common.errors import Refused
 from support_bot.lib.confinement import TooCostly
 from support_bot.lib.images import MAX_MEGAPIXELS, MAX_SIDE, NotAnImage, TooManyPixels, clean_image
+from support_bot.limits import count
 from support_bot.models import Attachment, Conversation, Identity, Turn
 
 MAX_MEGABYTES = 10  # Of a million bytes, which leaves room for the form within a body of 10 MiB.

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from orders.changes.base import CUSTOMER, Actor, Change, OrderChange
 from orders.changes.staff import changes_for
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.models import Customer
 from orders.selectors import get_order
 

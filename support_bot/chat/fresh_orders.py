@@ -5,13 +5,13 @@ from datetime import datetime
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
-from orders.connectors import connected_shop, fresh
-from orders.connectors.base import Connector
-from orders.connectors.reading import connection_of
-from orders.errors import NotFound, TooFast
+from orders.common.errors import NotFound, TooFast
 from orders.models import Customer, Order
 from orders.selectors import get_order
-from support_bot.chat.limits import count
+from orders.shops import connected_shop, fresh
+from orders.shops.base import Connector
+from orders.shops.reading import connection_of
+from support_bot.limits import count
 
 # For each customer, in a minute. Past these, our copy is used.
 ORDER_READS, SEARCHES = 20, 6

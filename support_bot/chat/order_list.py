@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from orders.models import Customer, Order
 from orders.selectors import list_orders
-from support_bot.chat.cards import Card, order_list_card
+from support_bot.cards.parts import Card, order_list_card
 from support_bot.chat.fresh_orders import look_for_new_orders
 
 ORDERS_ON_A_PAGE = 10

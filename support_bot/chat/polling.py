@@ -7,11 +7,11 @@ from uuid import UUID
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from orders.database import release_connection
-from orders.errors import NotFound
+from orders.common.database import release_connection
+from orders.common.errors import NotFound
+from support_bot.cards.parts import Card
 from support_bot.chat.attachments import AttachmentData
-from support_bot.chat.cards import Card
-from support_bot.chat.drafts import Draft, is_first_sight, read_draft
+from support_bot.chat.streaming import Draft, is_first_sight, read_draft
 from support_bot.lib.unfinished_markdown import render_draft
 from support_bot.lib.wakeups import waiters
 from support_bot.models import Author, Identity, Mode, Turn

@@ -19,14 +19,14 @@ from orders.changes.after_delivery import SendBack
 from orders.changes.base import CUSTOMER, Actor, Change, lock_customer
 from orders.changes.staff import changes_for
 from orders.changes.terms import Terms
-from orders.connectors import writing
-from orders.connectors.outcomes import tell_listeners
-from orders.errors import NotFound, Refused, ShopError
+from orders.common.errors import NotFound, Refused, ShopError
 from orders.models import Customer, Order
+from orders.writes import writing
+from orders.writes.outcomes import tell_listeners
+from support_bot.cards.parts import Card, card_of_proposal, order_card
+from support_bot.cards.returns import return_card
 from support_bot.chat.actors import actor_behind
-from support_bot.chat.cards import Card, card_of_proposal, order_card
-from support_bot.chat.limits import count_for_the_minute
-from support_bot.chat.return_cards import return_card
+from support_bot.limits import count_for_the_minute
 from support_bot.models import WEB, Author, ChannelMessage, Conversation, Identity, Proposal
 
 Status = Proposal.Status

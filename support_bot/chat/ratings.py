@@ -3,7 +3,7 @@ from django.db.models import F, Min
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.errors import NotFound
+from orders.common.errors import NotFound
 from support_bot.models import Author, Conversation
 
 

@@ -8,8 +8,8 @@ from django.db import connection, transaction
 from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
 
-from orders.leases import renewing
-from support_bot.chat.drafts import note_message
+from orders.common.leases import renewing
+from support_bot.chat.streaming import note_message
 from support_bot.lib.broker import enqueue
 from support_bot.models import Conversation, Run
 

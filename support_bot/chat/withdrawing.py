@@ -7,7 +7,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from support_bot.chat.cards import card_of_proposal
+from support_bot.cards.parts import card_of_proposal
 from support_bot.models import WEB, Author, ChannelMessage, Conversation, Proposal, Turn
 
 BY_STAFF = gettext_noop("A proposal was withdrawn. Nothing was changed.")

@@ -5,10 +5,10 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 
 from orders.carriers import CARRIERS
-from orders.connectors import CONNECTORS
+from orders.common.registry import is_built_in
 from orders.models import Delivery
 from orders.outbox import KINDS, NotDelivered
-from orders.registry import is_built_in
+from orders.shops import CONNECTORS
 from support_bot.channels.base import CHANNELS
 
 

@@ -12,9 +12,9 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.exporting import Data
-from orders.importing.importer import SECTIONS, import_shop
 from orders.models import Customer, Order, Product, ShippingRate
+from orders.store.exporting import Data
+from orders.store.importer import SECTIONS, import_shop
 from support_bot.help.loading import import_articles
 from support_bot.models import SavedReply, Tag
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from orders.changes import shop
 from orders.changes.base import Actor, OrderChange
 from orders.changes.staff import changes_for
-from orders.connectors import connected_shop
-from orders.exporting import ORDER_PARTS
 from orders.models import Customer, Order
 from orders.money import format_money
 from orders.selectors import list_orders
-from support_bot.chat.cards import Card, ChangeButton, buttons, order_card
+from orders.shops import connected_shop
+from orders.store.exporting import ORDER_PARTS
+from support_bot.cards.parts import Card, ChangeButton, buttons, order_card
 from support_bot.desk.saved_replies import order_in_question, recent_orders
 from support_bot.models import Conversation
 

@@ -11,13 +11,13 @@ from orders.changes import label_of
 from orders.changes.base import Change
 from orders.changes.refund_limit import require_within_limit
 from orders.changes.terms import Terms
-from orders.errors import Refused
-from orders.exporting import digest
+from orders.common.errors import Refused
 from orders.models import Customer
+from orders.store.exporting import digest
 from support_bot.chat.actors import actor_for
+from support_bot.chat.handoff import lock_as
+from support_bot.chat.notifications import tell_customer_later
 from support_bot.chat.proposals import apply_proposal, lock_for_proposing, offer
-from support_bot.desk.handoff import lock_as
-from support_bot.desk.notifications import tell_customer_later
 from support_bot.models import Author, Conversation, Proposal
 
 

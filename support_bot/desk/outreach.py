@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 
 from orders.changes.base import lock_customer
 from orders.models import Customer
-from support_bot.desk import handoff
+from support_bot.chat import handoff
 from support_bot.lib.language import language_of
 from support_bot.models import Conversation, Mode
 

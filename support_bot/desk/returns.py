@@ -14,16 +14,17 @@ from orders.changes.after_delivery import decide_return, terms_of_review
 from orders.changes.base import lock_customer
 from orders.changes.refund_limit import require_within_limit
 from orders.changes.terms import Terms
-from orders.connectors import connected_shop, writing
-from orders.connectors.outcomes import tell_listeners
-from orders.connectors.storing.merge import ON_DECIDED_IN_THE_SHOP
 from orders.models import Return
 from orders.money import format_money
 from orders.pricing import ZERO
+from orders.shops import connected_shop
+from orders.shops.storing.merge import ON_DECIDED_IN_THE_SHOP
+from orders.writes import writing
+from orders.writes.outcomes import tell_listeners
+from support_bot.cards.returns import return_card
 from support_bot.chat.actors import actor_for
+from support_bot.chat.notifications import tell_customer_later
 from support_bot.chat.proposals import with_settlement
-from support_bot.chat.return_cards import return_card
-from support_bot.desk.notifications import tell_customer_later
 from support_bot.models import Author, Conversation
 
 

@@ -8,11 +8,11 @@ from django.contrib.auth.models import User
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.models import Order
 from orders.money import format_money
 from orders.selectors import list_orders
-from support_bot.desk.handoff import staff_name
+from support_bot.chat.handoff import staff_name
 from support_bot.models import Author, Conversation
 
 PLACEHOLDERS = [

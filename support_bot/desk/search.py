@@ -2,8 +2,8 @@
 
 from django.db.models import Q, QuerySet
 
+from orders.common.text import number_key
 from orders.models import Customer, Order
-from orders.text import number_key
 from support_bot.models import Conversation, Turn
 
 MAX_WORDS = 10

@@ -7,13 +7,13 @@ from django.utils.translation import gettext as _
 
 from orders.changes import CHANGES, label_of
 from orders.changes.terms import Terms
-from orders.connectors.writing import LISTENERS, WITH_STAFF
 from orders.models import ShopWrite
-from support_bot.chat.cards import card_of_proposal, order_card
+from orders.writes.writing import LISTENERS, WITH_STAFF
+from support_bot.cards.parts import card_of_proposal, order_card
+from support_bot.cards.refunds import refund_in_words, with_refunds
+from support_bot.cards.returns import return_card
+from support_bot.chat.notifications import TASK_MAIL, tell_customer_later
 from support_bot.chat.proposals import close_proposal, refuse, report_done
-from support_bot.chat.refunds import refund_in_words, with_refunds
-from support_bot.chat.return_cards import return_card
-from support_bot.desk.notifications import TASK_MAIL, tell_customer_later
 from support_bot.desk.returns import conversation_about, note_in_words, verdict_in_words
 from support_bot.models import Author, Conversation, Proposal
 

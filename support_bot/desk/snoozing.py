@@ -8,8 +8,8 @@ from django.db.models import QuerySet, TextChoices
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from orders.errors import Refused
-from support_bot.desk.handoff import require_nothing_unread, take_over
+from orders.common.errors import Refused
+from support_bot.chat.handoff import require_nothing_unread, take_over
 from support_bot.models import Conversation, Mode
 
 LONGEST_SNOOZE = timedelta(days=365)

@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from support_bot.models import Conversation, Tag
 
 MAX_TAGS = 20

@@ -11,12 +11,12 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.models import Customer
-from support_bot.desk import two_step
-from support_bot.desk.handoff import put_in_queue
+from support_bot.chat.handoff import put_in_queue
 from support_bot.desk.roles import desk_roles
-from support_bot.desk.staff_links import active_staff
+from support_bot.identity import two_step
+from support_bot.identity.staff_links import active_staff
 from support_bot.models import Conversation, Mode
 
 

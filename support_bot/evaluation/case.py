@@ -7,9 +7,9 @@ from typing import Literal, Self
 from django.utils.translation import gettext as _
 from pydantic import Field, ValidationError, model_validator
 
-from orders.errors import Refused
-from orders.importing.files import naming
-from orders.records import require_distinct
+from orders.common.errors import Refused
+from orders.files.loading import naming
+from orders.store.records import require_distinct
 from orders.validation import Key, Record, explain
 from support_bot.evaluation.expected import Expected
 

@@ -5,9 +5,9 @@ from typing import Annotated, Self
 from django.utils.translation import gettext as _
 from pydantic import AfterValidator, BaseModel, StringConstraints, ValidationError, model_validator
 
-from orders.exporting import Data
-from orders.records import CustomerRecord, OrderRecord
-from orders.text import fold
+from orders.common.text import fold
+from orders.store.exporting import Data
+from orders.store.records import CustomerRecord, OrderRecord
 from orders.validation import Record, explain
 from support_bot.tools.registry import TOOLS
 

@@ -8,12 +8,12 @@ import tomli_w
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
-from orders.exporting import ORDER_PARTS, Data, customer_data, order_data, product_data, rate_data
+from orders.common.errors import Refused
+from orders.common.text import fold
 from orders.models import Customer, Order, Product, ShippingRate
-from orders.text import fold
-from support_bot.chat.personal_details import Scrubber
+from orders.store.exporting import ORDER_PARTS, Data, customer_data, order_data, product_data, rate_data
 from support_bot.models import Article, Author, Conversation, Rating, ToolCall
+from support_bot.personal_data.details import Scrubber
 
 MAX_CASES = 50
 MAX_ORDERS, ORDERS_SEARCHED, ORDERS_IF_NONE_IS_NAMED = 10, 200, 3

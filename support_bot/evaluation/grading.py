@@ -8,8 +8,8 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from orders.addresses import country_code
-from orders.exporting import Data
-from orders.text import fold, number_key
+from orders.common.text import fold, number_key
+from orders.store.exporting import Data
 from support_bot.assistant.fact_check import withheld_among
 from support_bot.evaluation.expected import Expected, as_read
 from support_bot.llm.protocol import Message

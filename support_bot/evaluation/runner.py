@@ -13,11 +13,11 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
 
-from orders.errors import Refused
-from orders.exporting import Data
-from orders.importing.files import read_files
-from orders.importing.importer import import_shop
-from orders.importing.sheets.exports import Defaults
+from orders.common.errors import Refused
+from orders.files.loading import read_files
+from orders.files.sheets.exports import Defaults
+from orders.store.exporting import Data
+from orders.store.importer import import_shop
 from support_bot.demo.seed import seed_demo
 from support_bot.evaluation.budget import SPAWN, Budget
 from support_bot.evaluation.case import Case

@@ -12,11 +12,11 @@ from django.db import connection
 from django.db.models import Q, Sum
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
-from orders.exporting import ORDER_PARTS, Data, customer_data, order_data
-from orders.importing.importer import import_shop
+from orders.common.errors import Refused
+from orders.common.text import number_key
 from orders.models import Customer, HistoryEntry, Order
-from orders.text import number_key
+from orders.store.exporting import ORDER_PARTS, Data, customer_data, order_data
+from orders.store.importer import import_shop
 from support_bot.assistant.answering import work_on
 from support_bot.chat.conversations import send_message, start_conversation
 from support_bot.chat.proposals import decide_proposal

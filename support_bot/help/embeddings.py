@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 from django.db.models import Count, Sum
 
-from orders.database import release_connection
+from orders.common.database import release_connection
 from support_bot.models import Passage
 
 if TYPE_CHECKING:

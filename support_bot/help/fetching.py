@@ -12,9 +12,9 @@ from bs4.dammit import EncodingDetector
 from defusedxml import DefusedXmlException, ElementTree
 from django.utils.translation import gettext as _
 
-from orders.database import release_connection
-from orders.errors import Refused
-from orders.text import storable
+from orders.common.database import release_connection
+from orders.common.errors import Refused
+from orders.common.text import storable
 from support_bot.models.help import MAX_URL_LENGTH
 
 MAX_BYTES = 10 * 2**20

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from django.db import transaction
 from django.db.models import Case, Count, F, Sum, Value, When
 
-from orders.bulk import insert
+from orders.common.bulk import insert
 from support_bot.help.embeddings import nearest
 from support_bot.help.passages import BETWEEN_HEADINGS, VERSION, passages_in
 from support_bot.help.terms import VAGUE_TERMS, terms_in

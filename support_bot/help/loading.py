@@ -9,9 +9,9 @@ from django.db import transaction
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
-from orders.importing.files import naming
-from orders.text import encoding_of, storable
+from orders.common.errors import Refused
+from orders.common.text import encoding_of, storable
+from orders.files.loading import naming
 from support_bot.help.index import save_article
 from support_bot.help.markup import from_html
 from support_bot.help.passages import VERSION, Block, blocks_in, passages_in

@@ -9,7 +9,7 @@ import nh3
 from bs4 import BeautifulSoup, Tag
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from support_bot.help.converting import title_and_markdown
 from support_bot.lib.confinement import TooCostly, confined
 

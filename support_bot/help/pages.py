@@ -16,8 +16,8 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
-from orders.text import storable
+from orders.common.errors import Refused
+from orders.common.text import storable
 from support_bot.help.fetching import Download, download, listed_in, on_the_same_site, parse_url, site_of
 from support_bot.help.index import save_article
 from support_bot.help.loading import make_article

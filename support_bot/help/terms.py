@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import snowballstemmer
 
-from orders.text import fold
+from orders.common.text import fold
 
 ENGLISH_FILLERS = """
 a about an and any are as at be been but by can could did do does for from get got had has have he hello hi how i if in

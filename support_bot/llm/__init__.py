@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 from django.conf import settings
 
-from orders.registry import Registry
+from orders.common.registry import Registry
 from support_bot.llm.protocol import Model
 
 # Makes a model from its name and the effort asked for.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
-from orders.text import storable
+from orders.common.text import storable
 
 # A model also reads a tag that has other brackets, or spaces or invisible characters inside it.
 NOTICE_TAG = re.compile(r"[<＜﹤](?=[^\w<＜﹤]*+shop[\W_]{0,9}notice)", re.IGNORECASE)

@@ -2,7 +2,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils.translation import gettext as _
 
 from orders.models import Customer
-from support_bot.chat.privacy import conversations_of, set_aside_from
+from support_bot.personal_data.conversations import conversations_of, set_aside_from
 
 
 class CustomerCommand(BaseCommand):

@@ -5,7 +5,7 @@ from django.apps.registry import Apps
 from django.db import migrations, models
 from django.utils.crypto import pbkdf2
 
-from orders.encryption import EncryptedField, decrypt, encrypt
+from orders.common.encryption import EncryptedField, decrypt, encrypt
 
 
 def conceal(apps: Apps, schema_editor: object) -> None:

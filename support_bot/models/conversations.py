@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
-from orders.errors import NotFound
+from orders.common.errors import NotFound
 from orders.models import Customer
 from support_bot.lib.markdown import render_links, render_markdown
 from support_bot.lib.wakeups import wake

@@ -1,6 +1,6 @@
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from orders.encryption import EncryptedField, decrypt
+from orders.common.encryption import EncryptedField, decrypt
 
 
 class Authenticator(TOTPDevice):

@@ -10,9 +10,9 @@ from django.core import checks
 from django.utils.translation import gettext as _
 
 from orders.changes import CHANGES
-from support_bot.desk.opening_hours import parse_shifts
+from support_bot.basic.recognition import read_examples
+from support_bot.chat.opening_hours import parse_shifts
 from support_bot.llm import PROVIDERS
-from support_bot.llm.basic.recognition import read_examples
 
 
 @checks.register

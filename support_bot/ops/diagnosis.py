@@ -10,12 +10,12 @@ from django.core.mail import get_connection
 from django.utils.translation import gettext as _
 
 from orders.changes import CHANGES
-from orders.connectors import configured_shops, connected_shop, only_one_shop
-from orders.connectors.reading import connection_of
-from orders.connectors.sync import describe
-from orders.connectors.webhooks import webhook_url
-from orders.findings import Finding, is_loopback
+from orders.common.findings import Finding, is_loopback
 from orders.models import Order, UnreadableRecord
+from orders.shops import configured_shops, connected_shop, only_one_shop
+from orders.shops.reading import connection_of
+from orders.shops.sync import describe
+from orders.shops.webhooks import webhook_url
 from support_bot.assistant.prompts import system_prompt
 from support_bot.channels.base import CHANNELS, Channel
 from support_bot.help.embeddings import encode

@@ -16,8 +16,8 @@ from django.urls import get_resolver
 from django.utils.translation import gettext as _
 from gunicorn.app.base import BaseApplication
 
-from orders.connectors.sync import start_syncing
 from orders.outbox.threads import start_outbox
+from orders.shops.sync import start_syncing
 from support_bot.channels.email.mailbox import start_reading_mail
 from support_bot.help.embeddings import start_embedding
 from support_bot.llm import configured_models

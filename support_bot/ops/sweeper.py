@@ -8,12 +8,12 @@ import time
 from django.conf import settings
 from django.core.cache import cache
 
-from orders.database import release_connection, unprepared
+from orders.common.database import release_connection, unprepared
 from support_bot.channels.sending import collect_answers
+from support_bot.chat.handoff import requeue_unattended
 from support_bot.chat.proposals import expire_proposals
 from support_bot.chat.runs import overdue_runs
 from support_bot.chat.withdrawing import withdraw_ended_links
-from support_bot.desk.handoff import requeue_unattended
 from support_bot.desk.snoozing import wake_due
 from support_bot.lib.broker import enqueue
 from support_bot.ops.health import SECONDS_BETWEEN_BEATS

@@ -9,16 +9,16 @@ from django.db.models.functions import Lower
 from django.utils.translation import gettext as _
 
 from orders.changes.base import lock_customer
-from orders.erased import take_the_erasure_lock
-from orders.erasing import mask, pass_to_a_keeper
-from orders.errors import Refused
-from orders.importing.importer import take_the_import_lock
+from orders.common.errors import Refused
 from orders.models import Customer, Delivery
-from orders.personal_details import MASK, Mentions, PersonalDetails
+from orders.store.erased import take_the_erasure_lock
+from orders.store.erasing import mask, pass_to_a_keeper
+from orders.store.importer import take_the_import_lock
+from orders.store.personal_details import MASK, Mentions, PersonalDetails
 from support_bot.channels.wechat.inbound import forget_waiting
-from support_bot.chat.privacy import erase, visitors_conversations_at
 from support_bot.models import ChannelMessage, Conversation, Note, SignInCode, Visitor
 from support_bot.personal_data import traces
+from support_bot.personal_data.conversations import erase, visitors_conversations_at
 
 
 def erase_customer(customer: Customer, *, wait: bool = True) -> Customer | None:

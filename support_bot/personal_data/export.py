@@ -5,13 +5,18 @@ import json
 from django.db.models import QuerySet
 from django.db.models.functions import Lower
 
-from orders.erasing import webhooks_about
-from orders.exporting import ORDER_PARTS, customer_data, order_data
 from orders.models import Customer, Delivery, HistoryEntry, ImportConflict, Order, Return, ShopWrite
-from orders.personal_details import PersonalDetails
-from support_bot.chat.privacy import addresses_of, conversations_of, export_conversations, export_set_aside
+from orders.store.erasing import webhooks_about
+from orders.store.exporting import ORDER_PARTS, customer_data, order_data
+from orders.store.personal_details import PersonalDetails
 from support_bot.models import Conversation, EmailChange, SignInCode, VerifiedSession
 from support_bot.personal_data import traces
+from support_bot.personal_data.conversations import (
+    addresses_of,
+    conversations_of,
+    export_conversations,
+    export_set_aside,
+)
 
 ACCOUNT_FIELDS = ("username", "first_name", "last_name", "email", "date_joined", "last_login")
 HISTORY_FIELDS = ("at", "actor", "change", "details")

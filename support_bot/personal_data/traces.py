@@ -12,11 +12,11 @@ from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
 from django.db.models import Model, Q, QuerySet
 
+from orders.common.registry import is_built_in
 from orders.models import Customer, Delivery, Order, Shipment
 from orders.outbox import KINDS
 from orders.outbox.webhooks import WEBHOOK
-from orders.personal_details import Mentions, PersonalDetails, texts_in
-from orders.registry import is_built_in
+from orders.store.personal_details import Mentions, PersonalDetails, texts_in
 from support_bot.models import AddressProof, ChannelMessage, Conversation, ModelMessage, ToolCall, Turn
 
 

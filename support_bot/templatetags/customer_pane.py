@@ -5,8 +5,8 @@ from django.contrib.auth.models import User
 
 from orders.changes import account_changes
 from orders.models import Return
+from support_bot.cards.parts import buttons
 from support_bot.chat.actors import actor_for
-from support_bot.chat.cards import buttons
 from support_bot.desk.customer_orders import orders_page
 from support_bot.models import Conversation
 

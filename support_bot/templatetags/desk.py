@@ -2,14 +2,14 @@ from django import template
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from orders.connectors import connected_shop
 from orders.models import Delivery
-from support_bot.admin.channels import shown_channel
+from orders.shops import connected_shop
 from support_bot.chat.conversations import title_from
-from support_bot.chat.limits import shop_budget_is_spent
 from support_bot.desk import set_aside
 from support_bot.desk.shop_writes import tasks_for_staff
+from support_bot.desk.views.channels import shown_channel
 from support_bot.lib.markdown import without_markdown
+from support_bot.limits import shop_budget_is_spent
 from support_bot.models import ChannelMessage, Conversation, ModelHealth, Turn
 
 register = template.Library()

@@ -1,9 +1,9 @@
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
-from orders.exporting import customer_data
+from orders.store.exporting import customer_data
 from orders.validation import Record
-from support_bot.chat.cards import account_card
+from support_bot.cards.parts import account_card
 from support_bot.tools.registry import Context, Result, tool
 
 

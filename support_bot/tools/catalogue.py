@@ -9,11 +9,11 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from orders import selectors, shipping
-from orders.errors import Refused
-from orders.exporting import Data, pick
+from orders.common.errors import Refused
 from orders.models import Order, Product, ShippingRate, Variant
+from orders.store.exporting import Data, pick
 from orders.validation import Key, Label, Record
-from support_bot.chat.cards import product_card
+from support_bot.cards.parts import product_card
 from support_bot.lib.pictures import allowed_picture
 from support_bot.tools.paging import Page, page_of
 from support_bot.tools.registry import Context, Result, tool

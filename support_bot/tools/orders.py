@@ -15,17 +15,17 @@ from pydantic import BeforeValidator, Field
 from orders import carriers
 from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
-from orders.connectors import connected_shop
-from orders.exporting import Data, pick
 from orders.models import Line, Order, Shipment, ShopWrite
 from orders.pricing import paid_totals
-from orders.records import OrderStatus
+from orders.shops import connected_shop
+from orders.store.exporting import Data, pick
+from orders.store.records import OrderStatus
 from orders.validation import Key, Label, Record
-from support_bot.chat.bill import amount_moved
-from support_bot.chat.cards import Card, order_card, parcel_card
+from support_bot.cards.bill import amount_moved
+from support_bot.cards.parts import Card, order_card, parcel_card
+from support_bot.cards.refunds import refund_in_words
 from support_bot.chat.fresh_orders import get_fresh_order
 from support_bot.chat.order_list import order_page
-from support_bot.chat.refunds import refund_in_words
 from support_bot.tools.paging import Page, more, page_of
 from support_bot.tools.registry import Context, Result, tool
 

@@ -15,10 +15,10 @@ from pydantic import BaseModel, ValidationError
 from orders.changes.base import Change
 from orders.changes.registry import require_plain_name
 from orders.changes.terms import Terms
-from orders.errors import Refused
+from orders.common.errors import Refused
+from orders.common.registry import Registry
 from orders.models import Customer
-from orders.registry import Registry
-from support_bot.chat.cards import Card
+from support_bot.cards.parts import Card
 from support_bot.llm.protocol import ToolDefinition
 from support_bot.models import Conversation
 from support_bot.models.identity import Kind

@@ -8,11 +8,11 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from orders import reports
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.models import Order
 from orders.money import format_money
 from orders.validation import Record
-from support_bot.chat.cards import Card, day, table_card
+from support_bot.cards.parts import Card, day, table_card
 from support_bot.tools.orders import OrderInput, describe_order, local
 from support_bot.tools.paging import Page, page_of
 from support_bot.tools.registry import Context, Result, tool

@@ -14,8 +14,8 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
-from orders.database import release_connection
-from orders.errors import ShopError
+from orders.common.database import release_connection
+from orders.common.errors import ShopError
 from orders.validation import explain
 from support_bot.lib.jsonable import jsonable
 from support_bot.llm.protocol import Call, ToolResultBlock, result_block, signature

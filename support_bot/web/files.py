@@ -4,8 +4,8 @@ from django.core.files.storage import default_storage
 from django.http import FileResponse
 from django.utils.translation import gettext as _
 
-from orders.database import release_connection
-from orders.errors import NotFound
+from orders.common.database import release_connection
+from orders.common.errors import NotFound
 from support_bot.models import Attachment
 
 

@@ -9,8 +9,8 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
+from orders.common.text import storable
 from orders.models import Customer
-from orders.text import storable
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.llm import has_model
 from support_bot.models import Article

@@ -22,7 +22,7 @@ def share(name, marks):
 def measure():
     process = psutil.Process()
     memory = process.memory_info().rss
-    from support_bot.llm.basic.recognition import GROUPS, recognise
+    from support_bot.basic.recognition import GROUPS, recognise
 
     def milliseconds(text):
         started = time.process_time()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from django.core.signals import request_started
 
-from orders.connectors import CONNECTORS, register_connector
+from orders.shops import CONNECTORS, register_connector
 from tests.samples import order
 from tests.services import wait_for
 from tests.shops.writable import WritableShop

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from orders.changes import CHANGES
 from orders.changes.after_delivery import decide_return
 from orders.changes.base import Actor
-from orders.errors import Refused
-from orders.importing.importer import import_shop
+from orders.common.errors import Refused
 from orders.models import Customer, Order, Return
 from orders.money import round_money
 from orders.pricing import list_total, paid_totals, portion, total_without
+from orders.store.importer import import_shop
 from tests.samples import order, small_shop
 
 COINS = {"JPY": Decimal(1), "USD": Decimal("0.01"), "KWD": Decimal("0.001")}

@@ -14,7 +14,7 @@ from support_bot.evaluation.customer import DONE
 from tests.samples import order, small_shop
 from tests.stack import MANAGE
 from tests.standin import Step
-from tests.support_bot.admin.test_cases import download, rate_down, visitor_chat
+from tests.support_bot.desk.views.test_cases import download, rate_down, visitor_chat
 
 CANCEL = {
     "id": "cancel",

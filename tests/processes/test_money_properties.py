@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.orders.test_changes import check_sequences
+from tests.orders.changes.test_changes import check_sequences
 from tests.orders.test_pricing import check_sales
 
 

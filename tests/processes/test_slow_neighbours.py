@@ -6,7 +6,7 @@ import socket
 import psycopg
 import pytest
 
-from orders.importing.importer import IMPORT_LOCK
+from orders.store.importer import IMPORT_LOCK
 from tests.samples import order, small_shop
 from tests.services import wait_for
 from tests.stack import RemoteChat, Stack

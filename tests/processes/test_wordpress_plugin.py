@@ -56,7 +56,7 @@ def test_registering_a_guests_address_does_not_open_their_orders(site, shop, cli
     Order.objects.filter(number="A2024").update(customer=guest)
     assert get_as_ada(site, client, "me").json() == {"kind": "customer", "name": "Ada 林"}
     orders = get_as_ada(site, client, "order-list")
-    assert (orders.status_code, "A2024" in orders.text) == (200, False)
+    assert (orders.status_code, "A2024" in orders.common.text) == (200, False)
     assert Customer.objects.get(pk="2").email == ""
 
 

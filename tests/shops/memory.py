@@ -6,9 +6,9 @@ import json
 import pytest
 
 from orders.carriers.base import BadSignature
-from orders.connectors import CONNECTORS
-from orders.connectors.base import Batch, Connector, Reference, ShopOrder, Unreadable
-from orders.findings import Finding
+from orders.common.findings import Finding
+from orders.shops import CONNECTORS
+from orders.shops.base import Batch, Connector, Reference, ShopOrder, Unreadable
 
 ADDRESS = {"name": "Maya Okafor", "phone": "555 0100", "line1": "1 Elm Street", "city": "Boston", "country": "US"}
 MAYA = {"id": "2", "name": "Maya Okafor", "email": "maya@example.com"}

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from django.utils import timezone
 
-from orders.connectors.base import Batch, Connector, ShopOrder
-from orders.connectors.storing import store
+from orders.shops.base import Batch, Connector, ShopOrder
+from orders.shops.storing import store
 
 
 class WritableShop(Connector):

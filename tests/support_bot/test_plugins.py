@@ -13,7 +13,7 @@ from orders.changes import CHANGES
 from orders.changes.base import OrderChange
 from orders.changes.before_shipping import CancelOrder
 from orders.changes.ledger import Ledger
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.models import Customer, HistoryEntry, Order
 from support_bot.chat.proposals import expire_proposals
 from support_bot.models import Proposal

@@ -1,7 +1,7 @@
 from django.core.management.base import BaseCommand
 from django.utils.translation import gettext as _
 
-from orders.exporting import export_shop
+from orders.store.exporting import export_shop
 
 
 class Command(BaseCommand):

@@ -8,12 +8,12 @@ from django.utils.translation import gettext as _
 from rich.console import Console
 from rich.progress import Progress
 
-from orders.errors import Refused
-from orders.importing.files import read_files
-from orders.importing.importer import Importer, import_shop
-from orders.importing.sheets.exports import Defaults
-from orders.importing.sheets.statuses import SKIP, plain_word
+from orders.common.errors import Refused
+from orders.files.loading import read_files
+from orders.files.sheets.exports import Defaults
+from orders.files.sheets.statuses import SKIP, plain_word
 from orders.models import Order
+from orders.store.importer import Importer, import_shop
 
 
 def status_mapping(text: str) -> tuple[str, str]:

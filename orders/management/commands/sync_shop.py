@@ -3,12 +3,12 @@ import time
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils.translation import gettext as _
 
-from orders.connectors import configured_shops, only_one_shop
-from orders.connectors.base import Batch, Connector, ShopRefused, ShopUnavailable
-from orders.connectors.lease import AlreadySyncing
-from orders.connectors.reading import connection_of
-from orders.connectors.sync import ask_for_sync, sync
 from orders.models import UnreadableRecord
+from orders.shops import configured_shops, only_one_shop
+from orders.shops.base import Batch, Connector, ShopRefused, ShopUnavailable
+from orders.shops.lease import AlreadySyncing
+from orders.shops.reading import connection_of
+from orders.shops.sync import ask_for_sync, sync
 
 SECONDS_BETWEEN_REPORTS = 2
 MOST_LISTED = 10

@@ -6,7 +6,8 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from orders.findings import Finding
+from orders import accounts
+from orders.common.findings import Finding
 from orders.models import Customer
 from support_bot.channels.base import Answer, Channel, Incoming
 from support_bot.channels.email import unseen  # noqa: F401  (It registers its kind in the outbox.)
@@ -14,8 +15,7 @@ from support_bot.channels.email.mailbox import diagnose_mailbox
 from support_bot.channels.email.outgoing import send_answer
 from support_bot.channels.email.threads import conversation_of
 from support_bot.channels.sending import register_channel
-from support_bot.chat import accounts
-from support_bot.desk.notifications import EMAIL, can_mail, can_receive_mail, shop_domain
+from support_bot.chat.notifications import EMAIL, can_mail, can_receive_mail, shop_domain
 from support_bot.models import Conversation
 
 

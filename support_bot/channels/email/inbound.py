@@ -10,7 +10,7 @@ from django.db import IntegrityError
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from orders.errors import NotFound
+from orders.common.errors import NotFound
 from support_bot.channels.base import CHANNELS, Incoming
 from support_bot.channels.email import mime
 from support_bot.channels.email.mime import Unreadable
@@ -21,7 +21,7 @@ from support_bot.channels.email.robots import Bounce, takes_replies
 from support_bot.channels.email.threads import external_id_in, noting_the_chat_it_answers
 from support_bot.channels.receiving import receive, set_aside
 from support_bot.channels.sending import report_failure
-from support_bot.desk.notifications import EMAIL, OUR_ID_HEADER, is_about_a_mail_to_staff
+from support_bot.chat.notifications import EMAIL, OUR_ID_HEADER, is_about_a_mail_to_staff
 from support_bot.models import ChannelMessage, Conversation
 
 Status = ChannelMessage.Status

@@ -23,8 +23,8 @@ from django.utils.translation import gettext as _
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
-from orders.database import release_connection
-from orders.findings import Finding
+from orders.common.database import release_connection
+from orders.common.findings import Finding
 from support_bot.channels.email import mime, readings
 from support_bot.channels.email.inbound import keep_unreadable, take_in
 from support_bot.lib.storage import Unwritable

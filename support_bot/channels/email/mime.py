@@ -19,8 +19,8 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
-from orders.text import encoding_of, storable
+from orders.common.errors import Refused
+from orders.common.text import encoding_of, storable
 
 MAX_MEGABYTES = 36  # Gmail's 25 MB of files grow by over a third when they are encoded.
 MAX_BYTES = MAX_MEGABYTES * 10**6

@@ -8,7 +8,7 @@ import nh3
 from django.utils.html import format_html
 from django.utils.translation import pgettext_lazy
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from support_bot.channels.email import mime
 from support_bot.help import markup
 

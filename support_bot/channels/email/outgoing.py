@@ -9,13 +9,13 @@ from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.translation import gettext as _
 
-from orders.database import release_connection
+from orders.common.database import release_connection
 from orders.outbox import NotDelivered
 from support_bot.channels.base import Answer
 from support_bot.channels.contents import MAX_SUBJECT
 from support_bot.channels.email.mime import MESSAGE_ID
 from support_bot.channels.email.subjects import without_prefixes
-from support_bot.desk.notifications import can_mail, can_receive_mail, headers_for, with_shop_name
+from support_bot.chat.notifications import can_mail, can_receive_mail, headers_for, with_shop_name
 from support_bot.lib.markdown import render_links
 from support_bot.models import ChannelMessage, Conversation, Mode
 

@@ -8,7 +8,7 @@ from email.message import Message
 from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from support_bot.channels.email import mime
 from support_bot.channels.email.body import words_of
 from support_bot.channels.email.mime import Unreadable

@@ -12,7 +12,7 @@ from anymail.webhooks.postmark import PostmarkInboundWebhookView
 from anymail.webhooks.sendgrid import SendGridInboundWebhookView
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from support_bot.channels.email import mime
 
 # Only their parsers are used. The route has checked our own key, so theirs are never looked at.

@@ -11,11 +11,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.text import fold
+from orders.accounts import customers_at
+from orders.common.text import fold
 from support_bot.channels.base import Incoming
 from support_bot.channels.email.subjects import without_prefixes
-from support_bot.chat.accounts import customers_at
-from support_bot.desk.notifications import EMAIL
+from support_bot.chat.notifications import EMAIL
 from support_bot.models import ChannelMessage, Conversation
 
 # A subject such as "Question" comes again, about something else.

@@ -9,9 +9,9 @@ from django.utils.translation import gettext_lazy
 
 from orders.models import Delivery
 from orders.outbox import Kind, register
+from support_bot import limits
 from support_bot.channels.sending import queue
-from support_bot.chat import limits
-from support_bot.desk.notifications import BACKOFF_SECONDS, EMAIL, UNSEEN_ANSWERS, can_mail
+from support_bot.chat.notifications import BACKOFF_SECONDS, EMAIL, UNSEEN_ANSWERS, can_mail
 from support_bot.models import WEB, Author, ChannelMessage, Conversation, Turn
 from support_bot.models.conversations import FROM_THE_SHOP
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from orders import outbox
-from orders.findings import Finding, is_loopback
+from orders.common.findings import Finding, is_loopback
 from orders.models import Customer
 from support_bot.channels.base import Answer, Channel
 from support_bot.channels.sending import register_channel

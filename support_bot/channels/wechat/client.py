@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from redis import RedisError
 
-from orders.database import release_connection
+from orders.common.database import release_connection
 from orders.outbox import NotDelivered
 
 TIMEOUT_SECONDS = 7

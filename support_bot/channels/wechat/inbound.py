@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from orders import outbox
-from orders.database import lock_key
-from orders.errors import Refused
+from orders.common.database import lock_key
+from orders.common.errors import Refused
 from orders.models import Delivery
 from support_bot.channels.base import CHANNELS, Incoming
 from support_bot.channels.receiving import id_for, receive, set_aside

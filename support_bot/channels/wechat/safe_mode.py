@@ -15,8 +15,8 @@ from django.conf import settings
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
-from orders.text import storable
+from orders.common.errors import Refused
+from orders.common.text import storable
 
 MAX_AGE_SECONDS = 300
 # A user can paste these into a message, and WeChat passes them on although XML forbids them.

@@ -5,11 +5,12 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
-from support_bot.admin.team import AddressForm
-from support_bot.desk import team, two_step
+from orders.common.errors import Refused
+from support_bot.desk import team
 from support_bot.desk.roles import ROLES, ensure_role, role_name
-from support_bot.desk.staff_links import link_for, link_terms
+from support_bot.desk.views.team import AddressForm
+from support_bot.identity import two_step
+from support_bot.identity.staff_links import link_for, link_terms
 
 
 class Command(BaseCommand):

@@ -2,8 +2,8 @@ from django.core.management.base import CommandError, CommandParser
 from django.utils.translation import gettext as _
 
 from support_bot.channels.wechat.inbound import forget_waiting
-from support_bot.chat.privacy import addresses_of, conversations_of, erase, set_aside_from
 from support_bot.management.customer_command import CustomerCommand
+from support_bot.personal_data.conversations import addresses_of, conversations_of, erase, set_aside_from
 
 
 class Command(CustomerCommand):

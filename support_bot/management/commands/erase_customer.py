@@ -1,10 +1,10 @@
 from django.core.management.base import CommandError, CommandParser
 from django.utils.translation import gettext as _
 
-from orders.errors import ShopError
+from orders.common.errors import ShopError
 from orders.models import Order
-from support_bot.chat.privacy import conversations_of
 from support_bot.management.customer_command import CustomerCommand
+from support_bot.personal_data.conversations import conversations_of
 from support_bot.personal_data.erasure import erase_customer
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from rich.console import Console
 from rich.progress import track
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from support_bot.demo.isolation import unplug
 from support_bot.evaluation import runner
 from support_bot.evaluation.case import SHIPPED_CASES, Case, read_cases

@@ -2,8 +2,8 @@ import json
 
 from django.utils.translation import gettext as _
 
-from support_bot.chat.privacy import export_conversations, export_set_aside
 from support_bot.management.customer_command import CustomerCommand
+from support_bot.personal_data.conversations import export_conversations, export_set_aside
 
 
 class Command(CustomerCommand):

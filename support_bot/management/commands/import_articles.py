@@ -4,7 +4,7 @@ from pathlib import Path
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from support_bot.help.embeddings import embed_passages
 from support_bot.help.loading import import_articles
 from support_bot.help.pages import import_pages

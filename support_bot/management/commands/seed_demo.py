@@ -1,7 +1,7 @@
 from django.core.management.base import BaseCommand, CommandError
 from django.utils.translation import gettext as _
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from support_bot.demo.seed import seed_demo
 
 

@@ -3,8 +3,8 @@ from django.contrib.auth.models import Group, User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from orders.importing.importer import import_shop
 from orders.models import Customer, ImportConflict, Line, Order, Product, Return, Shipment, ShippingRate, Variant
+from orders.store.importer import import_shop
 from support_bot.models import Article
 from tests.helpers import Staff
 from tests.orders.admin.forms import edit, opened, url_of, words_on

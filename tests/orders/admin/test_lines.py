@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orders.importing.importer import import_shop
 from orders.models import Order, ShippingRate
 from orders.pricing import paid_totals
+from orders.store.importer import import_shop
 from tests.orders.admin.forms import edit, url_of
 from tests.samples import order
 

@@ -1,8 +1,8 @@
 import pytest
 
 from orders.carriers import advance
-from orders.importing.importer import import_shop
 from orders.models import Order
+from orders.store.importer import import_shop
 from tests.samples import order
 
 

@@ -4,7 +4,8 @@ from threading import Event
 import pytest
 from django.utils import timezone
 
-from orders import leases, outbox
+from orders import outbox
+from orders.common import leases
 from orders.models import Delivery
 
 pytestmark = pytest.mark.django_db(transaction=True)

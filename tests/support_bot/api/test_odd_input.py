@@ -16,9 +16,9 @@ from gunicorn.http.body import Body, ChunkedReader
 from gunicorn.http.unreader import IterUnreader
 
 from config.wsgi import application
-from orders.errors import Refused
-from orders.importing.sheets.sheet import read_sheets
-from orders.importing.sheets.values import Spelling
+from orders.common.errors import Refused
+from orders.files.sheets.sheet import read_sheets
+from orders.files.sheets.values import Spelling
 from orders.models import Customer, ShippingRate
 from tests.helpers import Staff, token
 

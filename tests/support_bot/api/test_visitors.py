@@ -5,12 +5,12 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from orders.importing.importer import import_shop
 from orders.models import Customer, ImportConflict
-from support_bot.api.authentication import remembered_customer_id
-from support_bot.chat.limits import budget_refusal
+from orders.store.importer import import_shop
+from support_bot.chat.handoff import stop_waiting
 from support_bot.chat.runs import Lease, LeaseLost, unfinished_runs
-from support_bot.desk.handoff import stop_waiting
+from support_bot.identity.authentication import remembered_customer_id
+from support_bot.limits import budget_refusal
 from support_bot.models import Conversation, ModelCall, ModelMessage, RateWindow, VerifiedSession, Visitor
 from support_bot.tasks import tidy
 from support_bot.tools.toolbox import tools_for

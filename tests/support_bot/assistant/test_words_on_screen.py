@@ -2,8 +2,8 @@
 
 import pytest
 
-from support_bot.assistant.draft import DraftWriter
-from support_bot.chat import drafts
+from support_bot.assistant.stream import DraftWriter
+from support_bot.chat import streaming as drafts
 from support_bot.chat.runs import Lease
 from support_bot.models import Run
 

@@ -6,10 +6,10 @@ import uuid
 import pytest
 
 from orders import outbox
+from orders.accounts import customers_at
 from support_bot.channels.base import CHANNELS, Channel, Incoming
 from support_bot.channels.receiving import receive
 from support_bot.channels.sending import collect_answers, register_channel
-from support_bot.chat.accounts import customers_at
 from tests.helpers import deliver_all, work
 
 

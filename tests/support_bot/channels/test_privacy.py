@@ -11,9 +11,9 @@ from django.utils import timezone
 from orders.models import Customer
 from support_bot.channels.base import Incoming
 from support_bot.channels.receiving import receive, set_aside
-from support_bot.chat.merging import move_conversations
-from support_bot.chat.privacy import enforce_retention, prune_visitors
+from support_bot.identity.merging import move_conversations
 from support_bot.models import ChannelMessage, Conversation, Visitor
+from support_bot.personal_data.conversations import enforce_retention, prune_visitors
 
 ADDRESS = "new@example.org"
 

@@ -1,12 +1,12 @@
 import pytest
 from django.utils import translation
 
+from support_bot.cards.parts import table_card
+from support_bot.cards.visitors import contact_card
 from support_bot.channels.cards import from_parts
 from support_bot.channels.drafts import rewrite
 from support_bot.channels.prose import plain_text, standing_alone
 from support_bot.channels.rendering import write_out
-from support_bot.chat.cards import table_card
-from support_bot.chat.visitor_cards import contact_card
 from support_bot.lib.markdown import render_markdown
 from support_bot.models import Attachment, Author, ChannelMessage, Conversation
 from tests.standin import Step

@@ -6,14 +6,15 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
 from orders import outbox
-from orders.errors import Refused
+from orders.common.errors import Refused
 from orders.models import Delivery
 from orders.outbox import NotDelivered
 from support_bot.channels.base import CHANNELS, Held, Incoming
 from support_bot.channels.receiving import receive
 from support_bot.channels.sending import collect_answers, discard_draft, register_channel, report_failure, send_draft
+from support_bot.chat import handoff
 from support_bot.chat.proposals import decide_proposal, expire_proposals
-from support_bot.desk import handoff, inbox
+from support_bot.desk import inbox
 from support_bot.models import ChannelMessage, Conversation, Proposal, Turn
 from tests.helpers import Chat, Staff, deliver_all, in_parallel, work
 from tests.standin import Step

@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from orders.models import Customer
-from support_bot.chat.privacy import erase
+from support_bot.identity.visitors import MAX_TRIES
 from support_bot.models import AddressProof, Conversation, VerifiedSession
-from support_bot.web.visitors import MAX_TRIES
+from support_bot.personal_data.conversations import erase
 from tests.helpers import Staff, deliver_all
 from tests.support_bot.channels.pager import link_in
 

@@ -10,7 +10,7 @@ import pytest
 from orders.models import Customer
 from support_bot.channels.sending import collect_answers
 from support_bot.ops import diagnosis
-from support_bot.ops.setup import run_test
+from support_bot.owner.setup import run_test
 from support_bot.testing import installed
 from tests.helpers import deliver_all, work
 

@@ -8,7 +8,7 @@ import pytest
 
 from orders.models import Line, Order
 from support_bot.assistant.recap import where_it_is_read
-from support_bot.llm.basic.intents import understand
+from support_bot.basic.intents import understand
 from support_bot.llm.protocol import OFF_THE_PAGE, ON_THE_PAGE, Message, notice_block, text_block
 from support_bot.models import Conversation, Proposal
 from tests.standin import Step

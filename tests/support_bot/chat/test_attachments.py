@@ -12,8 +12,8 @@ from PIL import Image
 
 from orders.models import Customer, Order, Return
 from support_bot.chat import attachments
-from support_bot.chat.privacy import enforce_retention, export_conversations
 from support_bot.models import Attachment, Conversation, ModelMessage
+from support_bot.personal_data.conversations import enforce_retention, export_conversations
 from support_bot.tasks import tidy
 from tests.helpers import Chat, Staff, work
 from tests.standin import Step

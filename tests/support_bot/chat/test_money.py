@@ -1,8 +1,8 @@
 import pytest
 from django.core import mail
 
-from orders.importing.importer import import_shop
 from orders.models import Customer, HistoryEntry, Order, Return
+from orders.store.importer import import_shop
 from support_bot.models import Article, Proposal
 from tests.helpers import deliver_all, exported
 from tests.samples import AUSTIN, order

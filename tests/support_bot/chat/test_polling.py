@@ -8,12 +8,12 @@ from django.db import connection
 from django.test import Client
 
 from support_bot.assistant.answering import work_on
-from support_bot.assistant.draft import DraftWriter
 from support_bot.assistant.loop import run_loop
+from support_bot.assistant.stream import DraftWriter
+from support_bot.basic import BasicModel
 from support_bot.chat.polling import WAITING_MS
 from support_bot.chat.runs import Lease
 from support_bot.lib.wakeups import waiters
-from support_bot.llm.basic import BasicModel
 from support_bot.models import Run
 from tests.helpers import Chat, in_parallel, token, work
 from tests.services import wait_for

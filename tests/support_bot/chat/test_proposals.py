@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from orders.importing.importer import import_shop
 from orders.models import Customer, HistoryEntry, Order, PaymentMethod, Return, Variant
+from orders.store.importer import import_shop
 from support_bot.models import Proposal
 from support_bot.ops.sweeper import sweep
 from tests.helpers import Chat, exported, in_parallel

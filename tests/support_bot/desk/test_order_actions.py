@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.utils import timezone
 
-from orders import connectors
+from orders import shops as connectors
 from orders.models import Customer, HistoryEntry, Order, Payment, Return
 from support_bot.models import Proposal
 from support_bot.tools.registry import TOOLS

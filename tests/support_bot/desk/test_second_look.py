@@ -2,8 +2,8 @@
 
 import pytest
 
-from orders.importing.importer import import_shop
 from orders.models import Order, Return
+from orders.store.importer import import_shop
 from tests.orders.admin.forms import edit
 from tests.samples import order
 from tests.support_bot.desk.test_order_actions import Desk, refund

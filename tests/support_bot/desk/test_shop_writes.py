@@ -6,13 +6,13 @@ from django.contrib.auth.models import Group, Permission
 from django.core.management.sql import emit_post_migrate_signal
 from django.utils import timezone
 
-from orders import connectors
-from orders.connectors import sending
-from orders.connectors.base import ShopUnavailable
+from orders import shops as connectors
 from orders.models import Return, ShopWrite
-from support_bot.chat.privacy import erase
+from orders.shops.base import ShopUnavailable
+from orders.writes import sending
 from support_bot.chat.proposals import expire_proposals
 from support_bot.models import Conversation, Proposal
+from support_bot.personal_data.conversations import erase
 from tests.helpers import Staff, deliver_all
 from tests.samples import AUSTIN, order
 from tests.shops.writable import WritableShop

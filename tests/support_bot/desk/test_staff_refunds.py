@@ -3,16 +3,15 @@
 import pytest
 from django.utils import timezone
 
-from orders import connectors
-from orders.importing.importer import import_shop
+from orders import shops as connectors
 from orders.models import Order, Return, ShopWrite
+from orders.store.importer import import_shop
 from support_bot.desk.figures import add_up
 from tests.helpers import deliver_all
 from tests.orders.admin.forms import edit
 from tests.samples import order
 from tests.shops.writable import WritableShop
-from tests.support_bot.desk.test_order_actions import Desk, refund, refunded
-from tests.support_bot.desk.test_order_actions import desk as desk
+from tests.support_bot.desk.test_order_actions import Desk, desk, refund, refunded  # noqa: F401
 from tests.support_bot.desk.test_shop_writes import act
 
 TWO_FLASKS = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from support_bot.evaluation.case import SHIPPED_CASES, read_cases
 from support_bot.evaluation.expected import Expected
 from support_bot.evaluation.grading import grade_calls, grade_state, grade_words

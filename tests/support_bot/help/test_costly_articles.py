@@ -7,7 +7,7 @@ import httpx2
 import pytest
 from django.db import connection
 
-from orders.errors import Refused
+from orders.common.errors import Refused
 from support_bot.help import loading
 from support_bot.help.fetching import Download
 from support_bot.help.markup import CAPS_ON_CONVERTING, from_html

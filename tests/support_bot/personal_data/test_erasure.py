@@ -14,15 +14,15 @@ from django.utils import timezone
 from PIL import Image
 
 from orders import outbox
-from orders.importing.importer import import_shop
 from orders.models import Customer, Delivery, Order, Return, Shipment, ShopWrite, Tracker, UnreadableRecord
-from support_bot.admin import screen
+from orders.store.importer import import_shop
 from support_bot.assistant import audit
 from support_bot.channels import receiving
 from support_bot.channels.email.inbound import take_in
 from support_bot.channels.wechat import inbound as wechat
 from support_bot.chat import conversations
-from support_bot.chat.tokens import new_verified_token
+from support_bot.desk.views import thread as screen
+from support_bot.identity.tokens import new_verified_token
 from support_bot.models import Conversation, Gap, Summary
 from support_bot.personal_data import erasure
 from support_bot.tasks import tidy

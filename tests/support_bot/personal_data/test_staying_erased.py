@@ -5,19 +5,29 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from orders import connectors
-from orders.connectors.base import Batch
-from orders.connectors.storing import store
-from orders.importing.importer import import_shop
+from orders import shops as connectors
 from orders.models import Customer, ImportConflict, Order, ShopWrite
+from orders.shops.base import Batch
+from orders.shops.storing import store
+from orders.store.importer import import_shop
 from tests.dump import tables_holding
 from tests.helpers import deliver_all, exported
 from tests.samples import order
 from tests.shops.memory import shop_order
 from tests.shops.writable import WritableShop
 from tests.support_bot.desk.test_shop_writes import act
-from tests.support_bot.personal_data.test_erasure import EMAIL, HOME, METHOD, ORDERS, PARCEL, PERSON, THEIRS, WORDS, run
-from tests.support_bot.personal_data.test_erasure import zelda as zelda
+from tests.support_bot.personal_data.test_erasure import (
+    EMAIL,
+    HOME,
+    METHOD,
+    ORDERS,
+    PARCEL,
+    PERSON,
+    THEIRS,
+    WORDS,
+    run,
+    zelda,  # noqa: F401
+)
 
 BUYER = {"id": "77", "name": "Zelda Quorn", "email": EMAIL}
 LONG_AGO = (timezone.now() - timedelta(30)).isoformat()

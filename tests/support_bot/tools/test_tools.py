@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from orders.importing.importer import import_shop
+from orders.store.importer import import_shop
 from support_bot.llm.protocol import Call
 from support_bot.models import Conversation
 from support_bot.tools.paging import MAX_RESULT_LENGTH, as_text

@@ -8,8 +8,8 @@ from django.core import mail
 from django.test import Client
 from django.utils import timezone
 
-from orders.importing.importer import import_shop
 from orders.models import Customer
+from orders.store.importer import import_shop
 from support_bot.channels.base import Held
 from support_bot.channels.email.channel import Email
 from support_bot.channels.email.inbound import take_in

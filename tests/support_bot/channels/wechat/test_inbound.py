@@ -8,8 +8,8 @@ from django.core.management import call_command
 from PIL import Image
 
 from orders import outbox
-from orders.importing.importer import import_shop
 from orders.models import Customer, Delivery
+from orders.store.importer import import_shop
 from support_bot.channels.wechat.inbound import BACKOFF_SECONDS, PHOTO_RETRIES, handle
 from support_bot.models import Attachment, Author, ChannelMessage, Conversation, Turn
 from tests.helpers import deliver_all, exported, in_parallel

@@ -1,0 +1,1 @@
+"""What both apps stand on. Nothing here knows a table."""

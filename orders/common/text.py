@@ -1,0 +1,41 @@
+"""Text as people type it, made comparable and storable."""
+
+import re
+import unicodedata
+
+from charset_normalizer import from_bytes
+from django.utils.translation import gettext as _
+
+from orders.common.errors import Refused
+
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+NOT_PART_OF_A_NUMBER = re.compile(r"[\s#\u200b-\u200f\ufeff]")
+# cp950 is Big5 and cp932 is Shift-JIS, as Windows writes them.
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "cp932", "cp1252"]
+
+
+def fold(text: str) -> str:
+    """Lose the differences of letter case and of full-width forms."""
+    return unicodedata.normalize("NFKC", text).casefold().strip()
+
+
+def number_key(number: str) -> str:
+    """`#1001`, `1001` and `＃１００１ ` have the same key."""
+    return NOT_PART_OF_A_NUMBER.sub("", fold(number))
+
+
+def storable(text: str) -> str:
+    """Postgres refuses NUL, and UTF-8 has no lone surrogates."""
+    return UNSTORABLE.sub("\ufffd", text.replace("\x00", "\ufffd"))  # `sub` alone takes memory for each match.
+
+
+def encoding_of(content: bytes) -> str:
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1)
+    # Other encodings are almost never valid UTF-8 by chance, whereas any UTF-8 can be misread as one of them.
+    if not (match := min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)):
+        raise Refused(_("The file is not text in UTF-8, UTF-16, GB18030, Big5, Shift-JIS or Windows-1252."))
+    return "utf_8_sig" if "utf_8" in match.could_be_from_charset else match.encoding
+
+
+def describe_options(options: dict[str, str]) -> str:
+    return " · ".join(f"{name}: {value}" for name, value in options.items())

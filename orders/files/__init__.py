@@ -1,0 +1,1 @@
+"""Reading orders from JSON and spreadsheets."""

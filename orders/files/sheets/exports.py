@@ -1,0 +1,281 @@
+"""One export's orders and buyers, as shop-format records."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+from zoneinfo import ZoneInfo
+
+from django.db.models.functions import Lower
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from orders.common.text import number_key
+from orders.files.sheets.first_reading import as_first_read
+from orders.files.sheets.formats import PLAIN, TAOBAO
+from orders.files.sheets.namesakes import is_another_order
+from orders.files.sheets.parts import (
+    address_of,
+    counted_if_partly_shipped,
+    lines_of,
+    name_of,
+    parcels_of,
+    present,
+    unmasked,
+)
+from orders.files.sheets.payments import after_shipping, ledger_of, tells_of_payment
+from orders.files.sheets.prices import less_coupon, priced
+from orders.files.sheets.repeats import once
+from orders.files.sheets.sheet import Row, Sheet
+from orders.files.sheets.statuses import SKIP, is_partly_shipped, status_of, word_in
+from orders.models import Customer, Order, PaymentMethod
+from orders.models.customers import ERASED
+from orders.store.exporting import Data, order_data
+from orders.store.goods import SENT, uncounted
+from orders.store.importer import BATCH, Shop
+from orders.store.ledger import ORIGINAL_METHOD, sum_of
+
+# An export does not say how an order was paid, yet a refund needs a method to go to.
+METHOD = {"id": ORIGINAL_METHOD, "kind": "other"}
+GUEST = "guest:"
+# Nothing but the order itself says whether a row is such an owner's.
+NAMELESS = (GUEST, ERASED)
+NOBODY = {
+    "",
+    "-",
+    "--",
+    "0",
+    "n/a",
+    "na",
+    "none",
+    "null",
+    "guest",
+    "anonymous",
+    "unknown",
+    "walk-in",
+    "匿名",
+    "无",
+    "游客",
+}
+# Rows of one order may leave these blank, but must not contradict each other.
+ORDER_FIELDS = ("email", "buyer", "customer", "total", "currency", "status", "financial")
+
+
+@dataclass(frozen=True)
+class Defaults:
+    status: str | None = None
+    currency: str | None = None
+    day_first: bool | None = None
+    encoding: str | None = None
+    # The shop's own statuses, each as `plain_word` spells it, with what it means.
+    statuses: Mapping[str, str] | None = None
+
+
+def merged(rows: list[Row]) -> Row:
+    """The order's first row, with its blanks filled from the others."""
+    first = Row(rows[0].sheet, rows[0].position, *rows[0].cells.values()) if len(rows) > 1 else rows[0]
+    for row in rows[1:]:
+        for field, cell in row.cells.items() - first.cells.items():
+            differs = field in ORDER_FIELDS and cell and first.cells[field].casefold() not in ("", cell.casefold())
+            if differs and (field != "total" or row.amount(field) != first.amount(field)):
+                raise row.fault(field, _("differs from row %(row)s of the same order") % {"row": first.position})
+            first.cells[field] = first.cells[field] or cell
+    if not number_key(first.code("number")):
+        raise first.fault("number", _("is required"))
+    return first
+
+
+def email_in(row: Row) -> str:
+    email = unmasked(row.text("email")).lower()
+    return email if re.fullmatch(r"[^@\s]+@[^@\s][^@\s.]*\.[^@\s]+", email) else ""
+
+
+def buyer_in(row: Row) -> str:
+    """A blank or masked buyer is never a key: such an order gets a customer of its own."""
+    customer, member = (unmasked(row.text(field, 190)) for field in ("customer", "buyer"))
+    if customer.lower() not in NOBODY:
+        return row.code("customer")
+    if member.lower() not in NOBODY:
+        return f"taobao:{row.code('buyer')}"
+    return email_in(row) or GUEST + row.text("number", 190)
+
+
+class Export:
+    def __init__(self, sheet: Sheet, defaults: Defaults, item_reports: list[Sheet]) -> None:
+        self.sheet, self.defaults = sheet, defaults
+        self.is_taobao = sheet.format is TAOBAO
+        self.item_reports = item_reports if self.is_taobao else []
+        self.zone = ZoneInfo("Asia/Shanghai") if self.is_taobao else timezone.get_default_timezone()
+        self.owners: dict[str, str] = {}
+        self.respelt: dict[str, str] = {}
+        has_packed_lines = any(" item " in f" {field}" for field in sheet.headers)
+        wanted = ["placed_at"] if has_packed_lines else ["placed_at", "item", "quantity"]
+        self.notes = Counter({f"no_{field}": 1 for field in wanted if field not in sheet.headers})
+
+    def as_shop(self) -> Shop:
+        size = len(self.sheet.packed)
+        if self.sheet.format is PLAIN and "total" not in self.sheet.headers:
+            return Shop({"orders": map(self.with_tracking, self.sheet.packed)}, size)
+        return Shop({"customers": self.customers(), "orders": self.orders()}, 2 * size, self.notes)
+
+    def customers(self) -> Iterator[Data]:
+        """Also settles who owns each order. A known customer only has blanks filled in: an export is no newer."""
+        by_email = dict(Customer.objects.exclude(email="").order_by("-pk").values_list(Lower("email"), "pk"))
+        firsts = (merged(self.sheet.rows_of(number)) for number in self.sheet.packed)
+        wanted = (row for row in firsts if self.status(row) != SKIP)
+        seen: set[str] = set()
+        while rows := list(islice(wanted, BATCH)):
+            stored = self.owners_so_far([row.cells["number"] for row in rows])
+            new = {}
+            for row in rows:
+                number, buyer = row.cells["number"], buyer_in(row)
+                owner = self.owners[number] = self.owner(row, by_email.get(buyer, buyer), stored.get(number))
+                if owner not in seen:
+                    seen.add(owner)
+                    new[owner] = row
+            known: dict[str, Mapping[str, object]] = {
+                each["id"]: each
+                for each in Customer.objects.filter(id__among=new).values("id", "name", "email", "phone")
+            }
+            can_refund = set(
+                PaymentMethod.objects.filter(customer__in=known, code=METHOD["id"]).values_list("customer", flat=True)
+            )
+            for owner, row in new.items():
+                name = row.text("name") or name_of(row, "billing") or name_of(row, "shipping")
+                details = present(
+                    name=name, email=email_in(row), phone=unmasked(row.code("phone") or row.code("billing_phone"))
+                )
+                details = {field: value for field, value in details.items() if not known.get(owner, {}).get(field)}
+                if details or owner not in can_refund:
+                    yield {"id": owner, **details, "payment_methods": [METHOD]}
+
+    def owners_so_far(self, numbers: list[str]) -> dict[str, str]:
+        """Also notes which orders are here under another spelling."""
+        by_key, owners = {number_key(number): number for number in numbers}, {}
+        found = Order.objects.filter(number_key__among=by_key).values_list("number_key", "number", "customer")
+        for key, stored, customer in found:
+            number = by_key[key]
+            if stored == number or stored not in self.sheet.packed:
+                owners[number], self.respelt[number] = customer, stored
+        return owners
+
+    def owner(self, row: Row, buyer: str, stored: str | None) -> str:
+        if stored and stored != buyer and not (buyer.startswith(GUEST) or stored.startswith(NAMELESS)):
+            reason = _("the order belongs to %(owner)s, and an import never moves an order to another customer")
+            raise row.fault("number", reason % {"owner": stored})
+        if stored and stored.startswith(GUEST):
+            self.notes["stays_with_guest"] += not buyer.startswith(GUEST)
+        return stored or buyer
+
+    def status(self, row: Row) -> str:
+        return status_of(row, self.defaults.status, self.defaults.statuses)
+
+    def orders(self) -> Iterator[Data]:
+        numbers = iter(self.owners)
+        while batch := {number: self.respelt.get(number, number) for number in islice(numbers, BATCH)}:
+            found = Order.objects.filter(number__among=batch.values())
+            earlier = {each[0]: each[1:] for each in found.values_list("number", "imported", "import_digests")}
+            for number, stored in batch.items():
+                imported, digests = earlier.get(stored, ("", []))
+                yield self.order(number, json.loads(imported) if imported else {}, digests)
+
+    def order(self, number: str, last: Data, digests: list[str]) -> Data:
+        rows, owner = self.sheet.rows_of(number), self.owners[number]
+        row = merged(rows)
+        status, total, currency = self.status(row), self.total(row), self.currency(row)
+        basics = present(
+            number=self.respelt.get(number, number),
+            customer=owner,
+            status=status,
+            currency=currency,
+            total=total,
+            shipping_fee=row.amount("shipping_fee"),
+            placed_at=row.time("placed_at", self.zone),
+            delivered_at=row.time("delivered_at", self.zone),
+            shipments=parcels_of(rows) or None,
+        )
+        items = next(filter(None, (report.rows_of(number) for report in self.item_reports)), [])
+        # Taobao's orders report has one line for everything, which must not replace those of an items report.
+        keeps_lines = self.is_taobao and not items and any("unit_price" in line for line in last.get("lines", []))
+        if known := as_first_read(basics, row, items or rows, last["lines"] if keeps_lines else [], digests):
+            return known
+        # Taobao takes some coupons off only as the buyer pays.
+        coupon = max(total - (row.amount("paid") or total), Decimal(0)) if status != "unpaid" else Decimal(0)
+        total = basics["total"] = total - coupon
+        if keeps_lines:
+            goods = {"lines": last["lines"] if is_partly_shipped(row) else uncounted(last["lines"])}
+        else:
+            goods = priced(row, list(lines_of(once(items or rows))), total, currency.upper())
+            goods["lines"] = counted_if_partly_shipped(row, status, goods["lines"])
+        if coupon:
+            goods |= less_coupon(row, goods["lines"], total, coupon)
+        address = address_of(row)
+        self.notes["no_address"] += not address
+        # A zero is worth saying only where it replaces an amount.
+        for name in {"discount", "tax"} & goods.keys():
+            if not goods[name] and not (name in last and name in row.cells):
+                del goods[name]
+        record = basics | goods | present(address=address)
+        record["payments"] = self.payments(row, record, last)
+        if last and (buyer := buyer_in(row)) != owner and (buyer.startswith(GUEST) or owner.startswith(NAMELESS)):
+            if is_another_order(last, record, is_respelt=record["number"] != number):
+                reason = _("is another buyer's order %(number)s here. Give this one another number")
+                raise row.fault("number", reason % {"number": record["number"]})
+            if not owner.startswith(GUEST):
+                record.pop("address", None)  # Nothing shows that it is this customer's to see.
+        return record
+
+    def payments(self, row: Row, record: Data, last: Data) -> list[Data]:
+        earlier, is_of_statuses = last.get("payments", []), "no_item" in self.notes
+        entries = ledger_of(row, record, sum_of("payment", earlier))
+        if word_in(row, "financial") == "partiallypaid" and not row.text("outstanding"):
+            self.notes["no_outstanding"] += 1
+            return entries or earlier
+        if last and is_of_statuses and not tells_of_payment(row, last):
+            return after_shipping(last, record)
+        if row.cells.keys() & {"refunded", "refunds"} or not earlier:
+            return entries
+        # A sheet that cannot show refunds does not undo them, and one of statuses alone undoes no payment.
+        return after_shipping(last, record) if is_of_statuses or sum_of("refund", earlier) else entries
+
+    def total(self, row: Row) -> Decimal:
+        if (total := row.amount("total")) is not None:
+            return total
+        if (goods := row.amount("goods")) is not None:
+            return goods + (row.amount("shipping_fee") or 0)
+        if (paid := row.amount("paid")) is not None:
+            return paid
+        raise row.fault("total", _("is required"))
+
+    def currency(self, row: Row) -> str:
+        currency = row.text("currency") or self.defaults.currency or ("CNY" if self.is_taobao else "")
+        if not re.fullmatch("[A-Za-z]{3}", currency):
+            reason = (
+                _("must be a three-letter currency code") if currency else _("is missing. Add it, or give --currency")
+            )
+            raise row.fault("currency", reason)
+        return currency
+
+    def with_tracking(self, number: str) -> Data:
+        """A plain sheet with no total adds parcels to orders that are already here."""
+        rows = self.sheet.rows_of(number)
+        orders = Order.objects.filter(number_key=number_key(merged(rows).cells["number"]))
+        if not (order := orders.filter(number=number).first() or orders.first()):
+            raise rows[0].fault("number", _("is not an order here. Import the orders first"))
+        last = json.loads(order.imported) if order.imported else order_data(order)
+        parcels = {parcel["tracking_number"]: parcel for parcel in [*last.get("shipments", []), *parcels_of(rows)]}
+        has_left = parcels and last["status"] in ("unpaid", "paid")
+        status = status_of(merged(rows), "shipped" if has_left else last["status"], self.defaults.statuses)
+        status = last["status"] if status == SKIP else status
+        # The sheet does not say which units a parcel holds, so all of them count as sent.
+        lines = uncounted(last.get("lines", [])) if status in SENT else last.get("lines", [])
+        record = last | {"status": status, "lines": lines, "shipments": list(parcels.values())}
+        # The courier collects the total as it stands here. Orders in the shop format report their own payments.
+        payments = after_shipping(last, record | {"total": order.total})
+        is_collected = last["status"] != "unpaid" and payments != last.get("payments", [])
+        if is_collected and PaymentMethod.objects.filter(customer=order.customer_id, code=ORIGINAL_METHOD).exists():
+            record["payments"] = payments
+        return record

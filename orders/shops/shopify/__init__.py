@@ -1,0 +1,82 @@
+"""Shopify, through its GraphQL Admin API. docs/shopify.md describes it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from django.conf import settings
+
+from orders.changes.terms import Terms
+from orders.common.findings import Finding
+from orders.models import Order
+from orders.shops.base import Batch, Connector, Cursor, Reference, ShopOrder, Write
+from orders.shops.shopify import changes, diagnosis, refunds, returns, webhooks
+from orders.shops.shopify.client import Client, shop_handle
+from orders.shops.shopify.reading import Reading
+
+
+class Writer(NamedTuple):
+    apply: Callable[[Client, ShopOrder, Write], None]
+    has_landed: Callable[[ShopOrder, Write], bool]
+    can_make: Callable[[Order, Terms], bool] = lambda order, terms: True
+
+
+WRITERS = {
+    "cancel_order": Writer(changes.cancel, changes.is_cancelled),
+    "change_order_address": Writer(changes.change_address, changes.has_moved, changes.keeps_its_tax),
+    "change_order_items": Writer(changes.edit, changes.is_edited, changes.swaps_at_list_price),
+    "remove_order_items": Writer(changes.edit, changes.is_edited),
+    "request_return": Writer(returns.request, returns.is_requested),
+    "accept_return": Writer(returns.accept, returns.is_accepted, lambda order, terms: not terms.declined),
+    "reject_return": Writer(returns.reject, returns.is_rejected),
+    "refund": Writer(refunds.refund, refunds.is_refunded),
+}
+
+
+class Shopify(Connector):
+    name = "shopify"
+    label = "Shopify"
+    changes = frozenset(WRITERS)
+
+    def __init__(self) -> None:
+        self.client = Client()
+
+    def is_configured(self) -> bool:
+        return bool(settings.SHOPIFY_SHOP and (settings.SHOPIFY_ACCESS_TOKEN or settings.SHOPIFY_CLIENT_ID))
+
+    def read_since(self, cursor: Cursor) -> Iterator[Batch]:
+        return Reading(self.client).changes(cursor)
+
+    def read_order(self, shop_id: str) -> ShopOrder | None:
+        return Reading(self.client).order(shop_id)
+
+    def read(self, reference: Reference) -> Batch:
+        return Reading(self.client).one(reference)
+
+    def read_newest_orders(self, customer_id: str) -> list[ShopOrder]:
+        return Reading(self.client).newest_orders(customer_id)
+
+    def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Reference | None:
+        return webhooks.reference_in(body, headers)
+
+    def register_webhooks(self, url: str) -> None:
+        if settings.SHOPIFY_CLIENT_SECRET:
+            for topic in webhooks.missing_topics(self.client, url):
+                self.client.mutate("Subscribe", topic=topic, uri=url)
+
+    def diagnose(self, webhook_url: str) -> Iterator[Finding]:
+        return diagnosis.findings(self.client, webhook_url)
+
+    def link_to(self, shop_id: str) -> str:
+        return f"https://admin.shopify.com/store/{shop_handle()}/orders/{shop_id}"
+
+    def can_make(self, order: Order, terms: Terms) -> bool:
+        return terms.change in WRITERS and WRITERS[terms.change].can_make(order, terms)
+
+    def has_landed(self, order: ShopOrder, write: Write) -> bool:
+        return WRITERS[write.terms.change].has_landed(order, write)
+
+    def apply(self, order: ShopOrder, write: Write) -> None:
+        WRITERS[write.terms.change].apply(self.client, order, write)
+
+    def leave_note(self, order: ShopOrder, write: Write, text: str) -> None:
+        changes.add_note(self.client, order, write, text)

@@ -1,0 +1,97 @@
+"""Asking for a return, and staff's answer. The money for an accepted one is a refund of its own."""
+
+from collections import Counter
+
+from django.utils.translation import gettext as _
+
+from orders.shops.base import ShopOrder, ShopRefused, ShopUnavailable, Write
+from orders.shops.shopify.client import Client
+from orders.shops.shopify.records import present, returned_skus, returns_of
+from orders.store.exporting import Data
+
+
+def skus_in(write: Write) -> list[str]:
+    return sorted([unit.old.sku for unit in write.terms.units] + [goods.sku for goods in write.terms.declined])
+
+
+def request(client: Client, order: ShopOrder, write: Write) -> None:
+    answer = client.query("Returnable", id=order.native["id"])
+    reason = next((each["id"] for each in answer["returnReasonDefinitions"]["nodes"]), None)
+    references = {line["id"]: line["reference"] for line in order.native["lineItems"]}
+    wanted, items = Counter(skus_in(write)), []
+    for parcel in answer["returnableFulfillments"]["nodes"]:
+        for item in parcel["returnableFulfillmentLineItems"]["nodes"]:
+            sku = references.get(item["fulfillmentLineItem"]["lineItem"]["id"], "")
+            if count := min(wanted[sku], item["quantity"]):
+                wanted[sku] -= count
+                items.append(
+                    present(
+                        fulfillmentLineItemId=item["fulfillmentLineItem"]["id"],
+                        quantity=count,
+                        returnReasonDefinitionId=reason,
+                        customerNote=write.terms.reason[:300],
+                    )
+                )
+    if wanted.total():
+        raise ShopRefused(_("Shopify does not allow these items to be returned."))
+    client.mutate("RequestReturn", input={"orderId": order.native["id"], "returnLineItems": items})
+
+
+def is_requested(order: ShopOrder, write: Write) -> bool:
+    newer = returns_of(order.native)[len(write.before.get("returns", [])) :]
+    return any(sorted(returned_skus(order.native, each)) == skus_in(write) for each in newer)
+
+
+def under_review(order: ShopOrder, write: Write) -> Data:
+    """Of several returns of the same items, the first that was waiting before the first try. Empty if there is none."""
+    alike = [
+        (earlier["status"], now)
+        for earlier, now in zip(write.before.get("returns", []), returns_of(order.native), strict=False)
+        if sorted(returned_skus(order.native, now)) == skus_in(write)
+    ]
+    waiting = [now for status, now in alike if status == "requested"]
+    return waiting[0] if waiting else alike[-1][1] if alike else {}
+
+
+def accept(client: Client, order: ShopOrder, write: Write) -> None:
+    """The approval is the decision. If what follows it is cut off, the refund begins by finishing that."""
+    found = under_review(order, write)
+    if write.terms.declined or found.get("status") != "REQUESTED":
+        raise ShopRefused(_("Shopify has no open return of just these items."))
+    client.mutate("ApproveReturn", id=found["id"])
+    try:
+        complete(client, found, counted="quantity")  # No unit can have been processed before the approval.
+    except ShopRefused as refusal:
+        # It is approved by now, and a refusal would say that nothing was written.
+        raise ShopUnavailable(str(refusal)) from refusal
+
+
+def complete(client: Client, approved: Data, *, counted: str) -> None:
+    """Take its units off the order, or Shopify would show the refund as money that the buyer owes."""
+    items = [{"id": item["id"], "quantity": item[counted]} for item in approved["returnLineItems"] if item[counted]]
+    if items:
+        processed = client.mutate("ProcessReturn", input={"returnId": approved["id"], "returnLineItems": items})
+        if processed["return"]["status"] == "CLOSED":
+            return
+    client.mutate("CloseReturn", id=approved["id"])
+
+
+def complete_before_refund(client: Client, order: ShopOrder, write: Write) -> None:
+    alike = [each for each in returns_of(order.native) if sorted(returned_skus(order.native, each)) == skus_in(write)]
+    if approved := next((each for each in alike if each["status"] == "OPEN"), None):
+        complete(client, approved, counted="unprocessedQuantity")
+
+
+def is_accepted(order: ShopOrder, write: Write) -> bool:
+    return under_review(order, write).get("status") in ("OPEN", "CLOSED")
+
+
+def reject(client: Client, order: ShopOrder, write: Write) -> None:
+    found = under_review(order, write)
+    if found.get("status") != "REQUESTED":
+        raise ShopRefused(_("Shopify has no open return of just these items."))
+    client.mutate("DeclineReturn", id=found["id"], note=write.terms.reason[:500] or None)
+
+
+def is_rejected(order: ShopOrder, write: Write) -> bool:
+    return under_review(order, write).get("status") in ("DECLINED", "CANCELED")

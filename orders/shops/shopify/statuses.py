@@ -1,0 +1,84 @@
+"""Shopify has one status for payment and one for fulfilment, and neither says cancelled or delivered."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from orders.shops.base import Unreadable
+from orders.store.exporting import Data
+
+FINANCIAL = {
+    **dict.fromkeys(("PENDING", "EXPIRED", "VOIDED", "PARTIALLY_PAID"), "unpaid"),
+    **dict.fromkeys(("AUTHORIZED", "PAID", "PARTIALLY_REFUNDED", "REFUNDED"), "paid"),
+}
+FULFILMENT = {
+    "FULFILLED",
+    "FULFILLMENT_NOT_REQUIRED",
+    "IN_PROGRESS",
+    "ON_HOLD",
+    "OPEN",
+    "PARTIALLY_FULFILLED",
+    "PENDING_FULFILLMENT",
+    "REQUEST_DECLINED",
+    "RESTOCKED",
+    "SCHEDULED",
+    "UNFULFILLED",
+}
+# What a parcel shows if no carrier reports on it. Without a limit, its buyer could never ask for a return.
+UNTRACKED = {None, "FULFILLED", "MARKED_AS_FULFILLED", "SUBMITTED", "CONFIRMED", "LABEL_PRINTED", "LABEL_PURCHASED"}
+PRESUMED_DELIVERED_AFTER = timedelta(days=7)
+
+
+def parcels_of(order: Data) -> list[Data]:
+    return [parcel for parcel in order["fulfillments"] if parcel["status"] == "SUCCESS"]
+
+
+def has_arrived(parcel: Data) -> bool:
+    if parcel["deliveredAt"] or parcel["displayStatus"] in ("DELIVERED", "PICKED_UP") or not parcel["requiresShipping"]:
+        return True
+    age = timezone.now() - datetime.fromisoformat(parcel["createdAt"])
+    return parcel["displayStatus"] in UNTRACKED and age > PRESUMED_DELIVERED_AFTER
+
+
+def is_cash_on_delivery(order: Data) -> bool:
+    return any(
+        entry["manualPaymentGateway"]
+        and entry["status"] == "PENDING"
+        and "delivery" in (entry["gateway"] or "").lower()
+        for entry in order["transactions"]
+    )
+
+
+def is_cancelled(order: Data) -> bool:
+    """Refunding every unit before any has left ends an order too, though Shopify leaves it open."""
+    lines = order["lineItems"]
+    is_emptied = lines and not parcels_of(order) and not any(line["currentQuantity"] for line in lines)
+    return bool(order["cancelledAt"] or is_emptied)
+
+
+def status_of(order: Data) -> str:
+    if is_cancelled(order):
+        return "cancelled"
+    financial, fulfilment = order["displayFinancialStatus"] or "PENDING", order["displayFulfillmentStatus"]
+    own = {name.upper(): str(status) for name, status in settings.SUPPORT_SHOP_STATUSES.items()}
+    if fulfilment in own:
+        return own[fulfilment]
+    if fulfilment not in FULFILMENT:
+        raise unknown(fulfilment)
+    if parcels := parcels_of(order):
+        is_complete = fulfilment == "FULFILLED" or not any(line["unfulfilledQuantity"] for line in order["lineItems"])
+        if is_complete:
+            return "delivered" if all(map(has_arrived, parcels)) else "shipped"
+    if financial in own:
+        return own[financial]
+    if financial not in FINANCIAL:
+        raise unknown(financial)
+    return "paid" if parcels or is_cash_on_delivery(order) else FINANCIAL[financial]
+
+
+def unknown(status: str) -> Unreadable:
+    return Unreadable(
+        _("Shopify's status %(status)s is not known. Map it in SUPPORT_SHOP_STATUSES.") % {"status": status}
+    )

@@ -1,0 +1,100 @@
+from collections.abc import Iterator, Mapping
+
+from django.conf import settings
+from django.utils.html import escape
+
+from orders.changes.terms import Terms
+from orders.common.findings import Finding
+from orders.models import Order
+from orders.shops.base import Batch, Connector, Cursor, Reference, ShopOrder, Unreadable, Write
+from orders.shops.woocommerce import client, diagnosis, editing, paging, refunds, webhooks
+from orders.shops.woocommerce.addresses import is_same_state, shipping_fields
+from orders.shops.woocommerce.fields import WRITE_KEY, meta
+from orders.shops.woocommerce.reading import Reader
+
+NEWEST_ORDERS = 10
+
+
+class WooCommerce(Connector):
+    name = "woocommerce"
+    label = "WooCommerce"
+    changes = frozenset({"cancel_order", "change_order_address", "change_order_items", "remove_order_items", "refund"})
+
+    def is_configured(self) -> bool:
+        return bool(settings.WOOCOMMERCE_URL)
+
+    def read_since(self, cursor: Cursor) -> Iterator[Batch]:
+        return paging.read_since(cursor)
+
+    def read(self, reference: Reference) -> Batch:
+        return Reader().one(reference)
+
+    def read_order(self, shop_id: str) -> ShopOrder | None:
+        batch = self.read(reference := Reference("order", shop_id))
+        if reference in batch.unreadable:
+            raise Unreadable(batch.unreadable[reference])
+        return next(iter(batch.orders), None)
+
+    def read_newest_orders(self, customer_id: str) -> list[ShopOrder]:
+        if "@" in customer_id:
+            query = {"customer": "0", "search": customer_id}
+        elif customer_id.isdecimal():
+            query = {"customer": customer_id}
+        else:
+            return []
+        found = client.get_page("orders", per_page=NEWEST_ORDERS, orderby="id", order="desc", **query).records
+        return [order for order in Reader().orders(found).orders if order.buyer["id"] == customer_id]
+
+    def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Reference | None:
+        return webhooks.reference_in(body, headers)
+
+    def register_webhooks(self, url: str) -> None:
+        webhooks.register(url)
+
+    def diagnose(self, webhook_url: str) -> Iterator[Finding]:
+        return diagnosis.diagnose(webhook_url)
+
+    def link_to(self, shop_id: str) -> str:
+        # A shop that keeps orders in WooCommerce's own tables redirects this to their page.
+        return f"{settings.WOOCOMMERCE_URL}/wp-admin/post.php?post={shop_id}&action=edit"
+
+    def can_make(self, order: Order, terms: Terms) -> bool:
+        match terms.change:
+            case "change_order_address":
+                return is_same_state(order.address, terms.address)
+            case "change_order_items" | "remove_order_items":
+                # A refund is tied to its line's units and sums, which an edit would change under it.
+                refunded = {sku for entry in order.returns.all() for sku in entry.skus_taken()}
+                costs_more = any(movement.kind == "payment" for movement in terms.movements)
+                return not costs_more and not any(unit.old.sku in refunded for unit in terms.units)
+        return terms.change in self.changes
+
+    def has_landed(self, order: ShopOrder, write: Write) -> bool:
+        match write.terms.change:
+            case "refund":
+                return refunds.refund_has_landed(order, write)
+            case "cancel_order":
+                return bool(order.record["status"] == "cancelled")
+            case "change_order_address" if write.terms.address:
+                if shipping_fields(order.native, write.terms.address).items() <= order.native["shipping"].items():
+                    return True
+        return meta(order.native).get(WRITE_KEY) == write.key
+
+    def apply(self, order: ShopOrder, write: Write) -> None:
+        match write.terms.change:
+            case "refund":
+                refunds.refund(order, write)
+            case "cancel_order":
+                client.send("PUT", f"orders/{order.id}", {"status": "cancelled"})
+            case "change_order_address":
+                editing.change_address(order, write)
+            case "change_order_items" | "remove_order_items":
+                editing.change_lines(order, write)
+            case change:
+                raise NotImplementedError(change)
+
+    def leave_note(self, order: ShopOrder, write: Write, text: str) -> None:
+        path, mark = f"orders/{order.id}/notes", f"[{write.key}]"
+        if not any(mark in note["note"] for note in client.get_all(path)):
+            # A note is HTML, and the text may quote the customer.
+            client.send("POST", path, {"note": f"{escape(text)}\n{mark}", "customer_note": False})

@@ -1,0 +1,57 @@
+"""Values as WooCommerce writes them."""
+
+import re
+from decimal import Decimal
+from html import unescape
+
+from orders.common.text import storable
+from orders.store.exporting import Data
+
+# Our marks in the shop's `meta_data`: the write that made a record, and a fee line that stands for money to pay back.
+WRITE_KEY = "support_bot_write"
+OWED_BACK = "support_bot_owed_back"
+# Django's strip_tags takes quadratic time, and raises on some texts that a buyer can type. The result is never markup.
+TAG = re.compile(r"<[A-Za-z/!?][^<>]*>")
+
+
+def text(value: object, limit: int = 200) -> str:
+    return storable(unescape(TAG.sub("", str(value or "")))).strip()[:limit]
+
+
+def number(value: object) -> Decimal:
+    return Decimal(str(value or 0))
+
+
+def moment(gmt: str | None) -> str | None:
+    return f"{gmt}Z" if gmt else None
+
+
+def meta(record: Data) -> Data:
+    return {entry["key"]: entry["value"] for entry in record.get("meta_data") or []}
+
+
+def entries(value: object) -> list[object]:
+    """PHP writes a list from which something was removed as an object."""
+    if isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list) else []
+
+
+def given(**fields: object) -> Data:
+    """A blank is left out, so that it erases nothing."""
+    return {name: value for name, value in fields.items() if value not in (None, "")}
+
+
+def full_name(person: Data) -> str:
+    return text(f"{person.get('first_name') or ''} {person.get('last_name') or ''}")
+
+
+def charged(line: Data) -> Decimal:
+    return number(line["total"]) + number(line["total_tax"])
+
+
+def options_of(line: Data) -> dict[str, str]:
+    """What the customer chose. WordPress hides a key that starts with an underscore."""
+    shown = [entry for entry in line.get("meta_data") or [] if not entry["key"].startswith("_")]
+    pairs = [(each.get("display_key", each["key"]), each.get("display_value", each["value"])) for each in shown]
+    return {text(name): text(value) for name, value in pairs if isinstance(value, str)}

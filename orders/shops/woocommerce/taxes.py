@@ -1,0 +1,51 @@
+"""WooCommerce works an order's tax out again, at today's rates, whenever its address or lines are written."""
+
+from fnmatch import fnmatchcase
+
+from django.utils.translation import gettext as _
+
+from orders.shops.base import ShopRefused
+from orders.shops.woocommerce import client
+from orders.shops.woocommerce.fields import number
+from orders.store.exporting import Data
+
+MAX_RATES = 2000
+
+
+def covers_postcode(pattern: str, postcode: str) -> bool:
+    pattern, postcode = (each.upper().replace(" ", "").replace("-", "") for each in (pattern, postcode))
+    low, is_range, high = pattern.partition("...")
+    return low <= postcode[: len(high)] <= high if is_range else fnmatchcase(postcode, pattern)
+
+
+def applies(rate: Data, place: Data) -> bool:
+    postcodes, cities = rate.get("postcodes") or [], [city.upper() for city in rate.get("cities") or []]
+    return (
+        all(rate[part].upper() in ("", place.get(part, "").upper()) for part in ("country", "state"))
+        and (not postcodes or any(covers_postcode(each, place.get("postcode", "")) for each in postcodes))
+        and (not cities or place.get("city", "").upper() in cities)
+    )
+
+
+def is_unchanged(order: Data, rates: list[Data], old: Data, new: Data) -> bool:
+    classes = {line["tax_class"] or "standard" for line in order["line_items"]}
+    before, after = ({rate["id"]: rate for rate in rates if applies(rate, place)} for place in (old, new))
+    paid = {line["rate_id"]: number(line.get("rate_percent")) for line in order["tax_lines"]}
+    if before != after or any(key not in after or number(after[key]["rate"]) != paid[key] for key in paid):
+        return False
+    # One rate of each class and priority is charged. If none of them was, it has been added since.
+    due = {(rate["class"], rate["priority"]) for rate in after.values() if number(rate["rate"])}
+    return {slot for slot in due if slot[0] in classes} <= {(after[k]["class"], after[k]["priority"]) for k in paid}
+
+
+def require_same_tax(order: Data, moved_to: Data | None = None) -> None:
+    try:
+        first = client.get_page("taxes")
+    except client.Missing:
+        return
+    if first.total > MAX_RATES:
+        raise ShopRefused(_("The shop has too many tax rates to tell whether this would change the order's tax."))
+    rates = first.records if first.total <= len(first.records) else list(client.get_all("taxes"))
+    place = order["shipping"] if order["shipping"].get("country") else order["billing"]
+    if not is_unchanged(order, rates, place, place | (moved_to or {})):
+        raise ShopRefused(_("WooCommerce would work out a different tax for the order."))

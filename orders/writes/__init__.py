@@ -1,0 +1,1 @@
+"""A confirmed change's life: sending it, its refunds and its outcome."""

@@ -1,0 +1,51 @@
+"""The note that a write leaves on the order in the shop. It is sent on its own, so it cannot hold up the write."""
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from orders.changes import describe_terms, label_of
+from orders.changes.terms import Terms
+from orders.common.database import release_connection
+from orders.models import Delivery, ShopWrite
+from orders.outbox import Kind, register
+from orders.shops import connected_shop
+from orders.shops.base import ShopOrder, Write
+
+
+def as_given_to_connector(write: ShopWrite, order: ShopOrder) -> Write:
+    return Write(
+        key=str(write.pk),
+        terms=Terms.model_validate(write.terms),
+        before=write.before or order.record,
+        first_tried_at=write.first_tried_at or write.created_at,
+        amount=write.amount,
+        follows=write.follows.change if write.follows else "",
+    )
+
+
+def text_of(write: ShopWrite) -> str:
+    is_done = write.status == ShopWrite.Status.DONE
+    heading = _("Done through customer service: %(change)s") if is_done else _("Waiting for staff: %(change)s")
+    lines = [heading % {"change": label_of(write.change)}]
+    lines += [f"{label}: {value}" for label, value in describe_terms(Terms.model_validate(write.terms))]
+    if write.conversation_id:
+        lines.append(f"{settings.SUPPORT_PUBLIC_URL}/admin/support_bot/conversation/{write.conversation_id}/change/")
+    return "\n".join(lines)
+
+
+def leave_note_later(write: ShopWrite) -> None:
+    if write.order and write.order.shop_id:
+        NOTE.add(subject=f"order {write.order.number}", event=write.change, body=str(write.pk))
+
+
+def send_note(delivery: Delivery) -> None:
+    write = ShopWrite.objects.select_related("order", "follows").filter(pk=delivery.body).first()
+    if not (write and write.order and write.order.shop_id and (shop := connected_shop())):
+        return
+    release_connection()
+    if order := shop.read_order(write.order.shop_id):
+        shop.leave_note(order, as_given_to_connector(write, order), text_of(write))
+
+
+NOTE = register(Kind("shop_note", gettext_lazy("Note in the shop"), send_note, [10, 60, 600, 3600, 6 * 3600]))

@@ -1,0 +1,55 @@
+"""The customer's side of handoff and review."""
+
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from support_bot.api import serializers as shapes
+from support_bot.api.views import ChatView, validated
+from support_bot.chat.conversations import get_conversation
+from support_bot.chat.handoff import request_person, stop_waiting
+from support_bot.chat.ratings import rate_answer
+from support_bot.models import Conversation
+
+
+class HandoffView(ChatView):
+    is_limited_by_address = False  # The way to a person is never barred.
+
+    @extend_schema(request=None, responses=dict)
+    def post(self, request: Request, conversation_id: UUID) -> Response:
+        """Ask for a person. Asking twice makes one request."""
+        request_person(get_conversation(caller=self.caller, pk=conversation_id))
+        return Response({"mode": "staff"})
+
+
+class ResumeView(ChatView):
+    @extend_schema(request=None, responses=dict)
+    def post(self, request: Request, conversation_id: UUID) -> Response:
+        """Stop waiting for a person, and go back to the assistant."""
+        stop_waiting(get_conversation(caller=self.caller, pk=conversation_id))
+        return Response({"mode": "assistant"})
+
+
+class RatingsView(ChatView):
+    @extend_schema(request=shapes.RatingSerializer, responses=dict)
+    def post(self, request: Request, conversation_id: UUID) -> Response:
+        """Rate one answer. A later rating replaces an earlier one."""
+        conversation = get_conversation(caller=self.caller, pk=conversation_id)
+        rate_answer(conversation, **validated(shapes.RatingSerializer, request.data))
+        return Response({})
+
+
+class SeenView(ChatView):
+    is_limited_by_address = False
+
+    @extend_schema(request=shapes.SeqSerializer, responses=dict)
+    def post(self, request: Request, conversation_id: UUID) -> Response:
+        """Say that the customer has read this far, so that those answers are not also sent by e-mail."""
+        get_conversation(caller=self.caller, pk=conversation_id)
+        seq = validated(shapes.SeqSerializer, request.data)["seq"]
+        Conversation.objects.of(self.caller).filter(pk=conversation_id, seen_seq__lt=seq, last_seq__gte=seq).update(
+            seen_seq=seq
+        )
+        return Response({})

@@ -1,0 +1,133 @@
+"""Recognises what a customer wants, by likeness to example sentences."""
+
+import re
+import threading
+import tomllib
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from support_bot.basic.classifier import Classifier
+from support_bot.basic.sentences import asking_in, has_second_thoughts
+
+BUILT_IN = sorted((Path(__file__).parent / "examples").glob("*.toml"))
+# Labels in one group lead to much the same answer, so doubt between them is no reason to ask.
+GROUPS = (
+    ("order", "parcel", "dispatch"),
+    ("return", "exchange"),
+    ("policy", "other"),
+    *((label,) for label in ("orders", "cancel", "remove_item", "change_item", "address", "payment")),
+    *((label,) for label in ("shipping_fee", "product", "account", "person", "greeting", "thanks")),
+)
+LABELS = tuple(label for group in GROUPS for label in group)
+ASKS_NOTHING = (None, "greeting", "thanks", "other")
+
+SURE = 0.45
+# A proposal to cancel, or a handoff, alarms a customer who did not ask for it.
+SURE_OF = {"cancel": 0.75, "person": 0.75}
+PLAUSIBLE = 0.12
+MAX_CHARACTERS = 400
+MAX_EXAMPLES = 5000
+
+SIMPLIFIED = str.maketrans(
+    "筆撥衝訂單運費郵貨遞發華號碼幾時會麼們個這裡裏還沒嗎請問幫換錢聯繫係轉務員專機說話講對錯寫變買賣購東壞損質經"
+    "簽達遲態狀進詢蹤條線電劃銷閉關棄錄歷額禮餘謝戶帳賬樣為給讓從過來開鎖區縣門處現實應該總辦煩誰訴長負責獨動復覆"
+    "顏適歡後補償賠裝際幣滿計輸庫價產無遷預點細誤編寶貝臺灣廣雲蘇龍陝寧內慶遼肅貴優減積紅藍綠雙壺鍋爛髒絡頭嚴氣見"
+    "與於麽並僅張種著妳囉喲訊聽覺據",
+    "笔拨冲订单运费邮货递发华号码几时会么们个这里里还没吗请问帮换钱联系系转务员专机说话讲对错写变买卖购东坏损质经"
+    "签达迟态状进询踪条线电划销闭关弃录历额礼余谢户帐账样为给让从过来开锁区县门处现实应该总办烦谁诉长负责独动复复"
+    "颜适欢后补偿赔装际币满计输库价产无迁预点细误编宝贝台湾广云苏龙陕宁内庆辽肃贵优减积红蓝绿双壶锅烂脏络头严气见"
+    "与于么并仅张种着你啰哟讯听觉据",
+)
+ORDER_NUMBER = re.compile(r"#?\b[a-z-]*\d{4}[a-z\d-]*", re.ASCII)
+NAMES_AN_ORDER = re.compile("#|order|purchase|单")
+
+_training = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Recognition:
+    # None when no label is certain enough to act on.
+    intent: str | None
+    # Up to three plausible labels, best first.
+    likely: tuple[str, ...]
+    # The sentence that it goes by, if not the whole message.
+    sentence: str = ""
+
+
+def recognise(text: str) -> Recognition:
+    """A message of several sentences goes by the one that asks for something, since the rest would drown it."""
+    whole = classify(text)
+    asked = [replace(classify(sentence), sentence=sentence) for sentence in asking_in(text)]
+    asked = [each for each in asked if holds(each, whole)]
+    found = next((each for each in asked if each.intent == whole.intent), asked[0] if asked else whole)
+    if found.intent == "cancel" and has_second_thoughts(text, found.sentence):
+        return Recognition(None, tuple(dict.fromkeys(found.likely + whole.likely))[:3])
+    return found
+
+
+def holds(asked: Recognition, whole: Recognition) -> bool:
+    """Whether one sentence's meaning stands up beside the rest of the message."""
+    # "Cancel it" may be about anything, and "what can be done?" is a general question only out of context.
+    if asked.intent == "cancel" and not NAMES_AN_ORDER.search(normalise(asked.sentence)):
+        return whole.likely[:1] == ("cancel",)
+    if asked.intent == "policy":
+        return whole.intent in (*ASKS_NOTHING, "policy")
+    return asked.intent not in ASKS_NOTHING
+
+
+def classify(text: str) -> Recognition:
+    text = normalise(text)
+    with _training:
+        classifier = trained(is_chinese(text), tuple(settings.SUPPORT_EXAMPLES))
+    return decide(classifier.probabilities(text))
+
+
+def decide(probabilities: dict[str, float]) -> Recognition:
+    pooled = [
+        (sum(probabilities[label] for label in group), max(group, key=probabilities.__getitem__)) for group in GROUPS
+    ]
+    pooled.sort(reverse=True)
+    certainty, best = pooled[0]
+    return Recognition(
+        intent=best if certainty >= SURE_OF.get(best, SURE) else None,
+        likely=tuple(label for probability, label in pooled[:3] if probability >= PLAUSIBLE),
+    )
+
+
+def normalise(text: str) -> str:
+    # Cut twice, since one character can unfold into many.
+    folded = unicodedata.normalize("NFKC", text[:MAX_CHARACTERS])[:MAX_CHARACTERS].casefold().translate(SIMPLIFIED)
+    return ORDER_NUMBER.sub(" # ", re.sub("['’]", "", folded))
+
+
+def is_chinese(text: str) -> bool:
+    return len(re.findall(r"[\u4e00-\u9fff]", text)) >= max(1, len(re.findall("[a-z]+", text)))
+
+
+@cache
+def trained(chinese: bool, own_files: tuple[str, ...]) -> Classifier:
+    """One classifier for each language, so that a process pays only for those its customers write in."""
+    examples = [example for path in (*BUILT_IN, *map(Path, own_files)) for example in read_examples(path)]
+    return Classifier([(text, label) for text, label in examples if is_chinese(text) == chinese], LABELS)
+
+
+def read_examples(path: Path) -> list[tuple[str, str]]:
+    """Each normalised sentence with its label. Raises ValueError, naming the file and its fault."""
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        raise ValueError(_("%(file)s cannot be read as TOML: %(error)s") % {"file": path, "error": error}) from None
+    for label, sentences in table.items():
+        if label not in LABELS:
+            problem = _("%(name)r is not one of %(lists)s.") % {"name": label, "lists": ", ".join(LABELS)}
+            raise ValueError(f"{path}: {problem}")
+        if not (isinstance(sentences, list) and all(isinstance(each, str) and each.strip() for each in sentences)):
+            raise ValueError(_("%(file)s: %(label)s must be a list of sentences.") % {"file": path, "label": label})
+    if sum(map(len, table.values())) > MAX_EXAMPLES:
+        raise ValueError(_("%(file)s holds more than %(most)d sentences.") % {"file": path, "most": MAX_EXAMPLES})
+    return [(normalise(sentence), label) for label, sentences in table.items() for sentence in sentences]

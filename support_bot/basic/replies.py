@@ -1,0 +1,360 @@
+"""What basic mode does and says for each intent."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+
+from orders.addresses import country_code, country_names, format_address
+from orders.common.text import describe_options
+from orders.models import Order, PaymentMethod
+from orders.money import format_money
+from orders.shipping import region_key
+from support_bot.basic import wording
+from support_bot.basic.choices import choices_for
+from support_bot.basic.choosing import choose_order, mentions_an_order, names_part_of
+from support_bot.basic.intents import Request
+from support_bot.basic.session import Session, ToolData
+from support_bot.help.terms import terms_in
+
+OPEN, UNSENT, SHIPPED, DELIVERED = ["unpaid", "paid", "shipped"], ["unpaid", "paid"], ["shipped"], ["delivered"]
+MAX_LISTED = 8
+# For each wish to change an order: the statuses to look among, in turn, and the changes that would grant it.
+CHANGES = {
+    "return": ((DELIVERED, SHIPPED, UNSENT), {"request_return", "request_exchange"}),
+    "exchange": ((DELIVERED, SHIPPED, UNSENT), {"request_exchange", "change_order_items"}),
+    "address": ((UNSENT, SHIPPED), {"change_order_address"}),
+    "payment": ((UNSENT,), {"change_order_payment"}),
+    "remove_item": ((UNSENT, DELIVERED), {"remove_order_items", "request_return"}),
+    "change_item": ((UNSENT, DELIVERED), {"change_order_items", "request_exchange"}),
+}
+
+
+def plain(text: str) -> str:
+    """Keeps a shop's or carrier's text from being read as Markdown."""
+    return re.sub(r"([\\`*_\[\]<>~|])", r"\\\1", " ".join(text.split()))
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def bullets(heading: str, lines: list[str]) -> str:
+    return "\n".join([heading, *(f"- {line}" for line in lines[:MAX_LISTED])])
+
+
+def is_partly_shipped(order: ToolData) -> bool:
+    has_left = order["status"] in SHIPPED + DELIVERED
+    lines = order.get("lines", []) if order["status"] != Order.Status.CANCELLED else []
+    shipped = sum(line.get("shipped_quantity", line["quantity"] if has_left else 0) for line in lines)
+    return 0 < shipped < sum(line["quantity"] for line in lines)
+
+
+def state_of(order: ToolData) -> str:
+    if is_partly_shipped(order):
+        return _("Part of order **%(number)s** has shipped. The rest has not yet.") % {"number": plain(order["number"])}
+    sentences = {
+        Order.Status.UNPAID: _("Order **%(number)s** is awaiting payment, so it has not shipped."),
+        Order.Status.PAID: _("Order **%(number)s** is paid and being prepared. It has not shipped yet."),
+        Order.Status.SHIPPED: _("Order **%(number)s** has shipped."),
+        Order.Status.DELIVERED: _("Order **%(number)s** has been delivered."),
+        Order.Status.CANCELLED: _("Order **%(number)s** is cancelled."),
+    }
+    return sentences[order["status"]] % {"number": plain(order["number"])}
+
+
+def show_order(session: Session, request: Request) -> str:
+    may_be_closed = re.search("cancel|refund|return|取消|退", request.text)
+    number = choose_order(session, request, Order.Status.values if may_be_closed else OPEN)
+    return state_of(session.call("get_order", order_number=number))
+
+
+def track_parcel(session: Session, request: Request) -> str:
+    preferences = (UNSENT, SHIPPED) if request.intent == "dispatch" else (SHIPPED, UNSENT)
+    number = choose_order(session, request, *preferences)
+    tracking = session.call("track_shipment", order_number=number)
+    if not tracking["parcels"]:
+        state = state_of(session.call("get_order", order_number=number))
+        return (
+            paragraphs(state, _("No tracking number is on record for it.")) if tracking["status"] in SHIPPED else state
+        )
+    pointer = session.either(_("The tracking details are above."), _("The tracking details are below."))
+    return paragraphs(state_of(session.call("read_order", order_number=number)), pointer)
+
+
+def list_orders(session: Session, request: Request) -> str:
+    if not session.call("list_orders", show=True)["orders"]:
+        return _("I can't find any orders on your account.")
+    return session.either(
+        _("Here are your latest orders. Pick one to see more."),
+        _("Here are your latest orders. Reply with an order's number to see more."),
+    )
+
+
+def shipping_fee(session: Session, request: Request) -> str:
+    rates = [] if request.codes else session.call("quote_shipping")["rates"]
+    place = place_named(request, rates)
+    about_an_order = re.search("my order|订单", request.text) or (request.refers_back and session.order_discussed())
+    if session.is_visitor and not (rates or about_an_order or request.codes):
+        return answer_about_policy(session, request)
+    if not rates or (about_an_order and not place):
+        order = session.call("get_order", order_number=choose_order(session, request, OPEN))
+        if "shipping_fee" not in order:
+            return _("No separate shipping fee is on record for order **%(number)s**.") % {
+                "number": plain(order["number"])
+            }
+        fee = format_money(order["shipping_fee"], order["currency"])
+        return _("Shipping for order **%(number)s** was %(fee)s.") % {"number": plain(order["number"]), "fee": fee}
+    if place:
+        rates = session.call("quote_shipping", **place)["rates"]
+    return bullets(_("Our shipping rates:"), [describe_rate(rate) for rate in rates])
+
+
+def place_named(request: Request, rates: list[ToolData]) -> dict[str, str]:
+    def is_named(name: str) -> bool:
+        # Two-letter state codes are also ordinary words: in, or, me.
+        is_word = name.isascii() and len(name) <= 2 and name != "uk"
+        return (
+            not is_word
+            and name in request.text
+            and bool(re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", request.text))
+        )
+
+    for rate in rates:
+        for region in rate["regions"]:
+            if is_named(region_key(region)) and rate["countries"]:
+                return {"country": country_code(rate["countries"][0]), "region": region}
+    if names := [name for name in country_names() if is_named(name)]:
+        return {"country": country_names()[max(names, key=len)]}
+    return next(
+        ({"country": code} for code, places in wording.COUNTRIES.items() if re.search(places, request.text)), {}
+    )
+
+
+def describe_rate(rate: ToolData) -> str:
+    parts = [f"{plain(rate['zone'])} **{format_money(rate['fee'], rate['currency'])}**"]
+    if "max_weight_grams" in rate:
+        parts.append(_("up to %(weight)g kg") % {"weight": rate["max_weight_grams"] / 1000})
+    if "free_from" in rate:
+        parts.append(_("free from %(amount)s") % {"amount": format_money(rate["free_from"], rate["currency"])})
+    return " · ".join(parts)
+
+
+def find_product(session: Session, request: Request) -> str:
+    # "Is it in stock?" is about the last product. Chinese has no spaces, so its pairs of characters are tried too.
+    subject = request.subject or session.last_request().subject
+    queries = filter(None, [subject, " ".join(term for term in terms_in(subject)[:10] if not term.isascii())])
+    variants = next(filter(None, (session.call("search_products", query=query)["variants"] for query in queries)), None)
+    if not variants:
+        return quote_help(session, request) or _(
+            "I can't find that in our catalogue. Try the product's name, or ask for a person."
+        )
+    lines = [
+        " · ".join(filter(None, [
+            plain(variant["name"]),
+            plain(describe_options(variant.get("options", {}))),
+            format_money(variant["price"], variant.get("currency", "")),
+            _("in stock") if variant["available"] else _("out of stock"),
+        ]))
+        for variant in sorted(variants, key=lambda variant: not variant["available"])
+    ]  # fmt: skip
+    return bullets(_("Here is what I found:"), lines)
+
+
+def show_account(session: Session, request: Request) -> str:
+    account = session.call("get_account")
+    lines = (
+        [" · ".join([_("Default address"), plain(format_address(account["address"]))])] if "address" in account else []
+    )
+    for method in account["payment_methods"]:
+        name = plain(method.get("label") or str(PaymentMethod.Kind(method["kind"]).label))
+        lines.append(
+            f"{name} · {format_money(method['balance'], method.get('currency', ''))}" if "balance" in method else name
+        )
+    return bullets(_("On your account:"), lines) if lines else _("Your account has no address or payment method saved.")
+
+
+def cancel_order(session: Session, request: Request) -> str:
+    if "cancel_order" not in session.tools and not session.is_visitor:
+        return _("This shop does not make that change in chat. Please ask for a person.")
+    number = choose_order(session, request, UNSENT, SHIPPED)
+    if not request.is_chosen and names_part_of(session, request, number):
+        # "Cancel the order with the apron" and "cancel the apron in my order" are too alike to tell apart.
+        if re.search("order|单", request.text):
+            return ask_what_is_meant(session, replace(request, likely=("remove_item", "cancel")))
+        return offer_changes(session, replace(request, intent="remove_item"))
+    if session.call("cancel_order", order_number=number)["terms"].get("by_staff"):
+        return session.either(
+            _("Please check the details above. Only staff can cancel this order, and Confirm asks them to."),
+            _("Only staff can cancel this order. To ask them to, open the link below and confirm."),
+        )
+    return session.either(
+        _("Please check the details above. The order is cancelled only when you press Confirm."),
+        _("Please check the details below. The order is cancelled only when you open the link and confirm."),
+    )
+
+
+def offer_changes(session: Session, request: Request) -> str:
+    """Free text is too loose to change an order by, so show the order's card, whose buttons open forms."""
+    how_to_change = session.either(
+        _("Use the buttons on the card above. Nothing changes until you confirm."),
+        _('Our team can help you with that. To reach them, reply "talk to a person".'),
+    )
+    if request.intent == "address" and re.search("default|saved|account|默认|常用", request.text):
+        session.call("get_account", show=True)
+        if not (unsent := session.call("list_orders", status=UNSENT)["orders"]):
+            return how_to_change
+        numbers = plain(", ".join(order["number"] for order in unsent))
+        return paragraphs(
+            how_to_change,
+            _("Orders not yet shipped keep their own address unless you change it too: %(numbers)s")
+            % {"numbers": numbers},
+        )
+    preferences, tools = CHANGES.get(request.intent or "", CHANGES["change_item"])
+    order = session.call("get_order", order_number=choose_order(session, request, *preferences))
+    if tools & set(order["changes_allowed"]):
+        return how_to_change
+    return paragraphs(state_of(order), order.get("why_no_changes") or what_else(session, order))
+
+
+def what_else(session: Session, order: ToolData) -> str:
+    """For an order that does not allow the change that was asked for."""
+    if order["status"] in SHIPPED:
+        return _("It can't be changed on its way. You can return or exchange items after delivery.")
+    if order["status"] in UNSENT and order["changes_allowed"]:
+        return session.either(
+            _("The buttons above show what you can change."),
+            _('Until it ships, our team can change or cancel it for you. To reach them, reply "talk to a person".'),
+        )
+    return _('If you need more help with this order, reply "talk to a person" to reach our team.')
+
+
+def fetch_person(session: Session, request: Request) -> str:
+    return session.call("hand_off", summary=request.as_typed)  # The handoff ends the run, so no reply follows.
+
+
+def ask_to_sign_in(session: Session, request: Request) -> str:
+    """Someone who asks about sending things back may only want the rule, so they get that as well."""
+    rule = quote_help(session, request, tool="try_help") if request.intent in ("return", "exchange") else ""
+    session.call("ask_to_sign_in")
+    why = session.either(
+        _("To help with your order or account, I need you to sign in. I will answer right after."),
+        _("To help with your order or account, I first need to know that it is yours."),
+    )
+    return paragraphs(rule, why)
+
+
+def answer_staff(session: Session, request: Request) -> str:
+    if numbers := request.codes or re.findall(r"\d{3,}", request.text):
+        return state_of(session.call("look_up_order", order_number=numbers[0]))
+    return _(
+        "No model is available, so questions in words are not understood. Run a report below, or type an order number."
+    )
+
+
+def offer() -> str:
+    return _(
+        "I can look up your orders, track a parcel, tell you shipping fees, and help you change or return an order."
+    )
+
+
+def introduce(session: Session, request: Request) -> str:
+    return paragraphs(_("Hello!"), _("I am an automated assistant. You can ask for a person at any time."), offer())
+
+
+def cancellations_just_ended(session: Session) -> list[str]:
+    """The orders whose link this very message has ended."""
+    if session.is_visitor or session.is_on_the_page:
+        return []
+    return list(session.call("count_open_proposals")["cancellations_just_ended"])
+
+
+def explain_confirming(session: Session, request: Request) -> str:
+    numbers = cancellations_just_ended(session)
+    for number in numbers:
+        session.call("cancel_order", order_number=number)
+    if numbers:
+        return _("Nothing has changed yet. To go ahead, open the new link below and confirm there.")
+    return session.either(
+        _("Typing changes nothing: if a card is waiting, press its Confirm button."),
+        _("A reply changes nothing. Tell me what you would like to do, and I will send a link to confirm it."),
+    )
+
+
+def sign_off(session: Session, request: Request) -> str:
+    # "No, thanks" and "never mind" come here too, so nothing is proposed again.
+    if cancellations_just_ended(session):
+        return _("Nothing was cancelled, and our link no longer works. If you do want to cancel, please ask me again.")
+    # Whoever answers a proposal with "OK" or "thanks" may think that it is done.
+    if not session.is_visitor and session.call("count_open_proposals")["count"]:
+        return session.either(
+            _("Nothing has changed yet. To go ahead, press Confirm on the card above."),
+            _("Nothing has changed yet. To go ahead, open the link that we sent you and confirm there."),
+        )
+    if re.search("thank|thx|cheers|谢", request.text):
+        return _("You're welcome. Write any time you need something else.")
+    return _("All right. Write any time you need something else.")
+
+
+def not_understood(session: Session, request: Request) -> str:
+    if session.has_files:
+        return ""  # The words are most likely about the file, which has its own answer.
+    is_unsure = request.intent is None
+    # Only what is most likely a general question is listed as unanswered.
+    if is_unsure and request.likely[:1] == ("policy",):
+        quoted = quote_help(session, request)
+    else:
+        # An article that shares one word with a message does not clearly answer it.
+        quoted = quote_help(session, request, tool="try_help") if len(terms_in(request.text)) > 1 else ""
+    asked = ask_what_is_meant(session, request) if is_unsure else ""
+    if quoted:
+        otherwise = session.either(
+            _("If that is not what you meant, pick one of the choices above."),
+            _("If that is not what you meant, reply with the number of a choice below."),
+        )
+        return paragraphs(quoted, asked and otherwise)
+    return asked or paragraphs(_("Sorry, I did not understand that, and our help pages have nothing on it."), offer())
+
+
+def ask_what_is_meant(session: Session, request: Request) -> str:
+    if not (choices := choices_for(request.likely, request.as_typed)):
+        return ""
+    session.call("offer_choices", choices=choices)
+    return session.either(
+        _("I'm not sure what you mean. Pick one of the choices above, or put it another way."),
+        _("I'm not sure what you mean. Reply with the number of a choice below, or put it another way."),
+    )
+
+
+def quote_help(session: Session, request: Request, *, tool: str = "search_help") -> str:
+    for best in session.call(tool, query=request.text)["passages"][:1] if request.text else []:
+        quoted = "\n".join(f"> {line}" for line in best["text"].splitlines())
+        return paragraphs(quoted, f"[{plain(best['title'])}]({best['url']})")
+    return ""
+
+
+def answer_about_policy(session: Session, request: Request) -> str:
+    """A general question gets the rule. If it names one of their orders, that is shown as well."""
+    quoted = quote_help(session, request)
+    if request.codes and not session.is_visitor and mentions_an_order(session, request):
+        return paragraphs(quoted, show_order(session, request))
+    return quoted or _("Sorry, our help pages have nothing on that. You can ask for a person.")
+
+
+REPLIES: dict[str | None, Callable[[Session, Request], str]] = {
+    "order": show_order,
+    "orders": list_orders,
+    "parcel": track_parcel,
+    "dispatch": track_parcel,
+    "shipping_fee": shipping_fee,
+    "product": find_product,
+    "account": show_account,
+    "cancel": cancel_order,
+    "policy": answer_about_policy,
+    "person": fetch_person,
+    **dict.fromkeys(CHANGES, offer_changes),
+    "agreement": explain_confirming,
+    "greeting": introduce,
+    "thanks": sign_off,
+}

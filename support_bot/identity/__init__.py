@@ -1,0 +1,1 @@
+"""Who is asking: tokens, codes and sign-in, for customers and for staff."""

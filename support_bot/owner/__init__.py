@@ -1,0 +1,1 @@
+"""What the shop's owner does: setting it up."""

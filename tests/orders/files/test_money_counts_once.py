@@ -1,0 +1,169 @@
+"""What an import says about money, and what a change then refunds."""
+
+from decimal import Decimal
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from orders.changes import CHANGES
+from orders.changes.after_delivery import decide_return
+from orders.changes.base import CUSTOMER, Actor
+from orders.common.errors import Refused
+from orders.models import ImportConflict, Order, Return
+from orders.store.importer import import_shop
+from support_bot.tools.orders import describe_order
+from tests.helpers import exported
+from tests.orders.files.test_sheet_money import ledger, mugs, plain, shopify, woo
+
+PAID = {"kind": "payment", "amount": "150", "method": "visa"}
+REFUND = {"kind": "refund", "amount": "50", "method": "visa"}
+TRACKING = {"order_number": "1", "tracking_number": "T1"}
+
+
+def report(**fields):
+    methods = [{"id": "visa", "kind": "card"}, {"id": "gift", "kind": "gift_card", "balance": "0"}]
+    lines = [{"sku": sku, "name": sku, "quantity": 1, "unit_price": "50"} for sku in "ABC"]
+    order = {"number": "1", "customer": "ann", "status": "delivered", "currency": "USD", "total": "150"}
+    order |= {"lines": lines, "payments": [PAID]} | fields
+    import_shop({"customers": [{"id": "ann", "payment_methods": methods}], "orders": [order]})
+
+
+def make(name, **arguments):
+    order = Order.objects.get()
+    change = CHANGES[name](order_number=order.number, **arguments)
+    change.decide(order.customer, terms := change.check(order.customer), CUSTOMER).carry_out()
+    return [movement.amount for movement in terms.movements]
+
+
+def accept(**answer):
+    terms = decide_return(Return.objects.last().pk, accept=True, actor=Actor.staff("sam"), **answer)
+    return [movement.amount for movement in terms.movements]
+
+
+@pytest.mark.parametrize("cells", [{"status": "processing"}, {"status": "paid", "refunded": "0"}])
+def test_a_sheet_of_statuses_pays_cash_on_delivery_only_on_shipping(sheet, cells):
+    sheet(woo(Payment_Method_Title="COD"))
+    sheet(plain(total="45", **cells))
+    assert ledger("1") == []
+    sheet(plain(total="45", status="shipped"))
+    assert ledger("1") == [("payment", "45.00")]
+
+
+@pytest.mark.parametrize(("status", "is_paid"), [("paid", True), ("processing", False)])
+def test_a_sheet_of_statuses_can_say_that_an_unpaid_order_is_paid(sheet, status, is_paid):
+    sheet(woo(Order_Status="Pending"))
+    sheet(plain(total="45", status=status))
+    assert bool(ledger("1")) == is_paid
+
+
+@pytest.mark.parametrize("removes", [False, True])
+def test_cash_on_delivery_pays_for_what_has_shipped(sheet, removes):
+    row = plain(total="100", status="shipped", payment_method="COD")
+    sheet(
+        row | {"sku": "A", "unit_price": 20, "shipped_quantity": 1},
+        row | {"sku": "B", "unit_price": 80, "shipped_quantity": 0},
+    )
+    assert ledger("1") == [("payment", "20.00")]
+    if removes:
+        assert make("remove_order_items", skus=["B"]) == []
+    sheet(TRACKING)
+    assert ledger("1") == [("payment", "20.00" if removes else "100.00")]
+
+
+def test_a_tracking_sheet_pays_cash_on_delivery_once(sheet):
+    sheet(woo(Payment_Method_Title="COD"))
+    sheet(TRACKING)
+    sheet(TRACKING | {"status": "delivered"})
+    assert ledger("1") == [("payment", "45.00")]
+
+
+def test_a_tracking_sheet_adds_no_payment_to_an_order_that_had_already_left(sheet):
+    sheet(shopify(Name="1", Financial_Status="pending", Fulfillment_Status="fulfilled"))
+    sheet(TRACKING)
+    assert ledger("1") == []
+
+
+@pytest.mark.parametrize(
+    ("title", "is_paid"),
+    [
+        ("Credit card (pay now) - signature on delivery", True),
+        ("Card payment (no cash on delivery)", True),
+        ("Card, signature on delivery", True),
+        ("Cash on delivery (no cards, signature on delivery)", False),
+        ("签收后付款", False),
+    ],
+)
+def test_a_title_may_mention_delivery_in_passing(sheet, title, is_paid):
+    sheet(woo(Payment_Method_Title=title))
+    assert bool(ledger("1")) == is_paid
+
+
+def test_the_shops_own_refund_stops_a_removal_but_not_a_cancellation(db):
+    report(status="paid", payments=[PAID, REFUND])
+    with pytest.raises(Refused, match="ask for a person"):
+        make("remove_order_items", skus=["A"])
+    assert make("cancel_order") == [100]
+
+
+@pytest.mark.parametrize(("answer", "refunds"), [({"settled": True}, []), ({"refund": Decimal(50)}, [50])])
+def test_the_shops_own_refund_stops_a_plain_acceptance(db, answer, refunds):
+    report(payments=[PAID, REFUND])
+    make("request_return", skus=["A"])
+    with pytest.raises(Refused, match="already settled"):
+        accept()
+    assert accept(**answer) == refunds
+
+
+def test_a_refund_for_an_accepted_return_stops_nothing(db):
+    report(payments=[PAID, REFUND], returns=[{"kind": "return", "status": "accepted", "items": [{"sku": "A"}]}])
+    make("request_return", skus=["B"])
+    assert accept() == [50]
+
+
+def test_returns_cover_a_debt_first_and_only_once(db):
+    report(payments=[PAID | {"amount": "80"}])
+    for sku, refunds in zip("ABC", ([], [30], [50]), strict=True):
+        assert make("request_return", skus=[sku]) == accept() == refunds
+
+
+def test_a_refund_that_comes_back_under_another_method_counts_once(db):
+    report()
+    make("request_return", skus=["A"], payment_method="gift")
+    accept()
+    report(payments=[PAID, REFUND])
+    report(payments=[PAID, REFUND, REFUND | {"amount": "5"}])
+    assert [amount for _kind, amount in ledger("1")] == ["150.00", "50.00", "5.00"]
+    assert ImportConflict.objects.get().field == "payments"
+
+
+def test_a_total_that_a_refund_lowered_counts_once(sheet):
+    sheet(shopify(Total="78"), mugs())
+    for _again in range(2):
+        sheet(shopify(Refunded_Amount="25", Financial_Status="partially_refunded"))
+    assert make("cancel_order") == [53]
+
+
+def test_what_a_taobao_buyer_did_not_pay_is_a_discount(db, tmp_path):
+    orders, items = tmp_path / "orders.csv", tmp_path / "items.csv"
+    orders.write_text("订单编号,买家会员名,订单状态,总金额,买家实际支付金额\n9,bob,买家已付款,100,80\n", "utf-8")
+    items.write_text("订单编号,标题,价格,购买数量,商家编码\n9,x,20,1,A\n9,y,80,1,B\n", "utf-8")
+    call_command("import_orders", orders, items)
+    assert (exported("9")["total"], exported("9")["discount"]) == ("80.00", "20.00")
+    assert make("remove_order_items", skus=["A"]) == [16]
+
+
+@pytest.mark.parametrize(("number", "total"), [("1", "53"), ("#1", "999")])
+def test_a_doubtful_row_with_no_buyer_needs_the_date_or_the_street(sheet, number, total):
+    sheet(shopify())
+    row = {"order_number": number, "status": "shipped", "total": total}
+    with pytest.raises(CommandError, match="another buyer's order"):
+        sheet(row)
+    sheet(row | {"address": "1 Own St", "country": "US"})
+    assert exported("#1")["status"] == "shipped"
+
+
+def test_the_model_reads_declined_items_by_sku(db):
+    report()
+    make("request_return", skus=["A", "B"])
+    accept(declined=[1], reason="Used.")
+    assert describe_order(Order.objects.get(), 1).data["returns"][0]["declined"] == ["B"]

@@ -1,0 +1,128 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+from django.utils import timezone
+
+from support_bot.chat import handoff
+from support_bot.models import Conversation, DayFigures, Gap, Handoff, ModelCall, Run, Tag, Turn
+from support_bot.tasks import tidy
+from tests.helpers import Chat, Staff
+
+
+def shown(boss):
+    context = boss.client.get("/admin/dashboard/").context
+    return context, {chart["title"]: chart["headline"] for chart in context["charts"]}
+
+
+def waiting_for(minutes):
+    chat = Chat()
+    chat.post("handoff")
+    assert Handoff.objects.filter(conversation=chat.id).update(asked_at=F("asked_at") - timedelta(minutes=minutes))
+    return chat
+
+
+def answered_days_ago(days, *waits_ms):
+    then = timezone.now() - timedelta(days)
+    conversation = Conversation.objects.create(customer_id="lin", last_seq=1, created_at=then, updated_at=then)
+    for ms in waits_ms:
+        conversation.runs.create(first_seq=1, created_at=then, finished_at=then, first_words_ms=ms)
+    return timezone.localdate(then)
+
+
+def test_the_dashboard_prices_cache_reads_and_names_unpriced_models(boss, model, settings):
+    Chat().say("Hello there")
+    assert float(ModelCall.objects.get().cost) == pytest.approx((100 * 2 + 50 * 10 + 1000 * 0.1) / 1e6)
+    settings.SUPPORT_MODEL = "unheard-of"
+    model.will_call("hand_off", summary="")
+    Chat().say("A person please")
+    boss.ask().say("Not counted")
+    charts = boss.client.get("/admin/dashboard/").context["charts"]
+    assert [charts[n]["headline"] for n in (0, 2, 7, 8)] == ["2", "50%", "2,300", "$0.00 + unpriced"]
+
+
+def test_a_median_is_that_of_the_whole_period_and_outlives_retention(boss, settings):
+    answered_days_ago(3, 1000, 1100, 1234, 1300, 1400)
+    answered_days_ago(2, 9000)
+    answered_days_ago(1, 20_000)
+    assert shown(boss)[1]["Time to first words (median)"] == "1.30 s"
+    settings.SUPPORT_RETENTION_DAYS = 1
+    tidy()
+    tidy()
+    assert not Run.objects.exists()
+    assert shown(boss)[1]["Time to first words (median)"] == "1.30 s"
+
+
+def test_days_stored_by_the_release_keep_their_figures_and_gain_what_can_still_be_counted(boss, settings):
+    settings.SUPPORT_RETENTION_DAYS = 15
+    old = {"conversations": 4, "unaided": 3, "up": 1, "down": 0, "first_words_ms": 700, "models": {}, "tools": {}}
+    for day in (answered_days_ago(10, 500, 700), timezone.localdate() - timedelta(20)):
+        DayFigures.objects.create(day=day, figures=old)
+    context, headlines = shown(boss)
+    assert (headlines["Conversations"], headlines["Time to first words (median)"]) == ("8", "0.60 s")
+    assert context["days_left_out"] == 1
+
+
+def test_waits_closings_and_agents(boss):
+    ann, slow, quick = Staff("ann"), waiting_for(30), waiting_for(10)
+    handoff.put_in_queue(Conversation.objects.get(pk=slow.id))  # Back in the queue, the wait goes on.
+    for chat in (slow, quick):
+        ann.act(chat, "reply", text="Hello")
+    Turn.objects.filter(conversation=slow.id).update(created_at=F("created_at") - timedelta(1))
+    ann.act(slow, "hand_back", seen_seq=99)
+    ann.act(slow, "reply", text="One more thing")
+    boss.act(quick, "take_over", displacing=ann.user.pk)
+    boss.act(quick, "reply", text="Goodbye")
+    boss.act(quick, "close", seen_seq=99)
+    boss.act(waiting_for(50), "close", seen_seq=99)
+    unasked, gave_up = Chat(), waiting_for(70)
+    unasked.say("Hello")
+    boss.act(unasked, "close", seen_seq=99)
+    boss.act(gave_up, "hand_back", seen_seq=99)
+    boss.act(gave_up, "close", seen_seq=99)
+
+    context, headlines = shown(boss)
+    assert headlines["Wait for a person (median)"] == "20.0 min"
+    assert headlines["Time to close (median)"] == "30.0 min"
+    assert context["never_answered"] == 2
+    assert [list(row.values()) for row in context["agents"]] == [["ann", 2, 3, 0, "20.0 min"], ["sue", 1, 1, 4, "–"]]
+
+
+def test_resolved_takes_more_than_not_asking_for_a_person(boss, model):
+    def after(tool, **arguments):
+        model.will_call(tool, **arguments)
+        chat = Chat()
+        chat.say("Please help")
+        return chat
+
+    good, disliked, flagged = after("list_orders"), after("list_orders"), after("list_orders")
+    Conversation.objects.filter(pk=disliked.id).update(rating="down")
+    Turn.objects.filter(conversation=flagged.id, author="assistant").update(flag="99")
+    after("search_help", query="zeppelins")
+    Gap.objects.all().delete()
+    after("list_orders").propose("cancel_order", order_number="A2025")
+    after("hand_off", summary="")
+    Chat().say("Hello")
+    Tag.objects.create(name="vip").conversations.add(good.id)
+
+    context, headlines = shown(boss)
+    assert [row["count"] for row in context["outcomes"]] == [1] * 7
+    assert (headlines["Resolved by the assistant"], headlines["Ended without a person"]) == ("14%", "86%")
+    assert {row["name"]: (row["count"], row["resolved"]) for row in context["topics"]} == {
+        "Order details": (4, "25%"),
+        "Shop policies": (1, "0%"),
+        "Cancel order": (1, "0%"),
+        "vip": (1, "100%"),
+    }
+
+
+@pytest.mark.parametrize(("is_made_again", "resolved"), [(True, "100%"), (False, "0%")])
+def test_a_withdrawn_proposal_is_unfinished_unless_it_was_made_again(boss, model, is_made_again, resolved):
+    chat = Chat()
+    model.will_call("list_orders")
+    chat.say("Please help")
+    boss.act(chat, "withdraw", proposal=chat.propose("cancel_order", order_number="A2025").json()["id"])
+    if is_made_again:
+        chat.change("cancel_order", order_number="A2025")
+
+    assert shown(boss)[1]["Resolved by the assistant"] == resolved
