@@ -1,4 +1,4 @@
-"""Every setting comes from the environment. docs/settings.md describes them."""
+"""Every setting comes from the environment. docs/reference/settings.md describes them."""
 
 import logging
 import os

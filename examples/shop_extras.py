@@ -1,4 +1,4 @@
-"""A plug-in with a warranty look-up and a gift note. docs/plugins.md walks through it.
+"""A plug-in with a warranty look-up and a gift note. docs/extend/plugins.md walks through it.
 
 PYTHONPATH=examples SUPPORT_PLUGINS=shop_extras make demo
 """

@@ -1,4 +1,4 @@
-"""All that a plug-in imports. docs/plugins.md is the tutorial.
+"""All that a plug-in imports. docs/extend/plugins.md is the tutorial.
 
 Each thing that a plug-in can add has a `Registry` beside its subject, and a function here that adds to it.
 """

@@ -1,4 +1,4 @@
-"""For a plug-in's tests: the real loop, tools and database, with a scripted model. See docs/plugins.md."""
+"""For a plug-in's tests: the real loop, tools and database, with a scripted model. See docs/extend/plugins.md."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""Every rule for changing an order, and every write. docs/changes.md states the rules."""
+"""Every rule for changing an order, and every write. docs/reference/changes.md states the rules."""
 
 from django.db.models import prefetch_related_objects
 

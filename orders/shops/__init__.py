@@ -1,4 +1,4 @@
-"""The live link to a shop's own system. docs/connectors.md describes it."""
+"""The live link to a shop's own system. docs/run/connectors.md describes it."""
 
 from django.utils.translation import gettext as _
 

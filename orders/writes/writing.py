@@ -1,4 +1,4 @@
-"""How a write to the connected shop begins, and what staff can do with one. docs/connectors.md describes its life."""
+"""How a write to the connected shop begins, and what staff can do with one. See docs/run/connectors.md."""
 
 from collections.abc import Collection
 from contextlib import suppress

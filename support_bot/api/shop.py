@@ -28,7 +28,7 @@ from support_bot.api.plumbing import bears_key, refuse_body_over
 MAX_SYNC_BYTES = 10 * 2**20
 SHOP_FORMAT = {
     "type": "object",
-    "description": "docs/shop-data.md describes the records.",
+    "description": "docs/reference/shop-data.md describes the records.",
     "properties": {section: {"type": "array", "items": {"type": "object"}} for section in SECTIONS},
     "additionalProperties": False,
 }

@@ -1,1 +1,1 @@
-"""Runs cases through the real loop, and grades them by code. See docs/evaluation.md."""
+"""Runs cases through the real loop, and grades them by code. See docs/run/evaluation.md."""

@@ -58,13 +58,13 @@ STEPS = {
     "services": Step(
         _("Run the services"),
         _("The database keeps everything, and a worker writes the replies."),
-        "docs/go-live.md",
+        "docs/run/go-live.md",
         diagnosis.try_infrastructure,
     ),
     "shop": Step(
         _("Bring in your orders"),
         _("Connect your shop or import its orders, so that customers can ask about them."),
-        "docs/connectors.md",
+        "docs/run/connectors.md",
         diagnosis.review_orders,
         diagnosis.try_shop,
         configured_shops,
@@ -72,14 +72,14 @@ STEPS = {
     "model": Step(
         _("Switch on a model"),
         _("Basic mode knows common requests. A model understands far more."),
-        "docs/models.md",
+        "docs/run/models.md",
         probe=diagnosis.try_models,
         is_slow=has_model,
     ),
     "help": Step(
         _("Add help articles"),
         _("The assistant answers questions about your policies from these alone."),
-        "docs/help.md",
+        "docs/run/help.md",
         diagnosis.review_articles,
         diagnosis.try_embedding_model,
         lambda: settings.SUPPORT_EMBEDDING_MODEL,
@@ -87,14 +87,14 @@ STEPS = {
     "mail": Step(
         _("Set up e-mail"),
         _("It carries sign-in codes, and tells staff that someone is waiting."),
-        "docs/settings.md",
+        "docs/reference/settings.md",
         probe=lambda: [diagnosis.try_mail()],
         is_slow=can_mail,
     ),
     "channels": Step(
         _("Connect your channels"),
         _("What customers write by e-mail or WeChat arrives in the same inbox."),
-        "docs/channels.md",
+        "docs/run/channels.md",
         probe=diagnosis.try_channels,
         is_slow=diagnosis.channels_in_use,
         is_optional=True,
@@ -103,13 +103,13 @@ STEPS = {
     "settings": Step(
         _("Make it your shop's"),
         _("Give it your name and address, and a way to report changes to your systems."),
-        "docs/settings.md",
+        "docs/reference/settings.md",
         diagnosis.review_settings,
     ),
     "team": Step(
         _("Have someone to answer"),
         _("Customers can always ask for a person."),
-        "docs/team.md",
+        "docs/desk/team.md",
         diagnosis.review_staff,
     ),
 }

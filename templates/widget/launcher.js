@@ -1,4 +1,4 @@
-// The chat launcher. docs/storefront.md says how a shop adds it.
+// The chat launcher. docs/run/storefront.md says how a shop adds it.
 (() => {
   // A site that swaps pages in place may run this script again.
   if (window.SupportChat?.refresh) return;

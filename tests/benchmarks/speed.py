@@ -1,4 +1,4 @@
-"""Time to first words against the model's own, with CPU, queries and memory. docs/performance.md has the method."""
+"""Time to first words against the model's own, with CPU, queries and memory. See docs/reference/performance.md."""
 
 import http.client
 import json

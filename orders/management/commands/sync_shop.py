@@ -22,7 +22,7 @@ class Command(BaseCommand):
 
     def handle(self, *, full: bool, **options: object) -> None:
         if not (shops := configured_shops()):
-            raise CommandError(_("No shop is connected. See docs/connectors.md."))
+            raise CommandError(_("No shop is connected. See docs/run/connectors.md."))
         if len(shops) > 1:
             raise CommandError(only_one_shop())
         self.counts, self.report_at = {"orders": 0, "customers": 0, "products": 0}, 0.0

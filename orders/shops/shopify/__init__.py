@@ -1,4 +1,4 @@
-"""Shopify, through its GraphQL Admin API. docs/shopify.md describes it."""
+"""Shopify, through its GraphQL Admin API. docs/run/shopify.md describes it."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple

@@ -1,1 +1,1 @@
-"""WooCommerce, through its REST API. docs/woocommerce.md describes it."""
+"""WooCommerce, through its REST API. docs/run/woocommerce.md describes it."""

@@ -1,4 +1,4 @@
-"""Runs the plug-in that docs/channels.md shows."""
+"""Runs the plug-in that docs/run/channels.md shows."""
 
 import re
 import sys
@@ -14,7 +14,7 @@ from support_bot.owner.setup import run_test
 from support_bot.testing import installed
 from tests.helpers import deliver_all, work
 
-MANUAL = Path(__file__).parents[3] / "docs/channels.md"
+MANUAL = Path(__file__).parents[3] / "docs/run/channels.md"
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 from support_bot.desk.roles import ROLES, shipped_permissions
 
-MANUAL = Path(__file__).parents[3] / "docs" / "team.md"
+MANUAL = Path(__file__).parents[3] / "docs/desk/team.md"
 
 
 def names_in(text):
