@@ -16,7 +16,6 @@ from orders.changes import registry as changes
 from orders.changes.base import CUSTOMER, Actor, Change, OrderChange
 from orders.changes.forms import Choice, Form, FormField
 from orders.changes.ledger import Ledger
-from orders.changes.terms import Plan, Terms
 from orders.common.errors import NotFound, Refused
 from orders.common.findings import Finding
 from orders.common.registry import name_taken
@@ -34,6 +33,7 @@ from orders.shops.base import (
     Unreadable,
     Write,
 )
+from orders.terms import Plan, Terms
 from orders.validation import Money, OrderNumber, Record
 from support_bot.cards.parts import Card, facts
 from support_bot.channels.base import CHANNELS, Answer, Channel, Held, Incoming

@@ -17,10 +17,10 @@ from orders.admin.readable import ReadableAdmin
 from orders.admin.stale import RefusesStale
 from orders.changes import describe_terms, label_of
 from orders.changes.base import Actor, lock_customer
-from orders.changes.terms import Terms
 from orders.models import Customer, HistoryEntry, Order
 from orders.outbox.webhooks import announce
 from orders.store.exporting import Data, customer_data, order_data
+from orders.terms import Terms
 
 ACTORS = {"carrier": _("Carrier"), "customer": _("Customer"), "import": _("The shop's system")}
 

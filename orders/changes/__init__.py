@@ -8,8 +8,8 @@ from orders.changes.after_delivery import RequestExchange, RequestReturn
 from orders.changes.base import Change, OrderChange
 from orders.changes.before_shipping import CancelOrder, ChangeOrderItems, ChangeOrderPayment, RemoveOrderItems
 from orders.changes.registry import CHANGES, OTHER_EVENTS, SHOP_WRITES, register
-from orders.changes.terms import Terms
 from orders.models import Order
+from orders.terms import Terms
 
 # In the order of their buttons.
 register(ChangeOrderAddress)
@@ -41,3 +41,8 @@ def label_of(name: str) -> str:
 
 def describe_terms(terms: Terms) -> list[tuple[str, str]]:
     return CHANGES.get(terms.change, Change).describe(terms)
+
+
+def needs_review(terms: Terms) -> bool:
+    """Whether confirming these only makes a request, for staff to answer."""
+    return terms.by_staff or CHANGES.get(terms.change, Change).needs_review

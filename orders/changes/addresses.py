@@ -1,11 +1,11 @@
 from django.utils.translation import gettext_lazy as _
 
+from orders.address_rules import check_address
 from orders.addresses import Address
-from orders.changes.address_rules import check_address
 from orders.changes.base import Actor, BuiltInChange, Change
 from orders.changes.forms import Form, FormField, address_choices
-from orders.changes.terms import Plan, Terms
 from orders.models import Customer, Order
+from orders.terms import Plan, Terms
 
 
 def moved(old: dict[str, str] | None, new: Address) -> Plan:

@@ -16,11 +16,11 @@ from orders.changes.before_shipping import OptionalMethod, Skus, Swaps, swapped
 from orders.changes.forms import Form, FormField, method_field, plain_field, unit_choices
 from orders.changes.ledger import Ledger
 from orders.changes.refund_limit import require_no_refund_to_come
-from orders.changes.terms import Goods, Method, Movement, Plan, Terms, Unit
-from orders.changes.units import free_units, pick_units, price_difference
+from orders.changes.units import free_units, pick_units
 from orders.common.errors import Refused
 from orders.models import Customer, Order, Return, ShopWrite, Variant
 from orders.money import format_money, round_money
+from orders.terms import Goods, Method, Movement, Plan, Terms, Unit, price_difference
 from orders.validation import Text
 
 

@@ -19,13 +19,13 @@ from pydantic import Field, JsonValue
 
 from orders.changes import shop
 from orders.changes.forms import Form, choice_label, plain_field
-from orders.changes.terms import Plan, Terms
 from orders.common.errors import NotFound, Refused
 from orders.models import Customer, HistoryEntry, Order, ShopWrite
 from orders.outbox.webhooks import announce
 from orders.pricing import ZERO
 from orders.selectors import get_order
 from orders.store.exporting import digest, order_data
+from orders.terms import Plan, Terms
 from orders.validation import Key, Record
 
 STAFF = "staff:"

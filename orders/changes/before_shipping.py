@@ -12,13 +12,13 @@ from orders.changes.base import CUSTOMER, Actor, BuiltInChange, Decision
 from orders.changes.forms import Form, FormField, method_field, unit_choices
 from orders.changes.ledger import Ledger
 from orders.changes.lines import rewrite_lines
-from orders.changes.terms import Plan, Terms, Unit
-from orders.changes.units import MAX_UNITS, free_units, pick_units, price_difference, replacement, require_price
+from orders.changes.units import MAX_UNITS, free_units, pick_units, replacement, require_price
 from orders.common.errors import Refused
 from orders.models import Customer, Order
 from orders.money import format_money
 from orders.pricing import ZERO
 from orders.selectors import get_order
+from orders.terms import Plan, Terms, Unit, price_difference
 from orders.validation import Key, Record, Text
 
 

@@ -8,8 +8,8 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
+from orders.address_rules import required_parts
 from orders.addresses import country_code, country_names
-from orders.changes.address_rules import required_parts
 from orders.changes.ledger import Ledger
 from orders.changes.units import MAX_UNITS, alternatives, free_units
 from orders.common.errors import Refused

@@ -7,13 +7,13 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from orders.changes import shop
-from orders.changes.terms import Method, Movement
 from orders.changes.units import accepted_returns, worth_sent_back
 from orders.common.errors import Refused
 from orders.models import Order, PaymentMethod, ShopWrite
 from orders.money import MOST_TAX, format_money
 from orders.pricing import ZERO
 from orders.store.exporting import Data
+from orders.terms import Method, Movement
 
 # Their refunds undo a payment. Any other, such as for a return or as goodwill, leaves the order as paid as it was.
 UNDOING_CHANGES = ("change_order_items", "remove_order_items", "change_order_payment")

@@ -2,10 +2,10 @@
 
 from decimal import Decimal
 
-from orders.changes.terms import Goods, Unit
 from orders.models import Line, Order
 from orders.money import round_money
 from orders.pricing import ZERO, list_total, paid_totals
+from orders.terms import Goods, Unit
 
 
 def rewrite_lines(order: Order, units: list[Unit], total: Decimal) -> None:

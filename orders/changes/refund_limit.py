@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from orders.changes import shop
 from orders.changes.base import STAFF, Actor
 from orders.changes.ledger import Ledger
-from orders.changes.terms import Terms
 from orders.common.errors import Refused
 from orders.models import Order, ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO
+from orders.terms import Terms
 
 
 def given_back(terms: Terms) -> Decimal:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 from orders.models import Order
 
 if TYPE_CHECKING:
-    from orders.changes.terms import Terms
+    from orders.terms import Terms
 
 
 class Shop(Protocol):

@@ -11,9 +11,9 @@ from orders.changes.base import Actor, Change, OrderChange
 from orders.changes.forms import Form, FormField
 from orders.changes.ledger import Ledger
 from orders.changes.registry import CHANGES
-from orders.changes.terms import Plan, Terms
 from orders.models import Customer, Order
 from orders.money import format_money
+from orders.terms import Plan, Terms
 from orders.validation import Text
 
 MAX_REASON = 500

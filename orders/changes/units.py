@@ -6,10 +6,10 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from orders.changes.terms import Goods, Unit
 from orders.common.errors import Refused
 from orders.models import Line, Order, Return, Variant
 from orders.pricing import ZERO, paid_totals, portion, swap_difference, total_without, unit_share
+from orders.terms import Goods, Unit
 
 MAX_UNITS = 100
 
@@ -122,9 +122,3 @@ def replacement(order: Order, old: Goods, new_sku: str) -> Goods:
         raise Refused(_("That variant of %(name)s is priced in another currency than the order.") % {"name": old.name})
     new = Goods(sku=variant.sku, name=variant.product.name, options=variant.options, price=variant.price)
     return new.charged_at(paid + swap_difference(paid, price, variant.price, order.currency))
-
-
-def price_difference(units: list[Unit]) -> Decimal:
-    """New minus old, at paid prices. A unit with no replacement counts as handed back."""
-    new = sum((unit.new.charged or ZERO for unit in units if unit.new), ZERO)
-    return new - sum(unit.old.charged or ZERO for unit in units)

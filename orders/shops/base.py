@@ -12,10 +12,10 @@ from typing import ClassVar, Literal
 
 from pydantic import JsonValue
 
-from orders.changes.terms import Terms
 from orders.common.findings import Finding
 from orders.models import Order
 from orders.store.exporting import Data
+from orders.terms import Terms
 
 Cursor = dict[str, JsonValue]
 

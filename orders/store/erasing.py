@@ -8,7 +8,6 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.changes.terms import Terms
 from orders.models import (
     Customer,
     Delivery,
@@ -25,6 +24,7 @@ from orders.models.customers import ERASED
 from orders.outbox.webhooks import WEBHOOK
 from orders.store.erased import PERSONAL, Anonymiser, key_of
 from orders.store.personal_details import Mentions, PersonalDetails
+from orders.terms import Terms
 
 
 def pass_to_a_keeper(customer: Customer, details: PersonalDetails) -> Customer:

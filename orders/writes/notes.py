@@ -5,12 +5,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from orders.changes import describe_terms, label_of
-from orders.changes.terms import Terms
 from orders.common.database import release_connection
 from orders.models import Delivery, ShopWrite
 from orders.outbox import Kind, register
 from orders.shops import connected_shop
 from orders.shops.base import ShopOrder, Write
+from orders.terms import Terms
 
 
 def as_given_to_connector(write: ShopWrite, order: ShopOrder) -> Write:

@@ -13,13 +13,13 @@ from orders.changes import CHANGES, OrderChange
 from orders.changes.after_delivery import record_review, request_for
 from orders.changes.base import Actor, lock_customer, record_change
 from orders.changes.ledger import UNDOING_CHANGES, Ledger
-from orders.changes.terms import Terms
 from orders.common.text import storable
 from orders.models import Delivery, Order, Return, ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO
 from orders.shops import connected_shop
 from orders.shops.base import ShopOrder, ShopUnavailable
+from orders.terms import Terms
 from orders.writes import refunds
 from orders.writes.notes import as_given_to_connector, leave_note_later
 

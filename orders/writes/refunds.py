@@ -7,10 +7,10 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from orders.changes.ledger import Ledger
-from orders.changes.terms import Terms
 from orders.models import Order, ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO
+from orders.terms import Terms
 
 Status = ShopWrite.Status
 

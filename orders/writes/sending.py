@@ -16,7 +16,6 @@ from django.utils.translation import gettext_lazy
 
 from orders.changes.base import Actor, OrderChange
 from orders.changes.staff import changes_for
-from orders.changes.terms import Terms
 from orders.common.database import release_connection
 from orders.models import Delivery, Order, Return, ShopWrite
 from orders.money import format_money
@@ -26,6 +25,7 @@ from orders.shops import connected_shop
 from orders.shops.base import Batch, Connector, ShopOrder, ShopRefused, ShopUnavailable, Unreadable
 from orders.shops.storing import store
 from orders.store.erased import Anonymiser
+from orders.terms import Terms
 from orders.writes import refunds
 from orders.writes.notes import as_given_to_connector
 from orders.writes.outcomes import OUTBOX_KIND, finish, locked, move

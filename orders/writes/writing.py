@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 from orders.changes import shop
 from orders.changes.after_delivery import SendBack
 from orders.changes.base import Actor, Decision, require_no_write_under_way
-from orders.changes.terms import Terms
 from orders.common.errors import Refused
 from orders.models import Order, Return, ShopWrite
 from orders.selectors import get_order
 from orders.shops import connected_shop
 from orders.shops.base import ShopUnavailable, Unreadable
+from orders.terms import Terms
 from orders.writes import refunds, sending
 from orders.writes.notes import leave_note_later
 from orders.writes.outcomes import LISTENERS, finish, locked, move, record_done, save_and_queue  # noqa: F401

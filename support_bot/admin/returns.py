@@ -19,11 +19,11 @@ from orders.admin.second_look import SecondLook, ask_again
 from orders.changes.after_delivery import goods_in, settled_by, terms_of_accepting
 from orders.changes.ledger import Ledger
 from orders.changes.second_look import doubt_about_return
-from orders.changes.terms import Terms
 from orders.common.errors import Refused
 from orders.models import Return
 from orders.money import format_money
 from orders.pricing import ZERO
+from orders.terms import Terms
 from support_bot.admin.common import viewable
 from support_bot.desk.returns import review_return
 from support_bot.models import Author, Turn

@@ -13,13 +13,13 @@ from django.utils.translation import gettext as _
 
 from orders.addresses import format_address
 from orders.carriers.pages import tracking_page
-from orders.changes import account_changes, changes_allowed, describe_terms, label_of
+from orders.changes import account_changes, changes_allowed, describe_terms, label_of, needs_review
 from orders.changes.base import Change
 from orders.changes.before_shipping import CancelOrder
-from orders.changes.terms import Terms
 from orders.models import Customer, Order, Product, Return, Shipment, ShopWrite, Variant
 from orders.money import format_money
 from orders.shops import connected_shop
+from orders.terms import Terms
 from orders.writes.writing import WITH_STAFF
 from support_bot.cards import bill
 from support_bot.cards.refunds import amount_of, refund_state
@@ -289,7 +289,7 @@ def hint_on(proposal: Proposal, terms: Terms) -> str:
     match proposal.status:
         case Proposal.Status.PENDING if terms.by_staff:
             return _("This is a request for staff. Once you confirm, they review it, and any amount may differ.")
-        case Proposal.Status.PENDING if terms.needs_review:
+        case Proposal.Status.PENDING if needs_review(terms):
             return _("Staff review it once you confirm.")
         case Proposal.Status.PENDING:
             return _("Nothing changes until you confirm.")

@@ -2,10 +2,10 @@
 
 from django.utils.translation import gettext as _
 
-from orders.changes.terms import Terms
 from orders.models import ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO
+from orders.terms import Terms
 
 Status = ShopWrite.Status
 

@@ -3,8 +3,8 @@
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from orders.changes.terms import Terms
 from orders.models import Return
+from orders.terms import Terms
 from support_bot.cards.parts import Card, facts
 from support_bot.models import Article
 

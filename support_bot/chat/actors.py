@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 
 from orders.changes.base import Actor
 from orders.changes.refund_limit import require_within_limit
-from orders.changes.terms import Terms
 from orders.common.errors import Refused
+from orders.terms import Terms
 from support_bot.models import Proposal
 
 

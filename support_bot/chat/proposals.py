@@ -14,13 +14,13 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
-from orders.changes import CHANGES
+from orders.changes import CHANGES, needs_review
 from orders.changes.after_delivery import SendBack
 from orders.changes.base import CUSTOMER, Actor, Change, lock_customer
 from orders.changes.staff import changes_for
-from orders.changes.terms import Terms
 from orders.common.errors import NotFound, Refused, ShopError
 from orders.models import Customer, Order
+from orders.terms import Terms
 from orders.writes import writing
 from orders.writes.outcomes import tell_listeners
 from support_bot.cards.parts import Card, card_of_proposal, order_card
@@ -162,7 +162,7 @@ def report_done(conversation: Conversation, proposal: Proposal, terms: Terms, ou
 
 def with_settlement(outcome: str, terms: Terms) -> str:
     """With no connected shop no real money moves, and the words must not claim more."""
-    if terms.needs_review or not terms.movements:
+    if needs_review(terms) or not terms.movements:
         return outcome
     return _("%(outcome)s The amounts shown are recorded for the shop to settle.") % {"outcome": outcome}
 

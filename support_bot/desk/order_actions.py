@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 from orders.changes import label_of
 from orders.changes.base import Change
 from orders.changes.refund_limit import require_within_limit
-from orders.changes.terms import Terms
 from orders.common.errors import Refused
 from orders.models import Customer
 from orders.store.exporting import digest
+from orders.terms import Terms
 from support_bot.chat.actors import actor_for
 from support_bot.chat.handoff import lock_as
 from support_bot.chat.notifications import tell_customer_later

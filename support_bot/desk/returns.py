@@ -13,12 +13,12 @@ from django.utils.translation import gettext as _
 from orders.changes.after_delivery import decide_return, terms_of_review
 from orders.changes.base import lock_customer
 from orders.changes.refund_limit import require_within_limit
-from orders.changes.terms import Terms
 from orders.models import Return
 from orders.money import format_money
 from orders.pricing import ZERO
 from orders.shops import connected_shop
 from orders.shops.storing.merge import ON_DECIDED_IN_THE_SHOP
+from orders.terms import Terms
 from orders.writes import writing
 from orders.writes.outcomes import tell_listeners
 from support_bot.cards.returns import return_card

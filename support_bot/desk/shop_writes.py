@@ -6,8 +6,8 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from orders.changes import CHANGES, label_of
-from orders.changes.terms import Terms
 from orders.models import ShopWrite
+from orders.terms import Terms
 from orders.writes.writing import LISTENERS, WITH_STAFF
 from support_bot.cards.parts import card_of_proposal, order_card
 from support_bot.cards.refunds import refund_in_words, with_refunds

@@ -14,10 +14,10 @@ from pydantic import BaseModel, ValidationError
 
 from orders.changes.base import Change
 from orders.changes.registry import require_plain_name
-from orders.changes.terms import Terms
 from orders.common.errors import Refused
 from orders.common.registry import Registry
 from orders.models import Customer
+from orders.terms import Terms
 from support_bot.cards.parts import Card
 from support_bot.llm.protocol import ToolDefinition
 from support_bot.models import Conversation

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from django.conf import settings
 
-from orders.changes.terms import Terms
 from orders.common.findings import Finding
 from orders.models import Order
 from orders.shops.base import Batch, Connector, Cursor, Reference, ShopOrder, Write
 from orders.shops.shopify import changes, diagnosis, refunds, returns, webhooks
 from orders.shops.shopify.client import Client, shop_handle
-from orders.shops.shopify.reading import Reading
+from orders.shops.shopify.reading import ShopifyReader
+from orders.terms import Terms
 
 
 class Writer(NamedTuple):
@@ -44,16 +44,16 @@ class Shopify(Connector):
         return bool(settings.SHOPIFY_SHOP and (settings.SHOPIFY_ACCESS_TOKEN or settings.SHOPIFY_CLIENT_ID))
 
     def read_since(self, cursor: Cursor) -> Iterator[Batch]:
-        return Reading(self.client).changes(cursor)
+        return ShopifyReader(self.client).changes(cursor)
 
     def read_order(self, shop_id: str) -> ShopOrder | None:
-        return Reading(self.client).order(shop_id)
+        return ShopifyReader(self.client).order(shop_id)
 
     def read(self, reference: Reference) -> Batch:
-        return Reading(self.client).one(reference)
+        return ShopifyReader(self.client).one(reference)
 
     def read_newest_orders(self, customer_id: str) -> list[ShopOrder]:
-        return Reading(self.client).newest_orders(customer_id)
+        return ShopifyReader(self.client).newest_orders(customer_id)
 
     def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Reference | None:
         return webhooks.reference_in(body, headers)

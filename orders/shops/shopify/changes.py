@@ -6,15 +6,15 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
+from orders.address_rules import letters, rules_of
 from orders.addresses import country_code
-from orders.changes.address_rules import letters, rules_of
-from orders.changes.terms import Terms
 from orders.models import Order
 from orders.shops.base import ShopOrder, ShopRefused, ShopUnavailable, Write
 from orders.shops.shopify.client import Client, digits, gid, messages
 from orders.shops.shopify.records import amount, full_name
 from orders.shops.shopify.skus import Skus
 from orders.store.exporting import Data
+from orders.terms import Terms
 
 # The seconds to wait before each look at a cancellation, which Shopify runs in the background.
 CANCELLATION_WAITS = (0, 0.2, 0.5, 1, 2, 4)

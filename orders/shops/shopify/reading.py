@@ -27,7 +27,7 @@ def updated_since(since: str) -> str:
     return f"updated_at:>='{since}'"
 
 
-class Reading:
+class ShopifyReader:
     def __init__(self, client: Client) -> None:
         self.client = client
         self.skus = Skus(client)

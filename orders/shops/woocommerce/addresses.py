@@ -1,7 +1,7 @@
 """A new delivery address, within the country and state that the order already has."""
 
+from orders.address_rules import letters, rules_of
 from orders.addresses import country_code
-from orders.changes.address_rules import letters, rules_of
 from orders.shops.woocommerce.fields import full_name
 from orders.store.exporting import Data
 

@@ -3,7 +3,6 @@ from collections.abc import Iterator, Mapping
 from django.conf import settings
 from django.utils.html import escape
 
-from orders.changes.terms import Terms
 from orders.common.findings import Finding
 from orders.models import Order
 from orders.shops.base import Batch, Connector, Cursor, Reference, ShopOrder, Unreadable, Write
@@ -11,6 +10,7 @@ from orders.shops.woocommerce import client, diagnosis, editing, paging, refunds
 from orders.shops.woocommerce.addresses import is_same_state, shipping_fields
 from orders.shops.woocommerce.fields import WRITE_KEY, meta
 from orders.shops.woocommerce.reading import Reader
+from orders.terms import Terms
 
 NEWEST_ORDERS = 10
 

@@ -5,8 +5,6 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from orders.changes.terms import Unit
-from orders.changes.units import price_difference
 from orders.money import round_money
 from orders.pricing import ZERO, portion
 from orders.shops.base import ShopOrder, ShopRefused, Write
@@ -16,6 +14,7 @@ from orders.shops.woocommerce.fields import OWED_BACK, WRITE_KEY, charged, numbe
 from orders.shops.woocommerce.reading import Reader, is_on_sale
 from orders.shops.woocommerce.taxes import require_same_tax
 from orders.store.exporting import Data
+from orders.terms import Unit, price_difference
 
 
 def units_by_line(order: ShopOrder, units: list[Unit]) -> list[tuple[Data, list[Unit]]]:

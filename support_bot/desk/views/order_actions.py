@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 from pydantic import Field, JsonValue, ValidationError
 
-from orders.changes import describe_terms, label_of
+from orders.changes import describe_terms, label_of, needs_review
 from orders.changes.base import Change
 from orders.changes.second_look import doubt_about_refund
 from orders.changes.staff import Refund
@@ -75,7 +75,7 @@ def terms(request: HttpRequest, conversation: Conversation, user: User) -> HttpR
         order = get_order(customer=customer_in(conversation), number=found.order_number)
         warning = " ".join(filter(None, [warning, doubt_about_refund(order, change.amount)]))
     shown = {"title": label_of(found.change), "rows": describe_terms(found), "warning": warning}
-    return JsonResponse(shown | {"seen": fingerprint(found), "needs_review": found.needs_review})
+    return JsonResponse(shown | {"seen": fingerprint(found), "needs_review": needs_review(found)})
 
 
 def make(request: HttpRequest, conversation: Conversation, user: User) -> HttpResponse:

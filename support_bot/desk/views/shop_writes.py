@@ -15,10 +15,10 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
 
 from orders.changes import describe_terms, label_of
-from orders.changes.terms import Terms
 from orders.common.errors import Refused
 from orders.models import ShopWrite
 from orders.shops import connected_shop
+from orders.terms import Terms
 from orders.writes import writing
 from support_bot.cards.refunds import amount_of
 from support_bot.chat.actors import actor_for

@@ -7,10 +7,10 @@ from django.db.models import F
 from orders import shops as connectors
 from orders.changes import changes_allowed
 from orders.changes.base import Actor, Decision
-from orders.changes.terms import Method, Movement, Terms
 from orders.common.errors import Refused
 from orders.models import Customer, Delivery, HistoryEntry, Order, Payment, Return, ShopWrite
 from orders.shops.base import ShopRefused, ShopUnavailable
+from orders.terms import Method, Movement, Terms
 from orders.writes import sending, writing
 from support_bot.desk.returns import review_return
 from tests.helpers import deliver_all

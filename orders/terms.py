@@ -9,10 +9,10 @@ from pydantic import BaseModel, BeforeValidator, JsonValue
 from pydantic_core import to_jsonable_python
 
 from orders.addresses import format_address
-from orders.changes.registry import CHANGES
 from orders.common.text import describe_options
 from orders.models import PaymentMethod
 from orders.money import format_money
+from orders.pricing import ZERO
 
 
 class Method(BaseModel):
@@ -57,6 +57,12 @@ class Unit(BaseModel):
     new: Goods | None = None
 
 
+def price_difference(units: list[Unit]) -> Decimal:
+    """New minus old, at paid prices. A unit with no replacement counts as handed back."""
+    new = sum((unit.new.charged or ZERO for unit in units if unit.new), ZERO)
+    return new - sum(unit.old.charged or ZERO for unit in units)
+
+
 class Plan(TypedDict, total=False):
     """The fields of `Terms` that a change works out for itself."""
 
@@ -92,10 +98,6 @@ class Terms(BaseModel):
     details: Annotated[dict[str, JsonValue], BeforeValidator(lambda given: to_jsonable_python(given))] = {}
     # Whether staff must make it in the connected shop, so that confirming only asks them to.
     by_staff: bool = False
-
-    @property
-    def needs_review(self) -> bool:
-        return self.by_staff or (self.change in CHANGES and CHANGES[self.change].needs_review)
 
     def as_data(self) -> dict[str, JsonValue]:
         """As the model, the history and the webhook get them."""

@@ -1,8 +1,8 @@
 import pytest
 from django.utils import translation
 
+from orders.address_rules import check_address, rules_of
 from orders.addresses import ADDRESS_LABELS, Address, country_names
-from orders.changes.address_rules import check_address, rules_of
 from orders.changes.forms import address_choices
 from orders.common.errors import Refused
 from tests.helpers import exported
