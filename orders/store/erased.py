@@ -1,4 +1,4 @@
-"""What keeps an erased person from coming back with the shop's data. `orders.store.erasing` does the erasing itself.
+"""What keeps an erased person from coming back with the shop's data.
 
 Their orders belong to a *keeper*: a customer with a random ID and no details.
 """

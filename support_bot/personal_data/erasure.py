@@ -12,13 +12,13 @@ from orders.changes.base import lock_customer
 from orders.common.errors import Refused
 from orders.models import Customer, Delivery
 from orders.store.erased import take_the_erasure_lock
-from orders.store.erasing import mask, pass_to_a_keeper
 from orders.store.importer import take_the_import_lock
-from orders.store.personal_details import MASK, Mentions, PersonalDetails
 from support_bot.channels.wechat.inbound import forget_waiting
 from support_bot.models import ChannelMessage, Conversation, Note, SignInCode, Visitor
 from support_bot.personal_data import traces
 from support_bot.personal_data.conversations import erase, visitors_conversations_at
+from support_bot.personal_data.mentions import MASK, Mentions, PersonalDetails
+from support_bot.personal_data.orders import mask, pass_to_a_keeper
 
 
 def erase_customer(customer: Customer, *, wait: bool = True) -> Customer | None:

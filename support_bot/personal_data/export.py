@@ -6,9 +6,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Lower
 
 from orders.models import Customer, Delivery, HistoryEntry, ImportConflict, Order, Return, ShopWrite
-from orders.store.erasing import webhooks_about
 from orders.store.exporting import ORDER_PARTS, customer_data, order_data
-from orders.store.personal_details import PersonalDetails
 from support_bot.models import Conversation, EmailChange, SignInCode, VerifiedSession
 from support_bot.personal_data import traces
 from support_bot.personal_data.conversations import (
@@ -17,6 +15,8 @@ from support_bot.personal_data.conversations import (
     export_conversations,
     export_set_aside,
 )
+from support_bot.personal_data.mentions import PersonalDetails
+from support_bot.personal_data.orders import webhooks_about
 
 ACCOUNT_FIELDS = ("username", "first_name", "last_name", "email", "date_joined", "last_login")
 HISTORY_FIELDS = ("at", "actor", "change", "details")

@@ -16,8 +16,8 @@ from orders.common.registry import is_built_in
 from orders.models import Customer, Delivery, Order, Shipment
 from orders.outbox import KINDS
 from orders.outbox.webhooks import WEBHOOK
-from orders.store.personal_details import Mentions, PersonalDetails, texts_in
 from support_bot.models import AddressProof, ChannelMessage, Conversation, ModelMessage, ToolCall, Turn
+from support_bot.personal_data.mentions import Mentions, PersonalDetails, texts_in
 
 
 def account_of(customer: Customer) -> User | None:

@@ -1,4 +1,4 @@
-"""Takes a person out of the shop's tables. Their orders, with all amounts, pass to a keeper (see `erased`)."""
+"""Takes a person out of the shop's tables. Their orders pass to a keeper, as `orders.store.erased` describes."""
 
 import json
 import secrets
@@ -23,8 +23,8 @@ from orders.models import (
 from orders.models.customers import ERASED
 from orders.outbox.webhooks import WEBHOOK
 from orders.store.erased import PERSONAL, Anonymiser, key_of
-from orders.store.personal_details import Mentions, PersonalDetails
 from orders.terms import Terms
+from support_bot.personal_data.mentions import Mentions, PersonalDetails
 
 
 def pass_to_a_keeper(customer: Customer, details: PersonalDetails) -> Customer:
