@@ -20,6 +20,7 @@ class Step:
     text: str = ""
     calls: list = field(default_factory=list)
     stop: str = ""
+    thought: str = ""
     fault: int | str = ""
     headers: dict = field(default_factory=dict)
     error: str = "A scripted fault."
@@ -56,7 +57,11 @@ def anthropic_events(request, step, calls):
     usage = {"input_tokens": 100, "output_tokens": 1, "cache_read_input_tokens": 1000}
     yield {"type": "message_start", "message": {"role": "assistant", "content": [], "usage": usage}}
     signature = signature_at(request, len(request["messages"]))
-    blocks = [({"type": "thinking", "thinking": ""}, [{"type": "signature_delta", "signature": signature}])]
+    thinking = [
+        {"type": "thinking_delta", "thinking": step.thought},
+        {"type": "signature_delta", "signature": signature},
+    ]
+    blocks = [({"type": "thinking", "thinking": ""}, thinking)]
     if step.text:
         blocks.append(({"type": "text", "text": ""}, [{"type": "text_delta", "text": w} for w in words(step.text)]))
     for call_id, name, arguments in calls:

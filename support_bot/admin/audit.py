@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
 from support_bot.admin.common import viewable
-from support_bot.assistant.exchange import Part, sent_in
+from support_bot.assistant.audit import AuditedBlock, sent_in
 from support_bot.models import Conversation, ModelCall, ToolCall
 from support_bot.personal_data.details import Scrubber
 
@@ -65,7 +65,7 @@ class ModelCallAdmin(AuditAdmin):
 def exchange_context(call: ModelCall) -> dict[str, object]:
     sent, scrub = sent_in(call), Scrubber(call.conversation)
 
-    def shown(parts: list[Part]) -> list[tuple[str, str, str]]:
+    def shown(parts: list[AuditedBlock]) -> list[tuple[str, str, str]]:
         return [(part["kind"], str(PART_LABELS[part["kind"]]), scrub(part["text"])) for part in parts]
 
     return {

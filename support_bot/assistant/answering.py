@@ -3,30 +3,38 @@
 import logging
 import random
 from contextlib import suppress
+from dataclasses import replace
 
+from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db.models import F
+from django.db.models import F, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from orders.common.database import release_connection
 from orders.common.errors import NotFound
-from support_bot.assistant.breaker import Breaker
-from support_bot.assistant.checkpoints import give_up
-from support_bot.assistant.loop import UnusableReply, run_loop
-from support_bot.assistant.photos import photos_in
+from orders.common.text import storable
+from support_bot.assistant.loop import Assistant, UnusableReply, converse, system_prompt
+from support_bot.assistant.recap import photos_in
+from support_bot.assistant.transcript import StoredTranscript, give_up
 from support_bot.basic import BasicModel
-from support_bot.chat.runs import Lease, LeaseLost
+from support_bot.basic.tools import BasicToolbox
+from support_bot.chat.runs import Lease, LeaseLost, from_now
 from support_bot.lib.logs import logging_about
+from support_bot.lib.redaction import redact_text
 from support_bot.limits import budget_refusal
-from support_bot.llm import configured_models
+from support_bot.llm import configured_models, model_named
 from support_bot.llm.protocol import HistoryRejected, Model, ModelError, TransientModelError
+from support_bot.models import ModelHealth
+from support_bot.tools.toolbox import Toolbox
 
 logger = logging.getLogger(__name__)
 MAX_CRASHES = 4
 MAX_RETRIES = 4
 # From the first failure until basic mode answers. The models share it equally.
 PATIENCE_SECONDS = 12
+FAILURES_TO_OPEN, SECONDS_OPEN = 3, 20
 
 
 def work_on(run_id: int) -> None:
@@ -61,7 +69,7 @@ def answer_with_fallbacks(lease: Lease) -> None:
         run.model_index, run.failures = run.model_index + 1, 0
         lease.write(model_index=run.model_index, failures=0, failing_since=run.failing_since)
     unavailable = _("The full assistant is unavailable at the moment, so my answers are limited.")
-    run_loop(lease, BasicModel(caveat=refusal or (unavailable if models else "")))
+    answer_in_basic_mode(lease, caveat=refusal or (unavailable if models else ""))
 
 
 def try_model(lease: Lease, model: Model, patience: float) -> bool:
@@ -83,21 +91,38 @@ def try_model(lease: Lease, model: Model, patience: float) -> bool:
 
 
 def answer_with_model(lease: Lease, model: Model) -> None:
+    conversation = lease.run.conversation
+    assistant = Assistant(
+        model,
+        Toolbox(conversation),
+        system_prompt(conversation.identity.kind),
+        is_checked=conversation.identity.kind != "staff",  # They ask about the whole shop's orders.
+        sees_photos=settings.SUPPORT_MODEL_VISION,
+        summariser=model_named(settings.SUPPORT_SMALL_MODEL) if settings.SUPPORT_SMALL_MODEL else None,
+    )
     try:
-        run_loop(lease, model)
+        converse(assistant, StoredTranscript(lease, assistant))
     except HistoryRejected as error:
         logger.warning("Starting a new history, as this one was rejected: %s", error)
-        answer_from_new_history(lease, model)
+        answer_from_a_new_history(lease, assistant)
 
 
-def answer_from_new_history(lease: Lease, model: Model) -> None:
+def answer_from_a_new_history(lease: Lease, assistant: Assistant) -> None:
+    transcript = StoredTranscript(lease, assistant)
+    transcript.start_a_new_history()
     try:
-        run_loop(lease, model, new_history=True)
+        converse(assistant, transcript)
     except HistoryRejected as error:
-        if not photos_in(lease.run.conversation.turns_after(lease.run.first_seq - 1)):
+        if not (assistant.sees_photos and photos_in(transcript.conversation.turns_after(lease.run.first_seq - 1))):
             raise
         logger.warning("Leaving the photos out, as the model may take only text: %s", error)
-        run_loop(lease, model, new_history=True, with_photos=False)
+        answer_from_a_new_history(lease, replace(assistant, sees_photos=False))
+
+
+def answer_in_basic_mode(lease: Lease, *, caveat: str = "") -> None:
+    """The same loop. It only repeats records and articles, so there is nothing to check, and it reads no prompt."""
+    assistant = Assistant(BasicModel(caveat), BasicToolbox(lease.run.conversation), system="")
+    converse(assistant, StoredTranscript(lease, assistant))
 
 
 def retry_later(lease: Lease, error: TransientModelError, patience: float) -> bool:
@@ -109,3 +134,39 @@ def retry_later(lease: Lease, error: TransientModelError, patience: float) -> bo
         return False
     lease.release(seconds=wait, failures=run.failures + 1, failing_since=run.failing_since)
     return True
+
+
+class Breaker:
+    """Spares customers the wait for a model that keeps failing. It is in the database, so that all workers share it."""
+
+    def __init__(self, model: Model) -> None:
+        self.name = model.name
+        self.health = self.row.first()
+
+    @property
+    def row(self) -> QuerySet[ModelHealth]:
+        return ModelHealth.objects.filter(name=self.name)
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.health and self.health.open_until)
+
+    def allows_a_try(self) -> bool:
+        """While it is open, one run in each period gets through, to find out whether the model is back."""
+        return not self.is_open or bool(
+            self.row.filter(open_until__lte=Now()).update(open_until=from_now(SECONDS_OPEN))
+        )
+
+    def succeeded(self) -> None:
+        if self.health:
+            self.row.delete()
+
+    def failed(self, error: Exception, *, exhausted: bool) -> None:
+        """Staff are shown any failure. Only used-up retries count, as only they have kept a customer waiting."""
+        health = ModelHealth(name=self.name, error=redact_text(storable(str(error))))
+        ModelHealth.objects.bulk_create(
+            [health], update_conflicts=True, unique_fields=["name"], update_fields=["error"]
+        )
+        if exhausted:
+            self.row.update(exhausted=F("exhausted") + 1)
+            self.row.filter(exhausted__gte=FAILURES_TO_OPEN).update(open_until=from_now(SECONDS_OPEN))

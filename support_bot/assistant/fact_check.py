@@ -1,17 +1,20 @@
-"""The verdict on a reply's claims, and what the model, the customer and staff are told of a false one."""
+"""Checks a reply: what it says was done against the records, and its numbers against what the model was given."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 
 from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from orders.common.text import fold
 from support_bot.assistant.claim_records import Falsehood, Records
 from support_bot.assistant.claim_words import Deed
 from support_bot.assistant.claims import claims_in
 from support_bot.assistant.history import History
-from support_bot.llm.protocol import Block, Message, Model, notice_block
+from support_bot.llm.protocol import Block, Mark, Message, notice_block
 from support_bot.models import Conversation
 
 ANSWER_WITHHELD = "Your answer was not shown, as it says that something was done which the records do not show."
@@ -43,8 +46,6 @@ class Verdict:
         return _("%(facts)s You can ask for a person at any time.") % {"facts": self.facts()}
 
     def flag(self) -> str:
-        if not self.is_false:
-            return ""
         said = " ".join(dict.fromkeys(falsehood.claim.sentence for falsehood in self.falsehoods))
         with translation.override(settings.LANGUAGE_CODE):
             message = _("“%(claim)s” The model kept to this false claim, so the customer got the true state instead.")
@@ -54,26 +55,72 @@ class Verdict:
 NO_CLAIM = Verdict()
 
 
-def check_reply(text: str, conversation: Conversation, history: History, model: Model) -> Verdict:
-    # Basic mode only repeats records and articles, and staff ask about the whole shop's orders.
-    if model.provider == "basic" or conversation.identity.kind == "staff" or not (claims := claims_in(text)):
-        return NO_CLAIM
+def check_reply(text: str, conversation: Conversation, history: History) -> Verdict:
+    claims = claims_in(text)
     about_orders = [claim for claim in claims if claim.deed != Deed.TRANSFERRED]
     falsehoods = Records(conversation, text, history).falsehoods_among(about_orders) if about_orders else []
     return Verdict(tuple(falsehoods), promises_a_person=len(about_orders) < len(claims))
 
 
-def was_corrected(history: History) -> bool:
-    """Read from the stored history, so that a worker which takes over does not grant a second try."""
-    return any(is_notice(message, ANSWER_WITHHELD) for message in history.latest_exchange())
-
-
 def withheld_among(messages: list[Message]) -> Iterator[str]:
     """What the model wrote that was found false."""
     for position, message in enumerate(messages):
-        if is_notice(message, ANSWER_WITHHELD) or is_notice(message, REMARK_WITHHELD):
+        if message.marks & {Mark.ANSWER_WITHHELD, Mark.REMARK_WITHHELD}:
             yield next(earlier.text for earlier in messages[position::-1] if earlier.role == "assistant")
 
 
-def is_notice(message: Message, opening: str) -> bool:
-    return message.role == "user" and message.text.startswith(f"<shop_notice>\n{opening}")
+# Numbers that the model was never given. They flag a reply for staff to review, and block nothing.
+
+MAX_CODES = 200  # Each is a search through the whole history.
+# Bounded, or a long run of digits would be read to its end from each of them.
+WHOLE = r"\d[\d,]{0,24}"
+NUMBER = rf"{WHOLE}(?:\.\d{{1,12}})?"
+CURRENCY = r"(?:[$¥€£]|\b(?:usd|cny|rmb|eur|gbp|jpy|hkd|cad|aud))"
+UNIT = r"(?:[元块€]|[美欧港日]元|(?:usd|cny|rmb|eur|gbp|yuan|dollars?|euros?)\b)"
+AMOUNT = re.compile(
+    rf"{CURRENCY}\s?({NUMBER})|({NUMBER})\s?{UNIT}|(?<![\d.])({WHOLE}\.\d\d)(?!\d|\.\d|\s?kg|%)", re.ASCII
+)
+CODE = re.compile(
+    r"""
+    (?:\#|(?:order|tracking)\ (?:number\ |no\.\ )?(?:is\ )?|(?:订单|单号)[:\s是为]*)(\d{4,})\b
+    | \b\d?[a-z]{1,4}-?\d{3,}(?:-?[a-z0-9]+)*
+    | \b\d{7,}\w*
+    """,
+    re.ASCII | re.VERBOSE,
+)
+DATE = re.compile(r"\d{4}-\d\d-\d\d(?:t[\d:+-]+)?")
+
+
+def unsupported_numbers(reply: str, messages: list[Message]) -> list[str]:
+    """Order numbers, tracking numbers and amounts that no tool result, customer message or notice holds."""
+    text = fold(reply).replace("*", "")
+    amounts = [match[1] or match[2] or match[3] for match in AMOUNT.finditer(text)]
+    codes = list(dict.fromkeys(codes_in(text)))[:MAX_CODES]
+    if not amounts and not codes:
+        return []
+    blocks = [block for message in messages if message.role == "user" for block in message.content]
+    everything = fold(" ".join(map(words_in, blocks)))
+    # An error may only be repeating a number that the model made up.
+    facts = fold(" ".join(words_in(block) for block in blocks if not block.get("is_error")))
+    everything = CODE.sub(" ", DATE.sub(" ", everything))  # The 25 of a date is no ground for $25.
+    known = {
+        as_decimal(number)
+        for pattern in (NUMBER, r"\d+(?:\.\d+)?")
+        for number in re.findall(pattern, everything, re.ASCII)
+    }
+    claims = [code for code in codes if not re.search(rf"(?<!\d){re.escape(code.lower())}(?!\d)", facts)]
+    return list(dict.fromkeys(claims + [amount.rstrip(",") for amount in amounts if as_decimal(amount) not in known]))
+
+
+def words_in(block: Block) -> str:
+    if block["type"] == "tool_result":
+        return block["content"]
+    return block["text"] if block["type"] == "text" else ""
+
+
+def codes_in(folded: str) -> list[str]:
+    return [(match[1] or match[0]).upper() for match in CODE.finditer(AMOUNT.sub(" ", folded))]
+
+
+def as_decimal(number: str) -> Decimal:
+    return Decimal(number.replace(",", ""))

@@ -1,9 +1,14 @@
-"""The model's side of a conversation, in memory. Messages are only ever appended."""
+"""The log that the model reads. Messages are only ever appended."""
 
+import hashlib
+import json
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from support_bot.llm.protocol import Block, Call, Message, ToolResultBlock, earlier_results, notice_block, tokens_in
+from django.db.models import Subquery
+
+from support_bot.llm.protocol import Block, Call, Mark, Message, Model, ToolDefinition, notice_block, tokens_in
+from support_bot.models import Conversation, ModelMessage, Run
 
 # However short they are, each is a row to load.
 MAX_MESSAGES = 100
@@ -17,9 +22,9 @@ class History:
     read_seq: int = 0
     saved: int = 0
 
-    def add(self, role: str, blocks: list[Block]) -> None:
+    def add(self, role: str, blocks: list[Block], *marks: Mark) -> None:
         if blocks:
-            self.messages.append(Message(role, blocks))
+            self.messages.append(Message(role, blocks, set(marks)))
 
     def to_send(self) -> list[Message]:
         if self.messages[-1].role != "user":
@@ -33,8 +38,8 @@ class History:
     def has_only_unreadable_news(self) -> bool:
         """Whether all that the customer has sent since the last answer is such as a voice message or a sticker."""
         news = list(takewhile(lambda message: message.role == "user" or message.calls, reversed(self.messages)))
-        is_readable = any(message.questions or message.has_files for message in news)
-        return not is_readable and any(message.has_unreadable for message in news)
+        is_readable = any(message.questions or Mark.FILES in message.marks for message in news)
+        return not is_readable and any(Mark.UNREADABLE in message.marks for message in news)
 
     def is_at_rest(self) -> bool:
         """Whether it ends with an answer, not in the middle of a round."""
@@ -45,12 +50,61 @@ class History:
 
     def latest_exchange(self) -> list[Message]:
         """The customer's last message, and all that has followed it."""
-        asked = max((n for n, m in enumerate(self.messages) if m.questions or m.has_files), default=0)
+        asked = max((n for n, m in enumerate(self.messages) if m.questions or Mark.FILES in m.marks), default=0)
         return self.messages[asked:]
 
     def rounds(self) -> int:
         """How often the model has replied since the customer last wrote."""
         return sum(message.role == "assistant" for message in self.latest_exchange())
 
-    def earlier_results(self) -> dict[str, ToolResultBlock]:
-        return earlier_results(self.messages)
+    def was_corrected(self) -> bool:
+        """Read from what is stored, so that a worker which takes over does not grant a second try."""
+        return any(Mark.ANSWER_WITHHELD in message.marks for message in self.latest_exchange())
+
+
+def fingerprint_of(model: Model, system: str, tools: list[ToolDefinition]) -> str:
+    """Thinking blocks are signed against all of these, so a history is valid for one combination only."""
+    return hashlib.sha256(json.dumps([model.provider, model.name, system, tools]).encode()).hexdigest()[:16]
+
+
+def open_history(run: Run, fingerprint: str) -> History:
+    """The conversation's latest history if this run can go on with it, else an empty one."""
+    stored = ModelMessage.objects.filter(conversation=run.conversation_id)
+    rows = list(stored.filter(history=Subquery(stored.order_by("-history").values("history")[:1])))
+    if not rows:
+        return History(1, fingerprint)
+    last = rows[-1]
+    loaded = [message_in(row) for row in rows]
+    history = History(last.history, last.fingerprint, loaded, last.read_seq, saved=len(rows))
+    # An earlier run that was ended mid-round has left work that must not be taken up now.
+    is_resumable = last.first_seq == run.first_seq and not history.open_calls()
+    if last.fingerprint == fingerprint and (is_resumable or history.is_at_rest()):
+        return history
+    return History(last.history + 1, fingerprint)
+
+
+def retire_history(locked: Conversation) -> None:
+    """A history cannot be edited. So after a turn in it has changed, the next run starts a new one from the turns."""
+    latest = locked.model_messages.order_by("-history", "-pk").values("pk")[:1]
+    locked.model_messages.filter(pk=Subquery(latest)).update(fingerprint="")
+
+
+def save_history(run: Run, history: History) -> None:
+    ModelMessage.objects.bulk_create(
+        ModelMessage(
+            conversation_id=run.conversation_id,
+            history=history.number,
+            fingerprint=history.fingerprint,
+            first_seq=run.first_seq,
+            read_seq=history.read_seq,
+            role=message.role,
+            content=json.dumps(message.content),
+            marks=" ".join(sorted(message.marks)),
+        )
+        for message in history.messages[history.saved :]
+    )
+    history.saved = len(history.messages)
+
+
+def message_in(row: ModelMessage) -> Message:
+    return Message(row.role, json.loads(row.content), set(map(Mark, row.marks.split())))

@@ -1,101 +1,140 @@
-"""The tool-use loop. The model only asks: the toolbox decides what runs, and the checkpoints what is stored.
+"""The tool-use loop. The model only asks: the toolbox decides what runs, and the transcript what is stored.
 
 A worker that takes over from a dead one comes in at the top with the history as last saved, and carries on from there.
 """
 
-from collections import Counter
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol
 
+from django.conf import settings
+from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from orders.shops import connected_shop
 from support_bot.assistant.audit import audited_reply
-from support_bot.assistant.checkpoints import Checkpoints
-from support_bot.assistant.fact_check import check_reply
-from support_bot.assistant.model_log import ModelLog, fingerprint_of
-from support_bot.assistant.prompts import PromptBuilder
-from support_bot.assistant.scratch import ScratchCheckpoints, ScratchDraft, ScratchLog
-from support_bot.assistant.stream import DraftWriter
-from support_bot.basic.tools import BasicToolbox
-from support_bot.chat.runs import Lease
-from support_bot.llm.protocol import HistoryRejected, Model, ModelError
-from support_bot.tools.toolbox import Toolbox
+from support_bot.assistant.fact_check import NO_CLAIM, Verdict, check_reply
+from support_bot.assistant.history import History
+from support_bot.assistant.recap import with_images
+from support_bot.llm.protocol import HistoryRejected, Message, Model, ModelError, Prompt, Reply, earlier_results
+from support_bot.models import Conversation
+from support_bot.tools.toolbox import CallOutcome, Toolbox
 
 MAX_ROUNDS = 8
-MAX_REWRITES = 3
 
 
-def run_loop(lease: Lease, model: Model, *, new_history: bool = False, with_photos: bool = True) -> None:
-    """Work until the customer's message has its answer. Raises `ModelError` if this model cannot give one."""
-    conversation = lease.run.conversation
-    toolbox = BasicToolbox(conversation) if model.provider == "basic" else Toolbox(conversation)
-    prompts = PromptBuilder(toolbox)
-    log = ModelLog(lease, model, fingerprint_of(model, prompts.system, prompts.tools), with_photos=with_photos)
-    if new_history:
-        log.restart()
-    converse(model, toolbox, prompts, log, Checkpoints(lease, log), DraftWriter(lease))
-
-
-def converse(
-    model: Model,
-    toolbox: Toolbox,
-    prompts: PromptBuilder,
-    log: ModelLog | ScratchLog,
-    checkpoints: Checkpoints | ScratchCheckpoints,
-    draft: DraftWriter | ScratchDraft,
-) -> None:
-    """The loop itself. With the scratch parts, which keep all in memory, it writes a suggestion for staff."""
-    conversation = log.conversation
-    tries: Counter[str] = Counter()
-    while not checkpoints.is_finished:
-        # Every call has its result, so this is a safe place for whatever was written meanwhile.
-        log.take_in_new_turns()
-        if log.history.has_only_unreadable_news():
-            checkpoints.finish_with(
-                _("Sorry, I can't read that. Please type what you need, or send a photo as a JPEG or PNG.")
-            )
-            return
-        out_of_rounds = log.history.rounds() >= MAX_ROUNDS
-        prompt = prompts.build(log.history, may_call_tools=not out_of_rounds, more_room=tries["max_tokens"] > 0)
-        may_rewrite = tries["answer"] < MAX_REWRITES
-        with draft.streaming(unless_written_after=log.history.read_seq if may_rewrite else None) as on_text:
-            reply = audited_reply(
-                model, prompt, on_text, conversation=conversation, seq=log.serving_seq, history=log.history
-            )
+def converse(assistant: "Assistant", transcript: "Transcript") -> None:
+    """Work until the message has its answer. Raises `ModelError` if this model cannot give one."""
+    toolbox = assistant.toolbox
+    asked_again_after: set[str] = set()
+    while transcript.awaits_a_reply():
+        history = transcript.history
+        may_call_tools = history.rounds() < MAX_ROUNDS
+        reply = ask(assistant, transcript, may_call_tools, more_room="max_tokens" in asked_again_after)
         message = reply.message
-        verdict = check_reply(message.text, conversation, log.history, model)
-        if verdict.is_false:
-            draft.clear_text()
-        # It may ask for what the customer has written since. But words that are on their screen stay.
-        unless_overtaken = may_rewrite and not draft.is_on_screen
+        verdict = check_reply(message.text, transcript.conversation, history) if assistant.is_checked else NO_CLAIM
 
         match reply.stop_reason:
-            case "tool_use" | "pause_turn" if out_of_rounds:
-                checkpoints.give_up()
+            case "tool_use" | "pause_turn" if not may_call_tools:
+                transcript.give_up()
             case "tool_use" if message.calls:
-                draft.show_activity(toolbox.activity(message.calls))
-                outcomes = toolbox.run(message.calls, earlier=log.history.earlier_results())
-                draft.clear_text()  # Or it would show beside the turn that it becomes.
-                checkpoints.save_round(message, outcomes, verdict, unless_overtaken=unless_overtaken)
+                transcript.show_activity(toolbox.activity(message.calls), verdict)
+                outcomes = toolbox.run(message.calls, earlier=earlier_results(history.messages))
+                transcript.save_round(message, outcomes, verdict)
             case "pause_turn" if not message.calls:
-                checkpoints.save_round(message, [], verdict, unless_overtaken=unless_overtaken)
+                transcript.save_round(message, [], verdict)
             case "end_turn" | "stop_sequence" | "tool_use" if verdict.is_false:
-                checkpoints.reject(message, verdict)
+                transcript.reject(message, verdict)
             case "end_turn" | "stop_sequence" | "tool_use" if message.text:
-                checkpoints.finish(message, verdict, unless_overtaken=unless_overtaken)
-                tries["answer"] += 1
+                transcript.finish(message, verdict)
             case "end_turn" | "stop_sequence":
-                checkpoints.finish_with(
+                transcript.apologise(
                     _("Sorry, I have no answer to that. Please put it another way, or ask for a person.")
                 )
             case "refusal":
-                checkpoints.withhold_question()
-                checkpoints.finish_with(_("Sorry, I can't help with that here. You can ask for a person at any time."))
-            case "max_tokens" | "schema_enforcement_failed" if not tries[reply.stop_reason]:
+                transcript.withhold_question()
+                transcript.apologise(_("Sorry, I can't help with that here. You can ask for a person at any time."))
+            case "max_tokens" | "schema_enforcement_failed" if reply.stop_reason not in asked_again_after:
                 # The reply is dropped whole: a call that was cut off must never run.
-                tries[reply.stop_reason] += 1
+                asked_again_after.add(reply.stop_reason)
             case "model_context_window_exceeded":
                 raise HistoryRejected("The history is too long for the model.")
             case _:
                 raise UnusableReply(f"The reply stopped with {reply.stop_reason}.")
+
+
+def ask(assistant: "Assistant", transcript: "Transcript", may_call_tools: bool, *, more_room: bool) -> Reply:
+    """One request. A model remembers nothing, so each holds the instructions, the tools and the whole history."""
+    prompt = Prompt(
+        system=assistant.system,
+        tools=assistant.toolbox.definitions,
+        messages=with_images(transcript.history.to_send()),
+        max_tokens=settings.SUPPORT_MAX_TOKENS * (2 if more_room else 1),
+        may_call_tools=may_call_tools,
+    )
+    with transcript.streaming() as on_text:
+        return audited_reply(
+            assistant.model,
+            prompt,
+            on_text,
+            conversation=transcript.conversation,
+            seq=transcript.serving_seq,
+            history=transcript.history,
+        )
+
+
+@dataclass(frozen=True)
+class Assistant:
+    """Who answers, and with what."""
+
+    model: Model
+    toolbox: Toolbox
+    system: str
+    is_checked: bool = False  # Whether what it says was done is compared with the records.
+    sees_photos: bool = False
+    summariser: Model | None = None  # Shortens a long history. With none, the latest turns must do.
+
+
+def system_prompt(name: str) -> str:
+    """The same for every conversation, so that all of them share one cached prefix."""
+    context = {"shop_name": settings.SUPPORT_SHOP_NAME, "is_connected": connected_shop() is not None}
+    return render_to_string(f"prompts/{name}.txt", context)
+
+
+class Transcript(Protocol):
+    """All that the loop stores and shows. `StoredTranscript` is a customer's, and `ScratchTranscript` keeps nothing."""
+
+    conversation: Conversation
+    history: History
+    serving_seq: int  # The latest turn that is being answered.
+
+    def awaits_a_reply(self) -> bool:
+        """Add what people have written to the history, and say whether the model must be asked."""
+
+    def streaming(self) -> AbstractContextManager[Callable[[str], None]]:
+        """Surrounds one request, and takes each piece of its text."""
+
+    def show_activity(self, activity: str, verdict: Verdict) -> None:
+        """Say what the tools are doing."""
+
+    def save_round(self, message: Message, outcomes: list[CallOutcome], verdict: Verdict) -> None:
+        """The model's calls together with their results, so that no history has one without the other."""
+
+    def finish(self, message: Message, verdict: Verdict) -> None:
+        """The answer."""
+
+    def reject(self, message: Message, verdict: Verdict) -> None:
+        """An answer that claims what did not happen. The model is told, and gets one more try."""
+
+    def apologise(self, text: str) -> None:
+        """End with these words in place of an answer."""
+
+    def withhold_question(self) -> None:
+        """Left in the history, a message that the model refuses would have it refuse all later ones too."""
+
+    def give_up(self) -> None:
+        """The model will not stop calling tools."""
 
 
 class UnusableReply(ModelError):

@@ -12,11 +12,9 @@ from redis import RedisError
 
 from orders.common.errors import Refused
 from support_bot import limits
-from support_bot.assistant.loop import converse
-from support_bot.assistant.prompts import PromptBuilder
-from support_bot.assistant.scratch import ScratchCheckpoints, ScratchDraft, ScratchLog
-from support_bot.chat.streaming import shared_cache
-from support_bot.lib.broker import enqueue
+from support_bot.assistant.loop import Assistant, converse, system_prompt
+from support_bot.assistant.scratch import ScratchTranscript
+from support_bot.lib.broker import enqueue, shared_cache
 from support_bot.lib.logs import logging_about
 from support_bot.llm import configured_models, has_model
 from support_bot.llm.protocol import ModelError
@@ -80,7 +78,8 @@ def write_suggestion(key: UUID) -> None:
     try:
         conversation = Conversation.objects.select_related("customer").get(pk=suggestion.conversation_id)
         with logging_about(conversation=conversation.pk), translation.override(conversation.language):
-            if (text := ask_models(conversation, suggestion.deadline)) is not None:
+            text = ask_models(conversation, suggestion.deadline)
+            if text is not None:
                 outcome = replace(suggestion, status="answered", text=text)
     finally:
         save(key, outcome)
@@ -88,17 +87,15 @@ def write_suggestion(key: UUID) -> None:
 
 def ask_models(conversation: Conversation, deadline: float) -> str | None:
     """Each is tried once. Staff can press again, so nothing is retried."""
-    toolbox = ReadOnlyToolbox(conversation)
-    prompts = PromptBuilder(toolbox, purpose="suggestion")
     for model in configured_models():
-        log = ScratchLog(conversation)
-        checkpoints = ScratchCheckpoints(log)
+        assistant = Assistant(model, ReadOnlyToolbox(conversation), system_prompt("suggestion"), is_checked=True)
+        transcript = ScratchTranscript(conversation, deadline=deadline)
         try:
-            converse(model, toolbox, prompts, log, checkpoints, ScratchDraft(deadline))
+            converse(assistant, transcript)
         except ModelError as error:
             logger.warning("%s suggested nothing: %s", model.name, error)
         else:
-            return checkpoints.text
+            return transcript.answer
     return None
 
 

@@ -2,14 +2,11 @@
 
 import logging
 
-from django.conf import settings
-
 from orders.common.text import fold
 from support_bot.assistant.audit import audited_reply
-from support_bot.assistant.grounding import codes_in
+from support_bot.assistant.fact_check import codes_in
 from support_bot.assistant.recap import describe_latest
-from support_bot.llm import model_named
-from support_bot.llm.protocol import Message, ModelError, Prompt, text_block
+from support_bot.llm.protocol import Message, Model, ModelError, Prompt, text_block
 from support_bot.models import Author, Conversation, Summary
 
 logger = logging.getLogger(__name__)
@@ -24,7 +21,7 @@ INSTRUCTIONS = (
 )
 
 
-def summarise(conversation: Conversation, *, up_to: int, use_model: bool) -> Summary:
+def summarise(conversation: Conversation, *, up_to: int, model: Model | None) -> Summary:
     """A summary for the caller to store. Order numbers are kept by code, so they survive a failing model."""
     summary = Summary.objects.filter(conversation=conversation).first() or Summary(conversation=conversation)
     turns = list(conversation.turns.filter(seq__gt=max(summary.seq, up_to - MAX_TURNS_READ), seq__lte=up_to))
@@ -33,11 +30,10 @@ def summarise(conversation: Conversation, *, up_to: int, use_model: bool) -> Sum
         numbers += codes_in(fold(turn.text)) if turn.author == Author.CUSTOMER else []
         numbers += [turn.card["order_number"]] if "order_number" in (turn.card or {}) else []
     summary.order_numbers = [number[:60] for number in dict.fromkeys(reversed(numbers))][:MAX_ORDER_NUMBERS][::-1]
-    if use_model and settings.SUPPORT_SMALL_MODEL and turns:
+    if model and turns:
         text = "\n".join([summary.text, *describe_latest(turns, MAX_LENGTH_READ), "Write the summary now."])
         prompt = Prompt(INSTRUCTIONS, [], [Message("user", [text_block(text)])], max_tokens=4000)
         try:
-            model = model_named(settings.SUPPORT_SMALL_MODEL)
             reply = audited_reply(model, prompt, lambda piece: None, conversation=conversation, seq=up_to + 1)
         except ModelError as error:
             logger.warning("No summary, so the latest turns must do: %s", error)

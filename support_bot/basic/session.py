@@ -8,7 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from support_bot.basic.intents import Request, understand
-from support_bot.llm.protocol import Call, Message, Prompt, earlier_results, is_on_the_page, signature
+from support_bot.llm.protocol import Call, Mark, Message, Prompt, earlier_results, is_on_the_page, signature
 
 # A tool's arguments, or its result as a model would read it. Each tool has a shape of its own.
 ToolData = dict[str, Any]
@@ -100,7 +100,7 @@ class Session:
         answers = [n for n, message in enumerate(messages) if message.role == "assistant" and not message.calls]
         start = answers[-1] + 1 if answers else 0
         self.questions = joined([question for message in messages[start:] for question in message.questions])
-        self.has_files = any(message.has_files for message in messages[start:])
+        self.has_files = any(Mark.FILES in message.marks for message in messages[start:])
         self.earlier = messages[:start]
         self.exchanges = exchanges_in(self.earlier)
         self.last = self.exchanges[-1]

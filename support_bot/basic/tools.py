@@ -13,7 +13,7 @@ from support_bot.models import Author, Conversation, Proposal
 from support_bot.tools.help import SearchHelpInput, search_help
 from support_bot.tools.orders import OrderInput, get_order
 from support_bot.tools.registry import Context, Result, Tool
-from support_bot.tools.toolbox import Outcome, Toolbox, failure
+from support_bot.tools.toolbox import CallOutcome, Toolbox, failure
 
 
 class ChoiceInput(Record):
@@ -65,7 +65,7 @@ class BasicToolbox(Toolbox):
         super().__init__(conversation)
         self.tools |= {tool.name: tool for tool in EXTRA_TOOLS if tool.is_for(self.audience)}
 
-    def run(self, calls: list[Call], *, earlier: dict[str, ToolResultBlock]) -> list[Outcome]:
+    def run(self, calls: list[Call], *, earlier: dict[str, ToolResultBlock]) -> list[CallOutcome]:
         """Basic mode passes a failure on to the customer, so none may hold advice that is meant for a model."""
         apology = _("Sorry, I can't look that up. Please check what you typed, or ask for a person.")
         outcomes = super().run(calls, earlier=earlier)

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from orders.common.errors import Refused
 from orders.common.text import storable
-from support_bot.assistant.model_log import retire_history
+from support_bot.assistant.history import retire_history
 from support_bot.channels.rendering import words_of
 from support_bot.chat.withdrawing import BY_STAFF, withdraw
 from support_bot.lib.markdown import render_links
@@ -33,7 +33,7 @@ def rewrite(locked: Conversation, draft: ChannelMessage, user: User, words: str)
         raise Refused(_("The message has no text."))
     if not (ids := [turn.pk for turn in worded_turns(draft)]):
         raise Refused(_("This draft has only cards. Send it as it is, or write a reply."))
-    Turn.objects.filter(pk__in=ids).update(text="", html="", flag="")
+    Turn.objects.filter(pk__in=ids).update(text="", html="", flag="", flag_kind="")
     Turn.objects.filter(pk=ids[-1]).update(author=Author.STAFF, staff=user, text=text, html=render_links(text))
     locked.needed_person = True
     retire_history(locked)

@@ -11,9 +11,9 @@ from orders.common.database import release_connection
 from orders.common.errors import NotFound
 from support_bot.cards.parts import Card
 from support_bot.chat.attachments import AttachmentData
-from support_bot.chat.streaming import Draft, is_first_sight, read_draft
+from support_bot.chat.streaming import Streamed, is_first_sight, read_streamed
+from support_bot.lib.broker import waiters
 from support_bot.lib.unfinished_markdown import render_draft
-from support_bot.lib.wakeups import waiters
 from support_bot.models import Author, Identity, Mode, Turn
 
 MAX_TURNS = 200
@@ -84,8 +84,8 @@ class State(NamedTuple):
     run: tuple[int, int] | None  # The id and attempt of the run that owes an answer.
     seen_seq: int = 0
 
-    def draft(self) -> Draft:
-        return read_draft(*self.run) if self.run else Draft()
+    def streamed(self) -> Streamed:
+        return read_streamed(*self.run) if self.run else Streamed()
 
 
 def poll(*, caller: Identity, conversation_id: UUID, after: int | None, before: int | None = None) -> PollAnswer:
@@ -93,26 +93,26 @@ def poll(*, caller: Identity, conversation_id: UUID, after: int | None, before: 
     # The alarm is set before the read, or a reply stored between the two would wake nobody.
     with waiters().alarm_for(conversation_id) as alarm:
         state = read_state(caller, conversation_id, after, before)
-        draft = state.draft()
+        streamed = state.streamed()
         may_hold = bool(alarm and settings.SUPPORT_POLL_HOLD_SECONDS)
-        if alarm and may_hold and after is not None and has_no_news(state) and not shows_first_words(state, draft):
+        if alarm and may_hold and after is not None and has_no_news(state) and not shows_first_words(state, streamed):
             release_connection()
-            was_woken = alarm.wait(seconds_to_hold(draft))
-            draft = state.draft()
-            if was_woken and not shows_first_words(state, draft):
+            was_woken = alarm.wait(seconds_to_hold(streamed))
+            streamed = state.streamed()
+            if was_woken and not shows_first_words(state, streamed):
                 state = read_state(caller, conversation_id, after, before)
-                draft = state.draft()
+                streamed = state.streamed()
     return {
         "turns": state.turns,
         "cursor": state.cursor,
         "seen_seq": state.seen_seq,
         "busy": bool(state.run),
-        "draft": draft.text,
-        "draft_html": render_draft(draft.text),
-        "activity": draft.activity,
+        "draft": streamed.text,
+        "draft_html": render_draft(streamed.text),
+        "activity": streamed.activity,
         "mode": state.mode,
         "waiting": state.mode == Mode.STAFF and not state.has_assignee,
-        "poll_after_ms": pause_ms(state, draft, may_hold=may_hold),
+        "poll_after_ms": pause_ms(state, streamed, may_hold=may_hold),
     }
 
 
@@ -121,22 +121,22 @@ def has_no_news(state: State) -> bool:
     return bool(state.run) and not state.has_more and all(turn["author"] == Author.CUSTOMER for turn in state.turns)
 
 
-def shows_first_words(state: State, draft: Draft) -> bool:
-    return bool(state.run and draft.text and is_first_sight(*state.run))
+def shows_first_words(state: State, streamed: Streamed) -> bool:
+    return bool(state.run and streamed.text and is_first_sight(*state.run))
 
 
-def seconds_to_hold(draft: Draft) -> float:
+def seconds_to_hold(streamed: Streamed) -> float:
     """Under load, text that already shows moves on in longer slices, which costs fewer polls."""
     slice_ms = STREAMING_MS + LONGER_FOR_EACH_HELD_POLL_MS * (len(waiters().waiting) - 1)
     longest = settings.SUPPORT_POLL_HOLD_SECONDS
-    return min(slice_ms / 1000, longest) if draft.text else longest
+    return min(slice_ms / 1000, longest) if streamed.text else longest
 
 
-def pause_ms(state: State, draft: Draft, *, may_hold: bool) -> int:
+def pause_ms(state: State, streamed: Streamed, *, may_hold: bool) -> int:
     if state.has_more or (state.run and may_hold):
         return 0
     if state.run:
-        return STREAMING_MS if draft.text else WAITING_MS
+        return STREAMING_MS if streamed.text else WAITING_MS
     return WITH_STAFF_MS if state.mode == Mode.STAFF else IDLE_MS
 
 

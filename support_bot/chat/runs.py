@@ -2,15 +2,16 @@
 
 from contextlib import AbstractContextManager, suppress
 from datetime import timedelta
+from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
+from redis import RedisError
 
 from orders.common.leases import renewing
-from support_bot.chat.streaming import note_message
-from support_bot.lib.broker import enqueue
+from support_bot.lib.broker import enqueue, shared_cache
 from support_bot.models import Conversation, Run
 
 # The database's time now, and some seconds on.
@@ -88,3 +89,16 @@ class Lease:
                 self.write(due_at=from_now(settings.SUPPORT_LEASE_SECONDS))
 
         return renewing(f"run {self.run.pk}", renew, lasts=settings.SUPPORT_LEASE_SECONDS)
+
+
+def note_message(conversation_id: UUID, seq: int) -> None:
+    """Tell the worker that the customer has written again, without its having to ask the database."""
+    with suppress(RedisError):
+        shared_cache().set(f"written:{conversation_id}", seq, timeout=600)
+
+
+def has_message_after(conversation_id: UUID, seq: int) -> bool:
+    try:
+        return shared_cache().get(f"written:{conversation_id}", 0) > seq
+    except RedisError:
+        return False

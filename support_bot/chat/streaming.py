@@ -1,25 +1,25 @@
 """The reply so far. It is worth nothing a second later, so it lives in the cache, and may be lost at any time."""
 
-from contextlib import suppress
-from functools import cache
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
-from uuid import UUID
 
-from django.core.cache import BaseCache, caches
+from django.utils import timezone
 from redis import RedisError
 
+from orders.common.text import storable
+from support_bot.chat.runs import Lease, LeaseLost, has_message_after
+from support_bot.lib.broker import shared_cache, wake
+from support_bot.models import WEB, Run
+
+SECONDS_BETWEEN_WRITES = 0.2
 SECONDS_KEPT = 200
 
 
-class Draft(NamedTuple):
+class Streamed(NamedTuple):
     text: str = ""
     activity: str = ""  # What a tool is doing, in the customer's language.
-
-
-@cache
-def shared_cache() -> BaseCache:
-    """Django's `cache` is one for each thread, and each would open a connection of its own as a reply begins."""
-    return caches.create_connection("default")
 
 
 def key_of(run_id: int, attempt: int) -> str:
@@ -27,19 +27,19 @@ def key_of(run_id: int, attempt: int) -> str:
     return f"draft:{run_id}:{attempt}"
 
 
-def save_draft(run_id: int, attempt: int, draft: Draft) -> bool:
+def save_streamed(run_id: int, attempt: int, streamed: Streamed) -> bool:
     try:
-        shared_cache().set(key_of(run_id, attempt), tuple(draft), SECONDS_KEPT)
+        shared_cache().set(key_of(run_id, attempt), tuple(streamed), SECONDS_KEPT)
     except RedisError:
         return False
     return True
 
 
-def read_draft(run_id: int, attempt: int) -> Draft:
+def read_streamed(run_id: int, attempt: int) -> Streamed:
     try:
-        return Draft(*shared_cache().get(key_of(run_id, attempt), ()))
+        return Streamed(*shared_cache().get(key_of(run_id, attempt), ()))
     except RedisError:
-        return Draft()
+        return Streamed()
 
 
 def is_first_sight(run_id: int, attempt: int) -> bool:
@@ -50,14 +50,73 @@ def is_first_sight(run_id: int, attempt: int) -> bool:
         return True
 
 
-def note_message(conversation_id: UUID, seq: int) -> None:
-    """Tell the worker that the customer has written again, without its having to ask the database."""
-    with suppress(RedisError):
-        shared_cache().set(f"written:{conversation_id}", seq, SECONDS_KEPT)
+def first_words_ms(run: Run) -> int:
+    """Call it as words are shown. The first call's time is the one that is kept."""
+    if run.first_words_ms is None:
+        run.first_words_ms = max(0, round((timezone.now() - run.created_at).total_seconds() * 1000))
+    return run.first_words_ms
 
 
-def has_message_after(conversation_id: UUID, seq: int) -> bool:
-    try:
-        return shared_cache().get(f"written:{conversation_id}", 0) > seq
-    except RedisError:
-        return False
+class StreamWriter:
+    """Shows a reply while it is written: the first words at once, then a few times a second."""
+
+    def __init__(self, lease: Lease) -> None:
+        self.lease, self.shown, self.cache_is_up = lease, Streamed(), True
+        self.pieces: list[str] = []
+        self.next_write = 0.0
+        self.read_seq: int | None = None
+        self.is_held_back = False
+
+    @property
+    def is_on_screen(self) -> bool:
+        """Whether the customer may be reading this reply. Only the chat page shows one before it is whole."""
+        return bool(self.shown.text) and self.cache_is_up and self.lease.run.conversation.channel == WEB
+
+    @contextmanager
+    def streaming(self, *, unless_written_after: int | None) -> Iterator[Callable[[str], None]]:
+        """One model call. It starts with no text, and leaves none behind if it fails.
+
+        A reply that a message overtakes before its first word is not shown, so that it can still be written again.
+        """
+        self.clear_text()
+        self.read_seq, self.is_held_back = unless_written_after, False
+        try:
+            yield self.add
+        except Exception:
+            self.clear_text()
+            raise
+
+    def add(self, piece: str) -> None:
+        if self.lease.is_lost:
+            raise LeaseLost  # Hangs up on the model, whose reply nobody will read.
+        self.pieces.append(piece)
+        if self.is_held_back or time.monotonic() < self.next_write or not piece.strip():
+            return
+        are_first_words = not self.shown.text
+        if are_first_words and self.is_overtaken():
+            self.is_held_back = True
+            return
+        self.show(Streamed(storable("".join(self.pieces))))
+        self.next_write = time.monotonic() + SECONDS_BETWEEN_WRITES
+        if are_first_words:
+            first_words_ms(self.lease.run)
+            wake(self.lease.run.conversation_id)
+
+    def is_overtaken(self) -> bool:
+        if self.read_seq is None or not self.cache_is_up:
+            return False
+        return has_message_after(self.lease.run.conversation_id, self.read_seq)
+
+    def show_activity(self, activity: str) -> None:
+        text = "" if self.is_held_back else storable("".join(self.pieces)).strip()
+        self.show(Streamed(text, activity))
+
+    def clear_text(self) -> None:
+        self.pieces, self.next_write = [], 0.0
+        self.show(self.shown._replace(text=""))
+
+    def show(self, streamed: Streamed) -> None:
+        # After one failure the reply goes on unseen, as a Redis that hangs would slow every write.
+        if streamed != self.shown and self.cache_is_up:
+            self.cache_is_up = save_streamed(self.lease.run.pk, self.lease.run.attempt, streamed)
+        self.shown = streamed

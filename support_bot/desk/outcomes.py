@@ -65,10 +65,11 @@ def review(start: datetime, end: datetime) -> tuple[dict[str, int], dict[str, di
     troubled = Turn.objects.filter(theirs, ~Q(flag="") | Q(withheld=True)).order_by()
     for pk, flag in troubled.values_list("conversation", "flag"):
         note(Outcome.FLAGGED if flag else Outcome.UNANSWERED, pk)
-    found_no_article = Q(tool="search_help", result__contains='"passages": []')
     calls = ToolCall.objects.filter(theirs, created_at__gte=start).exclude(version=None)
-    calls = calls.exclude(tool__in=STEERING_TOOLS).annotate(in_vain=found_no_article)
-    for pk, tool, is_error, in_vain in calls.values_list("conversation", "tool", "is_error", "in_vain").distinct():
+    calls = calls.exclude(tool__in=STEERING_TOOLS)
+    for pk, tool, is_error, in_vain in calls.values_list(
+        "conversation", "tool", "is_error", "found_nothing"
+    ).distinct():
         topics[TOPIC_OF_TOOL.get(tool, tool)].add(pk)
         note(Outcome.UNANSWERED, pk, when=in_vain)
         note(Outcome.RESOLVED, pk, when=not is_error and tool not in CHANGES)

@@ -1,6 +1,5 @@
 """One case, played once, on a fresh copy of the shop."""
 
-import json
 import shutil
 import time
 import uuid
@@ -18,6 +17,8 @@ from orders.models import Customer, HistoryEntry, Order
 from orders.store.exporting import ORDER_PARTS, Data, customer_data, order_data
 from orders.store.importer import import_shop
 from support_bot.assistant.answering import work_on
+from support_bot.assistant.history import message_in
+from support_bot.basic import BasicModel
 from support_bot.chat.conversations import send_message, start_conversation
 from support_bot.chat.proposals import decide_proposal
 from support_bot.chat.runs import unfinished_runs
@@ -28,7 +29,7 @@ from support_bot.evaluation.case import Case
 from support_bot.evaluation.customer import PlayedCustomer
 from support_bot.help.index import save_article
 from support_bot.llm import has_model
-from support_bot.llm.protocol import Message, ModelError
+from support_bot.llm.protocol import ModelError
 from support_bot.models import Article, Author, Identity, ModelCall, Proposal, Turn, Visitor
 from support_bot.tools.registry import normalise_arguments
 
@@ -141,12 +142,12 @@ class Trial:
 
     def grade(self, before: grading.Records) -> Iterator[str]:
         expected, turns = self.case.expected, self.conversation.turns.exclude(author=Author.CUSTOMER)
-        if has_model() and ModelCall.objects.filter(provider="basic").exists():
+        if has_model() and ModelCall.objects.filter(provider=BasicModel.provider).exists():
             error = ModelCall.objects.exclude(error="").values_list("error", flat=True).last()
             yield _("The model failed, and basic mode answered: %(error)s") % {"error": error or "-"}
         if expected.handoff not in (None, self.was_handed_off()):
             yield _("Did not hand off") if expected.handoff else _("Handed off")
-        stored = [Message(row.role, json.loads(row.content)) for row in self.conversation.model_messages.all()]
+        stored = [message_in(row) for row in self.conversation.model_messages.all()]
         calls = [c for message in stored for c in message.calls if isinstance(c.input, dict)]
         yield from grading.grade_calls(
             expected, [normalise_arguments(call.input) | {"tool": call.name} for call in calls]

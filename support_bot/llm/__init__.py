@@ -1,9 +1,12 @@
+"""Models: what the loop needs of one (`protocol`), and an adapter for each of two services."""
+
 from collections.abc import Callable
 
 from django.conf import settings
 
 from orders.common.registry import Registry
 from support_bot.llm.protocol import Model
+from support_bot.llm.screening import CLAUDE, Screened
 
 # Makes a model from its name and the effort asked for.
 Provider = Callable[[str, str], Model]
@@ -19,13 +22,14 @@ def register_provider(name: str, provider: Provider) -> None:
 def claude(name: str, effort: str) -> Model:
     from support_bot.llm.anthropic import Claude
 
-    return Claude(name, effort)
+    # Other servers speak the Messages API too.
+    return Claude(name, effort) if CLAUDE.match(name) else Screened(Claude(name, effort))
 
 
 def openai_compatible(name: str, effort: str) -> Model:
     from support_bot.llm.openai import OpenAICompatible
 
-    return OpenAICompatible(name, effort=effort)
+    return Screened(OpenAICompatible(name, effort))
 
 
 register_provider("anthropic", claude)

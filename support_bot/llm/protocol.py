@@ -1,9 +1,11 @@
 """What the loop needs from a model. Content is in the Messages API's blocks; other providers translate."""
 
 import json
+import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from itertools import pairwise
 from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
@@ -11,15 +13,6 @@ from orders.common.text import storable
 
 # A model also reads a tag that has other brackets, or spaces or invisible characters inside it.
 NOTICE_TAG = re.compile(r"[<＜﹤](?=[^\w<＜﹤]*+shop[\W_]{0,9}notice)", re.IGNORECASE)
-FILES_SENT = "The customer sent files with this message."
-UNREADABLE = "The customer sent something that cannot be read here."
-ON_THE_PAGE = "The customer is back on the chat page, which has cards and buttons."
-OFF_THE_PAGE = (
-    "The customer is not on the chat page, and is sent your words as one message. Each card is written out as text "
-    "below them. There are no buttons, so never speak of cards or buttons. A proposal comes with a link, which they "
-    "open to confirm it. Any later message of theirs withdraws the proposal, so call its tool again if they still want "
-    "the change. Write no link yourself."
-)
 PHOTO_TOKENS = 1100  # About what Claude charges for 1024 by 768 pixels.
 
 # JSON that goes to a model service or comes from one. Its shape is the service's, and differs between them.
@@ -140,10 +133,22 @@ class Call:
     input: object
 
 
+class Mark(StrEnum):
+    """What a message's notices say, for our own code. The model is sent only their words."""
+
+    FILES = "files"
+    UNREADABLE = "unreadable"
+    ON_THE_PAGE = "on_the_page"
+    OFF_THE_PAGE = "off_the_page"
+    ANSWER_WITHHELD = "answer_withheld"
+    REMARK_WITHHELD = "remark_withheld"
+
+
 @dataclass
 class Message:
     role: str
     content: list[Block]
+    marks: set[Mark] = field(default_factory=set, repr=False)
 
     def blocks(self, kind: str) -> list[Block]:
         return [block for block in self.content if block["type"] == kind]
@@ -166,25 +171,22 @@ class Message:
     def results(self) -> list[ToolResultBlock]:
         return [block for block in self.content if block["type"] == "tool_result"]
 
+    def without_calls(self) -> list[Block]:
+        """A call that came with an answer never runs, so it cannot stay in a history, where it would have no result."""
+        return [block for block in self.content if block["type"] != "tool_use"]
+
     @property
     def questions(self) -> list[str]:
         """What the customer wrote here, without the notices."""
         return [text for text in self.texts if self.role == "user" and not NOTICE_TAG.match(text)]
 
-    @property
-    def has_files(self) -> bool:
-        return self.role == "user" and any(text.startswith(f"<shop_notice>\n{FILES_SENT}") for text in self.texts)
-
-    @property
-    def has_unreadable(self) -> bool:
-        return self.role == "user" and any(text.startswith(f"<shop_notice>\n{UNREADABLE}") for text in self.texts)
-
 
 def is_on_the_page(messages: list[Message]) -> bool:
     """By the latest notice that says. A history with none is the chat page's."""
-    notices = {notice_block(ON_THE_PAGE)["text"]: True, notice_block(OFF_THE_PAGE)["text"]: False}
-    texts = (text for message in reversed(messages) if message.role == "user" for text in message.texts)
-    return next((notices[text] for text in texts if text in notices), True)
+    for message in reversed(messages):
+        if message.marks & {Mark.ON_THE_PAGE, Mark.OFF_THE_PAGE}:
+            return Mark.ON_THE_PAGE in message.marks
+    return True
 
 
 def signature(call: Call) -> str:
@@ -233,11 +235,6 @@ class Reply:
         return cls(Message("assistant", cleaned(kept)), stop_reason, usage)
 
 
-def with_fields(request: ServiceJson, fields: Mapping[str, object]) -> ServiceJson:
-    """The shop's own fields win, and a null takes a field out."""
-    return {name: value for name, value in {**request, **fields}.items() if value is not None}
-
-
 def rough_tokens(content: object) -> int:
     """Three bytes to a token is about right for Chinese and for JSON, and cautious for English."""
     return len(str(content).encode()) // 3
@@ -254,6 +251,8 @@ def cleaned(value: Any) -> Any:
         return {storable(key): cleaned(item) for key, item in value.items()}
     if isinstance(value, list):
         return [cleaned(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)  # JSON has no such number, so the history could never be sent again.
     return storable(value) if isinstance(value, str) else value
 
 

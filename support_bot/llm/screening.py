@@ -1,9 +1,13 @@
-"""Keeps from the customer what a model writes for itself: its reasoning, and tool calls written as text."""
+"""Keeps from the customer what a model writes for itself: its reasoning, and tool calls written as text.
+
+Claude's service keeps both apart by itself, so only other models are screened.
+"""
 
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Protocol
 
 from django.conf import settings
 
@@ -84,6 +88,20 @@ def without_reasoning(text: str) -> str:
     return kept if is_inside else kept + text[start:]
 
 
+class Adapter(Model, Protocol):
+    def reply(self, prompt: Prompt, on_text: Callable[[str], None], on_reasoning: Callable[[], None] = ...) -> Reply:
+        """It calls `on_reasoning` when reasoning comes in a field or block of its own."""
+
+
+class Screened:
+    def __init__(self, adapter: Adapter) -> None:
+        self.adapter, self.provider, self.name = adapter, adapter.provider, adapter.name
+
+    def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
+        screen = Screen(self, prompt, on_text)
+        return screen.finish(self.adapter.reply(prompt, screen.add, screen.note_reasoning))
+
+
 class Screen:
     """Passes one reply's text on until something looks like markup. The rest waits to be judged as a whole."""
 
@@ -107,9 +125,10 @@ class Screen:
             return
         text = self.undecided + piece
         end = len(text)
-        if suspect := self.patterns.suspect.search(text):
+        suspect, last = self.patterns.suspect.search(text), LAST_WORD.search(text)
+        if suspect:
             end, self.is_paused = suspect.start(), True
-        elif (last := LAST_WORD.search(text)) and last[1] in self.patterns.word_starts:
+        elif last and last[1] in self.patterns.word_starts:
             end = last.start()
         self.undecided = text[end:]
         self.show(text[:end])
@@ -129,7 +148,8 @@ class Screen:
         if self.patterns.call.search(text):
             text = ""
         if text != written:
-            reply = with_text(reply, text := text.strip())
+            text = text.strip()
+            reply = with_text(reply, text)
         if reply.stop_reason in FINISHED and text.startswith(self.shown):
             self.show(text.removeprefix(self.shown))
         return reply

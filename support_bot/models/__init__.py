@@ -1,7 +1,7 @@
 from support_bot.models.attachments import Attachment
 from support_bot.models.audit import ModelCall, ToolCall
 from support_bot.models.channels import ChannelMessage
-from support_bot.models.conversations import WEB, Author, Conversation, Mode, Rating, Turn
+from support_bot.models.conversations import WEB, Author, Conversation, FlagKind, Mode, Rating, Turn
 from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, Tag
 from support_bot.models.email_changes import EmailChange
 from support_bot.models.help import Article, Gap, Passage, Posting
@@ -24,6 +24,7 @@ __all__ = [
     "Conversation",
     "DayFigures",
     "EmailChange",
+    "FlagKind",
     "Gap",
     "Handoff",
     "Heartbeat",

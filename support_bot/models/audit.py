@@ -44,6 +44,7 @@ class ToolCall(AuditRow):
     input = models.TextField(_("input"))
     result = models.TextField(_("result"))
     is_error = models.BooleanField(_("failed"))
+    found_nothing = models.BooleanField(default=False, db_default=False, editable=False)
 
     class Meta:
         verbose_name = _("tool call")

@@ -10,8 +10,8 @@ from django.utils.translation import gettext_noop
 
 from orders.common.errors import NotFound
 from orders.models import Customer
+from support_bot.lib.broker import wake
 from support_bot.lib.markdown import render_links, render_markdown
-from support_bot.lib.wakeups import wake
 from support_bot.models.identity import Identity
 
 if TYPE_CHECKING:
@@ -38,6 +38,11 @@ class Author(models.TextChoices):
 # The turns that a customer may not be there to see: staff's own, and what became of a change or a return.
 OUTCOMES = models.Q(action__write__isnull=False) | models.Q(action=None, card__kind="receipt")
 FROM_THE_SHOP = models.Q(author=Author.STAFF) | models.Q(staff__isnull=False) | (OUTCOMES & ~models.Q(text=""))
+
+
+class FlagKind(models.TextChoices):
+    NUMBERS = "numbers"  # The flag lists those that the model was never given.
+    FALSE_CLAIM = "false_claim"  # It quotes the claim, and says what became of it.
 
 
 class Rating(models.TextChoices):
@@ -207,7 +212,8 @@ class Turn(models.Model):
         db_default=False, default=False, help_text="Its text is ours, and only names what the customer sent."
     )
     unsent = models.BooleanField(db_default=False, default=False, help_text="Its channel was never given it.")
-    flag = models.TextField(blank=True, help_text="Numbers in this reply that the model was never given.")
+    flag = models.TextField(blank=True, help_text="What staff should check in this reply.")
+    flag_kind = models.CharField(max_length=12, choices=FlagKind, blank=True, db_default="")
     rating = models.CharField(max_length=4, choices=Rating, blank=True)
     comment = models.TextField(_("comment"), blank=True)
     rated_at = models.DateTimeField(null=True)

@@ -49,6 +49,7 @@ class ModelMessage(models.Model):
     role = models.CharField(max_length=10)
     # Text, not a JSON column: Postgres would reorder keys and rewrite numbers, and the content is signed.
     content = models.TextField()
+    marks = models.CharField(max_length=100, blank=True, db_default="", help_text="What its notices say.")
 
     class Meta:
         ordering = ["id"]

@@ -4,7 +4,7 @@ from orders.changes.base import Change
 from support_bot.llm.protocol import Call
 from support_bot.models import Conversation
 from support_bot.tools.registry import Tool
-from support_bot.tools.toolbox import Outcome, Toolbox, misuse
+from support_bot.tools.toolbox import CallOutcome, Toolbox, misuse
 
 
 def is_look_up(tool: Tool) -> bool:
@@ -17,7 +17,7 @@ class ReadOnlyToolbox(Toolbox):
         self.tools = {name: tool for name, tool in self.tools.items() if is_look_up(tool)}
         self.definitions = [tool.definition for tool in self.tools.values()]
 
-    def execute(self, tool: Tool, call: Call) -> Outcome:
+    def execute(self, tool: Tool, call: Call) -> CallOutcome:
         outcome = super().execute(tool, call)
         # Any plug-in's tool may ask for these, and its result would say that they had happened.
         if outcome.result.proposal or outcome.result.handoff is not None:

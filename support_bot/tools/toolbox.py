@@ -28,7 +28,7 @@ MAX_CALLS_IN_A_ROUND = 20
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CallOutcome:
     call: Call
     result: Result
     is_error: bool = False
@@ -41,27 +41,27 @@ class Outcome:
         return result_block(self.call.id, as_text(self.result.data), is_error=self.is_error)
 
 
-def failure(call: Call, advice: str) -> Outcome:
-    return Outcome(call, Result(advice), is_error=True)
+def failure(call: Call, advice: str) -> CallOutcome:
+    return CallOutcome(call, Result(advice), is_error=True)
 
 
-def misuse(call: Call, advice: str) -> Outcome:
+def misuse(call: Call, advice: str) -> CallOutcome:
     return replace(failure(call, advice), is_misuse=True)
 
 
-def bad_arguments(tool: Tool, call: Call, error: ValidationError) -> Outcome:
+def bad_arguments(tool: Tool, call: Call, error: ValidationError) -> CallOutcome:
     with translation.override("en"):
         problems = explain(error, quote=False) if isinstance(call.input, dict) else "they are not a JSON object"
     schema = to_json(tool.definition["input_schema"])
     return misuse(call, f"Bad arguments: {problems}. Call again with arguments that fit {schema}")
 
 
-def repeat(call: Call, earlier: ToolResultBlock) -> Outcome:
+def repeat(call: Call, earlier: ToolResultBlock) -> CallOutcome:
     """The earlier result, without showing its card or making its proposal a second time."""
     data = earlier["content"]
     with suppress(ValueError):
         data = json.loads(data)  # The audit can then redact it field by field.
-    return Outcome(call, Result(data), is_error=earlier.get("is_error", False))
+    return CallOutcome(call, Result(data), is_error=earlier.get("is_error", False))
 
 
 def may_ask_about_shop(user: User) -> bool:
@@ -85,7 +85,7 @@ class Toolbox:
     def activity(self, calls: list[Call]) -> str:
         return next((str(self.tools[call.name].activity) for call in calls if call.name in self.tools), "")
 
-    def run(self, calls: list[Call], *, earlier: dict[str, ToolResultBlock]) -> list[Outcome]:
+    def run(self, calls: list[Call], *, earlier: dict[str, ToolResultBlock]) -> list[CallOutcome]:
         """One outcome for each call, in order. The calls run side by side, and a repeated one does not run again."""
         release_connection()
         started, known, running = time.monotonic(), dict(earlier), {}
@@ -108,8 +108,8 @@ class Toolbox:
             outcomes.append(replace(outcome, version=tool.version if tool else None))
         return outcomes
 
-    def start(self, tool: Tool, call: Call) -> Future[Outcome]:
-        future: Future[Outcome] = Future()
+    def start(self, tool: Tool, call: Call) -> Future[CallOutcome]:
+        future: Future[CallOutcome] = Future()
         language = translation.get_language()
 
         def work() -> None:
@@ -125,7 +125,7 @@ class Toolbox:
         threading.Thread(target=copy_context().run, args=[work], name=f"tool-{tool.name}", daemon=True).start()
         return future
 
-    def wait_for(self, future: Future[Outcome], call: Call, started: float) -> Outcome:
+    def wait_for(self, future: Future[CallOutcome], call: Call, started: float) -> CallOutcome:
         seconds = self.tools[call.name].seconds
         try:
             return future.result(timeout=max(0, started + seconds - time.monotonic()))
@@ -133,7 +133,7 @@ class Toolbox:
             outcome = failure(call, _("That look-up took too long, so there is no result. Please try again later."))
             return replace(outcome, duration_ms=round(seconds * 1000))
 
-    def execute(self, tool: Tool, call: Call) -> Outcome:
+    def execute(self, tool: Tool, call: Call) -> CallOutcome:
         try:
             try:
                 args = tool.read_arguments(call.input)
@@ -144,7 +144,7 @@ class Toolbox:
                 return failure(call, _("You may no longer ask about the shop."))
             result = tool.function(self.context, args)
             # Here, so that a result which cannot be JSON fails this call alone.
-            return Outcome(call, replace(result, data=jsonable(result.data), cards=jsonable(result.cards)))
+            return CallOutcome(call, replace(result, data=jsonable(result.data), cards=jsonable(result.cards)))
         except ShopError as error:
             return failure(call, str(error))
         except Exception:

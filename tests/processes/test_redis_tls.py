@@ -12,7 +12,7 @@ from tests.stack import RemoteChat, Stack
 TRY_EACH_CLIENT = """
 from django.core.cache import cache
 from support_bot.ops.health import failure_of, probe_broker
-from support_bot.lib.wakeups import redis_client
+from support_bot.lib.broker import redis_client
 for probe in (probe_broker, lambda: cache.get("key"), lambda: redis_client().ping()):
     print(failure_of(probe) or "connected")
 """

@@ -6,7 +6,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from orders.models import Order, Return
-from support_bot.assistant.checkpoints import Checkpoints
+from support_bot.assistant.transcript import StoredTranscript
 from support_bot.models import Conversation, Proposal, Turn
 from tests.helpers import Chat
 from tests.standin import Step
@@ -43,14 +43,14 @@ def test_the_true_state_is_in_the_customers_language(chat, model):
 
 
 def test_a_crash_grants_no_further_try(chat, model, monkeypatch):
-    reject = Checkpoints.reject
+    reject = StoredTranscript.reject
 
     def reject_and_crash(*arguments):
-        monkeypatch.setattr(Checkpoints, "reject", reject)
+        monkeypatch.setattr(StoredTranscript, "reject", reject)
         reject(*arguments)
         raise RuntimeError
 
-    monkeypatch.setattr(Checkpoints, "reject", reject_and_crash)
+    monkeypatch.setattr(StoredTranscript, "reject", reject_and_crash)
     model.will(*[Step(LIE)] * 3)
     assert "not been cancelled" in chat.say("Cancel A2025")
     assert len(model.requests) == 2

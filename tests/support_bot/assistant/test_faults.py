@@ -10,8 +10,7 @@ from django.utils import timezone
 from kombu.exceptions import OperationalError
 
 from config import celery_app
-from support_bot.assistant.answering import MAX_RETRIES, work_on
-from support_bot.assistant.breaker import THRESHOLD
+from support_bot.assistant.answering import FAILURES_TO_OPEN, MAX_RETRIES, work_on
 from support_bot.chat.runs import from_now
 from support_bot.models import ModelHealth, Run, ToolCall
 from support_bot.ops.sweeper import sweep
@@ -71,17 +70,17 @@ def test_a_rejected_history_is_started_anew(chat, model):
 
 def test_the_breaker_spares_later_customers_and_closes_by_itself(shop, model):
     model.otherwise = Step(fault=529)
-    for _ in range(THRESHOLD + 2):
+    for _ in range(FAILURES_TO_OPEN + 2):
         Chat().say("Hello")
-    assert len(model.requests) == THRESHOLD * TRIES
+    assert len(model.requests) == FAILURES_TO_OPEN * TRIES
     ModelHealth.objects.update(open_until=Now())
     model.otherwise = Step("Back.")
     assert [Chat().say("Hello"), Chat().say("Hello")] == ["Back."] * 2
 
 
 def test_refusals_never_open_the_breaker(shop, model):
-    model.will(*[Step(stop="refusal")] * (THRESHOLD + 1))
-    assert [Chat().say("Hello") for _ in range(THRESHOLD + 2)][-1] == "Noted."
+    model.will(*[Step(stop="refusal")] * (FAILURES_TO_OPEN + 1))
+    assert [Chat().say("Hello") for _ in range(FAILURES_TO_OPEN + 2)][-1] == "Noted."
 
 
 def test_a_slow_tool_becomes_an_error_while_the_others_go_on(chat, model, monkeypatch):
@@ -96,7 +95,7 @@ def test_a_slow_tool_becomes_an_error_while_the_others_go_on(chat, model, monkey
 
 
 def test_a_run_that_keeps_crashing_ends_with_an_apology_and_a_handoff(chat, monkeypatch):
-    monkeypatch.setattr("support_bot.assistant.answering.run_loop", lambda *args: 1 / 0)
+    monkeypatch.setattr("support_bot.assistant.answering.converse", lambda *args: 1 / 0)
     chat.say("Hello")
     assert (chat.said(), chat.poll()["mode"]) == (["Sorry, I could not finish that."], "staff")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from support_bot.assistant.grounding import MAX_CODES, unsupported_claims
+from support_bot.assistant.fact_check import MAX_CODES, unsupported_numbers
 from support_bot.models import Turn
 from tests.standin import Step
 
@@ -24,9 +24,9 @@ def test_numbers_from_nowhere_are_flagged(chat, model, boss, reply, flag):
 
 
 def test_only_so_much_of_a_run_of_digits_is_read_as_an_amount():
-    assert unsupported_claims("$" + "1," * 15_000, []) == ["1" + ",1" * 12]
-    assert unsupported_claims("1" * 30_000, []) == ["1" * 30_000]
+    assert unsupported_numbers("$" + "1," * 15_000, []) == ["1" + ",1" * 12]
+    assert unsupported_numbers("1" * 30_000, []) == ["1" * 30_000]
 
 
 def test_only_so_many_codes_are_looked_up():
-    assert len(unsupported_claims(" ".join(f"A{n}" for n in range(1000, 6000)), [])) == MAX_CODES
+    assert len(unsupported_numbers(" ".join(f"A{n}" for n in range(1000, 6000)), [])) == MAX_CODES

@@ -3,8 +3,8 @@ from django.core.cache import caches
 from django.db.models.functions import Now
 from redis import RedisError
 
-from support_bot.assistant.stream import DraftWriter
 from support_bot.chat.runs import Lease, LeaseLost
+from support_bot.chat.streaming import StreamWriter
 from support_bot.models import Run
 from tests.standin import Step
 
@@ -12,7 +12,7 @@ from tests.standin import Step
 @pytest.fixture
 def draft(chat):
     chat.send("Hello there")
-    return DraftWriter(Lease.claim(Run.objects.get().pk))
+    return StreamWriter(Lease.claim(Run.objects.get().pk))
 
 
 def test_first_words_show_at_once_and_cost_no_query(chat, draft, django_assert_num_queries):

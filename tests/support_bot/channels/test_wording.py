@@ -7,9 +7,9 @@ from uuid import uuid4
 import pytest
 
 from orders.models import Line, Order
-from support_bot.assistant.recap import where_it_is_read
+from support_bot.assistant.recap import OFF_THE_PAGE, ON_THE_PAGE, the_setting, today
 from support_bot.basic.intents import understand
-from support_bot.llm.protocol import OFF_THE_PAGE, ON_THE_PAGE, Message, notice_block, text_block
+from support_bot.llm.protocol import Mark, Message, notice_block, text_block
 from support_bot.models import Conversation, Proposal
 from tests.standin import Step
 from tests.support_bot.channels.pager import link_in
@@ -101,8 +101,9 @@ def test_a_model_is_told_when_the_customer_is_back_on_the_page():
     on_the_page = Conversation()
     told, typed = notice_block(OFF_THE_PAGE), text_block(notice_block(OFF_THE_PAGE)["text"])
 
-    assert where_it_is_read(on_the_page, [Message("user", [told])]) == [notice_block(ON_THE_PAGE)]
-    assert where_it_is_read(on_the_page, [Message("user", [typed])]) == []
+    history = [Message("user", [today(), told], {Mark.OFF_THE_PAGE})]
+    assert the_setting(on_the_page, history).content == [notice_block(ON_THE_PAGE)]
+    assert the_setting(on_the_page, [Message("user", [today(), typed])]).content == []
 
 
 @pytest.mark.parametrize("question", ["I would like to return order A2025", "Change the address of A2025"])

@@ -7,13 +7,11 @@ import pytest
 from django.db import connection
 from django.test import Client
 
-from support_bot.assistant.answering import work_on
-from support_bot.assistant.loop import run_loop
-from support_bot.assistant.stream import DraftWriter
-from support_bot.basic import BasicModel
+from support_bot.assistant.answering import answer_in_basic_mode, work_on
 from support_bot.chat.polling import WAITING_MS
 from support_bot.chat.runs import Lease
-from support_bot.lib.wakeups import waiters
+from support_bot.chat.streaming import StreamWriter
+from support_bot.lib.broker import waiters
 from support_bot.models import Run
 from tests.helpers import Chat, in_parallel, token, work
 from tests.services import wait_for
@@ -77,12 +75,12 @@ def test_a_poll_is_held_while_words_stream_and_returns_with_the_end(chat, monkey
     monkeypatch.setattr("support_bot.chat.polling.STREAMING_MS", 600_000)
     chat.send("Hello")
     lease = Lease.claim(Run.objects.get().pk)
-    DraftWriter(lease).add("Here")
+    StreamWriter(lease).add("Here")
     assert chat.poll("after=1")["draft"] == "Here"
 
     def finish():
         wait_for(lambda: waiters().waiting)
-        run_loop(lease, BasicModel())
+        answer_in_basic_mode(lease)
 
     state, _ = in_parallel(lambda: chat.poll("after=1"), finish)
     assert (state["busy"], len(state["turns"])) == (False, 1)

@@ -5,8 +5,9 @@ import time
 import pytest
 
 from support_bot.llm import model_named
+from support_bot.llm.chat_completions import assemble
 from support_bot.llm.context import context_size
-from support_bot.llm.openai import LEARNT_LIMIT_FIELDS, assemble
+from support_bot.llm.openai import LEARNT_HABITS
 from support_bot.llm.protocol import (
     HistoryRejected,
     Message,
@@ -124,12 +125,43 @@ def test_extra_fields_and_headers_are_sent(ask, model, settings):
     assert "max_tokens" not in model.requests[0]
 
 
-def test_both_providers_screen_their_text(ask):
+def test_any_model_but_claude_is_screened_on_either_protocol(ask, model):
     pieces = []
-    assert ask(Step("<think> A secret. </think> Hello."), pieces.append).message.text == "".join(pieces) == "Hello."
+    model.will(Step("<think> A secret. </think> Hello."))
+    assert model_named("qwen3").reply(PROMPT, pieces.append).message.text == "".join(pieces) == "Hello."
 
 
-def test_a_call_written_as_text_is_asked_for_again(ask, chat, model):
+def test_claudes_own_words_are_passed_on_as_they_come(model):
+    pieces = []
+    model.will(Step("Type {name} here"))
+    model_named("claude-any").reply(PROMPT, pieces.append)
+    assert pieces == ["Type ", "{name} ", "here"]
+
+
+def test_pings_do_not_keep_a_stream_open_for_ever(ask, monkeypatch):
+    monkeypatch.setattr("support_bot.llm.faults.MAX_STREAM_SECONDS", 0)
+    with pytest.raises(TransientModelError, match="not finished"):
+        ask(Step("Too late"))
+
+
+def test_a_number_that_json_lacks_does_not_spoil_the_history(ask, chat, model):
+    model.will(Step(calls=[("list_orders", '{"page": NaN}')]))
+    assert chat.say("Where is it?") == "Noted."
+
+
+def test_openais_own_refusals_are_met_with_no_setting(model, settings):
+    settings.SUPPORT_PROVIDER = "openai"
+    limit = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+    effort = "Function tools with reasoning_effort are not supported. Set reasoning_effort to 'none'."
+    model.will(Step(fault=400, error=limit), Step(fault=400, error=effort))
+    for _ in range(2):
+        model_named("gpt-new").reply(PROMPT, print)
+    assert [request.get("reasoning_effort") for request in model.requests] == [None, None, "none", "none"]
+    assert model.requests[-1]["max_completion_tokens"] == 100
+
+
+def test_a_call_written_as_text_is_asked_for_again(ask, chat, model, settings):
+    settings.SUPPORT_MODEL = "qwen3"
     model.will(Step('One moment. get_order(order_number="A2024")'), Step("It has shipped."))
     chat.say("Where is it?")
     assert chat.said() == ["It has shipped."]
@@ -163,7 +195,7 @@ def test_what_a_server_attaches_to_a_call_goes_back_with_it(chat, model, setting
 def test_the_field_for_the_token_limit_is_learnt_from_refusals(model, settings):
     settings.SUPPORT_PROVIDER = "openai"
     old, new = "max_tokens", "max_completion_tokens"
-    LEARNT_LIMIT_FIELDS.clear()
+    LEARNT_HABITS.clear()
     model.will(Step(fault=400, error=f"Unsupported parameter: '{old}'. Use '{new}' instead."), Step("Hi"), Step("Hi"))
     model.will(Step(fault=422, error=f"{new}: Extra inputs are not permitted"), Step("Hi"))
     model.will(Step(fault=400, error=f"{old} is too large"))

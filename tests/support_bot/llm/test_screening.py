@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support_bot.llm import anthropic, openai
-from support_bot.llm.protocol import Prompt, Reply, Usage
+from support_bot.llm import chat_completions, model_named
+from support_bot.llm.protocol import Message, Prompt, Reply, Usage, text_block
 from support_bot.llm.screening import Screen
+from tests.standin import Step
 
 PROMPT = Prompt("", [{"name": "get_order"}, {"name": "list_orders"}, {"name": "warranty"}], [], 100)
 ARGUMENTS = '{"order_number": "A2024"}'
@@ -164,23 +165,16 @@ def test_a_reply_streams_if_it_began_with_reasoning_in_a_field(first, draft):
     shown = []
     screen = Screen(SimpleNamespace(name="qwen3"), PROMPT, shown.append)
     chunks = [{"choices": [{"delta": delta, "finish_reason": "stop"}]} for delta in [*first, {"content": "Hello."}]]
-    openai.assemble(chunks, screen.add, screen.note_reasoning)
+    chat_completions.assemble(chunks, screen.add, screen.note_reasoning)
     assert "".join(shown) == draft
 
 
-def test_a_reply_streams_if_it_began_with_a_thinking_block():
+@pytest.mark.parametrize(("thought", "pieces"), [("Hmm.", ["Hello ", "there"]), ("", ["Hello there"])])
+def test_a_reply_streams_if_it_began_with_a_thinking_block(model, thought, pieces):
     shown = []
-    screen = Screen(SimpleNamespace(name="qwen3"), PROMPT, shown.append)
-    events = [
-        {"type": "content_block_start", "index": 0, "content_block": {"type": "thinking"}},
-        {"type": "content_block_delta", "index": 0, "delta": {"type": "thinking_delta", "thinking": "Secret."}},
-        {"type": "content_block_start", "index": 1, "content_block": {"type": "text"}},
-        {"type": "content_block_delta", "index": 1, "delta": {"type": "text_delta", "text": "Hello."}},
-        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}},
-        {"type": "message_stop"},
-    ]
-    anthropic.assemble(events, screen.add, screen.note_reasoning)
-    assert shown == ["Hello."]
+    model.will(Step("Hello there", thought=thought))
+    model_named("qwen3").reply(Prompt("Be brief.", [], [Message("user", [text_block("Hi")])], 100), shown.append)
+    assert shown == pieces
 
 
 def test_reasoning_with_no_opening_tag_is_kept_back_from_the_first_reply_on():

@@ -1,0 +1,264 @@
+"""The loop's transcript for a customer's message.
+
+Each write is one transaction, a checkpoint, which stores nothing if the run's lease is lost.
+"""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from support_bot.assistant import recap
+from support_bot.assistant.audit import audit_tool_calls
+from support_bot.assistant.fact_check import NO_CLAIM, Verdict, unsupported_numbers
+from support_bot.assistant.history import History, fingerprint_of, open_history, save_history
+from support_bot.assistant.loop import Assistant
+from support_bot.assistant.summaries import summarise
+from support_bot.chat.handoff import request_person
+from support_bot.chat.proposals import lock_for_proposing, offer
+from support_bot.chat.runs import Lease, ensure_run
+from support_bot.chat.streaming import StreamWriter, first_words_ms
+from support_bot.lib.language import language_of
+from support_bot.llm.protocol import Block, Mark, Message, notice_block, text_block
+from support_bot.models import Author, Conversation, FlagKind, Turn
+from support_bot.tools.toolbox import CallOutcome
+
+MAX_REWRITES = 3
+RECAP_PHOTOS = 3
+
+
+class StoredTranscript:
+    def __init__(self, lease: Lease, assistant: Assistant) -> None:
+        self.lease, self.run, self.assistant = lease, lease.run, assistant
+        self.conversation = lease.run.conversation
+        fingerprint = fingerprint_of(assistant.model, assistant.system, assistant.toolbox.definitions)
+        self.history = open_history(self.run, fingerprint)
+        self.stream = StreamWriter(lease)
+        self.serving_seq = self.run.first_seq
+        self.known_seq = 0  # The latest turn that this run has read or written.
+        self.is_behind = True
+        self.is_finished = False
+        self.recaps_photos = assistant.sees_photos
+        self.rewrites = 0
+
+    # Reading: what people have written, into the model's history
+
+    def awaits_a_reply(self) -> bool:
+        if self.is_finished:
+            return False
+        # Every call has its result, so this is a safe place for whatever was written meanwhile.
+        if self.is_behind:
+            self.take_in_new_turns()
+        if self.history.has_only_unreadable_news():
+            self.apologise(_("Sorry, I can't read that. Please type what you need, or send a photo as a JPEG or PNG."))
+        return not self.is_finished
+
+    def take_in_new_turns(self) -> None:
+        """They are stored with the next checkpoint, and read again if none comes."""
+        is_too_long = self.history.is_at_rest() and self.history.is_longer_than(settings.SUPPORT_HISTORY_TOKENS)
+        turns = self.turns_after(self.history.read_seq)
+        if is_too_long or (self.history.messages and any(map(self.was_left_to_staff, turns))):
+            self.start_a_new_history()
+            turns = self.turns_after(0)
+        history = self.history
+        self.is_behind = False
+        self.known_seq = turns[-1].seq if turns else history.read_seq
+
+        background: list[Block] = []
+        if not history.messages:
+            earlier = [turn for turn in turns if self.run.is_background(turn.seq)]
+            background = self.recap_of(earlier, shortening=is_too_long)
+            turns = [turn for turn in turns if not self.run.is_background(turn.seq)]
+        news = recap.as_message(self.conversation, turns, history.messages, with_photos=self.assistant.sees_photos)
+        if not news:
+            return
+        history.add("user", background + news.content, *news.marks)
+        history.read_seq = turns[-1].seq
+
+        for turn in turns:
+            if turn.author == Author.CUSTOMER and turn.seq > self.serving_seq:
+                self.serving_seq = turn.seq
+                translation.activate(language_of(turn.text, otherwise=translation.get_language()))
+        if self.conversation.customer and any(turn.action_id for turn in turns):
+            self.conversation.customer.refresh_from_db()  # They may have confirmed a change since the run began.
+
+    def start_a_new_history(self) -> None:
+        self.recaps_photos = False  # They may be why the last history was refused, or too long.
+        self.history = History(self.history.number + 1, self.history.fingerprint)
+
+    def recap_of(self, turns: list[Turn], *, shortening: bool = False) -> list[Block]:
+        if shortening or len(recap.describe_latest(turns, recap.RECAP_LENGTH)) < self.run.first_seq - 1:
+            # The other restarts follow a failure, when a customer should not also wait for a summary.
+            summariser = self.assistant.summariser if shortening and self.run.attempt == 1 else None
+            summary = summarise(self.conversation, up_to=self.run.first_seq - 1, model=summariser)
+            with transaction.atomic():
+                self.lock_behind_the_fence()
+                summary.save()
+        blocks = recap.as_recap(self.conversation, turns)
+        newest_first = list(recap.photos_in(turns).values()) if self.recaps_photos else []
+        if newest_first:
+            blocks.append(notice_block(f"The latest photos that the customer sent earlier. {recap.ABOUT_FILES}"))
+            blocks += reversed(newest_first[:RECAP_PHOTOS])
+        return blocks
+
+    def turns_after(self, seq: int) -> list[Turn]:
+        return self.conversation.turns_after(max(seq, self.run.first_seq - 1 - recap.RECAP_TURNS))
+
+    def was_left_to_staff(self, turn: Turn) -> bool:
+        return turn.seq < self.run.first_seq and turn.author in (Author.CUSTOMER, Author.STAFF)
+
+    def unread_messages(self, locked: Conversation) -> list[Turn]:
+        """Every checkpoint asks. Its lock shows whether anyone has written, which spares a query when nobody has."""
+        self.is_behind |= locked.last_seq > self.known_seq
+        turns = locked.turns_after(self.history.read_seq) if self.is_behind else []
+        return [turn for turn in turns if turn.author == Author.CUSTOMER]
+
+    # Showing: the reply while it is written
+
+    def streaming(self) -> AbstractContextManager[Callable[[str], None]]:
+        may_rewrite = self.rewrites < MAX_REWRITES
+        return self.stream.streaming(unless_written_after=self.history.read_seq if may_rewrite else None)
+
+    def show_activity(self, activity: str, verdict: Verdict) -> None:
+        if verdict.is_false:
+            self.stream.clear_text()
+        self.stream.show_activity(activity)
+
+    def may_drop_the_reply(self) -> bool:
+        """It may ask for what the customer has written since. But words that are on their screen stay."""
+        return self.rewrites < MAX_REWRITES and not self.stream.is_on_screen
+
+    # Storing: the checkpoints
+
+    def save_round(self, message: Message, outcomes: list[CallOutcome], verdict: Verdict) -> None:
+        may_drop = self.may_drop_the_reply()
+        self.stream.clear_text()  # Or it would show beside the turn that it becomes.
+        with transaction.atomic():
+            if any(outcome.result.proposal for outcome in outcomes):
+                lock_for_proposing(self.conversation)
+            locked = self.conversation.lock()
+            # The model has answered, so the next round has all its retries again.
+            self.run.failures, self.run.failing_since = 0, None
+            self.lease.write(failures=0, failing_since=None, first_words_ms=self.run.first_words_ms)
+            is_overtaken = bool(self.unread_messages(locked)) and may_drop
+            remark = "" if is_overtaken or verdict.is_false else message.text
+
+            self.history.add("assistant", message.content)
+            self.history.add("user", [outcome.block for outcome in outcomes])
+            if verdict.is_false:
+                self.history.add("user", [verdict.notice_of_remark()], Mark.REMARK_WITHHELD)
+            save_history(self.run, self.history)
+            audit_tool_calls(outcomes, conversation=locked, seq=self.serving_seq)
+
+            self.show_round(locked, remark, outcomes)
+            for outcome in outcomes:
+                self.act_on(locked, outcome)
+            if remark and verdict.promises_a_person:
+                self.keep_promise_of_a_person(locked)
+            self.known_seq = locked.last_seq
+
+    def show_round(self, locked: Conversation, remark: str, outcomes: list[CallOutcome]) -> None:
+        """Each remark and card once in an answer. They come again after a restart, or from a repeated look-up."""
+        shown = locked.turns_after(self.serving_seq) if locked.last_seq > self.serving_seq else []
+        if remark and not any(turn.text == remark for turn in shown):
+            self.say(locked, remark)
+        for outcome in outcomes:
+            for card in outcome.result.cards:
+                if not any(turn.card == card for turn in shown):
+                    shown.append(locked.add_turn(Author.ASSISTANT, card=card))
+        for outcome in outcomes:
+            if outcome.result.proposal:
+                change, terms = outcome.result.proposal
+                offer(locked, change, terms, author=Author.ASSISTANT)
+
+    def act_on(self, locked: Conversation, outcome: CallOutcome) -> None:
+        if outcome.result.gap:
+            question = locked.turns.get(seq=self.serving_seq).text or outcome.result.gap
+            locked.gaps.get_or_create(question=question, defaults={"query": outcome.result.gap})
+        if outcome.result.handoff is not None:
+            request_person(locked, summary=outcome.result.handoff)
+            self.is_finished = True
+
+    def finish(self, message: Message, verdict: Verdict) -> None:
+        self.end_with(message, verdict, unless_overtaken=self.may_drop_the_reply())
+        self.rewrites += 1
+
+    def reject(self, message: Message, verdict: Verdict) -> None:
+        self.stream.clear_text()
+        if self.history.was_corrected():
+            # The records speak for it.
+            self.end_with(Message("assistant", [text_block(verdict.true_state())]), verdict)
+            return
+        with transaction.atomic():
+            self.unread_messages(self.lock_behind_the_fence())
+            self.history.add("assistant", message.without_calls())
+            self.history.add("user", [verdict.notice_of_answer()], Mark.ANSWER_WITHHELD)
+            save_history(self.run, self.history)
+
+    def apologise(self, text: str) -> None:
+        self.end_with(Message("assistant", [text_block(text)]), NO_CLAIM)
+
+    @transaction.atomic
+    def end_with(self, message: Message, verdict: Verdict, *, unless_overtaken: bool = False) -> None:
+        """Store the answer and end the run. A message that it has not read gets a run of its own."""
+        locked = self.conversation.lock()
+        unread = self.unread_messages(locked)
+        if unread and unless_overtaken:
+            return
+        self.lease.write(finished_at=timezone.now(), first_words_ms=first_words_ms(self.run))
+
+        self.history.add("assistant", message.without_calls())
+        save_history(self.run, self.history)
+        self.say(locked, message.text, verdict)
+        if verdict.promises_a_person:
+            self.keep_promise_of_a_person(locked)
+        elif unread:
+            ensure_run(locked, first_seq=unread[0].seq)
+        self.is_finished = True
+
+    def say(self, locked: Conversation, text: str, verdict: Verdict = NO_CLAIM) -> None:
+        if verdict.is_false:
+            flag, kind = verdict.flag(), FlagKind.FALSE_CLAIM
+        else:
+            flag, kind = ", ".join(unsupported_numbers(text, self.history.messages)), FlagKind.NUMBERS
+        locked.flagged |= bool(flag)
+        locked.add_turn(Author.ASSISTANT, text, flag=flag, flag_kind=kind if flag else "")
+
+    def keep_promise_of_a_person(self, locked: Conversation) -> None:
+        """It changes nothing if the model has also called for one."""
+        request_person(locked, summary=_("The assistant told the customer that a person would take over."))
+        self.is_finished = True
+
+    def withhold_question(self) -> None:
+        read_seq = self.history.read_seq
+        with transaction.atomic():
+            asked = self.lock_behind_the_fence().turns.filter(seq__range=(self.run.first_seq, read_seq))
+            asked.filter(author=Author.CUSTOMER).update(withheld=True)
+        # Go on from the same point, with all that has been read so far as background.
+        self.start_a_new_history()
+        background = self.recap_of([turn for turn in self.turns_after(0) if turn.seq <= read_seq])
+        setting = recap.the_setting(self.conversation, [])
+        self.history.add("user", background + setting.content, *setting.marks)
+        self.history.read_seq = read_seq
+
+    def give_up(self) -> None:
+        give_up(self.lease)
+        self.is_finished = True
+
+    def lock_behind_the_fence(self) -> Conversation:
+        locked = self.conversation.lock()
+        self.lease.write(attempt=self.run.attempt)
+        return locked
+
+
+@transaction.atomic
+def give_up(lease: Lease) -> None:
+    """Apologise and fetch a person. It needs no model or history, as either may be what is broken."""
+    conversation = lease.run.conversation.lock()
+    lease.write(finished_at=timezone.now())
+    conversation.add_turn(Author.ASSISTANT, _("Sorry, I could not finish that."))
+    if conversation.identity.kind != "staff":
+        request_person(conversation, summary=_("The assistant could not finish its answer."))
