@@ -1,10 +1,8 @@
 """Reads what has changed in the shop, a batch at a time. This, and not a webhook, is what guarantees our copy."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Literal, cast
 
@@ -27,7 +25,6 @@ from orders.shops.webhooks import webhook_url
 logger = logging.getLogger(__name__)
 BETWEEN_SYNCS = timedelta(minutes=3)
 BETWEEN_WEBHOOK_CHECKS = timedelta(hours=1)
-SECONDS_BETWEEN_LOOKS = 3
 # A sync sits out a pause that the shop asks for, unless it is longer or comes this often with no batch in between.
 LONGEST_WAIT_SECONDS, MOST_WAITS = 120, 5
 UNREADABLE_TRIED_AGAIN = 50
@@ -119,25 +116,13 @@ def ask_for_sync(shop: Connector) -> None:
     ShopConnection.objects.update_or_create(name=shop.name, defaults={"due_at": None, "webhooks_checked_at": None})
 
 
-def sync_if_due(shop: Connector) -> None:
-    if not connection_of(shop).filter(due_at__gt=Now()).exists():
-        with suppress(AlreadySyncing):
-            sync(shop)
-
-
-def keep_syncing(shop: Connector) -> None:
-    while True:
-        try:
-            sync_if_due(shop)
-        except (ShopUnavailable, ShopRefused) as error:
-            logger.warning("The shop could not be read: %s", error)
-        except Exception:
-            logger.exception("The sync failed.")
-        finally:
-            release_connection()
-        time.sleep(SECONDS_BETWEEN_LOOKS)
-
-
-def start_syncing() -> None:
-    if shop := connected_shop():
-        threading.Thread(target=keep_syncing, args=[shop], name="sync", daemon=True).start()
+def sync_if_due() -> None:
+    shop = connected_shop()
+    if not shop or connection_of(shop).filter(due_at__gt=Now()).exists():
+        return
+    try:
+        sync(shop)
+    except AlreadySyncing:
+        return
+    except (ShopUnavailable, ShopRefused) as error:
+        logger.warning("The shop could not be read: %s", error)

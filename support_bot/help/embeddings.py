@@ -1,8 +1,6 @@
 """Search by meaning. Its libraries are an optional extra, so they are imported only where they are used."""
 
 import logging
-import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, lru_cache
@@ -26,7 +24,6 @@ MODEL_THREAD = ThreadPoolExecutor(1, "embedding-model")
 MAX_SECONDS_FOR_A_QUERY = 2
 MAX_QUERY_LENGTH = 1000
 PASSAGES_AT_A_TIME = 100
-SECONDS_BETWEEN_PASSES = 10
 
 
 def load_encoder(name: str) -> Encoder:
@@ -52,6 +49,14 @@ def loading(name: str) -> Future[Encoder]:
     return MODEL_THREAD.submit(load)
 
 
+def has_encoder() -> bool:
+    """Whether a model is set and has loaded. The first call starts the loading."""
+    if not settings.SUPPORT_EMBEDDING_MODEL:
+        return False
+    encoder = loading(settings.SUPPORT_EMBEDDING_MODEL)
+    return encoder.done() and not encoder.exception()
+
+
 def encode(text: str, *, timeout: float | None = None) -> "NDArray[float32]":
     release_connection()
     job = MODEL_THREAD.submit(loading(settings.SUPPORT_EMBEDDING_MODEL).result(), text)
@@ -63,30 +68,15 @@ def encode(text: str, *, timeout: float | None = None) -> "NDArray[float32]":
 
 def embed_passages() -> None:
     """Gives a vector to each passage that has none from this model. Call it outside any transaction."""
-    if not (name := settings.SUPPORT_EMBEDDING_MODEL):
+    name = settings.SUPPORT_EMBEDDING_MODEL
+    if not name:
         return
     waiting = Passage.objects.exclude(vector_model=name).values_list("pk", "article__title", "heading", "text")
-    while rows := list(waiting[:PASSAGES_AT_A_TIME]):
-        for pk, *parts in rows:
+    while waiting.exists():
+        for pk, *parts in waiting[:PASSAGES_AT_A_TIME]:
             vector = encode("\n".join(filter(None, parts)))
             # An edit replaces an article's passages, so a vector of the old text finds no row to land on.
             Passage.objects.filter(pk=pk).update(vector=vector.tobytes(), vector_model=name)
-
-
-def keep_embedding() -> None:
-    while not loading(settings.SUPPORT_EMBEDDING_MODEL).exception():
-        try:
-            embed_passages()
-        except Exception:
-            logger.exception("Passages could not be embedded.")
-        finally:
-            release_connection()
-        time.sleep(SECONDS_BETWEEN_PASSES)
-
-
-def start_embedding() -> None:
-    if settings.SUPPORT_EMBEDDING_MODEL:
-        threading.Thread(target=keep_embedding, name="embedding", daemon=True).start()
 
 
 @lru_cache(maxsize=1)
@@ -101,7 +91,7 @@ def stored_vectors(name: str, **version: int) -> tuple[tuple[int, ...], "NDArray
 def nearest(query: str, *, limit: int) -> list[int]:
     """The ids of the passages that are close in meaning, best first. There are none while the model is not ready."""
     name = settings.SUPPORT_EMBEDDING_MODEL
-    if not name or not query.strip() or not loading(name).done() or loading(name).exception():
+    if not query.strip() or not has_encoder():
         return []
     version = Passage.objects.filter(vector_model=name).aggregate(count=Count("pk"), total=Sum("pk"))
     ids, vectors = stored_vectors(name, **version)

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -16,13 +15,10 @@ from django.urls import get_resolver
 from django.utils.translation import gettext as _
 from gunicorn.app.base import BaseApplication
 
-from orders.outbox.threads import start_outbox
-from orders.shops.sync import start_syncing
-from support_bot.channels.email.mailbox import start_reading_mail
-from support_bot.help.embeddings import start_embedding
+from orders.common.periodic import Clock, start_thread
 from support_bot.llm import configured_models
 from support_bot.ops.idle_transactions import limit_idle_transactions
-from support_bot.ops.sweeper import start_sweeper
+from support_bot.ops.jobs import JOBS
 
 WORKER_OPTIONS = {"without_heartbeat": True, "without_mingle": True, "without_gossip": True}
 
@@ -132,11 +128,7 @@ def prepare_worker() -> None:
     configured_models()  # Imports the SDK now, not during the first customer's reply.
     current_app.loader.import_default_modules()
     freeze_loaded_objects()
-    start_sweeper()
-    start_outbox()
-    start_syncing()
-    start_reading_mail()
-    start_embedding()
+    start_thread("clock", Clock(JOBS).keep_ticking)
 
 
 def start_worker_thread() -> None:
@@ -144,7 +136,7 @@ def start_worker_thread() -> None:
     worker = current_app.WorkController(
         pool_cls="threads", concurrency=settings.SUPPORT_WORKER_THREADS, **WORKER_OPTIONS
     )
-    threading.Thread(target=worker.start, name="worker", daemon=True).start()
+    start_thread("worker", worker.start)
     prepare_worker()
 
 

@@ -7,10 +7,9 @@ import ast
 import logging
 import re
 import ssl
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -152,27 +151,36 @@ def look_for_mail(client: IMAPClient) -> None:
         release_connection()
 
 
-def keep_reading() -> None:
-    pause = SECONDS_BETWEEN_LOOKS
-    while True:
+class MailboxReader:
+    """Stays logged in from one look to the next, and after each failure waits twice as long to log in again."""
+
+    def __init__(self) -> None:
+        self.client: IMAPClient | None = None
+        self.login = ExitStack()
+        self.pause = SECONDS_BETWEEN_LOOKS
+        self.paused_until = 0.0
+
+    def look(self) -> None:
+        if time.monotonic() < self.paused_until:
+            return
         try:
-            with connected() as client:
-                while True:
-                    look_for_mail(client)
-                    time.sleep(pause := SECONDS_BETWEEN_LOOKS)
+            if self.client is None:
+                self.client = self.login.enter_context(connected())
+            look_for_mail(self.client)
         except (IMAPClientError, *OUTAGES) as error:
             logger.warning("The mailbox could not be read: %s", words_of(error))
+            self.back_off()
         except Exception:
-            logger.exception("The mailbox could not be read.")
-        finally:
-            release_connection()
-        time.sleep(pause)
-        pause = min(pause * 2, LONGEST_PAUSE)
+            self.back_off()
+            raise
+        else:
+            self.pause = SECONDS_BETWEEN_LOOKS
 
-
-def start_reading_mail() -> None:
-    if settings.SUPPORT_MAILBOX_URL:
-        threading.Thread(target=keep_reading, name="mailbox", daemon=True).start()
+    def back_off(self) -> None:
+        self.client = None
+        self.paused_until = time.monotonic() + self.pause
+        self.pause = min(self.pause * 2, LONGEST_PAUSE)
+        self.login.close()
 
 
 def diagnose_mailbox() -> Iterator[Finding]:

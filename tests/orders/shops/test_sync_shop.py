@@ -234,14 +234,14 @@ def test_one_sync_runs_at_a_time_and_a_dead_one_is_taken_over(site):
 
 def test_the_worker_syncs_when_due_or_asked_and_registers_webhooks(site, boss):
     failing(site, ("webhooks",), ShopRefused("The key may only read."))
-    sync_if_due(site)
+    sync_if_due()
     site.put("501")
-    sync_if_due(site)
+    sync_if_due()
     assert not Order.objects.filter(shop_id="501").exists() and "may only read" in boss.client.get(PAGE).text
     agent = Staff("al").client
     assert (agent.get(PAGE).status_code, agent.post(PAGE).status_code) == (403, 403)
     boss.client.post(PAGE)
-    sync_if_due(site)
+    sync_if_due()
     assert site.webhook_urls[0].endswith("/api/v1/shops/memory") and not ShopConnection.objects.get().webhooks_error
     order = Order.objects.get(shop_id="501")
     assert "https://shop.example/orders/501" in boss.client.get(f"/admin/orders/order/{order.pk}/change/").text

@@ -1,0 +1,29 @@
+"""Everything that a worker does by the clock. Several workers can run each of these at once."""
+
+from functools import partial
+
+from django.conf import settings
+
+from orders.common.periodic import Job
+from orders.outbox.threads import Senders
+from orders.shops import connected_shop
+from orders.shops.sync import sync_if_due
+from support_bot.channels.email.mailbox import SECONDS_BETWEEN_LOOKS, MailboxReader
+from support_bot.help.embeddings import embed_passages, has_encoder
+from support_bot.lib.broker import enqueue
+from support_bot.ops.health import SECONDS_BETWEEN_BEATS
+from support_bot.ops.sweeper import sweep
+
+HOUR = 3600
+
+JOBS = [
+    Job("sweeper", sweep, pause_seconds=min(settings.SUPPORT_LEASE_SECONDS, 2)),
+    Job("outbox", Senders().send_due, pause_seconds=0.5),
+    Job("sync", sync_if_due, pause_seconds=3, is_needed=connected_shop),
+    Job("mailbox", MailboxReader().look, SECONDS_BETWEEN_LOOKS, is_needed=lambda: settings.SUPPORT_MAILBOX_URL),
+    Job("embeddings", embed_passages, pause_seconds=5, is_needed=has_encoder),
+    # These go through the broker, so a heartbeat shows that the whole way to a reply is open.
+    Job("heartbeat", partial(enqueue, "beat"), pause_seconds=SECONDS_BETWEEN_BEATS),
+    Job("tidying", partial(enqueue, "tidy"), pause_seconds=HOUR),
+    Job("help pages", partial(enqueue, "refresh_articles"), pause_seconds=HOUR),
+]
