@@ -148,7 +148,9 @@ SUPPORT_DEMO = SUPPORT_EVALUATION = False
 
 DATABASES: dict[str, dict[str, Any]]
 if postgres := env.database("DATABASE_URL"):
-    DATABASES = {"default": postgres}
+    # Nothing outlives a transaction, as behind PgBouncer the next may get another session. So no cursor stays on the
+    # server, and Django by default prepares no statement.
+    DATABASES = {"default": postgres | {"DISABLE_SERVER_SIDE_CURSORS": True}}
     DATABASES["default"].setdefault("OPTIONS", {}).update(
         pool={
             "min_size": 1,

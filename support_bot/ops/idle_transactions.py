@@ -9,18 +9,9 @@ from django.db.backends.signals import connection_created
 from psycopg.pq import TransactionStatus
 
 
-def limit_idle_transactions(*, pooled: bool) -> None:
-    """It holds for the connections that are opened from here on."""
-    if pooled:
-        # PgBouncer refuses the start-up parameter, and would hand a session's setting on to other clients.
-        connection_created.connect(watch)
-    else:
-        options = settings.DATABASES["default"]["OPTIONS"]
-        options["options"] = f"{options.get('options', '')} -c {limit()}"
-
-
-def limit() -> str:
-    return f"idle_in_transaction_session_timeout={round(settings.SUPPORT_LEASE_SECONDS * 1000)}"
+def limit_idle_transactions() -> None:
+    """It holds for the connections that are taken from here on."""
+    connection_created.connect(watch)
 
 
 def watch(connection: BaseDatabaseWrapper, **signal: object) -> None:
@@ -29,9 +20,11 @@ def watch(connection: BaseDatabaseWrapper, **signal: object) -> None:
 
 
 def begin_with_limit(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: dict[str, Any]) -> Any:
+    """In each transaction, as PgBouncer refuses a start-up parameter and hands a session's setting on to others."""
     database = context["connection"]
     driver = database.connection
     if not driver.autocommit and driver.info.transaction_status == TransactionStatus.IDLE:
+        milliseconds = round(settings.SUPPORT_LEASE_SECONDS * 1000)
         with database.wrap_database_errors:
-            driver.execute(f"SET LOCAL {limit()}")
+            driver.execute(f"SET LOCAL idle_in_transaction_session_timeout = {milliseconds}")
     return execute(sql, params, many, context)

@@ -24,7 +24,8 @@ WORKER_OPTIONS = {"without_heartbeat": True, "without_mingle": True, "without_go
 
 
 def require_production_settings() -> None:
-    if missing := [name for name in ("DATABASE_URL", "REDIS_URL", "SECRET_KEY") if not os.environ.get(name)]:
+    missing = [name for name in ("DATABASE_URL", "REDIS_URL", "SECRET_KEY") if not os.environ.get(name)]
+    if missing:
         message = _("Set %(names)s first. To try the product with no services, run the demo command.")
         raise CommandError(message % {"names": ", ".join(missing)})
 
@@ -42,37 +43,14 @@ def require_migrations() -> None:
         raise CommandError(_("The database is not up to date. Run the migrate command first."))
 
 
-def tune_for_serving() -> None:
-    if is_behind_a_pooler():
-        # The next transaction may get another session, without this one's cursors and prepared statements.
-        settings.DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True
-    else:
-        prepare_statements()
-    disconnect()
-    keep_the_pool_full()
-
-
-def is_behind_a_pooler() -> bool:
-    """A pooler such as PgBouncer greets its clients with a process id of its own making."""
-    if connection.vendor != "postgresql":
-        return False
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_backend_pid()")
-        return cursor.fetchone()[0] != connection.connection.info.backend_pid
-
-
-def prepare_statements() -> None:
-    """A long-lived process repeats a few dozen statements, which Postgres then need not parse and plan each time."""
-    disconnect()
-    if connection.vendor == "postgresql":
-        settings.DATABASES["default"]["OPTIONS"].update(server_side_binding=True, prepare_threshold=1)
-        connection.features.__dict__.pop("uses_server_side_binding", None)
-
-
 def keep_the_pool_full() -> None:
-    """A pool that grows on demand would open its connections at the busiest moment. Call it before the pool opens."""
-    if pool := settings.DATABASES["default"]["OPTIONS"].get("pool"):
-        pool["min_size"] = pool["max_size"]
+    """A pool that grows on demand would open its connections at the busiest moment."""
+    # A pool's options are read only when it opens, and its threads and sockets would not survive a fork.
+    connection.close()
+    pool_options = settings.DATABASES["default"]["OPTIONS"].get("pool")
+    if pool_options:
+        connection.close_pool()  # type: ignore[attr-defined]
+        pool_options["min_size"] = pool_options["max_size"]
 
 
 def freeze_loaded_objects() -> None:
@@ -81,16 +59,10 @@ def freeze_loaded_objects() -> None:
     gc.set_threshold(20_000)
 
 
-def disconnect() -> None:
-    """A pool's threads and sockets do not survive a fork, and its options are read only when it opens."""
-    connection.close()
-    if connection.vendor == "postgresql":
-        connection.close_pool()  # type: ignore[attr-defined]
-
-
 def open_pool() -> None:
     """It fills in the background, so a database that is away does not hold up the start."""
-    if pool := getattr(connection, "pool", None):
+    pool = getattr(connection, "pool", None)
+    if pool:
         pool.open()
 
 
@@ -110,7 +82,7 @@ class WebServer(BaseApplication):
             "post_fork": lambda server, worker: open_pool(),
             "post_worker_init": lambda worker: on_start(),
         }
-        tune_for_serving()
+        keep_the_pool_full()
         super().__init__()
 
     def load_config(self) -> None:
@@ -141,8 +113,8 @@ def start_worker_thread() -> None:
 
 
 def run_worker() -> None:
-    limit_idle_transactions(pooled=is_behind_a_pooler())
-    tune_for_serving()
+    limit_idle_transactions()
+    keep_the_pool_full()
     prepare_worker()
     concurrency = settings.SUPPORT_WORKER_THREADS
     current_app.Worker(

@@ -5,7 +5,6 @@ import math
 from django.conf import settings
 from django.core.cache import cache
 
-from orders.common.database import unprepared
 from support_bot.channels.sending import collect_answers
 from support_bot.chat.handoff import requeue_unattended
 from support_bot.chat.proposals import expire_proposals
@@ -15,7 +14,6 @@ from support_bot.desk.snoozing import wake_due
 from support_bot.lib.broker import enqueue
 
 
-@unprepared()
 def sweep() -> None:
     expire_proposals()
     withdraw_ended_links()

@@ -55,19 +55,19 @@ def test_customers_are_answered(stack):
     assert not any("Traceback" in (stack.folder / f"{name}.log").read_text() for name in ("web", "worker"))
 
 
-def test_only_a_direct_connection_keeps_prepared_statements_and_cursors(stack):
+def test_any_command_can_repeat_a_query_and_read_it_in_pieces(stack):
     script = """
-from django.db import connection
+from django.db import connection, transaction
 from orders.models import Order
-from support_bot.ops.processes import tune_for_serving
-tune_for_serving()
-list(Order.objects.iterator(1))
-print(connection.connection.prepare_threshold, connection.settings_dict.get("DISABLE_SERVER_SIDE_CURSORS", False))
+for _ in range(10):
+    assert len(list(Order.objects.iterator(1))) == Order.objects.count() > 1
+with transaction.atomic(), connection.cursor() as cursor:
+    orders = Order.objects.iterator(1)
+    next(orders)
+    cursor.execute("SELECT (SELECT count(*) FROM pg_prepared_statements), (SELECT count(*) FROM pg_cursors)")
+    print(*cursor.fetchone())
 """
-    assert stack.manage("shell", "--verbosity=0", "-c", script) == "None True\n"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(stack.environment, "DATABASE_URL", stack.urls["DATABASE_URL"])
-        assert stack.manage("shell", "--verbosity=0", "-c", script) == "1 False\n"
+    assert stack.manage("shell", "--verbosity=0", "-c", script) == "0 0\n"
 
 
 def test_a_frozen_worker_loses_its_transaction_and_no_other_client_gets_its_limit(stack):
