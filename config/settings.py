@@ -235,19 +235,19 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "support_bot.ops.views.answer_on_any_host",
+    "support_bot.middleware.answer_on_any_host",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "support_bot.web.middleware.content_security_policy",
+    "support_bot.middleware.content_security_policy",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "support_bot.web.middleware.refuse_unstorable_text",
-    "support_bot.web.middleware.ExplainUnwritableStorage",
+    "support_bot.middleware.refuse_unstorable_text",
+    "support_bot.middleware.ExplainUnwritableStorage",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "support_bot.identity.views.two_step.require_code",
+    "support_bot.middleware.require_code",
 ]
 ROOT_URLCONF = "config.urls"
 WSGI_APPLICATION = "config.wsgi.application"

@@ -11,7 +11,7 @@ from support_bot.identity import email_changes
 from support_bot.identity.views import sign_in_links
 from support_bot.identity.views.sign_in import SignInView, ask_for_code, enter_code, limiting_attempts
 from support_bot.web import help, pages, widget
-from support_bot.web.middleware import in_language_asked
+from support_bot.web.pages import in_language_asked
 
 handler500 = pages.server_error
 

@@ -18,7 +18,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from orders.common.text import UNSTORABLE, number_key
+from orders.common.text import number_key
 from orders.money import tidy
 
 MAX_PROBLEMS = 5
@@ -29,20 +29,6 @@ NO_NUL = r"^[^\x00]*$"  # Postgres cannot store it. pydantic itself refuses lone
 class Record(BaseModel):
     # An unknown field is usually a misspelt one, and ignoring it would lose its value unnoticed.
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True)
-
-
-def is_storable(data: object) -> bool:
-    """Whether all the text in it, keys included, is free of NUL and lone surrogates."""
-    pending = [data]
-    while pending:
-        match pending.pop():
-            case str(text) if UNSTORABLE.search(text):
-                return False
-            case dict(entries):
-                pending += entries.items()
-            case list(items) | tuple(items):
-                pending += items
-    return True
 
 
 def require_number(number: str) -> str:

@@ -41,9 +41,8 @@ from support_bot.channels.receiving import receive, set_aside
 from support_bot.channels.sending import register_channel, report_failure
 from support_bot.llm import register_provider
 from support_bot.llm.protocol import Message, Model, ModelError, Prompt, Reply, TransientModelError, Usage, text_block
-from support_bot.tools.paging import Page, page_of
 from support_bot.tools.proposals import offer_as_tool
-from support_bot.tools.registry import Context, Result, tool
+from support_bot.tools.registry import Context, Page, Result, page_of, tool
 
 __all__ = [  # noqa: RUF022
     # For any plug-in

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from typing import Any
 
 from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
+from pydantic_core import to_jsonable_python
 
 from orders.common.errors import Refused
 
@@ -27,6 +29,25 @@ def number_key(number: str) -> str:
 def storable(text: str) -> str:
     """Postgres refuses NUL, and UTF-8 has no lone surrogates."""
     return UNSTORABLE.sub("\ufffd", text.replace("\x00", "\ufffd"))  # `sub` alone takes memory for each match.
+
+
+def is_storable(data: object) -> bool:
+    """Whether all the text in it, keys included, is free of NUL and lone surrogates."""
+    pending = [data]
+    while pending:
+        match pending.pop():
+            case str(text) if UNSTORABLE.search(text):
+                return False
+            case dict(entries):
+                pending += entries.items()
+            case list(items) | tuple(items):
+                pending += items
+    return True
+
+
+def jsonable(value: object) -> Any:
+    """The same data in JSON's own types. What JSON has no form for, such as a lazy translation, becomes its text."""
+    return to_jsonable_python(value, fallback=str, inf_nan_mode="strings")
 
 
 def encoding_of(content: bytes) -> str:

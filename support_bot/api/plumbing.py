@@ -11,7 +11,7 @@ from rest_framework.parsers import JSONParser
 from rest_framework.response import Response
 
 from orders.common.errors import NotFound, Refused, TooFast
-from orders.validation import is_storable
+from orders.common.text import is_storable
 
 MAX_BODY_BYTES = 64 * 1024
 

@@ -17,11 +17,11 @@ from rest_framework.views import APIView
 
 from orders.carriers import CARRIERS, record
 from orders.carriers.base import BadSignature
+from orders.common.text import is_storable
 from orders.files.shop_json import read_shop_json
 from orders.shops import connected_shop
 from orders.shops.webhooks import read_soon
 from orders.store.importer import SECTIONS, import_shop
-from orders.validation import is_storable
 from support_bot.api.openapi import SchemaWithErrors
 from support_bot.api.plumbing import bears_key, refuse_body_over
 

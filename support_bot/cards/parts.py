@@ -23,7 +23,7 @@ from orders.terms import Terms
 from orders.writes.writing import WITH_STAFF
 from support_bot.cards import bill
 from support_bot.cards.refunds import amount_of, refund_state
-from support_bot.lib.pictures import allowed_picture
+from support_bot.lib.content_policy import allowed_picture
 from support_bot.models import Proposal
 
 MAX_EVENTS = 30

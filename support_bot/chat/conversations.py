@@ -73,5 +73,6 @@ def add_customers_turn(
     locked.unread += locked.mode == Mode.STAFF
     locked.snoozed_until = None
     turn = locked.add_turn(Author.CUSTOMER, text, client_id=client_id, attachments=files or None, unreadable=unreadable)
-    attach(turn)
+    if files:
+        attach(turn)
     return turn

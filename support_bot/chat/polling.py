@@ -13,7 +13,7 @@ from support_bot.cards.parts import Card
 from support_bot.chat.attachments import AttachmentData
 from support_bot.chat.streaming import Streamed, is_first_sight, read_streamed
 from support_bot.lib.broker import waiters
-from support_bot.lib.unfinished_markdown import render_draft
+from support_bot.lib.markdown import render_unfinished
 from support_bot.models import Author, Identity, Mode, Turn
 
 MAX_TURNS = 200
@@ -108,7 +108,7 @@ def poll(*, caller: Identity, conversation_id: UUID, after: int | None, before: 
         "seen_seq": state.seen_seq,
         "busy": bool(state.run),
         "draft": streamed.text,
-        "draft_html": render_draft(streamed.text),
+        "draft_html": render_unfinished(streamed.text),
         "activity": streamed.activity,
         "mode": state.mode,
         "waiting": state.mode == Mode.STAFF and not state.has_assignee,

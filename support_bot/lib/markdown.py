@@ -2,17 +2,39 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from html import escape, unescape
 from importlib import import_module
 from typing import Any
 
 import nh3
 from django.utils.html import strip_tags
+from linkify_it.main import LinkifyIt, Match
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 
-from support_bot.lib.links import AddressFinder
+# Chinese has no spaces, so a character or mark of its own ends an address as a space would.
+CHINESE = re.compile("[\u2014\u2018-\u201d\u2026\u3000-\u303f\u3400-\u9fff\uff00-\uffef]")
+MAY_HOLD_ONE = re.compile(r"[a-z0-9]\.[a-z]{2}|://", re.IGNORECASE)
+# For an address with no scheme. With every country's ending, "Done.It" and "notes.md" would be links.
+ENDINGS = ["com", "net", "org", "shop", "store", "cn", "hk", "tw", "sg", "jp", "uk", "de", "fr", "eu", "ca", "au"]
+
+linkify = LinkifyIt().tlds(ENDINGS).add("ftp:", None).add("//", None)
+
+
+class AddressFinder:
+    """What markdown-it asks of linkify-it. That keeps a search's state in itself, so each search gets a copy."""
+
+    def test(self, text: str) -> bool:
+        return bool(self.match(text))
+
+    def pretest(self, text: str) -> bool:
+        return bool(MAY_HOLD_ONE.search(text))
+
+    def match(self, text: str) -> list[Match]:
+        return (self.pretest(text) and copy(linkify).match(CHINESE.sub(" ", text))) or []
+
 
 CJK = re.compile("[\u3000-\u303f\u3400-\u9fff\uff00-\uffef]")
 TAGS = {"p", "br", "strong", "em", "s", "code", "pre", "blockquote", "ul", "ol", "li", "a", "hr"}
@@ -96,3 +118,41 @@ def render_links(text: str) -> str:
         html += f'{escape(text[done : found.index])}<a href="{escape(found.url)}">{escape(found.raw)}</a>'
         done = found.last_index
     return html and cleaner.clean(html + escape(text[done:])).replace("\n", "<br>")
+
+
+# A reply that is still streaming stops anywhere. It is rounded off, to show no mark that the whole reply will not.
+
+# Until its first row begins, a table's heading would be read as a paragraph.
+TABLE_HEADING = re.compile(r"(\A|\n)(?<!\|\n) *\|[^\n]*(\n[ |:-]*)?\Z")
+LINE_OF_MARKS = re.compile(r"(\A|\n)([ #>=|+*`-]*| *\d+\.? ?)\Z")
+LINK = re.compile(r"(?<!\\)\[([^\[\]\n]*)(\](\([^)\[\n]*)?)?\Z")
+MARK = re.compile(r"\\.|`[^`]*`|`.*|\*+|~~")
+
+
+def render_unfinished(text: str) -> str:
+    return render_markdown(round_off(text)) if text else ""
+
+
+def round_off(text: str) -> str:
+    if text.count("```") % 2:
+        return text.rstrip("`")
+    text = LINE_OF_MARKS.sub("", text) if not text.endswith("```") else text + "\n"
+    text = LINK.sub(r"\1", TABLE_HEADING.sub("", text))
+    head, line_break, line = text.rpartition("\n")
+    line = line.rstrip("*~`\\ ")
+    return head + line_break + line + closing_marks(line)
+
+
+def closing_marks(line: str) -> str:
+    opened: list[str] = []
+    for found in MARK.finditer(line):
+        mark = found[0]
+        if mark[0] == "`" and mark.count("`") == 1:
+            opened.append("`")
+        elif mark[0] in "\\`" or LITERAL_ASTERISKS.match(line, found.start()):
+            continue
+        elif opened and opened[-1] == mark:
+            opened.pop()
+        elif line[found.end() : found.end() + 1].strip():
+            opened.append(mark)
+    return "".join(reversed(opened))

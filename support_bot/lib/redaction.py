@@ -2,7 +2,7 @@
 
 import re
 
-from support_bot.lib.jsonable import jsonable
+from pydantic_core import to_jsonable_python
 
 MASK = "[redacted]"
 PERSONAL_FIELD = re.compile("address|phone|mobile|e-?mail|recipient|line[12]|street|postal|zip", re.IGNORECASE)
@@ -37,4 +37,4 @@ def redact(value: object) -> object:
         case None | int() | float():
             return value
         case _:
-            return redact(jsonable(value))
+            return redact(to_jsonable_python(value, fallback=str))

@@ -1,11 +1,10 @@
 from support_bot.models.attachments import Attachment
 from support_bot.models.audit import ModelCall, ToolCall
 from support_bot.models.channels import ChannelMessage
-from support_bot.models.conversations import WEB, Author, Conversation, FlagKind, Mode, Rating, Turn
+from support_bot.models.conversations import WEB, Author, Conversation, FlagKind, Identity, Mode, Rating, Turn
 from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, Tag
 from support_bot.models.email_changes import EmailChange
 from support_bot.models.help import Article, Gap, Passage, Posting
-from support_bot.models.identity import Identity
 from support_bot.models.mailbox import MailboxCursor
 from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow, SetupTest
 from support_bot.models.proposals import Proposal

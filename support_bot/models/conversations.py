@@ -1,6 +1,7 @@
 import uuid
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
+from uuid import UUID
 
 from django.conf import settings
 from django.db import models, transaction
@@ -12,7 +13,39 @@ from orders.common.errors import NotFound
 from orders.models import Customer
 from support_bot.lib.broker import wake
 from support_bot.lib.markdown import render_links, render_markdown
-from support_bot.models.identity import Identity
+
+Kind = Literal["visitor", "customer", "staff"]
+OWNER_COLUMNS: dict[Kind, str] = {"visitor": "visitor_id", "customer": "customer_id", "staff": "owner_id"}
+
+
+class Identity(NamedTuple):
+    """Who is asking. Every conversation belongs to exactly one, and its kind picks the tools and the prompt."""
+
+    kind: Kind
+    id: str
+
+    @classmethod
+    def visitor(cls, visitor_id: UUID | str) -> "Identity":
+        return cls("visitor", UUID(str(visitor_id)).hex)  # The one spelling that both databases take in plain SQL.
+
+    @classmethod
+    def customer(cls, customer_id: str) -> "Identity":
+        return cls("customer", customer_id)
+
+    @classmethod
+    def staff(cls, user_id: int) -> "Identity":
+        return cls("staff", str(user_id))
+
+    @property
+    def column(self) -> str:
+        """Where a conversation names an owner of this kind."""
+        return OWNER_COLUMNS[self.kind]
+
+    @property
+    def is_authenticated(self) -> bool:
+        """The API puts an identity where Django has a user."""
+        return True
+
 
 if TYPE_CHECKING:
     from support_bot.models.desk import Tag

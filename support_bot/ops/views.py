@@ -7,7 +7,6 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from support_bot.api.plumbing import bears_key
 from support_bot.ops import health
 from support_bot.ops.metrics import Metrics
-from support_bot.web.middleware import View
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -30,15 +29,3 @@ def metrics(request: HttpRequest) -> HttpResponse:
         return HttpResponse(status=401, headers={"WWW-Authenticate": "Bearer"})
     names = filter(None, [settings.SUPPORT_MODEL, settings.SUPPORT_FALLBACK_MODEL])
     return HttpResponse(generate_latest(Metrics(names)), content_type=CONTENT_TYPE_LATEST)
-
-
-ROUTES: dict[str, View] = {"/healthz": healthz, "/readyz": readyz, "/metrics": metrics}
-
-
-def answer_on_any_host(get_response: View) -> View:
-    """Probes call a container by its own name or address, which later middleware would hold against ALLOWED_HOSTS."""
-
-    def middleware(request: HttpRequest) -> HttpResponse:
-        return ROUTES.get(request.path_info, get_response)(request)
-
-    return middleware

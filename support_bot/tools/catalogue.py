@@ -14,9 +14,8 @@ from orders.models import Order, Product, ShippingRate, Variant
 from orders.store.exporting import Data, pick
 from orders.validation import Key, Label, Record
 from support_bot.cards.parts import product_card
-from support_bot.lib.pictures import allowed_picture
-from support_bot.tools.paging import Page, page_of
-from support_bot.tools.registry import Context, Result, tool
+from support_bot.lib.content_policy import allowed_picture
+from support_bot.tools.registry import Context, Page, Result, page_of, tool
 
 RATE_FIELDS = ("zone", "countries", "regions", "max_weight_grams", "fee", "currency", "free_from")
 MAX_PRODUCT_CARDS = 3

@@ -26,8 +26,7 @@ from support_bot.cards.parts import Card, order_card, parcel_card
 from support_bot.cards.refunds import refund_in_words
 from support_bot.chat.fresh_orders import get_fresh_order
 from support_bot.chat.order_list import order_page
-from support_bot.tools.paging import Page, more, page_of
-from support_bot.tools.registry import Context, Result, tool
+from support_bot.tools.registry import Context, Page, Result, more, page_of, tool
 
 OrderNumber = Annotated[Key, Field(description="As the customer or list_orders gives it.")]
 Statuses = Annotated[list[OrderStatus], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]

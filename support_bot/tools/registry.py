@@ -1,27 +1,28 @@
 """A tool is declared once: its input model is the schema and the validator, and its docstring the description."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, TypeVar, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import Promise
 from django.utils.translation import gettext
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from orders.changes.base import Change
 from orders.changes.registry import require_plain_name
 from orders.common.errors import Refused
 from orders.common.registry import Registry
+from orders.common.text import jsonable
 from orders.models import Customer
 from orders.terms import Terms
 from support_bot.cards.parts import Card
 from support_bot.llm.protocol import ToolDefinition
 from support_bot.models import Conversation
-from support_bot.models.identity import Kind
+from support_bot.models.conversations import Kind
 from support_bot.tools.schemas import input_schema
 
 Audience = Kind
@@ -121,3 +122,43 @@ def tool(
         return function
 
     return register
+
+
+# Results are kept small, and tell the model how to get the rest.
+
+MAX_RESULT_LENGTH = 8000
+PAGE_LENGTH = 5000
+
+Page = Annotated[int, Field(ge=1, le=10_000, description="Starts at 1. A result says when there is a next one.")]
+
+
+def to_json(value: object) -> str:
+    return json.dumps(jsonable(value), ensure_ascii=False, separators=(",", ":"))
+
+
+def as_text(data: object) -> str:
+    text = data if isinstance(data, str) else to_json(data)
+    if len(text) <= MAX_RESULT_LENGTH:
+        return text
+    note = f"\n[Cut at {MAX_RESULT_LENGTH} characters. Ask for less, or for another page, to get the rest.]"
+    return text[: MAX_RESULT_LENGTH - len(note)] + note
+
+
+def more(page: int) -> dict[str, object]:
+    return {"more": f"There is more. Call again with page={page + 1}."}
+
+
+def page_of(name: str, entries: Iterable[object], page: int) -> dict[str, object]:
+    """Pages are filled by size, not by count, so that long entries do not get one cut."""
+    number, length = 1, 0
+    wanted: list[object] = []
+    for entry in entries:
+        size = len(to_json(entry))
+        if length and length + size > PAGE_LENGTH:
+            number, length = number + 1, 0
+        if number > page:
+            return {name: wanted} | more(page)
+        length += size
+        if number == page:
+            wanted.append(entry)
+    return {name: wanted}

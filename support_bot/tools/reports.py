@@ -14,8 +14,7 @@ from orders.money import format_money
 from orders.validation import Record
 from support_bot.cards.parts import Card, day, table_card
 from support_bot.tools.orders import OrderInput, describe_order, local
-from support_bot.tools.paging import Page, page_of
-from support_bot.tools.registry import Context, Result, tool
+from support_bot.tools.registry import Context, Page, Result, page_of, tool
 
 MAX_LATE_PARCELS = 200
 reporting = tool(activity=_("Running the report…"), audience="staff", seconds=30)

@@ -16,12 +16,11 @@ from pydantic import ValidationError
 
 from orders.common.database import release_connection
 from orders.common.errors import ShopError
+from orders.common.text import jsonable
 from orders.validation import explain
-from support_bot.lib.jsonable import jsonable
 from support_bot.llm.protocol import Call, ToolResultBlock, result_block, signature
 from support_bot.models import Conversation
-from support_bot.tools.paging import as_text, to_json
-from support_bot.tools.registry import TOOLS, Audience, Context, Result, Tool
+from support_bot.tools.registry import TOOLS, Audience, Context, Result, Tool, as_text, to_json
 
 logger = logging.getLogger(__name__)
 MAX_CALLS_IN_A_ROUND = 20

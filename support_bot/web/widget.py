@@ -11,7 +11,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 
 from support_bot.lib.colours import colours
-from support_bot.web.middleware import policy
+from support_bot.lib.content_policy import policy
 from support_bot.web.pages import chat_context
 
 

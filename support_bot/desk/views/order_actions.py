@@ -19,8 +19,9 @@ from orders.changes.base import Change
 from orders.changes.second_look import doubt_about_refund
 from orders.changes.staff import Refund
 from orders.common.errors import NotFound, Refused, ShopError
+from orders.common.text import is_storable
 from orders.selectors import get_order
-from orders.validation import Key, Label, Record, explain, is_storable
+from orders.validation import Key, Label, Record, explain
 from support_bot.chat.actors import actor_for
 from support_bot.chat.forms import change_named, form_for
 from support_bot.chat.fresh_orders import refresh_before_change

@@ -8,7 +8,6 @@ import django_otp
 import segno
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -25,9 +24,6 @@ from support_bot import limits
 from support_bot.identity import two_step
 from support_bot.identity.views.sign_in import ATTEMPT_SECONDS, MAX_ATTEMPTS
 from support_bot.models import Authenticator
-from support_bot.web.middleware import View
-
-OPEN_WITHOUT_A_CODE = ("/admin/login/code/", "/admin/logout/", "/admin/password/")
 
 # django-otp's own pages would let a superuser give anyone a device or a recovery code of their choosing.
 admin.site.unregister([StaticDevice, TOTPDevice])
@@ -37,18 +33,6 @@ def owed_by(request: HttpRequest) -> Authenticator | None:
     """The authenticator whose code this session has yet to give."""
     device = two_step.authenticator_of(request.user) if request.user.is_authenticated else None
     return device if device and device.persistent_id != request.session.get(django_otp.DEVICE_ID_SESSION_KEY) else None
-
-
-def require_code(get_response: View) -> View:
-    """Every page and API for staff is under /admin/. Checked here, it does not matter how a session began."""
-
-    def middleware(request: HttpRequest) -> HttpResponse:
-        path = request.path_info
-        if path.startswith("/admin/") and not path.startswith(OPEN_WITHOUT_A_CODE) and owed_by(request):
-            return redirect_to_login(request.get_full_path(), "two-step-code")
-        return get_response(request)
-
-    return middleware
 
 
 def admit(request: HttpRequest, device: Authenticator) -> None:

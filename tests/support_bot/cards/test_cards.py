@@ -7,7 +7,7 @@ from django.template.loader import render_to_string
 from orders.models import Order
 from orders.store.importer import import_shop
 from support_bot.cards.parts import order_card
-from support_bot.lib.pictures import allowed_picture
+from support_bot.lib.content_policy import allowed_picture
 from support_bot.ops.checks import check_settings
 from support_bot.tools.catalogue import SearchProductsInput, search_products
 from support_bot.tools.orders import describe_order

@@ -5,8 +5,7 @@ from django.utils.html import strip_tags
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support_bot.lib.markdown import TAGS, render_links, render_markdown
-from support_bot.lib.unfinished_markdown import render_draft
+from support_bot.lib.markdown import TAGS, render_links, render_markdown, render_unfinished
 
 
 @pytest.mark.parametrize("text", ["**注意：**请看", "请看**“这里”**吧", "**Note:** look"])
@@ -60,8 +59,8 @@ def test_staff_text_is_not_markdown():
 )
 def test_no_draft_of_a_reply_shows_a_raw_mark(reply):
     for end in range(len(reply)):
-        assert not re.search(r"[*`~|#\[\]()]|--", strip_tags(render_draft(reply[:end]))), reply[:end]
-    assert render_draft(reply) == render_markdown(reply)
+        assert not re.search(r"[*`~|#\[\]()]|--", strip_tags(render_unfinished(reply[:end]))), reply[:end]
+    assert render_unfinished(reply) == render_markdown(reply)
 
 
 def test_reference_links_work_until_they_have_copied_too_much():

@@ -5,7 +5,7 @@ import pytest
 from orders.store.importer import import_shop
 from support_bot.llm.protocol import Call
 from support_bot.models import Conversation
-from support_bot.tools.paging import MAX_RESULT_LENGTH, as_text
+from support_bot.tools.registry import MAX_RESULT_LENGTH, as_text
 from support_bot.tools.toolbox import Toolbox
 from tests.samples import order
 

@@ -1,26 +1,32 @@
-import logging
-from collections.abc import Callable, Sequence
+"""What every request passes through."""
 
-from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
-from django.utils import translation
+import logging
+from collections.abc import Callable
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from orders.validation import is_storable
-from support_bot.lib.pictures import picture_origins
+from orders.common.text import is_storable
+from support_bot.identity.views.two_step import owed_by
+from support_bot.lib.content_policy import policy
 from support_bot.lib.storage import Unwritable
+from support_bot.ops.views import healthz, metrics, readyz
 
 logger = logging.getLogger(__name__)
 View = Callable[[HttpRequest], HttpResponse]
+PROBES: dict[str, View] = {"/healthz": healthz, "/readyz": readyz, "/metrics": metrics}
+OPEN_WITHOUT_A_CODE = ("/admin/login/code/", "/admin/logout/", "/admin/password/")
 
 
-def policy(framers: Sequence[str] = ()) -> str:
-    pictures, ancestors = " ".join(["'self'", "blob:", *picture_origins()]), " ".join(framers) or "'none'"
-    return (
-        f"default-src 'none'; script-src 'self'; style-src 'self'; img-src {pictures}; connect-src 'self'; "
-        f"frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors {ancestors}"
-    )
+def answer_on_any_host(get_response: View) -> View:
+    """Probes call a container by its own name or address, which later middleware would hold against ALLOWED_HOSTS."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        return PROBES.get(request.path_info, get_response)(request)
+
+    return middleware
 
 
 def content_security_policy(get_response: View) -> View:
@@ -56,12 +62,13 @@ class ExplainUnwritableStorage(MiddlewareMixin):
         return JsonResponse({"detail": detail}, status=503)
 
 
-def in_language_asked(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """Obey `?language=`. A framed page gets no cookie to go by."""
+def require_code(get_response: View) -> View:
+    """Every page and API for staff is under /admin/. Checked here, it does not matter how a session began."""
 
-    def translated(request: HttpRequest) -> HttpResponseBase:
-        if (language := request.GET.get("language")) in dict(settings.LANGUAGES):
-            translation.activate(language)
-        return view(request)
+    def middleware(request: HttpRequest) -> HttpResponse:
+        path = request.path_info
+        if path.startswith("/admin/") and not path.startswith(OPEN_WITHOUT_A_CODE) and owed_by(request):
+            return redirect_to_login(request.get_full_path(), "two-step-code")
+        return get_response(request)
 
-    return translated
+    return middleware
