@@ -1,4 +1,4 @@
-"""Runs the plug-in that docs/run/channels.md shows."""
+"""Runs the plug-in for a channel that docs/extend/plugins.md shows."""
 
 import re
 import sys
@@ -14,12 +14,13 @@ from support_bot.owner.setup import run_test
 from support_bot.testing import installed
 from tests.helpers import deliver_all, work
 
-MANUAL = Path(__file__).parents[3] / "docs/run/channels.md"
+MANUAL = Path(__file__).parents[3] / "docs/extend/plugins.md"
 
 
 @pytest.fixture
 def gateway(shop, tmp_path, monkeypatch):
-    source = re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.S)[1]
+    section = MANUAL.read_text(encoding="utf-8").partition("## Adding a channel")[2]
+    source = re.search(r"```python\n(.*?)```", section, re.S)[1]
     (tmp_path / "texting.py").write_text(source)
     monkeypatch.syspath_prepend(tmp_path)
     sent = []
