@@ -109,6 +109,7 @@ class Staff:
     """A member of one of the two groups, signed in to admin."""
 
     QUEUE = "/admin/support_bot/conversation/"
+    INBOX = "/admin/inbox/"
 
     def __init__(self, name, group="Agent"):
         self.user, self.client = User.objects.create_user(name, f"{name}@shop.example", is_staff=True), Client()
@@ -116,10 +117,10 @@ class Staff:
         self.client.force_login(self.user)
 
     def act(self, chat, act, **fields):
-        return self.client.post(f"{self.QUEUE}{chat.id}/act/", {"act": act, "client_id": uuid.uuid4()} | fields)
+        return self.client.post(f"{self.INBOX}{chat.id}/act/", {"act": act, "client_id": uuid.uuid4()} | fields)
 
     def screen(self, chat):
-        return self.client.get(f"{self.QUEUE}{chat.id}/live/")
+        return self.client.get(f"{self.INBOX}{chat.id}/live/")
 
     def queue(self, **query):
         return [str(row.pk) for row in self.client.get(self.QUEUE, query).context["cl"].result_list]

@@ -1,21 +1,15 @@
+"""The records' own pages in Django's admin. The desk's pages are in `desk/views`."""
+
 from django.conf import settings
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
 from support_bot.admin import audit, conversations, customers, help, permissions, returns, saved_replies
-from support_bot.identity.views import passwords, two_step
+from support_bot.identity.views.staff import SignInForm
 
-__all__ = [
-    "audit",
-    "conversations",
-    "customers",
-    "help",
-    "passwords",
-    "permissions",
-    "returns",
-    "saved_replies",
-    "two_step",
-]
+__all__ = ["audit", "conversations", "customers", "help", "permissions", "returns", "saved_replies"]
 
 admin.site.site_header = admin.site.site_title = settings.SUPPORT_SHOP_NAME
 admin.site.index_title = _("Support desk")
+admin.site.login_form = SignInForm
+admin.site.login_template = "team/sign_in.html"

@@ -6,8 +6,8 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
-from support_bot.admin.common import viewable
 from support_bot.assistant.audit import AuditedBlock, sent_in
+from support_bot.desk.views.access import viewable
 from support_bot.models import Conversation, ModelCall, ToolCall
 from support_bot.personal_data.details import Scrubber
 
@@ -58,7 +58,7 @@ class ModelCallAdmin(AuditAdmin):
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: object = None
     ) -> HttpResponse:
-        call = viewable(self, request, object_id)
+        call = viewable(request, ModelCall, object_id)
         return super().change_view(request, object_id, form_url, exchange_context(call) if call.exchange else {})
 
 

@@ -1,25 +1,26 @@
-"""Every conversation as a table, to filter and export, and the routes of one conversation."""
+"""Every conversation as a table, to filter and export."""
 
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.urls import URLPattern, path
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
 from orders.common.text import storable
-from support_bot.admin.common import viewable
+from support_bot.channels.base import CHANNELS
 from support_bot.chat.handoff import staff_name
 from support_bot.desk import inbox
 from support_bot.desk.search import find_conversations
-from support_bot.desk.views import attachments
-from support_bot.desk.views import thread as screen
-from support_bot.desk.views.cases import download_cases
-from support_bot.desk.views.channels import ChannelFilter, shown_channel
+from support_bot.desk.views import cases
+from support_bot.desk.views.access import viewable
+from support_bot.desk.views.channels import shown_channel
 from support_bot.desk.views.spreadsheet import transcripts_csv
-from support_bot.models import Conversation
+from support_bot.evaluation.from_conversation import MAX_CASES
+from support_bot.models import WEB, Conversation
 
 
 class QueueFilter(admin.SimpleListFilter):
@@ -34,6 +35,17 @@ class QueueFilter(admin.SimpleListFilter):
         return queryset.filter(queues.get(self.value() or "", Q()))
 
 
+class ChannelFilter(admin.SimpleListFilter):
+    title = _("channel")
+    parameter_name = "channel"
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
+        return [(name, shown_channel(name).label) for name in (WEB, *CHANNELS)]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Conversation]) -> QuerySet[Conversation]:
+        return queryset.filter(channel=self.value()) if self.value() else queryset
+
+
 @admin.register(Conversation)
 class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     change_list_template = "desk/queue.html"
@@ -44,7 +56,7 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     search_help_text = _("A customer, an order number, or any words that were said.")
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
-    actions = ["export_csv", "mark_reviewed", download_cases]
+    actions = ["export_csv", "mark_reviewed", "download_cases"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
         # The customer is read with it, or they could be erased before a page comes to name them.
@@ -104,31 +116,12 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     def mark_reviewed(self, request: HttpRequest, conversations: QuerySet[Conversation]) -> None:
         conversations.update(flagged=False)
 
-    def get_urls(self) -> list[URLPattern]:
-        wrap = self.admin_site.admin_view
-        return [
-            path(
-                "<uuid:pk>/live/",
-                wrap(lambda request, pk: screen.live(request, viewable(self, request, pk))),
-                name="desk-live",
-            ),
-            path(
-                "<uuid:pk>/act/",
-                wrap(lambda request, pk: screen.act(request, viewable(self, request, pk))),
-                name="desk-act",
-            ),
-            path(
-                "<uuid:pk>/files/",
-                wrap(lambda request, pk: attachments.upload(request, viewable(self, request, pk))),
-                name="desk-upload",
-            ),
-            path(
-                "<uuid:pk>/files/<uuid:file>",
-                wrap(lambda request, pk, file: attachments.download(request, viewable(self, request, pk), file)),
-                name="desk-file",
-            ),
-            *super().get_urls(),
-        ]
+    @admin.action(description=_("Download as evaluation cases"), permissions=["export"])
+    def download_cases(self, request: HttpRequest, conversations: QuerySet[Conversation]) -> HttpResponse | None:
+        chosen = list(conversations[: MAX_CASES + 1])
+        return cases.download(request, chosen) if chosen else None
 
     def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
-        return screen.page(request, viewable(self, request, object_id))
+        """Mails to staff and notes in the shop link here."""
+        conversation = viewable(request, Conversation, object_id)
+        return redirect(reverse("inbox", query={"open": conversation.pk}))

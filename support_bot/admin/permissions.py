@@ -9,6 +9,8 @@ from django.db.models import ManyToManyField
 from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django_otp.plugins.otp_static.admin import StaticDevice
+from django_otp.plugins.otp_totp.admin import TOTPDevice
 
 from support_bot.desk.roles import role_name
 
@@ -36,6 +38,8 @@ class RoleFilter(admin.RelatedFieldListFilter):
 
 
 admin.site.unregister([Group, User])
+# django-otp's own pages would let a superuser give anyone a device or a recovery code of their choosing.
+admin.site.unregister([StaticDevice, TOTPDevice])
 
 
 @admin.register(Group)

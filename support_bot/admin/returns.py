@@ -1,111 +1,19 @@
 from collections import Counter
-from collections.abc import Sequence
-from decimal import Decimal
-from typing import Any, cast
+from typing import Any
 
-from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
-from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
 from django.utils.html import format_html_join
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
-from orders.admin.second_look import SecondLook, ask_again
-from orders.changes.after_delivery import goods_in, settled_by, terms_of_accepting
-from orders.changes.ledger import Ledger
-from orders.changes.second_look import doubt_about_return
-from orders.common.errors import Refused
+from orders.changes.after_delivery import goods_in
 from orders.models import Return
 from orders.money import format_money
-from orders.pricing import ZERO
-from orders.terms import Terms
-from support_bot.admin.common import viewable
-from support_bot.desk.returns import review_return
-from support_bot.models import Author, Turn
-
-
-class DecisionForm(forms.Form):
-    decision = forms.ChoiceField(choices=[("accept", ""), ("settled", ""), ("reject", "")])
-    declined = forms.TypedMultipleChoiceField(
-        label=_("Tick any item that you do not accept"), required=False, coerce=int, widget=forms.CheckboxSelectMultiple
-    )
-    # A text box, as a browser's number box drops or blocks a slip without saying why.
-    refund = forms.DecimalField(
-        label=_("Amount to refund"),
-        required=False,
-        max_digits=15,
-        widget=forms.TextInput({"inputmode": "decimal", "autocomplete": "off"}),
-    )
-    # The amount that staff have ticked as right. With another amount they are asked again.
-    checked = forms.CharField(required=False)
-    reason = forms.CharField(
-        label=_("Note to the customer"),
-        help_text=_("Needed if you change the amount or accept only a part."),
-        required=False,
-        max_length=1000,
-        widget=forms.Textarea({"rows": 3}),
-    )
-
-    def __init__(self, *args: Any, items: Sequence[str] = (), **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        cast(forms.ChoiceField, self.fields["declined"]).choices = list(enumerate(items))
-
-
-def terms_of(entry: Return) -> Terms | None:
-    """What was decided or, until then, what accepting it as it stands would come to. `Refused` if it cannot be."""
-    if entry.decision:
-        return Terms.model_validate(entry.decision)
-    return terms_of_accepting(entry) if entry.status == Return.Status.REQUESTED else None
-
-
-def particulars(entry: Return) -> dict[str, object]:
-    items = [goods.describe(entry.order.currency) for goods in goods_in(entry)]
-    try:
-        terms = terms_of(entry)
-    except Refused as refusal:
-        return {"items": items, "obstacle": str(refusal)}
-    if not terms:
-        return {"items": items}
-    if entry.decision:
-        return {"items": items, "rows": terms.describe()}
-    return {
-        "items": [unit.old.describe(terms.currency) for unit in terms.units],
-        "rows": terms.describe(),
-        "may_split": entry.kind == Return.Kind.RETURN and len(items) > 1,
-        "may_set_refund": all(movement.kind == "refund" for movement in terms.movements),
-        "settled_by": settled_by(entry, terms),
-        "needs_amount": any(movement.amount is None for movement in terms.movements),
-    }
-
-
-def worth_of(entry: Return) -> Decimal | None:
-    """What goes back to the customer, or is below zero if they pay."""
-    try:
-        terms = None if entry.status == Return.Status.REJECTED else terms_of(entry)
-    except Refused:
-        return None
-    if not terms or any(each.amount is None for each in terms.movements):
-        return None
-    return sum(((each.amount or ZERO) * (1 if each.kind == "refund" else -1) for each in terms.movements), ZERO)
-
-
-def second_look(entry: Return, form: DecisionForm) -> SecondLook | None:
-    data = form.cleaned_data
-    if data["decision"] != "accept" or data["refund"] is None:
-        return None
-    doubt = doubt_about_return(entry, data["refund"], data["declined"])
-    return ask_again(doubt, data["refund"], entry.order.currency, checked=data["checked"])
-
-
-def files_sent_with(entry: Return) -> list[object]:
-    """All that the customer sent in the conversation, as a photo often follows the request."""
-    turns = Turn.objects.filter(conversation=entry.conversation_id, author=Author.CUSTOMER, attachments__isnull=False)
-    return [file for turn in turns for file in turn.attachments or []]
+from support_bot.desk.views import returns
+from support_bot.desk.views.access import viewable
 
 
 @admin.register(Return)
@@ -131,7 +39,7 @@ class ReturnAdmin(ReadOnly, admin.ModelAdmin):
 
     @admin.display(description=_("Refund"))
     def amount(self, entry: Return) -> str | None:
-        if (worth := worth_of(entry)) is None:
+        if (worth := returns.worth_of(entry)) is None:
             return None
         amount = format_money(abs(worth), entry.order.currency)
         return _("The customer pays %(amount)s") % {"amount": amount} if worth < 0 else amount
@@ -141,38 +49,4 @@ class ReturnAdmin(ReadOnly, admin.ModelAdmin):
         return Truncator(entry.reason).chars(60)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        entry = viewable(self, request, object_id)
-        may_decide = request.user.has_perm("orders.change_return")
-        context = particulars(entry)
-        form = DecisionForm(request.POST or None, items=cast(list[str], context["items"]), label_suffix="")
-        if request.method == "POST" and not may_decide:
-            raise PermissionDenied
-        context["second_look"] = form.is_valid() and second_look(entry, form)
-        if form.is_valid() and not context["second_look"]:
-            decision = form.cleaned_data.pop("decision")
-            del form.cleaned_data["checked"]
-            try:
-                review_return(
-                    entry,
-                    accept=decision != "reject",
-                    settled=decision == "settled",
-                    user=cast(User, request.user),
-                    **form.cleaned_data,
-                )
-            except Refused as refusal:
-                form.add_error(None, str(refusal))
-            else:
-                messages.success(request, _("The decision is recorded."))
-                return redirect(request.path)
-        ledger, currency = Ledger(entry.order), entry.order.currency
-        context |= {"entry": entry, "form": form, "may_decide": may_decide, "title": str(entry), "opts": self.opts}
-        if entry.conversation_id and request.user.has_perm("support_bot.view_conversation"):
-            context["files"] = files_sent_with(entry)
-        context["write"] = write = entry.shop_writes.filter(follows=None).last()
-        context["is_with_the_shop"] = write and write.status in (write.Status.APPLYING, write.Status.BY_HAND)
-        context["left"] = format_money(ledger.net, currency)
-        context["ledger"] = [
-            (row.get_kind_display(), format_money(row.amount, currency), ledger.methods.get(row.method, row.method))
-            for row in entry.order.payments.all()
-        ]
-        return render(request, "desk/return.html", self.admin_site.each_context(request) | context)
+        return returns.page(request, viewable(request, Return, object_id))

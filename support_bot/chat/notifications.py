@@ -25,7 +25,6 @@ from orders.outbox import KINDS, Kind, register
 from orders.writes.writing import WITH_STAFF
 from support_bot import limits
 from support_bot.cards.refunds import amount_of
-from support_bot.desk import inbox
 from support_bot.models import WEB, ChannelMessage, Conversation
 
 # A customer who has not seen an answer by then is taken to have left.
@@ -134,15 +133,16 @@ def mail_staff(conversation: Conversation) -> None:
 
 def mail_drafts(delivery: Delivery) -> None:
     """Staff have had another e-mail about a customer who waits for a person."""
-    mail_list(DRAFTED, inbox.drafts().filter(conversation__waiting_since=None))
+    mail_list(DRAFTED, ChannelMessage.objects.drafts().filter(conversation__waiting_since=None))
 
 
 def mail_stuck_answers(delivery: Delivery) -> None:
-    mail_list(STUCK, inbox.stuck_answers())
+    mail_list(STUCK, ChannelMessage.objects.stuck())
 
 
 def mail_list(subject: Promise, messages: QuerySet[ChannelMessage]) -> None:
-    conversations = inbox.listed().filter(pk__in=messages.values("conversation")).select_related("customer")
+    conversations = Conversation.objects.filter(pk__in=messages.values("conversation"))
+    conversations = conversations.select_related("customer").order_by("-updated_at")
     with translation.override(settings.LANGUAGE_CODE):
         if latest := [f"{each.shopper}: {each.title}" for each in conversations[:MAX_LISTED]]:
             link = settings.SUPPORT_PUBLIC_URL + reverse("inbox")

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy
 
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.demo import mailbox
-from support_bot.desk.inbox import drafts
 from support_bot.lib.sandbox import sandboxed
+from support_bot.models import ChannelMessage
 
 # Each has an address and a name, and a first mail to start from.
 SENDERS = {
@@ -44,7 +44,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "form": form,
         "example": {} if threads else {"subject": subject, "text": text},
         "threads": threads,
-        "draft": drafts().filter(address=address).last(),
+        "draft": ChannelMessage.objects.drafts().filter(address=address).last(),
         "max_length": MAX_MESSAGE_LENGTH,
     }
     return render(request, "demo/mail.html", context, status=400 if form.errors else 200)

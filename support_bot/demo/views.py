@@ -14,8 +14,14 @@ from django.views.decorators.http import require_POST
 from orders.models import Variant
 from orders.money import format_money
 from support_bot.demo.seed import demo_accounts
+from support_bot.identity.views.customers import SignInView
 
 SHOP_WINDOW = ["FLASK-WHT", "LAMP-OAK", "MUG-CEL", "THROW-OAT", "KETTLE-STL", "APRON-M"]
+
+
+class DemoSignInView(SignInView):
+    def get_context_data(self, **context: object) -> dict[str, object]:
+        return super().get_context_data(**context, demo_accounts=demo_accounts())
 
 
 @require_POST

@@ -43,28 +43,26 @@ def listed() -> QuerySet[Conversation]:
     return Conversation.objects.with_shoppers().filter(last_seq__gt=0).order_by("-updated_at")
 
 
-def drafts() -> QuerySet[ChannelMessage]:
-    return ChannelMessage.objects.filter(status=ChannelMessage.Status.DRAFT)
+def first_written(messages: QuerySet[ChannelMessage]) -> Subquery:
+    """When the oldest of a conversation's `messages` was written."""
+    oldest_first = messages.filter(conversation=OuterRef("pk")).order_by("pk")
+    return Subquery(oldest_first.values("created_at")[:1])
 
 
 def drafted_at() -> Subquery:
-    """When a conversation's oldest open draft was written."""
-    return Subquery(drafts().filter(conversation=OuterRef("pk")).order_by("pk").values("created_at")[:1])
-
-
-def stuck_answers() -> QuerySet[ChannelMessage]:
-    """Those that are held or were not delivered, until staff clear the flag."""
-    return ChannelMessage.objects.filter(status__in=ChannelMessage.STUCK, conversation__flagged=True)
+    return first_written(ChannelMessage.objects.drafts())
 
 
 def stuck_at() -> Subquery:
-    return Subquery(stuck_answers().filter(conversation=OuterRef("pk")).order_by("pk").values("created_at")[:1])
+    return first_written(ChannelMessage.objects.stuck())
 
 
 def before_staff() -> QuerySet[Conversation]:
     """Those with people, a draft or a stuck answer. Each part of the union has an index, which an OR could not use."""
-    unsent = drafts().values("conversation"), stuck_answers().values("conversation")
-    return listed().filter(pk__in=Conversation.objects.filter(mode=Mode.STAFF).values("pk").union(*unsent))
+    with_people = Conversation.objects.filter(mode=Mode.STAFF).values("pk")
+    with_drafts = ChannelMessage.objects.drafts().values("conversation")
+    with_stuck_answers = ChannelMessage.objects.stuck().values("conversation")
+    return listed().filter(pk__in=with_people.union(with_drafts, with_stuck_answers))
 
 
 def awake() -> QuerySet[Conversation]:
@@ -108,7 +106,7 @@ def return_rows(entries: QuerySet[Return], limit: int) -> list[Return]:
 def conversation_rows(conversations: QuerySet[Conversation], limit: int) -> list[Conversation]:
     said = Turn.objects.filter(conversation=OuterRef("pk"), unsent=False).exclude(author=Author.SYSTEM).exclude(text="")
     # While a draft waits, the row shows the question and not the answer.
-    has_draft = Exists(drafts().filter(conversation=OuterRef("conversation")))
+    has_draft = Exists(ChannelMessage.objects.drafts().filter(conversation=OuterRef("conversation")))
     latest = said.filter(Q(author=Author.CUSTOMER) | ~has_draft).order_by("-seq")[:1]
     messages = ChannelMessage.objects.filter(conversation=OuterRef("pk"))
     is_held = Exists(messages.filter(status=ChannelMessage.Status.HELD))

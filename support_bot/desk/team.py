@@ -7,7 +7,7 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import Group, User
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,16 +16,12 @@ from orders.models import Customer
 from support_bot.chat.handoff import put_in_queue
 from support_bot.desk.roles import desk_roles
 from support_bot.identity import two_step
-from support_bot.identity.staff_links import active_staff
+from support_bot.identity.staff import active_staff, members_at
 from support_bot.models import Conversation, Mode
 
 
 def members() -> QuerySet[User]:
     return User.objects.filter(is_staff=True).prefetch_related("groups__permissions", "user_permissions")
-
-
-def members_at(email: str) -> QuerySet[User]:
-    return members().filter(Q(email__iexact=email) | Q(username__iexact=email))
 
 
 def is_invited(member: User) -> bool:

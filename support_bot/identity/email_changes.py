@@ -5,13 +5,10 @@ could give an account of their own a stranger's address, and with it that strang
 """
 
 from datetime import timedelta
-from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -20,7 +17,6 @@ from orders.admin.history import data_of, record_edit
 from orders.changes.base import CUSTOMER, lock_customer
 from orders.models import Customer, Delivery
 from orders.outbox import Kind, register
-from support_bot.channels.link_pages import opened_by, say
 from support_bot.channels.links import SignedLink
 from support_bot.chat.notifications import BACKOFF_SECONDS, mail
 from support_bot.models import AddressProof, Conversation, EmailChange, SignInCode, VerifiedSession
@@ -55,21 +51,6 @@ def after_changing(customer: Customer, *, old: str) -> None:
         account.save(update_fields=["password"])
     if old:
         NOTICE_MAIL.add(subject=f"customer {customer.pk}", body=old)
-
-
-@opened_by(LINK)
-def page(request: HttpRequest, pk: UUID) -> HttpResponse:
-    change = open_changes().get(pk=pk)
-    decision = request.POST.get("decision")
-    if decision == "decline":
-        change.delete()
-        return say(request, _("Nothing has changed"), _("The account keeps its e-mail address."))
-    if decision != "confirm":
-        return render(request, "links/email_change.html", {"change": change})
-    agree(change)
-    if change.old_has_agreed:
-        return say(request, _("Thank you"), _("The account's e-mail address is now %(new)s.") % {"new": change.new})
-    return say(request, _("One more step"), _("Open the link that we have sent to %(new)s.") % {"new": change.new})
 
 
 @transaction.atomic

@@ -3,14 +3,12 @@ from support_bot.models.audit import ModelCall, ToolCall
 from support_bot.models.channels import ChannelMessage
 from support_bot.models.conversations import WEB, Author, Conversation, FlagKind, Identity, Mode, Rating, Turn
 from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, Tag
-from support_bot.models.email_changes import EmailChange
 from support_bot.models.help import Article, Gap, Passage, Posting
 from support_bot.models.mailbox import MailboxCursor
 from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow, SetupTest
 from support_bot.models.proposals import Proposal
 from support_bot.models.runs import ModelMessage, Run, Summary
-from support_bot.models.sign_in import AddressProof, SignInCode, VerifiedSession, Visitor
-from support_bot.models.two_step import Authenticator
+from support_bot.models.sign_in import AddressProof, Authenticator, EmailChange, SignInCode, VerifiedSession, Visitor
 
 __all__ = [
     "WEB",

@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import models, transaction
@@ -8,6 +10,15 @@ from django.utils.translation import gettext_lazy as _
 
 from support_bot.models.conversations import Conversation, Turn
 from support_bot.models.proposals import Proposal
+
+
+class ChannelMessageQuerySet(models.QuerySet["ChannelMessage"]):
+    def drafts(self) -> Self:
+        return self.filter(status=ChannelMessage.Status.DRAFT)
+
+    def stuck(self) -> Self:
+        """Answers that are held or were not delivered, until staff clear the flag."""
+        return self.filter(status__in=ChannelMessage.STUCK, conversation__flagged=True)
 
 
 class ChannelMessage(models.Model):
@@ -41,6 +52,8 @@ class ChannelMessage(models.Model):
     original = models.FileField(upload_to="originals/%Y/%m", blank=True)
     details = models.JSONField(default=dict, help_text="Whatever else its channel needs to remember.")
     created_at = models.DateTimeField(_("time"), default=timezone.now)
+
+    objects = ChannelMessageQuerySet.as_manager()
 
     class Meta:
         default_permissions = ["view"]

@@ -3,13 +3,14 @@
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
-from kombu.exceptions import OperationalError
 
+from support_bot.desk.views.access import needing
+from support_bot.lib.broker import enqueue
 from support_bot.models import SetupTest
 from support_bot.owner.setup import checklist, claim_test, is_running
-from support_bot.tasks import try_setup
 
 SECONDS_BETWEEN_LOOKS = 3
 
@@ -38,8 +39,9 @@ def start_test(request: HttpRequest) -> None:
     if not claim_test():
         messages.warning(request, _("A test has only just run. Try again in half a minute."))
         return
-    try:
-        try_setup.delay(get_language())
-    except OperationalError:
+    if not enqueue("try_setup", get_language()):
         SetupTest.objects.update(asked_at=None)
         messages.error(request, _("The test could not start, because Redis cannot be reached."))
+
+
+urlpatterns = [path("setup/", needing("manage_team", page), name="setup")]

@@ -68,8 +68,8 @@ def test_drafts_outlast_navigation_a_lost_answer_and_the_session(visit, basic_de
 
 def test_an_idle_screen_reads_nothing_and_a_double_click_acts_once(visit, basic_demo):
     lin, staff, posts = waiting(visit, basic_demo, "demo-lin", "Hello"), visit(basic_demo, "demo-agent"), []
-    address = f"{basic_demo.url}/admin/support_bot/conversation/{lin.url.split('#')[1]}"
-    staff.goto(f"{address}/change/")
+    address = f"{basic_demo.url}/admin/inbox/{lin.url.split('#')[1]}"
+    staff.goto(address.replace("inbox", "support_bot/conversation") + "/change/")
     staff.get_by_role("button", name="Take over").click()
     expect(lin.locator("#presence")).to_have_text("Talking to a person")
     say(lin, "Are you there?")

@@ -8,12 +8,14 @@ from django.views.decorators.http import require_POST
 
 from orders.common.errors import NotFound, Refused, TooFast
 from support_bot.chat.attachments import FileTooLarge, as_data, store_upload
+from support_bot.desk.views.access import viewable
 from support_bot.models import Conversation, Identity
 from support_bot.web.files import file_response
 
 
 @require_POST
-def upload(request: HttpRequest, conversation: Conversation) -> HttpResponse:
+def upload(request: HttpRequest, pk: UUID) -> HttpResponse:
+    conversation = viewable(request, Conversation, pk)
     if not (request.user.pk and request.user.has_perm("support_bot.answer_conversation")):
         raise PermissionDenied
     try:
@@ -24,7 +26,8 @@ def upload(request: HttpRequest, conversation: Conversation) -> HttpResponse:
     return JsonResponse(as_data(attachment), status=201)
 
 
-def download(request: HttpRequest, conversation: Conversation, attachment_id: UUID) -> FileResponse:
+def download(request: HttpRequest, pk: UUID, attachment_id: UUID) -> FileResponse:
+    conversation = viewable(request, Conversation, pk)
     try:
         return file_response(conversation.attachments.filter(pk=attachment_id).first(), small="small" in request.GET)
     except NotFound:

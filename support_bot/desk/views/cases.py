@@ -2,11 +2,10 @@
 
 from uuid import UUID
 
-from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.translation import gettext, gettext_lazy
+from django.utils.translation import gettext
 
 from orders.common.errors import Refused
 from support_bot.evaluation.from_conversation import MAX_CASES, cases_as_toml
@@ -27,11 +26,3 @@ def download(request: HttpRequest, conversations: list[Conversation]) -> HttpRes
 
 def download_one(request: HttpRequest, pk: UUID) -> HttpResponse:
     return download(request, [get_object_or_404(Conversation.objects.with_shoppers(), pk=pk)])
-
-
-@admin.action(description=gettext_lazy("Download as evaluation cases"), permissions=["export"])
-def download_cases(
-    model_admin: admin.ModelAdmin, request: HttpRequest, conversations: QuerySet[Conversation]
-) -> HttpResponse | None:
-    chosen = list(conversations[: MAX_CASES + 1])
-    return download(request, chosen) if chosen else None

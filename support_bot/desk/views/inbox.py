@@ -8,9 +8,8 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
@@ -18,7 +17,7 @@ from orders.models import Return
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.desk import inbox
 from support_bot.desk.search import find_conversations
-from support_bot.desk.views import thread as screen
+from support_bot.desk.views import thread
 from support_bot.models import Conversation, Tag
 
 PAGE, MOST_ROWS, MAX_SEARCH_LENGTH, TAGS_OFFERED = 30, 300, 200, 100
@@ -57,33 +56,25 @@ def page(request: HttpRequest) -> HttpResponse:
     return render(request, "desk/inbox.html", admin.site.each_context(request) | context | listing(request))
 
 
-def sign_in(request: HttpRequest) -> HttpResponse:
-    """Admin's own sign-in, which leads to the inbox unless another page was asked for."""
-    response = admin.site.login(request)
-    if response.get("Location") == reverse("admin:index") and request.user.has_perm("support_bot.view_conversation"):
-        return redirect("inbox")
-    return response
-
-
 def version_of_thread(request: HttpRequest) -> str:
     try:
         pk = forms.UUIDField().to_python(request.GET.get("open"))
     except forms.ValidationError:
         return ""
     conversation = pk and Conversation.objects.with_shoppers().filter(pk=pk).first()
-    return screen.version_of(conversation) if conversation else ""
+    return thread.version_of(conversation) if conversation else ""
 
 
 def poll(request: HttpRequest) -> HttpResponse:
     """Nearly always nothing has changed. That answer tells nothing, so it is spared the queries for permissions."""
-    thread = version_of_thread(request)
-    state = [inbox.state_of_queue(), thread, request.GET.get("view") == "all" and inbox.last_activity()]
+    thread_version = version_of_thread(request)
+    state = [inbox.state_of_queue(), thread_version, request.GET.get("view") == "all" and inbox.last_activity()]
     version = salted_hmac("inbox", repr(state)).hexdigest()
     if request.GET.get("version") == version:
         return HttpResponse(status=204)
     if not request.user.has_perm("support_bot.view_conversation"):
         raise PermissionDenied
-    news = {"version": version, "thread": thread, "alerts": inbox.alerts_for(cast(User, request.user))}
+    news = {"version": version, "thread": thread_version, "alerts": inbox.alerts_for(cast(User, request.user))}
     if "view" in request.GET:
         news["list"] = render_to_string("desk/inbox_list.html", listing(request), request)
     return JsonResponse(news)

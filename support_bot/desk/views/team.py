@@ -16,7 +16,7 @@ from support_bot.chat.handoff import staff_name
 from support_bot.chat.notifications import can_mail
 from support_bot.desk import team
 from support_bot.desk.roles import desk_roles, role_name
-from support_bot.identity.staff_links import link_for, link_terms, mail_link
+from support_bot.identity.staff import link_for, link_terms, mail_link
 from support_bot.identity.two_step import authenticators
 
 INVITATIONS_AN_HOUR = 30

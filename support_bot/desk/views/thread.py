@@ -9,9 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Count, Max, Q, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect
 from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -22,6 +20,7 @@ from support_bot.chat.attachments import describe_uploads
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.desk import snoozing, tags
 from support_bot.desk.saved_replies import require_filled
+from support_bot.desk.views.access import viewable
 from support_bot.desk.views.channels import shown_channel
 from support_bot.desk.views.transcript import transcript
 from support_bot.models import ChannelMessage, Conversation, Tag
@@ -31,10 +30,6 @@ from support_bot.models.conversations import WEB
 MOVES = ("take_over", "hand_back", "close", "transfer", "snooze", "wake")
 ON_DRAFTS = ("send_draft", "send_edited", "send_without_proposal", "discard_draft")
 ACTS = ("reply", "note", "tag", "untag", "clear_flag", "withdraw", "correct_address", *MOVES, *ON_DRAFTS)
-
-
-def page(request: HttpRequest, conversation: Conversation) -> HttpResponse:
-    return redirect(f"{reverse('inbox')}?open={conversation.pk}")
 
 
 def state_of(conversation: Conversation) -> str:
@@ -60,8 +55,9 @@ def destination_of(conversation: Conversation) -> str:
     return _("%(channel)s to %(address)s") % where
 
 
-def live(request: HttpRequest, conversation: Conversation) -> HttpResponse:
+def live(request: HttpRequest, pk: UUID) -> HttpResponse:
     """The pane's changing parts, unless the page's `version` is still current. With `before`, earlier messages."""
+    conversation = viewable(request, Conversation, pk)
     if (before := request.GET.get("before", "")).isdecimal():
         older = transcript(conversation, before=int(before[:9]))
         entries = render_to_string("desk/entries.html", {"conversation": conversation} | older, request)
@@ -133,7 +129,8 @@ class ActForm(forms.Form):
 
 
 @require_POST
-def act(request: HttpRequest, conversation: Conversation) -> HttpResponse:
+def act(request: HttpRequest, pk: UUID) -> HttpResponse:
+    conversation = viewable(request, Conversation, pk)
     if not request.user.has_perm("support_bot.answer_conversation"):
         raise PermissionDenied
     form, user = ActForm(request.POST), cast(User, request.user)

@@ -14,19 +14,14 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
-from django_otp.plugins.otp_static.admin import StaticDevice
-from django_otp.plugins.otp_totp.admin import TOTPDevice
 from django_otp.util import random_hex
 
 from orders.common.encryption import decrypt, encrypt
 from orders.common.errors import Refused, ShopError
 from support_bot import limits
 from support_bot.identity import two_step
-from support_bot.identity.views.sign_in import ATTEMPT_SECONDS, MAX_ATTEMPTS
+from support_bot.identity.views.attempts import ATTEMPT_SECONDS, MAX_ATTEMPTS
 from support_bot.models import Authenticator
-
-# django-otp's own pages would let a superuser give anyone a device or a recovery code of their choosing.
-admin.site.unregister([StaticDevice, TOTPDevice])
 
 
 def owed_by(request: HttpRequest) -> Authenticator | None:

@@ -10,7 +10,7 @@ from support_bot.desk import team
 from support_bot.desk.roles import ROLES, ensure_role, role_name
 from support_bot.desk.views.team import AddressForm
 from support_bot.identity import two_step
-from support_bot.identity.staff_links import link_for, link_terms
+from support_bot.identity.staff import link_for, link_terms
 
 
 class Command(BaseCommand):

@@ -187,7 +187,7 @@ def test_a_model_that_takes_photos_still_sees_the_latest_after_a_sign_in(model, 
 def test_staff_send_files_and_see_the_customers_on_a_return(chat):
     ann, outsider, photo = Staff("ann"), Staff("bob", "None"), uploaded(chat)
     send(chat, photo)
-    files = f"{Staff.QUEUE}{chat.id}/files/"
+    files = f"{Staff.INBOX}{chat.id}/files/"
     assert outsider.client.get(files + photo).status_code == 403
     label = ann.client.post(files, {"file": SimpleUploadedFile("label.pdf", PDF)}).json()["id"]
     assert ann.act(chat, "note", text="Hm", attachments=[label]).status_code == 400

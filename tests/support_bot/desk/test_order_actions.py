@@ -219,5 +219,5 @@ def test_a_message_that_names_two_orders_singles_out_neither(desk, chat):
 
 def test_the_pane_links_to_returns_that_wait(desk, chat):
     chat.change("request_return", order_number="A2023", skus=["white"])
-    pane = desk.client.get(f"{Staff.QUEUE}{chat.id}/live/").json()["orders"]
+    pane = desk.client.get(f"{Staff.INBOX}{chat.id}/live/").json()["orders"]
     assert f"/admin/orders/return/{Return.objects.get().pk}/change/" in pane

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from config import celery_app
 from support_bot.models import SetupTest
 from support_bot.ops import diagnosis
 from support_bot.tasks import try_setup
@@ -15,7 +16,7 @@ POINTER = "See what is still to be set up"
 @pytest.fixture
 def queued(monkeypatch):
     languages = []
-    monkeypatch.setattr(try_setup, "delay", languages.append)
+    monkeypatch.setattr(celery_app, "send_task", lambda name, args, **options: languages.extend(args))
     return languages
 
 

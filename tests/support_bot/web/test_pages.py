@@ -43,7 +43,7 @@ def test_error_pages_name_the_shop_and_lead_on(monkeypatch):
 
 @pytest.mark.parametrize("url", ["/sign-in", "/admin/login/"])
 def test_the_rate_limit_page_leads_back(client, monkeypatch, url):
-    monkeypatch.setattr("support_bot.identity.views.sign_in.MAX_ATTEMPTS", 1)
+    monkeypatch.setattr("support_bot.identity.views.attempts.MAX_ATTEMPTS", 1)
     page = [client.post(url, {"username": "someone"}) for _ in range(2)][-1]
     assert page.status_code == 429
     assert f'href="{url}"' in page.text

@@ -135,7 +135,7 @@ def test_a_mail_that_waits_does_not_go_to_an_address_that_has_been_corrected(vis
 
 def test_staffs_file_goes_with_the_mail(visitor, boss):
     upload = {"file": SimpleUploadedFile("label.pdf", b"%PDF-1.4 label", "application/pdf")}
-    stored = boss.client.post(f"{boss.QUEUE}{visitor.id}/files/", upload).json()
+    stored = boss.client.post(f"{boss.INBOX}{visitor.id}/files/", upload).json()
     boss.act(visitor, "reply", text="Your label", attachments=stored["id"])
     let_time_pass()
 

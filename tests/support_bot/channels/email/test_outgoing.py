@@ -101,7 +101,7 @@ def test_someone_who_is_in_the_queue_is_not_told_to_ask_for_a_person(model):
 def test_staffs_files_are_attached(boss):
     write(letter())
     conversation, label = Conversation.objects.get(), SimpleUploadedFile("退货单.pdf", b"%PDF-1.4 label")
-    upload = boss.client.post(f"{boss.QUEUE}{conversation.pk}/files/", {"file": label}).json()
+    upload = boss.client.post(f"{boss.INBOX}{conversation.pk}/files/", {"file": label}).json()
     boss.act(conversation, "reply", text="Your label.", attachments=[upload["id"]])
     let_time_pass()
     [file] = sent_to()[-1].iter_attachments()

@@ -103,7 +103,7 @@ def test_tags_and_the_flag_change_the_version(chat, ann):
 
 def test_a_saved_reply_is_filled_from_the_order_in_question(chat, ann):
     def offered():
-        return ann.client.get(f"{ann.QUEUE}{chat.id}/replies/").json()["replies"][0]["text"]
+        return ann.client.get(f"{ann.INBOX}{chat.id}/replies/").json()["replies"][0]["text"]
 
     ann.user.username = "ann@shop.example"
     ann.user.save()
@@ -119,7 +119,7 @@ def test_a_saved_reply_is_filled_from_the_order_in_question(chat, ann):
 
 def test_a_saved_reply_is_filled_from_a_chosen_order_of_this_customer_only(chat, ann):
     def offered(order):
-        return ann.client.get(f"{ann.QUEUE}{chat.id}/replies/", {"order": order}).json()
+        return ann.client.get(f"{ann.INBOX}{chat.id}/replies/", {"order": order}).json()
 
     SavedReply.objects.create(title="Parcel", text="{order_number} {tracking_number}")
     chat.send("I mean A2025")
@@ -185,7 +185,7 @@ def test_earlier_messages_come_a_page_at_a_time(chat, ann, monkeypatch):
     monkeypatch.setattr(transcript, "TURNS_ON_A_PAGE", 2)
     for text in ("Second last", "Very last"):
         chat.send(text)
-    older = ann.client.get(f"{ann.QUEUE}{chat.id}/live/", {"before": pane(ann, chat)["earlier"]}).json()
+    older = ann.client.get(f"{ann.INBOX}{chat.id}/live/", {"before": pane(ann, chat)["earlier"]}).json()
     assert ("has joined" in older["entries"], "Second last" in older["entries"], older["earlier"]) == (
         True,
         False,

@@ -1,10 +1,10 @@
-"""The link with which a member of staff sets a password, and the e-mail that carries it."""
+"""Who staff are, and the mailed link with which one of them sets a password."""
 
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import translation
 from django.utils.http import urlsafe_base64_encode
@@ -33,6 +33,10 @@ TOKENS = LinkTokens()
 
 def active_staff() -> QuerySet[User]:
     return User.objects.filter(is_staff=True, is_active=True)
+
+
+def members_at(email: str) -> QuerySet[User]:
+    return User.objects.filter(Q(email__iexact=email) | Q(username__iexact=email), is_staff=True)
 
 
 def link_for(member: User) -> str:

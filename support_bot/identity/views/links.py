@@ -1,4 +1,4 @@
-"""How a visitor on another channel becomes a customer. The conversation is signed in, and never the browser."""
+"""The pages behind mailed links that prove who someone is. They sign in a conversation, and never the browser."""
 
 from uuid import UUID
 
@@ -15,7 +15,8 @@ from support_bot.channels.base import CHANNELS
 from support_bot.channels.link_pages import opened_by, say
 from support_bot.channels.links import ACCOUNT_LINK, SIGN_IN_LINK
 from support_bot.channels.owners import PROOF_LASTS, accounts_to_choose_from, remember_proof
-from support_bot.identity.views.sign_in import EmailForm
+from support_bot.identity import email_changes
+from support_bot.identity.views.customers import EmailForm
 from support_bot.identity.visitors import ask_for_code, hand_over, lock_if_still_theirs, proved_by_code
 from support_bot.lib.client_address import client_address
 from support_bot.models import Conversation
@@ -78,3 +79,18 @@ def account_page(request: HttpRequest, pk: UUID) -> HttpResponse:
             hand_over(lock_if_still_theirs(conversation), customer)
         return redirect(request.path)
     return render(request, "links/choose_account.html", {"accounts": [account_of(each) for each in customers]})
+
+
+@opened_by(email_changes.LINK)
+def email_change_page(request: HttpRequest, pk: UUID) -> HttpResponse:
+    change = email_changes.open_changes().get(pk=pk)
+    decision = request.POST.get("decision")
+    if decision == "decline":
+        change.delete()
+        return say(request, _("Nothing has changed"), _("The account keeps its e-mail address."))
+    if decision != "confirm":
+        return render(request, "links/email_change.html", {"change": change})
+    email_changes.agree(change)
+    if change.old_has_agreed:
+        return say(request, _("Thank you"), _("The account's e-mail address is now %(new)s.") % {"new": change.new})
+    return say(request, _("One more step"), _("Open the link that we have sent to %(new)s.") % {"new": change.new})

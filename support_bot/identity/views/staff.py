@@ -8,14 +8,14 @@ from django.contrib.auth.forms import PasswordResetForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import PasswordResetConfirmView, PasswordResetView
 from django.contrib.messages.views import SuccessMessageMixin
-from django.http import HttpResponse
-from django.urls import reverse_lazy
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from support_bot import limits
 from support_bot.chat.notifications import can_mail
-from support_bot.desk.team import members_at
-from support_bot.identity.staff_links import TOKENS, active_staff, mail_link
+from support_bot.identity.staff import TOKENS, active_staff, mail_link, members_at
 from support_bot.lib.client_address import client_address
 
 
@@ -34,6 +34,14 @@ class SignInForm(AdminAuthenticationForm):
         typed = cast(str, self.cleaned_data["username"])
         names = list(members_at(typed.lower()).filter(is_active=True).values_list("username", flat=True))
         return names[0] if len(names) == 1 else typed
+
+
+def sign_in(request: HttpRequest) -> HttpResponse:
+    """Admin's own sign-in, which leads to the inbox unless another page was asked for."""
+    response = admin.site.login(request)
+    if response.get("Location") == reverse("admin:index") and request.user.has_perm("support_bot.view_conversation"):
+        return redirect("inbox")
+    return response
 
 
 class ForgottenPasswordForm(PasswordResetForm):
@@ -70,7 +78,3 @@ class SetPasswordView(SuccessMessageMixin, PasswordResetConfirmView):
     def get_user(self, uidb64: str) -> User | None:
         user = cast(User | None, super().get_user(uidb64))
         return user if user and user.is_staff and user.is_active else None
-
-
-admin.site.login_form = SignInForm
-admin.site.login_template = "team/sign_in.html"

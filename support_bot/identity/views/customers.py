@@ -1,61 +1,22 @@
-"""Signing in to the stand-alone page, and to admin."""
-
-from collections.abc import Callable
-from functools import wraps
+"""How customers sign in to the stand-alone page: by a password, or by a code that is mailed to them."""
 
 from django import forms
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.views import LoginView
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from orders.accounts import MustChoose
-from orders.common.errors import TooFast
-from orders.common.text import fold
 from orders.models import Customer
 from support_bot import limits
 from support_bot.chat.notifications import can_mail
-from support_bot.demo.seed import demo_accounts
 from support_bot.identity.codes import redeem, request_code
+from support_bot.identity.views.attempts import ATTEMPT_SECONDS, MAX_ATTEMPTS, explaining_limits
 from support_bot.lib.client_address import client_address
-
-MAX_ATTEMPTS = 10
-ATTEMPT_SECONDS = 15 * 60
-
-
-def explaining_limits(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    @wraps(view)
-    def explained(request: HttpRequest) -> HttpResponseBase:
-        try:
-            return view(request)
-        except TooFast as refusal:
-            way_back = reverse("admin:login" if request.path_info.startswith("/admin/") else "sign-in")
-            return render(request, "chat/refused.html", {"reason": refusal, "way_back": way_back}, status=429)
-
-    return explained
-
-
-def limiting_attempts(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """Counted by account, as whoever guesses at one can come from many addresses."""
-
-    @explaining_limits
-    @wraps(view)
-    def limited(request: HttpRequest) -> HttpResponseBase:
-        if request.method != "POST":
-            return view(request)
-        account = fold(request.POST.get("username", ""))
-        limits.count("sign-in", account, limit=MAX_ATTEMPTS, seconds=ATTEMPT_SECONDS)
-        response = view(request)
-        if response.status_code == 302:
-            limits.forget("sign-in", account)
-        return response
-
-    return limited
 
 
 def is_customer(request: HttpRequest) -> bool:
@@ -72,7 +33,7 @@ class SignInView(LoginView):
     def get_context_data(self, **context: object) -> dict[str, object]:
         context["allows_visitors"] = settings.SUPPORT_VISITORS
         context["can_mail"] = can_mail()
-        return super().get_context_data(**context, demo_accounts=demo_accounts() if settings.SUPPORT_DEMO else [])
+        return super().get_context_data(**context)
 
 
 class EmailForm(forms.Form):
