@@ -97,11 +97,12 @@ WECHAT_URL = env.private_url("WECHAT_URL", "https://api.weixin.qq.com")
 
 # The model
 
-SUPPORT_PROVIDER = env.text("SUPPORT_PROVIDER", "anthropic").lower()
 ANTHROPIC_API_KEY = env.text("ANTHROPIC_API_KEY")
 ANTHROPIC_BASE_URL = env.web_url("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
 OPENAI_API_KEY = env.text("OPENAI_API_KEY")
 OPENAI_BASE_URL = env.web_url("OPENAI_BASE_URL", "https://api.openai.com/v1")
+only_openai_is_set = OPENAI_API_KEY and env.text("SUPPORT_MODEL") and not ANTHROPIC_API_KEY
+SUPPORT_PROVIDER = env.text("SUPPORT_PROVIDER", "openai" if only_openai_is_set else "anthropic").lower()
 SUPPORT_MODEL = env.text("SUPPORT_MODEL") or ("claude-sonnet-5-6" if SUPPORT_PROVIDER == "anthropic" else "")
 SUPPORT_FALLBACK_MODEL = env.text("SUPPORT_FALLBACK_MODEL")
 SUPPORT_SMALL_MODEL = env.text("SUPPORT_SMALL_MODEL")

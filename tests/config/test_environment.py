@@ -129,3 +129,10 @@ cli.main()
     environment = {"PYTHONPATH": os.pathsep.join(sys.path), "PGGSSENCMODE": "require"}
     result = subprocess.run([sys.executable, script, "serve"], env=environment, capture_output=True, timeout=60)
     assert (result.stdout, result.stderr) == (b"started\n" * 2, b"serve YES require localhost,127.0.0.1\n")
+
+
+@pytest.mark.parametrize(("also", "provider"), [("OPENAI_API_KEY", "openai"), ("ANTHROPIC_API_KEY", "anthropic")])
+def test_openais_key_and_a_models_name_choose_its_service(monkeypatch, also, provider):
+    monkeypatch.setenv("SUPPORT_MODEL", "any")
+    monkeypatch.setenv("OPENAI_API_KEY", "a-key")
+    assert settings_with(also, "a-key")["SUPPORT_PROVIDER"] == provider

@@ -193,7 +193,7 @@ def test_earlier_messages_come_a_page_at_a_time(chat, ann, monkeypatch):
     )
 
 
-@pytest.mark.parametrize(("flag", "is_numbers"), [("A9999", True), ("“It is cancelled.” A false claim.", False)])
-def test_each_kind_of_flag_has_its_own_wording(chat, ann, flag, is_numbers):
-    Turn.objects.update(flag=flag)
+@pytest.mark.parametrize(("kind", "is_numbers"), [("numbers", True), ("false_claim", False)])
+def test_each_kind_of_flag_has_its_own_wording(chat, ann, kind, is_numbers):
+    Turn.objects.update(flag="A9999", flag_kind=kind)
     assert ("Found in no tool result" in pane(ann, chat)["entries"]) == is_numbers
