@@ -99,6 +99,9 @@ class Terms(BaseModel):
     # Whether staff must make it in the connected shop, so that confirming only asks them to.
     by_staff: bool = False
 
+    def sum_of(self, kind: Literal["payment", "refund"]) -> Decimal:
+        return sum((movement.amount or ZERO for movement in self.movements if movement.kind == kind), ZERO)
+
     def as_data(self) -> dict[str, JsonValue]:
         """As the model, the history and the webhook get them."""
         return self.model_dump(mode="json", exclude_defaults=True, exclude={"basis"})

@@ -28,7 +28,7 @@ from orders.common.errors import Refused
 from orders.common.text import number_key
 from orders.models import Line, Order, Payment, Return, Shipment, TrackingEvent
 from orders.money import format_money
-from orders.shops import connected_shop
+from orders.shops import current_shop
 from orders.validation import Text
 
 
@@ -126,8 +126,9 @@ class EditedInTheShop(admin.ModelAdmin):
 
     @admin.display(description=_("In the shop"))
     def in_the_shop(self, row: Order | Shipment) -> str:
-        shop, note = connected_shop(), _("Edit this order in the shop. This page shows what was last read from it.")
-        if not (shop and (link := shop.link_to(self.shop_id_of(row) or ""))):
+        shop, note = current_shop(), _("Edit this order in the shop. This page shows what was last read from it.")
+        link = shop.link_to(self.shop_id_of(row))
+        if not link:
             return str(note)
         return format_html('<a href="{}" target="_blank" rel="noopener">{} ↗</a><br>{}', link, shop.label, note)
 

@@ -1,8 +1,7 @@
-"""Every rule for changing an order, and every write. docs/reference/changes.md states the rules."""
+"""Every rule for changing an order. docs/reference/changes.md states the rules."""
 
 from django.db.models import prefetch_related_objects
 
-from orders.changes import shop
 from orders.changes.addresses import ChangeDefaultAddress, ChangeOrderAddress
 from orders.changes.after_delivery import RequestExchange, RequestReturn
 from orders.changes.base import Change, OrderChange
@@ -23,9 +22,9 @@ register(ChangeDefaultAddress)
 
 
 def changes_allowed(order: Order) -> list[type[OrderChange]]:
-    if shop.is_being_written(order):
+    prefetch_related_objects([order], "lines", "returns", "shop_writes")
+    if order.is_being_written():
         return []
-    prefetch_related_objects([order], "lines", "returns")
     changes = [change for change in CHANGES.values() if issubclass(change, OrderChange)]
     return [change for change in changes if change.is_switched_on() and not change.obstacle(order)]
 

@@ -1,6 +1,7 @@
 """Returns and exchanges. The customer asks; nothing reaches the ledger until staff accept."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 from typing import ClassVar
@@ -11,7 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
-from orders.changes.base import Actor, BuiltInChange, record_change
+from orders.changes.base import Actor, BuiltInChange
 from orders.changes.before_shipping import OptionalMethod, Skus, Swaps, swapped
 from orders.changes.forms import Form, FormField, method_field, plain_field, unit_choices
 from orders.changes.ledger import Ledger
@@ -35,7 +36,8 @@ class SendBack(BuiltInChange):
 
     @classmethod
     def obstacle(cls, order: Order) -> str | None:
-        if reason := super().obstacle(order):
+        reason = super().obstacle(order)
+        if reason:
             return reason
         days = settings.SUPPORT_RETURN_DAYS
         if cls.has_deadline and order.delivered_at and timezone.now() > order.delivered_at + timedelta(days):
@@ -46,10 +48,6 @@ class SendBack(BuiltInChange):
         if not any(count for _reference, _line, count in free_units(order)):
             return gettext("Every item of this order is already in a return or an exchange.")
         return None
-
-    def needs_staff(self, order: Order | None, terms: Terms) -> bool:
-        """A request that the shop cannot hold is kept here."""
-        return False
 
     def write(self, order: Order, terms: Terms, actor: Actor) -> None:
         request = request_for(order, terms, actor)
@@ -80,7 +78,8 @@ def settling(difference: Decimal, ledger: Ledger, code: str) -> Plan:
     """A refund first covers what is still to pay. With no payment on record, nothing is known to be owed."""
     if difference >= 0 or not ledger.payers:
         return {"movements": ledger.settlement(difference, code)}
-    if (due := difference + ledger.outstanding()) > 0:
+    due = difference + ledger.outstanding()
+    if due > 0:
         return {"movements": [], "outstanding": due}
     return {"movements": ledger.settlement(due, code)}
 
@@ -114,7 +113,8 @@ class RequestReturn(SendBack):
 
     def plan(self, order: Order) -> Plan:
         ledger, units = Ledger(order), pick_units(order, self.skus)
-        if not ledger.may_receive_a_return(code := ledger.choose(self.payment_method)):
+        code = ledger.choose(self.payment_method)
+        if not ledger.may_receive_a_return(code):
             raise Refused(gettext("A refund can only go to the method that paid, or to a gift card."))
         return refund_for(units, ledger, code) | {"units": units, "reason": self.reason}
 
@@ -155,10 +155,6 @@ def goods_in(request: Return) -> list[Goods]:
     ]
 
 
-def chosen_refund(amount: Decimal, ledger: Ledger, code: str) -> list[Movement]:
-    return ledger.settlement(-checked_refund(amount, ledger), code)
-
-
 def checked_refund(amount: Decimal, ledger: Ledger) -> Decimal:
     """An amount that staff typed is never rounded or capped, as it may be a slip."""
     currency = ledger.order.currency
@@ -167,7 +163,8 @@ def checked_refund(amount: Decimal, ledger: Ledger) -> Decimal:
     if amount > ledger.net:
         message = gettext("%(amount)s is more than the %(left)s that is left of what was paid for this order.")
         raise Refused(message % {"amount": format_money(amount, currency), "left": format_money(ledger.net, currency)})
-    if amount != (rounded := round_money(amount, currency)):
+    rounded = round_money(amount, currency)
+    if amount != rounded:
         message = gettext("%(amount)s has more decimal places than %(currency)s has.")
         raise Refused(message % {"amount": amount, "currency": currency})
     require_no_refund_to_come(ledger.order)
@@ -181,7 +178,8 @@ def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declin
         raise Refused(gettext("The order has been cancelled since."))
     if declined and request.kind == Return.Kind.EXCHANGE:
         raise Refused(gettext("An exchange is accepted or rejected as a whole."))
-    if not (skus := [item["sku"] for position, item in enumerate(request.items) if position not in declined]):
+    skus = [item["sku"] for position, item in enumerate(request.items) if position not in declined]
+    if not skus:
         raise Refused(gettext("No item is left to accept. Reject the request instead."))
     ledger, units = Ledger(order), pick_units(order, skus, before=request)
     code = ledger.choose(request.method or None)
@@ -195,7 +193,7 @@ def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declin
     if refund is not None:
         if any(movement.kind == "payment" for movement in money["movements"]):
             raise Refused(gettext("The customer pays for this exchange, so there is no refund to set."))
-        money = {"movements": chosen_refund(refund, ledger, code)}
+        money = {"movements": ledger.settlement(-checked_refund(refund, ledger), code)}
     return Terms(
         change=f"accept_{request.kind}",
         order_number=order.number,
@@ -242,65 +240,41 @@ def settle(request: Return, terms: Terms) -> None:
         )
 
 
-def terms_of_review(
-    request: Return, *, accept: bool, settled: bool, refund: Decimal | None, reason: str, declined: Collection[int] = ()
-) -> Terms:
+@dataclass(frozen=True)
+class Review:
+    """Staff's answer to a request."""
+
+    accept: bool
+    settled: bool = False  # The money is already in the ledger.
+    refund: Decimal | None = None  # In place of what is due.
+    reason: str = ""
+    declined: Collection[int] = ()  # The positions of the items that are left out.
+
+
+def terms_of_review(request: Return, review: Review) -> Terms:
     """What staff's answer comes to. It writes nothing."""
     if request.status != Return.Status.REQUESTED:
         raise Refused(gettext("This request has already been decided."))
-    if not accept:
+    if not review.accept:
         change = f"reject_{request.kind}"
-        return Terms(change=change, order_number=request.order.number, declined=goods_in(request), reason=reason)
-    if settled and refund is not None:
+        return Terms(change=change, order_number=request.order.number, declined=goods_in(request), reason=review.reason)
+    sets_the_refund = review.refund is not None
+    if review.settled and sets_the_refund:
         raise Refused(gettext("A request that is already settled records no refund. Leave the amount empty."))
-    terms = terms_of_accepting(request, refund=refund, declined=declined)
-    asked = terms_of_accepting(request).movements if refund is not None else terms.movements
+    terms = terms_of_accepting(request, refund=review.refund, declined=review.declined)
+    asked = terms_of_accepting(request).movements if sets_the_refund else terms.movements
     is_adjusted = terms.movements != asked and all(movement.amount is not None for movement in asked)
-    if (declined or is_adjusted) and not reason:
+    if (review.declined or is_adjusted) and not review.reason:
         raise Refused(gettext("This is not what the customer asked for, so say why in the note."))
-    terms.reason = reason
-    if settled:
+    terms.reason = review.reason
+    if review.settled:
         settle(request, terms)
     if any(movement.amount is None for movement in terms.movements):
         raise Refused(gettext("An item's price is not on record, so enter the amount to refund."))
-    is_refund = any(movement.kind == "refund" for movement in terms.movements)
-    if is_refund and refund is None and Ledger(request.order).unexplained_refund():
+    if terms.sum_of("refund") and not sets_the_refund and Ledger(request.order).unexplained_refund():
         message = gettext(
             "The shop has already refunded a part of this order. "
             "Enter the amount to refund, or accept it as already settled."
         )
         raise Refused(message)
-    return terms
-
-
-def carry_out_review(
-    request: Return, terms: Terms, *, accept: bool, actor: Actor, declined: Collection[int] = ()
-) -> None:
-    Ledger(request.order).write(terms.movements)
-    record_review(request, terms, accept=accept, declined=declined)
-    record_change(customer_id=request.order.customer_id, order=request.order, actor=actor, terms=terms)
-
-
-def record_review(request: Return, terms: Terms, *, accept: bool, declined: Collection[int]) -> None:
-    request.status = Return.Status.ACCEPTED if accept else Return.Status.REJECTED
-    request.declined, request.decision = sorted(declined), terms.as_data()
-    request.save(update_fields=["status", "declined", "decision"])
-
-
-def decide_return(
-    pk: int,
-    *,
-    accept: bool,
-    settled: bool = False,
-    actor: Actor,
-    refund: Decimal | None = None,
-    reason: str = "",
-    declined: Collection[int] = (),
-) -> Terms:
-    """`settled` means that the money is already in the ledger. The caller holds the customer's lock."""
-    request = Return.objects.get(pk=pk)
-    request.order = Order.objects.select_for_update(no_key=True).get(pk=request.order_id)
-    request.refresh_from_db(fields=["status"])
-    terms = terms_of_review(request, accept=accept, settled=settled, refund=refund, reason=reason, declined=declined)
-    carry_out_review(request, terms, accept=accept, actor=actor, declined=declined)
     return terms

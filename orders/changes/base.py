@@ -2,7 +2,7 @@
 
 1. `Change.check` works out the terms, to be shown.
 2. `Change.decide` checks under lock that the agreed terms still hold.
-3. `Decision.carry_out` writes them, with the history and the webhook.
+3. `orders.writes.writing.begin` has the shop carry out that `Decision`.
 """
 
 from abc import abstractmethod
@@ -17,13 +17,14 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext as _
 from pydantic import Field, JsonValue
 
-from orders.changes import shop
 from orders.changes.forms import Form, choice_label, plain_field
+from orders.changes.ledger import Ledger
 from orders.common.errors import NotFound, Refused
-from orders.models import Customer, HistoryEntry, Order, ShopWrite
+from orders.models import Customer, Delivery, HistoryEntry, Order, ShopWrite
 from orders.outbox.webhooks import announce
 from orders.pricing import ZERO
 from orders.selectors import get_order
+from orders.shops import current_shop
 from orders.store.exporting import digest, order_data
 from orders.terms import Plan, Terms
 from orders.validation import Key, Record
@@ -85,10 +86,33 @@ def record_change(*, customer_id: str, order: Order | None, actor: Actor, terms:
         entry.save()
 
 
+def as_the_shop_takes_them(terms: Terms, customer: Customer) -> Terms:
+    """What the shop cannot make by itself becomes a request for staff."""
+    order = get_order(customer=customer, number=terms.order_number) if terms.order_number else None
+    if order:
+        require_no_write_under_way(order)
+    shop = current_shop()
+    by_staff = not (shop.keeps_here(order, terms) or shop.can_be_sent(order, terms))
+    terms = terms.model_copy(update={"by_staff": by_staff})
+    asked = customer.shop_writes.filter(order=order, change=terms.change, status=ShopWrite.Status.BY_HAND)
+    if any(Terms.model_validate(write.terms) == terms for write in asked):
+        raise Refused(_("Staff have been asked for this already, and will answer here."))
+    return terms
+
+
 def require_no_write_under_way(order: Order) -> None:
-    if shop.is_being_written(order):
+    is_being_sent = order.shop_writes.filter(status=ShopWrite.Status.APPLYING).exists()
+    if is_being_sent or is_refund_being_closed(order):
         message = _("Another change to order %(number)s is under way. Please ask again in a moment.")
         raise Refused(message % {"number": order.number})
+
+
+def is_refund_being_closed(order: Order) -> bool:
+    """Between the reading that shows a waiting refund as paid and its closing, the ledger would count it twice."""
+    settling = Delivery.objects.filter(kind=Delivery.SETTLING, subject=f"order {order.number}")
+    if not settling.filter(status=Delivery.Status.PENDING).exists():
+        return False
+    return any(map(Ledger(order).shows, order.unpaid_refunds()))
 
 
 @dataclass(frozen=True)
@@ -99,11 +123,6 @@ class Decision:
     customer: Customer
     terms: Terms
     actor: Actor
-
-    def carry_out(self) -> None:
-        """The caller holds the customer's lock, in a transaction."""
-        order = self.change.carry_out(self.customer, self.terms, self.actor)
-        record_change(customer_id=self.customer.pk, order=order, actor=self.actor, terms=self.terms)
 
 
 class Change(Record):
@@ -127,25 +146,9 @@ class Change(Record):
         """The terms on which `actor` can make it now, or `Refused`."""
         if not self.is_switched_on():
             raise Refused(_("This shop does not make that change in chat. Please ask for a person."))
-        terms = self.terms(customer, lock)
-        if shop.connected():
-            terms = self.in_connected_shop(customer, terms)
+        terms = as_the_shop_takes_them(self.terms(customer, lock), customer)
         self.permit(terms, actor)
         return terms
-
-    def in_connected_shop(self, customer: Customer, terms: Terms) -> Terms:
-        """What the connector cannot make becomes a request for staff."""
-        order = get_order(customer=customer, number=terms.order_number) if terms.order_number else None
-        if order:
-            require_no_write_under_way(order)
-        terms = terms.model_copy(update={"by_staff": self.needs_staff(order, terms)})
-        asked = customer.shop_writes.filter(order=order, change=terms.change, status=ShopWrite.Status.BY_HAND)
-        if any(Terms.model_validate(write.terms) == terms for write in asked):
-            raise Refused(_("Staff have been asked for this already, and will answer here."))
-        return terms
-
-    def needs_staff(self, order: Order | None, terms: Terms) -> bool:
-        return not (order and shop.can_make(order, terms))
 
     def permit(self, terms: Terms, actor: Actor) -> None:
         """Raise `Refused` if the order allows these terms, but this actor may not agree to them."""
@@ -160,13 +163,15 @@ class Change(Record):
     def terms(self, customer: Customer, lock: bool) -> Terms: ...
 
     @abstractmethod
-    def carry_out(self, customer: Customer, terms: Terms, actor: Actor) -> Order | None: ...
+    def carry_out(self, customer: Customer, terms: Terms, actor: Actor) -> Order | None:
+        """Make it in our own tables, and return the order whose history is to show it."""
 
     @classmethod
     def form(cls, customer: Customer, order: Order | None) -> Form:
         """A field for each argument of a plain type. Override it to add others, or to fill in values."""
         names = [name for name in cls.model_fields if not (order and name == "order_number")]
-        return {name: field for name in names if (field := plain_field(cls, name, cls.label_for(name)))}
+        fields = {name: plain_field(cls, name, cls.label_for(name)) for name in names}
+        return {name: field for name, field in fields.items() if field}
 
     @classmethod
     def describe(cls, terms: Terms) -> list[tuple[str, str]]:
@@ -217,7 +222,8 @@ class OrderChange(Change):
     def terms(self, customer: Customer, lock: bool) -> Terms:
         order = get_order(customer=customer, number=self.order_number, lock=lock)
         prefetch_related_objects([order], "lines", "returns")
-        if reason := self.obstacle(order):
+        reason = self.obstacle(order)
+        if reason:
             raise Refused(reason)
         basis = self.basis(order)
         return Terms(

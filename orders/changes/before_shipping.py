@@ -1,4 +1,4 @@
-"""Changes that are written to the ledger as soon as the customer confirms."""
+"""Changes to an order that has not left: its items, its payment, or cancelling it."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -7,7 +7,6 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
-from orders.changes import shop
 from orders.changes.base import CUSTOMER, Actor, BuiltInChange, Decision
 from orders.changes.forms import Form, FormField, method_field, unit_choices
 from orders.changes.ledger import Ledger
@@ -18,6 +17,7 @@ from orders.models import Customer, Order
 from orders.money import format_money
 from orders.pricing import ZERO
 from orders.selectors import get_order
+from orders.shops import current_shop
 from orders.terms import Plan, Terms, Unit, price_difference
 from orders.validation import Key, Record, Text
 
@@ -70,7 +70,8 @@ class UnshippedUnitsChange(BuiltInChange):
     def obstacle(cls, order: Order) -> str | None:
         if order.is_partly_shipped():
             return None
-        if reason := super().obstacle(order):
+        reason = super().obstacle(order)
+        if reason:
             return reason
         if not any(count for _reference, _line, count in free_units(order, unshipped=True)):
             return gettext("Order %(number)s has no items that are waiting to ship.") % {"number": order.number}
@@ -145,6 +146,10 @@ class RemoveOrderItems(UnshippedUnitsChange):
         decision = super().decide(customer, agreed, actor)
         return decision if agreed.change == self.name else replace(decision, change=self.cancellation())
 
+    @classmethod
+    def outcome(cls, terms: Terms) -> str:
+        return super().outcome(terms) if terms.change == cls.name else CancelOrder.outcome(terms)
+
     def cancellation(self) -> CancelOrder:
         return CancelOrder(order_number=self.order_number, reason="")
 
@@ -152,7 +157,8 @@ class RemoveOrderItems(UnshippedUnitsChange):
         ledger, units = Ledger(order), pick_units(order, self.skus, unshipped=True)
         worth = sum((require_price(unit.old, unit.old.charged) for unit in units), ZERO)
         plan: Plan = {"units": units, "total": max(ZERO, order.total - worth)}
-        if (outstanding := ledger.outstanding()) > worth:
+        outstanding = ledger.outstanding()
+        if outstanding > worth:
             return plan | {"outstanding": outstanding - worth}
         if worth > outstanding and ledger.net and ledger.unexplained_refund():
             message = gettext("The shop has already refunded a part of order %(number)s. Please ask for a person.")
@@ -174,13 +180,14 @@ class ChangeOrderPayment(BuiltInChange):
     @classmethod
     def is_switched_on(cls) -> bool:
         """Not even staff can move a payment that a real gateway has taken."""
-        return super().is_switched_on() and not shop.connected()
+        return super().is_switched_on() and not current_shop().moves_money
 
     @classmethod
     def form(cls, customer: Customer, order: Order | None) -> Form:
         assert order
         ledger = Ledger(order)
-        if not (others := [method for method in ledger.usable_methods() if method.code != ledger.choose(None)]):
+        others = [method for method in ledger.usable_methods() if method.code != ledger.choose(None)]
+        if not others:
             raise Refused(gettext("Your account has no other payment method."))
         return {"payment_method": method_field(ledger, others)}
 

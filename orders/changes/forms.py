@@ -70,7 +70,8 @@ def plain_field(model: type[BaseModel], name: str, label: Promise | str) -> Form
         ]
         blank = [Choice(id=None, label="")] if default is None else []
         return FormField("choice", blank + choices, label, required)
-    if not (kind := "date" if schema.get("format") == "date" else KIND_OF_TYPE.get(schema.get("type"))):
+    kind = "date" if schema.get("format") == "date" else KIND_OF_TYPE.get(schema.get("type"))
+    if not kind:
         return None
     step = 1 if schema["type"] == "integer" else 0  # A browser's limits are inclusive.
     if "exclusiveMinimum" in schema:

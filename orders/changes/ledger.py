@@ -3,24 +3,30 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
+from typing import TypedDict
 
 from django.utils.translation import gettext as _
 
-from orders.changes import shop
 from orders.changes.units import accepted_returns, worth_sent_back
 from orders.common.errors import Refused
 from orders.models import Order, PaymentMethod, ShopWrite
 from orders.money import MOST_TAX, format_money
 from orders.pricing import ZERO
-from orders.store.exporting import Data
+from orders.shops import current_shop
 from orders.terms import Method, Movement
 
 # Their refunds undo a payment. Any other, such as for a return or as goodwill, leaves the order as paid as it was.
 UNDOING_CHANGES = ("change_order_items", "remove_order_items", "change_order_payment")
 
 
-def refunds_among(entries: Iterable[Data]) -> Decimal:
-    """Of a ledger's entries or a change's movements, as the history holds them."""
+class RecordedMoney(TypedDict):
+    """A ledger's entry or a change's movement, as the history holds it."""
+
+    kind: str
+    amount: str | None
+
+
+def refunds_among(entries: Iterable[RecordedMoney]) -> Decimal:
     return sum((Decimal(entry["amount"] or 0) for entry in entries if entry["kind"] == "refund"), ZERO)
 
 
@@ -34,18 +40,42 @@ class Ledger:
         for entry in order.payments.all():
             self.held[entry.method] += entry.signed_amount
         self.payers = list(dict.fromkeys(entry.method for entry in order.payments.all() if entry.kind == "payment"))
+        # Those that a gateway or staff pay. A local refund is only an entry.
+        self.refunds = [write for write in order.shop_writes.all() if write.is_refund and not write.is_local]
         self.net = max(ZERO, sum(self.held.values(), ZERO) - self.promised())
 
     def refund_writes(self, *statuses: str) -> Decimal:
-        writes = [write for write in self.order.shop_writes.all() if write.change == ShopWrite.REFUND]
-        return sum((write.amount or ZERO for write in writes if write.status in statuses), ZERO)
+        return sum((refund.amount or ZERO for refund in self.refunds if refund.status in statuses), ZERO)
 
     def promised(self) -> Decimal:
         """Refunds that a connected shop does not show: those that wait, and those that staff paid some other way."""
-        if not shop.connected():
-            return ZERO
         unreported = max(ZERO, self.refund_writes(ShopWrite.Status.DONE) - self.sum_of("refund"))
         return self.refund_writes(*ShopWrite.OPEN) + unreported
+
+    def paid_by_hand(self) -> Decimal:
+        """The shop may never list these refunds."""
+        by_hand = [refund for refund in self.refunds if refund.ending == ShopWrite.Ending.BY_HAND]
+        return sum((refund.amount or ZERO for refund in by_hand), ZERO)
+
+    def refunded_otherwise(self) -> Decimal:
+        """What the shop lists beyond the refunds that are known to be ours."""
+        return max(ZERO, self.sum_of("refund") - self.refund_writes(ShopWrite.Status.DONE) + self.paid_by_hand())
+
+    def refunded_since(self, write: ShopWrite) -> Decimal:
+        """By others, since it was agreed."""
+        return max(ZERO, self.refunded_otherwise() - write.refunded_otherwise)
+
+    def unrefunded(self) -> Decimal:
+        """Unlike the net, it includes the refunds that wait."""
+        return max(ZERO, self.sum_of("payment") - max(self.sum_of("refund"), self.refund_writes(ShopWrite.Status.DONE)))
+
+    def shows(self, refund: ShopWrite) -> bool:
+        """Whether it has certainly been made. A new refund in the shop may be the late record of one paid by hand."""
+        amount = refund.amount or ZERO
+        if not self.unrefunded() and self.sum_of("refund") >= self.refund_writes(ShopWrite.Status.DONE) + amount:
+            return True
+        unlisted = max(ZERO, self.paid_by_hand() - refund.refunded_otherwise)
+        return self.refunded_since(refund) - unlisted >= amount
 
     def sum_of(self, kind: str) -> Decimal:
         return sum((entry.amount for entry in self.order.payments.all() if entry.kind == kind), ZERO)
@@ -99,8 +129,9 @@ class Ledger:
 
     def usable_methods(self) -> list[PaymentMethod]:
         methods = [method for method in self.methods.values() if method.currency in ("", self.order.currency)]
-        # A gateway pays back only to where the money came from.
-        return [method for method in methods if method.code in self.payers] if shop.connected() else methods
+        if current_shop().moves_money:  # A gateway pays back only to where the money came from.
+            return [method for method in methods if method.code in self.payers]
+        return methods
 
     def is_gift_card(self, code: str) -> bool:
         return code in self.methods and self.methods[code].kind == PaymentMethod.Kind.GIFT_CARD
@@ -109,7 +140,8 @@ class Ledger:
         return code in self.payers or self.is_gift_card(code) or not code
 
     def method(self, code: str) -> Method:
-        if not (row := self.methods.get(code)):
+        row = self.methods.get(code)
+        if not row:
             return Method(code=code)
         if row.currency not in ("", self.order.currency):
             message = _("%(method)s is in %(theirs)s, but the order is in %(ours)s. Choose another payment method.")
@@ -140,7 +172,8 @@ class Ledger:
     def refund_to_payers(self, owed: Decimal, *, sparing: str | None = None) -> list[Movement]:
         refunds, left = [], min(owed, self.net)
         for code, held in self.held.items():
-            if code != sparing and (amount := min(held, left)) > 0:
+            amount = min(held, left)
+            if code != sparing and amount > 0:
                 refunds.append(Movement(kind="refund", amount=amount, method=self.method(code)))
                 left -= amount
         return refunds

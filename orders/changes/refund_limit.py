@@ -5,7 +5,6 @@ from decimal import Decimal
 from django.db.models import F
 from django.utils.translation import gettext as _
 
-from orders.changes import shop
 from orders.changes.base import STAFF, Actor
 from orders.changes.ledger import Ledger
 from orders.common.errors import Refused
@@ -17,22 +16,17 @@ from orders.terms import Terms
 
 def given_back(terms: Terms) -> Decimal:
     """A request refunds nothing until it is accepted, and neither does moving a payment to another method."""
-    if terms.change in ("request_return", "request_exchange"):
+    if terms.change in ShopWrite.REQUESTS:
         return ZERO
-    signed = ((each.amount or ZERO) * (1 if each.kind == "refund" else -1) for each in terms.movements)
-    return max(ZERO, sum(signed, ZERO))
+    return max(ZERO, terms.sum_of("refund") - terms.sum_of("payment"))
 
 
 def refunded_by_staff(order: Order) -> Decimal:
-    """In a connected shop a refund counts from when it is promised, which is before the history has it."""
-    if shop.connected():
-        refused = ShopWrite.Status.REFUSED
-        writes = order.shop_writes.filter(actor__startswith=STAFF, follows=None)
-        records = [write.terms for write in writes.exclude(status=refused).exclude(refunds__status=refused)]
-    else:
-        entries = order.history.filter(actor__startswith=STAFF, details__has_key="movements")
-        records = [entry.details for entry in entries]
-    return sum((given_back(Terms.model_validate(record)) for record in records), Ledger(order).refunded_in_admin())
+    """A refund counts from when it is promised, which can be before the history has it."""
+    refused = ShopWrite.Status.REFUSED
+    theirs = order.shop_writes.filter(actor__startswith=STAFF, follows=None)
+    standing = theirs.exclude(status=refused).exclude(refunds__status=refused)
+    return sum((given_back(Terms.model_validate(write.terms)) for write in standing), Ledger(order).refunded_in_admin())
 
 
 def is_with_supervisors(order: Order) -> bool:
@@ -52,10 +46,12 @@ def require_no_refund_to_come(order: Order) -> None:
 
 def require_within_limit(actor: Actor, terms: Terms) -> None:
     """Counted over the order, or several small refunds would get round it."""
-    if actor.refund_limit is None or not (terms.order_number and (amount := given_back(terms))):
+    amount = given_back(terms)
+    if actor.refund_limit is None or not (terms.order_number and amount):
         return
     order = Order.objects.get(number=terms.order_number)
-    if not actor.may_refund(total := refunded_by_staff(order) + amount):
+    total = refunded_by_staff(order) + amount
+    if not actor.may_refund(total):
         message = _("Staff would have refunded %(total)s on this order, and your limit is %(limit)s. Ask a supervisor.")
         limit = format_money(actor.refund_limit, order.currency)
         raise Refused(message % {"total": format_money(total, order.currency), "limit": limit})

@@ -1,19 +1,15 @@
 """The changes that this process knows, built in or from a plug-in."""
 
-import inspect
 import re
-from typing import TYPE_CHECKING
 
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from orders.changes.base import Change
 from orders.common.registry import Registry, name_taken
 
-if TYPE_CHECKING:
-    from orders.changes.base import Change
-
-CHANGES: Registry[type["Change"]] = Registry()
+CHANGES: Registry[type[Change]] = Registry()
 # These share the history and the webhook with the changes, so no change can take one of their names.
 OTHER_EVENTS = {
     "accept_return": _("Return accepted"),
@@ -28,11 +24,12 @@ OTHER_EVENTS = {
 SHOP_WRITES = {"refund": _("Refund"), "check_payment": _("Check the payment")}
 
 
-def register(change: type["Change"]) -> type["Change"]:
+def register(change: type[Change]) -> type[Change]:
     """What a change lacks is said now, and not when a customer first asks for it."""
     missing = [name for name in sorted(change.__class_vars__) if not hasattr(change, name)]
-    missing += sorted(change.__abstractmethods__) if inspect.isabstract(change) else []
-    missing += [] if change.__doc__ else ["__doc__"]
+    missing += sorted(change.__abstractmethods__)
+    if not change.__doc__:
+        missing.append("__doc__")
     if missing:
         message = gettext("%(name)s must define %(parts)s.")
         raise ImproperlyConfigured(message % {"name": change.__name__, "parts": ", ".join(missing)})

@@ -1,5 +1,5 @@
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -8,6 +8,9 @@ from django.utils.translation import pgettext_lazy
 from orders.common.text import number_key
 from orders.models.customers import Customer, Imported
 from orders.money import MoneyField, format_money
+
+if TYPE_CHECKING:
+    from orders.models.shop_writes import ShopWrite
 
 
 class Order(Imported):
@@ -64,6 +67,12 @@ class Order(Imported):
         if self.status == self.Status.CANCELLED or not self.has_shipped_units():
             return False
         return any(self.units_shipped(line) < line.quantity for line in self.lines.all())
+
+    def is_being_written(self) -> bool:
+        return any(write.status == write.Status.APPLYING for write in self.shop_writes.all())
+
+    def unpaid_refunds(self) -> list["ShopWrite"]:
+        return [write for write in self.shop_writes.all() if write.is_refund and write.status in write.OPEN]
 
     def lines_by_reference(self) -> list[tuple[str, "Line"]]:
         """Each line with the name that tools know it by: its SKU, or its position if it has none."""

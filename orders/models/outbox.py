@@ -7,13 +7,16 @@ from django.utils.translation import gettext_noop
 
 
 class Delivery(models.Model):
-    """One entry of the outbox: a webhook or an e-mail."""
+    """One entry of the outbox, such as a webhook or an e-mail."""
 
     class Status(models.TextChoices):
         PENDING = "pending", _("To be sent")
         DELIVERED = "delivered", _("Sent")
         FAILED = "failed", _("Given up")
         SKIPPED = "skipped", _("Skipped")
+
+    # The kinds that one layer adds and a higher one carries out, so that the lower never calls up.
+    SHOP_WRITE, SETTLING, WRITE_REPORT, RETURN_REPORT = "shop_write", "settling", "write_report", "return_report"
 
     message_id = models.UUIDField(_("ID"), default=uuid.uuid4, unique=True)
     kind = models.CharField(_("kind"), max_length=40, default="webhook")

@@ -8,8 +8,13 @@ from orders.models.orders import Order, Return
 from orders.money import MoneyField
 
 
+class ShopWrites(models.QuerySet["ShopWrite"]):
+    def with_staff(self) -> "ShopWrites":
+        return self.filter(status__in=ShopWrite.WITH_STAFF)
+
+
 class ShopWrite(models.Model):
-    """One thing to be done in the connected shop: a change, a decision on a return, or a refund."""
+    """One thing to be done in the shop: a confirmed change, a decision on a return, or a refund."""
 
     class Status(models.TextChoices):
         APPLYING = "applying", _("Under way")
@@ -18,9 +23,23 @@ class ShopWrite(models.Model):
         TO_APPROVE = "to_approve", _("Awaiting approval")
         BY_HAND = "by_hand", _("To do in the shop")
 
-    OPEN = (Status.APPLYING, Status.TO_APPROVE, Status.BY_HAND)
+    class Ending(models.TextChoices):
+        """How it came to be done or refused."""
+
+        MADE_HERE = "made_here"  # In our own tables, at once.
+        SENT = "sent"  # We sent it, and the shop then showed it.
+        FOUND = "found"  # The shop had it already.
+        BY_HAND = "by_hand"  # Staff did it. The shop may never show a refund that they paid.
+        LAPSED = "lapsed"  # Its terms no longer held.
+        DECLINED = "declined"  # By staff.
+
+    WITH_STAFF = (Status.TO_APPROVE, Status.BY_HAND)
+    OPEN = (Status.APPLYING, *WITH_STAFF)
     # A refund follows a change, or is staff's own. The second is only ever a task for staff.
     REFUND, CHECK_PAYMENT = "refund", "check_payment"
+    # Sending goods back takes two writes: the customer's request, and staff's review of it.
+    REQUESTS = ("request_return", "request_exchange")
+    ACCEPTANCES, REJECTIONS = ("accept_return", "accept_exchange"), ("reject_return", "reject_exchange")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     customer = models.ForeignKey(Customer, models.CASCADE, related_name="shop_writes", verbose_name=_("customer"))
@@ -37,7 +56,12 @@ class ShopWrite(models.Model):
     decided_by = models.CharField(_("decided by"), max_length=220, blank=True)
     conversation_id = models.UUIDField(_("conversation"), null=True)
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.APPLYING, db_index=True)
+    ending = models.CharField(max_length=10, choices=Ending, blank=True, default="", db_default="")
     reason = models.TextField(_("reason"), blank=True)
+    # No shop was connected, so its money is only recorded in our ledger and no refund follows it.
+    is_local = models.BooleanField(default=False, db_default=False)
+    # The customer and staff have yet to be told of its present status.
+    awaits_report = models.BooleanField(default=False, db_default=False)
     language = models.CharField(max_length=20, blank=True)  # The customer's, who reads why it was refused.
     created_at = models.DateTimeField(_("time"), auto_now_add=True)
 
@@ -50,7 +74,10 @@ class ShopWrite(models.Model):
     tries = models.PositiveIntegerField(default=0)
     # Until then the shop may still be working on the last request, so no other is sent.
     in_flight_until = models.DateTimeField(null=True)
+    # When the present round of tries ends, and staff take over.
     give_up_at = models.DateTimeField(null=True)
+
+    objects = ShopWrites.as_manager()
 
     class Meta:
         ordering = ["created_at"]
@@ -62,4 +89,8 @@ class ShopWrite(models.Model):
 
     @property
     def is_review(self) -> bool:
-        return self.change in ("accept_return", "reject_return", "accept_exchange", "reject_exchange")
+        return self.change in (*self.ACCEPTANCES, *self.REJECTIONS)
+
+    @property
+    def is_refund(self) -> bool:
+        return self.change == self.REFUND

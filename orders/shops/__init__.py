@@ -1,31 +1,80 @@
-"""The live link to a shop's own system. docs/run/connectors.md describes it."""
+"""The shop that carries out changes: the one that is connected, or else a local one. See docs/run/connectors.md."""
+
+from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from orders.changes import shop
 from orders.common.registry import Registry
+from orders.models import Order, Return, ShopWrite
 from orders.shops.base import Connector
+from orders.terms import Terms
 
 CONNECTORS: Registry[Connector] = Registry()
 
 
-def register_connector(connector: Connector) -> Connector:
-    return CONNECTORS.add(connector.name, connector)
+class LocalShop:
+    """Our own tables, when no shop is connected. The owner's system hears of each change by webhook."""
+
+    label = ""
+    moves_money = False  # It keeps a ledger of what is owed.
+
+    def keeps_here(self, order: Order | None, terms: Terms, request: Return | None = None) -> bool:
+        """Whether a change, or the review of a `request`, is made at once in our own tables."""
+        return True
+
+    def can_be_sent(self, order: Order | None, terms: Terms) -> bool:
+        """Whether a connector can make it. What is neither kept here nor sent is a request for staff."""
+        return False
+
+    def link_to(self, shop_id: str | None) -> str:
+        """An order's page in the shop's own admin, if it has one."""
+        return ""
+
+
+@dataclass(frozen=True)
+class ConnectedShop:
+    """The same questions, answered for a shop's own system. None of them calls it."""
+
+    connector: Connector
+    moves_money = True
+
+    @property
+    def label(self) -> str:
+        return self.connector.label
+
+    def keeps_here(self, order: Order | None, terms: Terms, request: Return | None = None) -> bool:
+        """Only a return that the shop cannot hold."""
+        if request:
+            is_held = request.order.shop_id and "accept_return" in self.connector.changes
+            return request.made_here or not is_held
+        return terms.change in ShopWrite.REQUESTS and not self.can_be_sent(order, terms)
+
+    def can_be_sent(self, order: Order | None, terms: Terms) -> bool:
+        needs_payment = any(movement.kind == "payment" for movement in terms.movements)  # Nothing here can collect one.
+        return bool(order and order.shop_id and not needs_payment and self.connector.can_make(order, terms))
+
+    def link_to(self, shop_id: str | None) -> str:
+        return self.connector.link_to(shop_id) if shop_id else ""
+
+
+def current_shop() -> LocalShop | ConnectedShop:
+    connector = connected_shop()
+    return ConnectedShop(connector) if connector else LocalShop()
+
+
+def connected_shop() -> Connector | None:
+    """For what has to call the shop. Everything else asks `current_shop`."""
+    return next(iter(configured_shops()), None)
 
 
 def configured_shops() -> list[Connector]:
     return [connector for connector in CONNECTORS.values() if connector.is_configured()]
 
 
+def register_connector(connector: Connector) -> Connector:
+    return CONNECTORS.add(connector.name, connector)
+
+
 def only_one_shop() -> str:
-    names = ", ".join(shop.label for shop in configured_shops())
-    return _("Only one shop can be connected. Remove the settings of all but one of these: %(names)s.") % {
-        "names": names
-    }
-
-
-def connected_shop() -> Connector | None:
-    return next(iter(configured_shops()), None)
-
-
-shop.connected = connected_shop
+    message = _("Only one shop can be connected. Remove the settings of all but one of these: %(names)s.")
+    return message % {"names": ", ".join(shop.label for shop in configured_shops())}

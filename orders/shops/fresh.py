@@ -14,8 +14,7 @@ from redis import RedisError
 from orders.common.database import release_connection
 from orders.models import Order
 from orders.shops.base import Batch, Connector, Reference
-from orders.shops.reading import calling, read_record
-from orders.shops.storing import store
+from orders.shops.reading import calling, read_record, store_reading
 
 logger = logging.getLogger(__name__)
 FRESH_FOR = timedelta(minutes=1)
@@ -60,7 +59,7 @@ def read_in_time(shop: Connector, read: Callable[[], Batch]) -> Batch | None:
     except Exception as error:  # Whatever went wrong, the customer can still be answered from our copy.
         logger.warning("The shop could not be read for a customer: %r", error)
         return None
-    store(batch, read_at=read_at)
+    store_reading(batch, read_at=read_at)
     return batch
 
 
@@ -75,6 +74,6 @@ def store_late(answer: Future[Batch], *, read_at: datetime) -> None:
     """It is too late for this question, but not for the next."""
     try:
         if not answer.exception():
-            store(answer.result(), read_at=read_at)
+            store_reading(answer.result(), read_at=read_at)
     finally:
         release_connection()

@@ -1,16 +1,17 @@
-"""Reads single records, and keeps every reader to a pause that the shop has asked for."""
+"""What every reader of the shop does: keep to a pause that it has asked for, read a record, and store it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.common.database import release_connection
-from orders.models import ShopConnection
+from orders.models import Delivery, Order, ShopConnection, ShopWrite
 from orders.shops.base import Batch, Connector, Reference, ShopUnavailable, Unreadable
+from orders.shops.storing import store
 
 LONGEST_PAUSE_SECONDS = 3600
 
@@ -23,7 +24,8 @@ def connection_of(shop: Connector) -> QuerySet[ShopConnection]:
 def calling(shop: Connector) -> Iterator[None]:
     """Goes round each read. The pause is stored, so that it holds on every machine."""
     paused_until = connection_of(shop).values_list("paused_until", flat=True).first()
-    if paused_until and (left := (paused_until - timezone.now()).total_seconds()) > 0:
+    left = (paused_until - timezone.now()).total_seconds() if paused_until else 0
+    if left > 0:
         raise ShopUnavailable(_("The shop is busy, so reading has paused."), retry_after=left)
     release_connection()
     try:
@@ -40,3 +42,14 @@ def read_record(shop: Connector, reference: Reference) -> Batch:
         return shop.read(reference)
     except Unreadable as error:
         return Batch(unreadable={reference: str(error)})
+
+
+def store_reading(batch: Batch, *, read_at: datetime) -> None:
+    """It may show that staff have seen to a task. Ending that is left to the outbox, as a look-up must tell nobody."""
+    store(batch, read_at=read_at)
+    read = Order.objects.filter(shop_id__in=[order.id for order in batch.orders])
+    for order in read.filter(shop_writes__status__in=ShopWrite.WITH_STAFF).distinct():
+        entry = {"kind": Delivery.SETTLING, "subject": f"order {order.number}", "body": str(order.pk)}
+        # One that has not begun will see this reading too.
+        if not Delivery.objects.filter(**entry, status=Delivery.Status.PENDING, attempts=0).exists():
+            Delivery.objects.create(**entry)

@@ -17,8 +17,8 @@ from orders.models import ShopConnection, UnreadableRecord
 from orders.shops import connected_shop
 from orders.shops.base import Batch, Connector, Reference, ShopFailed, ShopRefused, ShopUnavailable
 from orders.shops.lease import AlreadySyncing, leased
-from orders.shops.reading import calling, connection_of, read_record
-from orders.shops.storing import store, strike_off
+from orders.shops.reading import calling, connection_of, read_record, store_reading
+from orders.shops.storing import strike_off
 from orders.shops.storing.buyers import merge_matched_customers
 from orders.shops.webhooks import webhook_url
 
@@ -73,7 +73,7 @@ def read_changes(shop: Connector, ours: QuerySet[ShopConnection], progress: Prog
             continue
         if batch is None:
             return
-        store(batch, read_at=read_at)
+        store_reading(batch, read_at=read_at)
         cursor, waits = batch.cursor or cursor, 0
         if not ours.update(cursor=cursor, orders_read=F("orders_read") + len(batch.orders)):
             raise AlreadySyncing
@@ -92,7 +92,7 @@ def read_unreadable(shop: Connector, *, tried_before: datetime) -> None:
                 batch = read_record(shop, reference)
         except ShopFailed as error:  # The shop's lists were read a moment ago, so it is not down.
             batch = Batch(unreadable={reference: str(error)})
-        store(batch, read_at=read_at)
+        store_reading(batch, read_at=read_at)
         if row.kind == "order" and batch == Batch():  # The shop no longer shows it.
             strike_off(row.kind, [row.shop_id], read_at)
         waiting.filter(pk=row.pk).update(tried_at=read_at)

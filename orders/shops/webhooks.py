@@ -10,8 +10,7 @@ from orders.models import Delivery
 from orders.outbox import Kind, NotDelivered, register
 from orders.shops import connected_shop
 from orders.shops.base import Connector, Reference, ShopUnavailable
-from orders.shops.reading import calling, read_record
-from orders.shops.storing import store
+from orders.shops.reading import calling, read_record, store_reading
 
 BACKOFF_SECONDS = [5, 30, 120, 600, 3600, 6 * 3600, 24 * 3600]
 
@@ -28,7 +27,8 @@ def read_soon(reference: Reference) -> None:
 
 
 def read_again(delivery: Delivery) -> None:
-    if not (shop := connected_shop()):
+    shop = connected_shop()
+    if not shop:
         return
     kind, shop_id = delivery.subject.split(" ", 1)
     reference, read_at = Reference(cast(Literal["order", "product", "customer"], kind), shop_id), timezone.now()
@@ -37,7 +37,7 @@ def read_again(delivery: Delivery) -> None:
             batch = read_record(shop, reference)
     except ShopUnavailable as error:
         raise NotDelivered(str(error)) from error
-    store(batch, read_at=read_at)
+    store_reading(batch, read_at=read_at)
 
 
 SHOP_READ = register(Kind("shop_read", _("Reading from the shop"), read_again, BACKOFF_SECONDS))

@@ -24,16 +24,6 @@ def as_given_to_connector(write: ShopWrite, order: ShopOrder) -> Write:
     )
 
 
-def text_of(write: ShopWrite) -> str:
-    is_done = write.status == ShopWrite.Status.DONE
-    heading = _("Done through customer service: %(change)s") if is_done else _("Waiting for staff: %(change)s")
-    lines = [heading % {"change": label_of(write.change)}]
-    lines += [f"{label}: {value}" for label, value in describe_terms(Terms.model_validate(write.terms))]
-    if write.conversation_id:
-        lines.append(f"{settings.SUPPORT_PUBLIC_URL}/admin/support_bot/conversation/{write.conversation_id}/change/")
-    return "\n".join(lines)
-
-
 def leave_note_later(write: ShopWrite) -> None:
     if write.order and write.order.shop_id:
         NOTE.add(subject=f"order {write.order.number}", event=write.change, body=str(write.pk))
@@ -41,11 +31,19 @@ def leave_note_later(write: ShopWrite) -> None:
 
 def send_note(delivery: Delivery) -> None:
     write = ShopWrite.objects.select_related("order", "follows").filter(pk=delivery.body).first()
-    if not (write and write.order and write.order.shop_id and (shop := connected_shop())):
+    shop = connected_shop()
+    if not (shop and write and write.order and write.order.shop_id):
         return
+    is_done = write.status == ShopWrite.Status.DONE
+    heading = _("Done through customer service: %(change)s") if is_done else _("Waiting for staff: %(change)s")
+    lines = [heading % {"change": label_of(write.change)}]
+    lines += [f"{label}: {value}" for label, value in describe_terms(Terms.model_validate(write.terms))]
+    if write.conversation_id:
+        lines.append(f"{settings.SUPPORT_PUBLIC_URL}/admin/support_bot/conversation/{write.conversation_id}/change/")
     release_connection()
-    if order := shop.read_order(write.order.shop_id):
-        shop.leave_note(order, as_given_to_connector(write, order), text_of(write))
+    order = shop.read_order(write.order.shop_id)
+    if order:
+        shop.leave_note(order, as_given_to_connector(write, order), "\n".join(lines))
 
 
 NOTE = register(Kind("shop_note", gettext_lazy("Note in the shop"), send_note, [10, 60, 600, 3600, 6 * 3600]))

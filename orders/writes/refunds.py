@@ -11,38 +11,7 @@ from orders.models import Order, ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO
 from orders.terms import Terms
-
-Status = ShopWrite.Status
-
-
-def paid_by_hand(order: Order) -> Decimal:
-    """Refunds that were finished while with staff, which clears `give_up_at`. The shop may never list them."""
-    done = order.shop_writes.filter(change=ShopWrite.REFUND, status=Status.DONE, give_up_at=None)
-    return sum((refund.amount or ZERO for refund in done.exclude(decided_by="")), ZERO)
-
-
-def refunded_otherwise(order: Order) -> Decimal:
-    """What the shop lists beyond the refunds that are known to be ours."""
-    ledger = Ledger(order)
-    return max(ZERO, ledger.sum_of("refund") - ledger.refund_writes(Status.DONE) + paid_by_hand(order))
-
-
-def refunded_meanwhile(write: ShopWrite, order: Order) -> Decimal:
-    return max(ZERO, refunded_otherwise(order) - write.refunded_otherwise)
-
-
-def unrefunded(order: Order) -> Decimal:
-    """Unlike the ledger's net, it includes the refunds that wait."""
-    ledger = Ledger(order)
-    return max(ZERO, ledger.sum_of("payment") - max(ledger.sum_of("refund"), ledger.refund_writes(Status.DONE)))
-
-
-def is_made_already(refund: ShopWrite, order: Order) -> bool:
-    """Only if it is certain. A new refund in the shop may be the late record of one that was paid by hand."""
-    ledger, amount = Ledger(order), refund.amount or ZERO
-    is_all_back = not unrefunded(order) and ledger.sum_of("refund") >= ledger.refund_writes(Status.DONE) + amount
-    unlisted = max(ZERO, paid_by_hand(order) - refund.refunded_otherwise)
-    return is_all_back or refunded_meanwhile(refund, order) - unlisted >= amount
+from orders.writes.states import Status
 
 
 def obstacle(refund: ShopWrite, order: Order) -> str:
@@ -50,7 +19,8 @@ def obstacle(refund: ShopWrite, order: Order) -> str:
     is_for_cancelling = order.shop_id and refund.follows and refund.follows.change == "cancel_order"
     if is_for_cancelling and order.status != Order.Status.CANCELLED:
         return not_cancelled(order)
-    owed, left = (refund.amount or ZERO) - refunded_meanwhile(refund, order), unrefunded(order)
+    ledger = Ledger(order)
+    owed, left = (refund.amount or ZERO) - ledger.refunded_since(refund), ledger.unrefunded()
     if left and left >= owed:
         return ""
     message = _(
@@ -68,50 +38,50 @@ def not_cancelled(order: Order) -> str:
     return message % {"status": order.get_status_display()}
 
 
-def refund_in(terms: Terms) -> Decimal:
-    return sum((movement.amount or ZERO for movement in terms.movements if movement.kind == "refund"), ZERO)
-
-
 def set_amount(refund: ShopWrite, amount: Decimal) -> None:
     """Its terms follow, as the history and the note show them."""
     terms, left, movements = Terms.model_validate(refund.terms), amount, []
     for movement in terms.movements:
-        if movement.kind == "refund" and (share := min(left, movement.amount or ZERO)):
+        share = min(left, movement.amount or ZERO)
+        if movement.kind == "refund" and share:
             movements.append(movement.model_copy(update={"amount": share}))
             left -= share
     refund.amount, refund.terms = amount, terms.model_copy(update={"movements": movements}).model_dump(mode="json")
-
-
-def is_within_the_limit(order: Order, amount: Decimal) -> bool:
-    """Counted over the order, or removing its items one by one would get round the limit."""
-    was_sent = Q(status=Status.APPLYING) | Q(first_tried_at__isnull=False)
-    automatic = order.shop_writes.filter(was_sent, change=ShopWrite.REFUND, decided_by="")
-    return amount + sum(each.amount or ZERO for each in automatic) <= Decimal(str(settings.SUPPORT_AUTO_REFUND_UP_TO))
 
 
 def cannot_be_sent() -> str:
     return _("This refund cannot be sent through the payment gateway. Pay it by hand.")
 
 
-def route(refund: ShopWrite, order: Order, *, can_refund: bool = True, needs_approval: bool = False) -> None:
-    """Give a refund that is not saved yet its first status."""
+def route(
+    refund: ShopWrite, order: Order, *, can_refund: bool = True, needs_approval: bool = False
+) -> tuple[Status, str]:
+    """The status that a new refund starts with, and why."""
+    reason = obstacle(refund, order)
+    if reason:
+        return Status.TO_APPROVE, reason
     methods = {movement.method.code for movement in Terms.model_validate(refund.terms).movements}
-    if reason := obstacle(refund, order):
-        refund.status, refund.reason = Status.TO_APPROVE, reason
-    elif not (can_refund and order.shop_id and methods <= {"", *Ledger(order).payers}):
-        refund.status, refund.reason = Status.BY_HAND, cannot_be_sent()
-    elif needs_approval:
-        refund.status = Status.TO_APPROVE
-    elif (refund.follows or refund).decided_by == refund.actor:
+    if not (can_refund and order.shop_id and methods <= {"", *Ledger(order).payers}):
+        return Status.BY_HAND, cannot_be_sent()
+    if needs_approval:
+        return Status.TO_APPROVE, ""
+    if (refund.follows or refund).decided_by == refund.actor:  # Their own limit covers it.
         refund.decided_by = refund.actor
-    elif not is_within_the_limit(order, refund.amount or ZERO):
-        refund.status = Status.TO_APPROVE
+        return Status.APPLYING, ""
+    # Counted over the order, or removing its items one by one would get round the limit.
+    was_sent = Q(status=Status.APPLYING) | Q(first_tried_at__isnull=False)
+    automatic = order.shop_writes.filter(was_sent, change=ShopWrite.REFUND, decided_by="")
+    total = sum(each.amount or ZERO for each in [refund, *automatic])
+    if total > Decimal(str(settings.SUPPORT_AUTO_REFUND_UP_TO)):
+        return Status.TO_APPROVE, ""
+    return Status.APPLYING, ""
 
 
 def refund_after(write: ShopWrite, order: Order) -> ShopWrite | None:
     """What a change that is done still owes, if anything. It is not saved yet."""
     terms = Terms.model_validate(write.terms)
-    if not (amount := refund_in(terms)):
+    amount = terms.sum_of("refund")
+    if not amount:
         return None
     own_terms = Terms(
         change=ShopWrite.REFUND,
@@ -132,4 +102,5 @@ def refund_after(write: ShopWrite, order: Order) -> ShopWrite | None:
         refunded_otherwise=write.refunded_otherwise,
     )
     set_amount(refund, amount)
-    return None if not Ledger(order).net and is_made_already(refund, order) else refund
+    ledger = Ledger(order)
+    return None if not ledger.net and ledger.shows(refund) else refund

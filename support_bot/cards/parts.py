@@ -18,9 +18,7 @@ from orders.changes.base import Change
 from orders.changes.before_shipping import CancelOrder
 from orders.models import Customer, Order, Product, Return, Shipment, ShopWrite, Variant
 from orders.money import format_money
-from orders.shops import connected_shop
 from orders.terms import Terms
-from orders.writes.writing import WITH_STAFF
 from support_bot.cards import bill
 from support_bot.cards.refunds import amount_of, refund_state
 from support_bot.lib.content_policy import allowed_picture
@@ -179,12 +177,12 @@ def buttons(changes: Iterable[type[Change]]) -> list[ChangeButton]:
 
 
 def refunds_with_staff(order: Order) -> list[Fact]:
-    refunds = order.shop_writes.filter(change=ShopWrite.REFUND, status__in=WITH_STAFF) if connected_shop() else []
+    refunds = [refund for refund in order.unpaid_refunds() if refund.status in ShopWrite.WITH_STAFF]
     return facts(*((_("Refund"), f"{amount_of(refund)} · {refund_state(refund)}") for refund in refunds))
 
 
 def order_card(order: Order) -> Card:
-    prefetch_related_objects([order], "lines", "payments", "shipments__events")
+    prefetch_related_objects([order], "lines", "payments", "shipments__events", "shop_writes")
     parcels, moved = list(order.shipments.all()), bill.amount_moved(order)
     refunded = sum(entry.amount for entry in order.payments.all() if entry.kind == "refund") - moved
     total = Fact(label=_("Total"), value=format_money(order.total, order.currency), is_total=True)

@@ -35,17 +35,10 @@ def refund_in_words(refund: ShopWrite) -> str:
         Status.DONE: _("The shop has refunded %(amount)s for order %(number)s."),
         Status.REFUSED: _("Sorry, the refund of %(amount)s for order %(number)s will not be made."),
     }[Status(refund.status)]
-    # Handing a refund to staff clears `give_up_at`, and nothing says by what means they paid it.
-    went_through_the_gateway = refund.status == Status.DONE and refund.first_tried_at and refund.give_up_at
-    methods = [movement.method for movement in terms.movements if went_through_the_gateway]
-    if methods:
+    if refund.ending == ShopWrite.Ending.SENT and terms.movements:  # Only then is it known where the money went.
         message = _("%(amount)s for order %(number)s is refunded to %(method)s.")
-    names = ", ".join(dict.fromkeys(map(str, methods)))
+    names = ", ".join(dict.fromkeys(str(movement.method) for movement in terms.movements))
     words = message % {"amount": amount_of(refund), "number": terms.order_number, "method": names}
     if refund.status == Status.REFUSED and refund.reason:
         return "\n".join([words, _("Note from the shop: %(note)s") % {"note": refund.reason}])
     return words
-
-
-def with_refunds(outcome: str, write: ShopWrite) -> str:
-    return "\n".join([outcome, *map(refund_in_words, write.refunds.all())])

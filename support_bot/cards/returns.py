@@ -1,9 +1,13 @@
-"""The card of a return or an exchange: its items, its amount, its state, and how to send it back."""
+"""What a customer is shown and told of a return or an exchange."""
+
+from collections import Counter
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from orders.models import Return
+from orders.money import format_money
+from orders.pricing import ZERO
 from orders.terms import Terms
 from support_bot.cards.parts import Card, facts
 from support_bot.models import Article
@@ -23,9 +27,40 @@ def return_card(request: Return, terms: Terms) -> Card:
         "status": {"code": CODES[request.status], "label": str(request.get_status_display())},
         "facts": facts(*rows, (_("Note from the shop"), note)),
     }
-    if request.status != Return.Status.ACCEPTED or not (instructions := settings.SUPPORT_RETURN_INSTRUCTIONS):
+    instructions = settings.SUPPORT_RETURN_INSTRUCTIONS
+    if request.status != Return.Status.ACCEPTED or not instructions:
         return card
-    if article := Article.objects.filter(slug=instructions).first():
+    article = Article.objects.filter(slug=instructions).first()
+    if article:
         label = _("How to send it back: %(instructions)s") % {"instructions": article.title}
         return card | {"links": [{"label": label, "url": article.get_absolute_url()}]}
     return card | {"hint": _("How to send it back: %(instructions)s") % {"instructions": instructions}}
+
+
+def verdict_in_words(request: Return, terms: Terms) -> str:
+    accepted = request.status == Return.Status.ACCEPTED
+    outcome = {
+        (True, "return"): _("Your return for order %(number)s is accepted."),
+        (True, "exchange"): _("Your exchange for order %(number)s is accepted."),
+        (False, "return"): _("Sorry, your return for order %(number)s was not accepted."),
+        (False, "exchange"): _("Sorry, your exchange for order %(number)s was not accepted."),
+    }[accepted, request.kind] % {"number": terms.order_number}
+    if accepted and terms.declined:
+        names = ", ".join(f"{name} × {n}" for name, n in Counter(goods.name for goods in terms.declined).items())
+        message = _("Your return for order %(number)s is accepted in part. Not accepted: %(items)s.")
+        outcome = message % {"number": terms.order_number, "items": names}
+    return outcome
+
+
+def amounts_in_words(request: Return, terms: Terms) -> list[str]:
+    """What a decision has written to the ledger, or left to pay."""
+    messages = {"refund": _("Refund: %(amount)s · %(method)s"), "payment": _("You pay: %(amount)s · %(method)s")}
+    lines = []
+    for movement in terms.movements:
+        amount = format_money(movement.amount or ZERO, terms.currency)
+        lines.append(messages[movement.kind] % {"amount": amount, "method": movement.method})
+    if terms.outstanding:
+        lines.append(_("Still to pay: %(amount)s") % {"amount": format_money(terms.outstanding, terms.currency)})
+    elif request.status == Return.Status.ACCEPTED and not terms.settled_by and not terms.movements:
+        lines.append(_("Nothing to pay or refund"))
+    return lines

@@ -1,13 +1,17 @@
-"""On whose authority a change is made."""
+"""On whose authority a change is made, and which change that makes it."""
 
+from contextlib import suppress
 from decimal import Decimal
 from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+from pydantic import ValidationError
 
-from orders.changes.base import Actor
+from orders.changes.base import Actor, Change
 from orders.changes.refund_limit import require_within_limit
+from orders.changes.staff import changes_for
 from orders.common.errors import Refused
 from orders.terms import Terms
 from support_bot.models import Proposal
@@ -19,14 +23,24 @@ def actor_for(user: User, conversation_id: UUID | None) -> Actor:
     return Actor.staff(user.get_username(), conversation_id, limit)
 
 
-def actor_behind(proposal: Proposal) -> Actor | None:
-    """The member of staff who sent the card, or else the customer. `None` if the sender could not send it now."""
+def actor_behind(proposal: Proposal) -> Actor:
+    """The member of staff who sent the card, or else the customer. `Refused` if the sender could not send it now."""
     card = proposal.turns.first()
-    if not (sender := card and card.staff):
+    sender = card.staff if card else None
+    if not sender:
         return Actor.customer(proposal.conversation_id)
     actor = actor_for(sender, proposal.conversation_id)
-    try:
+    # The reason is the shop's own affair.
+    with suppress(Refused):
         require_within_limit(actor, Terms.model_validate(proposal.terms))
-    except Refused:
-        return None
-    return actor if sender.has_perm("support_bot.act_on_orders") else None
+        if sender.has_perm("support_bot.act_on_orders"):
+            return actor
+    raise Refused(_("This offer no longer stands. Please ask for a person."))
+
+
+def change_in(proposal: Proposal, actor: Actor) -> Change:
+    """Since it was proposed, its plug-in may have been removed, or have come to take other arguments."""
+    try:
+        return changes_for(actor)[proposal.tool].model_validate(proposal.input, strict=False)
+    except (KeyError, ValidationError):
+        raise Refused(_("This shop does not make that change in chat. Please ask for a person.")) from None

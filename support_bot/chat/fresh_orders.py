@@ -9,7 +9,6 @@ from orders.common.errors import NotFound, TooFast
 from orders.models import Customer, Order
 from orders.selectors import get_order
 from orders.shops import connected_shop, fresh
-from orders.shops.base import Connector
 from orders.shops.reading import connection_of
 from support_bot.limits import count
 
@@ -19,12 +18,14 @@ ORDER_READS, SEARCHES = 20, 6
 
 def get_fresh_order(*, customer: Customer, number: str) -> tuple[Order, str]:
     """The order, and a warning if the shop could not confirm it."""
-    if not (shop := connected_shop()):
+    shop = connected_shop()
+    if not shop:
         return get_order(customer=customer, number=number), ""
     try:
         order = get_order(customer=customer, number=number)
     except NotFound as missing:
-        if warning := look_for_new_orders(customer):
+        warning = look_for_new_orders(customer)
+        if warning:
             raise NotFound(f"{missing} {warning}") from None
         return get_order(customer=customer, number=number), ""
     if order.shop_id and fresh.is_stale(order) and is_allowed("order reads", customer, ORDER_READS):
@@ -38,9 +39,11 @@ def get_fresh_order(*, customer: Customer, number: str) -> tuple[Order, str]:
 def look_for_new_orders(customer: Customer) -> str:
     """Returns a warning if the shop could not be asked."""
     shop = connected_shop()
-    if not shop or not is_allowed("order searches", customer, SEARCHES) or fresh.read_newest_orders(shop, customer.pk):
+    if not shop or not is_allowed("order searches", customer, SEARCHES):
         return ""
-    return out_of_date(last_synced(shop))
+    if fresh.read_newest_orders(shop, customer.pk):
+        return ""
+    return out_of_date(connection_of(shop).values_list("synced_at", flat=True).first())
 
 
 def refresh_before_change(customer: Customer, change: object) -> str:
@@ -54,10 +57,6 @@ def is_allowed(what: str, customer: Customer, limit: int) -> bool:
     except TooFast:
         return False
     return True
-
-
-def last_synced(shop: Connector) -> datetime | None:
-    return connection_of(shop).values_list("synced_at", flat=True).first()
 
 
 def out_of_date(read_at: datetime | None) -> str:

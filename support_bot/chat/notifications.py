@@ -22,7 +22,6 @@ from orders.common.database import release_connection
 from orders.common.errors import TooFast
 from orders.models import Delivery, ShopWrite
 from orders.outbox import KINDS, Kind, register
-from orders.writes.writing import WITH_STAFF
 from support_bot import limits
 from support_bot.cards.refunds import amount_of
 from support_bot.models import WEB, ChannelMessage, Conversation
@@ -105,12 +104,13 @@ def staff_who_may(permission: str) -> list[str]:
 
 
 def mail_task(delivery: Delivery) -> None:
-    if not (write := ShopWrite.objects.filter(pk=delivery.subject, status__in=WITH_STAFF).first()):
+    write = ShopWrite.objects.with_staff().filter(pk=delivery.subject).first()
+    if not write:
         return
     to_approve = write.status == ShopWrite.Status.TO_APPROVE
     addresses = staff_who_may("approve_refund" if to_approve else "handle_request")
     with translation.override(settings.LANGUAGE_CODE):
-        what = [_("Refund"), amount_of(write)] if write.change == ShopWrite.REFUND else [label_of(write.change)]
+        what = [_("Refund"), amount_of(write)] if write.is_refund else [label_of(write.change)]
         about = " · ".join(str(part) for part in (*what, write.order, write.customer) if part)
         link = settings.SUPPORT_PUBLIC_URL + reverse("requests")
         mail(TO_APPROVE if to_approve else BY_HAND, [part for part in (about, write.reason, link) if part], addresses)

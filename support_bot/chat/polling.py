@@ -26,7 +26,7 @@ LONGER_FOR_EACH_HELD_POLL_MS = 150
 # owed without having been given the answer. There is a row for each new turn, or one with no turn.
 STATE_AND_TURNS = f"""
     SELECT c.last_seq, c.seen_seq, c.mode, c.assignee_id, r.id AS run_id, r.attempt, p.tool, p.status,
-           p.write_id, t.staff_id,
+           t.staff_id, t.is_outcome,
            t.id, t.seq, t.author, t.text, t.html, t.card, t.action_id, t.client_id, t.rating, t.created_at,
            t.attachments
     FROM support_bot_conversation c
@@ -150,7 +150,7 @@ def read_state(caller: Identity, conversation_id: UUID, after: int | None, befor
         raise NotFound(_("There is no such conversation."))
     row = rows[0]
     return State(
-        turns=[as_data(turn, turn.tool, turn.status, turn.write_id) for turn in rows if turn.pk],
+        turns=[as_data(turn, turn.tool, turn.status) for turn in rows if turn.pk],
         cursor=min(row.last_seq, last),
         has_more=last < row.last_seq,
         mode=row.mode,
@@ -160,13 +160,7 @@ def read_state(caller: Identity, conversation_id: UUID, after: int | None, befor
     )
 
 
-def is_answer(turn: Turn, write_id: UUID | None) -> bool:
-    """Whether it is unread until it has been seen, which `FROM_THE_SHOP` says in a query."""
-    is_decided_return = not turn.action_id and turn.card and turn.card["kind"] == "receipt"
-    return bool(turn.author == Author.STAFF or turn.staff_id or (turn.text and (write_id or is_decided_return)))
-
-
-def as_data(turn: Turn, tool: str, status: str, write_id: UUID | None = None) -> TurnData:
+def as_data(turn: Turn, tool: str, status: str) -> TurnData:
     data: TurnData = {"seq": turn.seq, "author": turn.author, "text": turn.text, "at": turn.created_at}
     if turn.html:
         data["html"] = turn.html
@@ -180,6 +174,6 @@ def as_data(turn: Turn, tool: str, status: str, write_id: UUID | None = None) ->
         data["rating"] = turn.rating
     if turn.client_id:
         data["client_id"] = turn.client_id
-    if is_answer(turn, write_id):
+    if turn.author == Author.STAFF or turn.staff_id or turn.is_outcome:  # As `FROM_THE_SHOP` says in a query.
         data["is_answer"] = True
     return data

@@ -1,6 +1,6 @@
 """The life of a proposal: offered, then confirmed, declined, replaced or left to expire.
 
-In a connected shop, confirming only begins a write, and `support_bot.desk.shop_writes` reports what becomes of it.
+Confirming begins a write (`orders.writes`), and `support_bot.chat.reporting` tells what becomes of it.
 """
 
 from datetime import timedelta
@@ -12,20 +12,15 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
-from pydantic import ValidationError
 
-from orders.changes import CHANGES, needs_review
-from orders.changes.after_delivery import SendBack
-from orders.changes.base import CUSTOMER, Actor, Change, lock_customer
-from orders.changes.staff import changes_for
-from orders.common.errors import NotFound, Refused, ShopError
-from orders.models import Customer, Order
+from orders.changes.base import Change, lock_customer
+from orders.common.errors import NotFound, ShopError
+from orders.models import Customer
 from orders.terms import Terms
 from orders.writes import writing
-from orders.writes.outcomes import tell_listeners
-from support_bot.cards.parts import Card, card_of_proposal, order_card
-from support_bot.cards.returns import return_card
-from support_bot.chat.actors import actor_behind
+from support_bot.cards.parts import card_of_proposal
+from support_bot.chat.actors import actor_behind, change_in
+from support_bot.chat.reporting import nothing_changed, report, set_outcome
 from support_bot.limits import count_for_the_minute
 from support_bot.models import WEB, Author, ChannelMessage, Conversation, Identity, Proposal
 
@@ -61,7 +56,7 @@ def offer(
     for older in same_kind.filter(conversation__customer=conversation.customer_id):
         home = conversation if older.conversation_id == conversation.pk else older.conversation
         with translation.override(home.language):
-            close_proposal(home, older, Status.SUPERSEDED, _("An earlier proposal was replaced by a newer one."))
+            set_outcome(home, older, Status.SUPERSEDED, _("An earlier proposal was replaced by a newer one."))
     on_the_page = timedelta(minutes=settings.SUPPORT_PROPOSAL_MINUTES)
     proposal = conversation.actions.create(
         tool=change.name,
@@ -107,77 +102,30 @@ def decide_proposal(proposal: Proposal, *, confirm: bool) -> Proposal:
         if proposal.expires_at <= timezone.now():
             expire(conversation, proposal)
         elif not confirm:
-            close_proposal(conversation, proposal, Status.DECLINED, _("You declined. Nothing was changed."))
-        elif actor := actor_behind(proposal):
-            apply_proposal(customer, conversation, proposal, actor)
+            set_outcome(conversation, proposal, Status.DECLINED, _("You declined. Nothing was changed."))
         else:
-            refuse(conversation, proposal, _("This offer no longer stands. Please ask for a person."))
+            apply_proposal(customer, conversation, proposal)
     return proposal
 
 
-def apply_proposal(customer: Customer, conversation: Conversation, proposal: Proposal, actor: Actor) -> None:
+def apply_proposal(customer: Customer, conversation: Conversation, proposal: Proposal) -> None:
+    """The caller holds the customer's lock and the conversation's, and adds no turn through its own copy afterwards."""
     try:
         with transaction.atomic():
+            actor = actor_behind(proposal)
             decision = change_in(proposal, actor).decide(customer, Terms.model_validate(proposal.terms), actor)
-            if writing.goes_to_the_shop(decision):
-                proposal.write = writing.begin(decision)
-            else:
-                decision.carry_out()
+            write = writing.begin(decision)
     except ShopError as refusal:
-        refuse(conversation, proposal, str(refusal))
+        set_outcome(conversation, proposal, Status.REFUSED, nothing_changed(str(refusal)))
         return
-    if proposal.write:
-        proposal.save(update_fields=["write"])
-        tell_listeners(proposal.write)
-        proposal.refresh_from_db()
-    else:
-        terms = decision.terms
-        report_done(conversation, proposal, terms, with_settlement(decision.change.outcome(terms), terms))
-
-
-def refuse(conversation: Conversation, proposal: Proposal, reason: str) -> None:
-    close_proposal(conversation, proposal, Status.REFUSED, _("Nothing was changed. %(reason)s") % {"reason": reason})
-
-
-def change_in(proposal: Proposal, actor: Actor = CUSTOMER) -> Change:
-    """Since it was proposed, its plug-in may have been removed, or have come to take other arguments."""
-    try:
-        return changes_for(actor)[proposal.tool].model_validate(proposal.input, strict=False)
-    except (KeyError, ValidationError):
-        raise Refused(_("This shop does not make that change in chat. Please ask for a person.")) from None
-
-
-def report_done(conversation: Conversation, proposal: Proposal, terms: Terms, outcome: str) -> None:
-    card = None
-    if terms.order_number:
-        order = Order.objects.get(customer=conversation.customer_id, number=terms.order_number)
-        # What staff did in the shop by hand is not in our copy until it is next read.
-        if proposal.status != Status.WITH_STAFF:
-            conversation.add_turn(Author.SYSTEM, card=order_card(order))
-        if issubclass(CHANGES.get(terms.change, Change), SendBack):
-            request = proposal.write.request if proposal.write else order.returns.latest("pk")
-            card = return_card(request, terms) if request else None
-    close_proposal(conversation, proposal, Status.DONE, outcome, card)
-
-
-def with_settlement(outcome: str, terms: Terms) -> str:
-    """With no connected shop no real money moves, and the words must not claim more."""
-    if needs_review(terms) or not terms.movements:
-        return outcome
-    return _("%(outcome)s The amounts shown are recorded for the shop to settle.") % {"outcome": outcome}
-
-
-def close_proposal(
-    conversation: Conversation, proposal: Proposal, status: Status, outcome: str, card: Card | None = None
-) -> None:
-    """A `card` takes the place of the proposal's own."""
-    proposal.status, proposal.outcome = status, outcome
-    proposal.save(update_fields=["status", "outcome"])
-    conversation.add_turn(Author.SYSTEM, outcome, action=proposal, card=card or card_of_proposal(proposal))
+    proposal.write = write
+    proposal.save(update_fields=["write"])
+    report(write)
+    proposal.refresh_from_db()
 
 
 def expire(conversation: Conversation, proposal: Proposal) -> None:
-    close_proposal(conversation, proposal, Status.EXPIRED, _("A proposal has expired. Nothing was changed."))
+    set_outcome(conversation, proposal, Status.EXPIRED, _("A proposal has expired. Nothing was changed."))
 
 
 def expire_proposals() -> None:
@@ -188,7 +136,7 @@ def expire_proposals() -> None:
     unlocked = Conversation.objects.select_for_update(no_key=True, skip_locked=True)
     for pk in set(lapsed.values_list("conversation", flat=True)[:100]):
         with transaction.atomic():
-            if conversation := unlocked.filter(pk=pk).first():
+            for conversation in unlocked.filter(pk=pk):
                 with translation.override(conversation.language):
                     for proposal in lapsed.filter(conversation=conversation):
                         expire(conversation, proposal)

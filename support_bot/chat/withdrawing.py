@@ -7,7 +7,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from support_bot.cards.parts import card_of_proposal
+from support_bot.chat.reporting import set_outcome
 from support_bot.models import WEB, Author, ChannelMessage, Conversation, Proposal, Turn
 
 BY_STAFF = gettext_noop("A proposal was withdrawn. Nothing was changed.")
@@ -19,10 +19,7 @@ CAME_BACK = gettext_noop("Our link was quoted in a mail to us, so it no longer w
 def withdraw(locked: Conversation, proposals: QuerySet[Proposal], outcome: str, *, by: User | None = None) -> None:
     with translation.override(locked.language):
         for proposal in proposals.filter(conversation=locked, status=Proposal.Status.PENDING).order_by("expires_at"):
-            proposal.status, proposal.outcome = Proposal.Status.WITHDRAWN, _(outcome)
-            proposal.save(update_fields=["status", "outcome"])
-            card = card_of_proposal(proposal)
-            locked.add_turn(Author.SYSTEM, proposal.outcome, action=proposal, card=card, moved_by=by)
+            set_outcome(locked, proposal, Proposal.Status.WITHDRAWN, _(outcome), moved_by=by)
 
 
 def end_links(locked: Conversation, outcome: str) -> None:

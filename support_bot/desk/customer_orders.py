@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from orders.changes import shop
 from orders.changes.base import Actor, OrderChange
 from orders.changes.staff import changes_for
 from orders.models import Customer, Order
 from orders.money import format_money
 from orders.selectors import list_orders
-from orders.shops import connected_shop
+from orders.shops import current_shop
 from orders.store.exporting import ORDER_PARTS
 from support_bot.cards.parts import Card, ChangeButton, buttons, order_card
 from support_bot.desk.saved_replies import order_in_question, recent_orders
@@ -40,14 +39,15 @@ def orders_page(conversation: Conversation, customer: Customer, actor: Actor, pa
     """Newest first, after the one that is being discussed."""
     discussed, start = order_in_question(conversation, recent_orders(conversation)), (page - 1) * ORDERS_ON_A_PAGE
     others = list_orders(customer=customer).exclude(pk__in=[discussed.pk] if discussed else [])
-    found = list(others.prefetch_related(*ORDER_PARTS, "shipments__events")[start : start + ORDERS_ON_A_PAGE + 1])
+    others = others.prefetch_related(*ORDER_PARTS, "shipments__events", "shop_writes")
+    found = list(others[start : start + ORDERS_ON_A_PAGE + 1])
     orders = ([discussed] if discussed and page == 1 else []) + found[:ORDERS_ON_A_PAGE]
     rows = [row_of(order, actor, is_discussed=order == discussed) for order in orders]
     return OrdersPage(rows, newer=page - 1 or None, older=page + 1 if len(found) > ORDERS_ON_A_PAGE else None)
 
 
 def row_of(order: Order, actor: Actor, *, is_discussed: bool) -> OrderRow:
-    card, connector, is_being_written = order_card(order), connected_shop(), shop.is_being_written(order)
+    card, is_being_written = order_card(order), order.is_being_written()
     changes = [change for change in changes_for(actor).values() if issubclass(change, OrderChange)]
     possible = [] if is_being_written else buttons(change for change in changes if not change.obstacle(order))
     for_staff_only = [button["tool"] for button in possible if button not in card["changes"]]
@@ -55,7 +55,7 @@ def row_of(order: Order, actor: Actor, *, is_discussed: bool) -> OrderRow:
         order=order,
         card=card,
         total=format_money(order.total, order.currency),
-        shop_link=connector.link_to(order.shop_id) if connector and order.shop_id else "",
+        shop_link=current_shop().link_to(order.shop_id),
         changes=possible,
         is_being_written=is_being_written,
         is_late=bool({"request_return", "request_exchange"} & {*for_staff_only}),

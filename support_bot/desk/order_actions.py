@@ -45,7 +45,8 @@ def make_change(
 ) -> Proposal:
     """`seen` is the fingerprint of the terms that were shown. A repeated `client_id` returns the first proposal."""
     customer = lock_for_proposing(conversation)
-    if earlier := conversation.actions.filter(turns__client_id=client_id).first():
+    earlier = conversation.actions.filter(turns__client_id=client_id).first()
+    if earlier:
         return earlier
     terms = terms_for_staff(conversation, user, change)
     if fingerprint(terms) != seen:
@@ -60,7 +61,7 @@ def make_change(
         ) % {"change": label_of(terms.change)}
         proposal = offer(locked, change, terms, author=Author.SYSTEM, text=text, staff=user, client_id=client_id)
         if apply_now:
-            apply_proposal(customer, locked, proposal, actor_for(user, locked.pk))
+            apply_proposal(customer, locked, proposal)
     if proposal.status == Proposal.Status.REFUSED:
         raise Refused(proposal.outcome)  # Rolls back, as the customer need not hear of what never happened.
     tell_customer_later(locked)

@@ -69,8 +69,7 @@ class Author(models.TextChoices):
 
 
 # The turns that a customer may not be there to see: staff's own, and what became of a change or a return.
-OUTCOMES = models.Q(action__write__isnull=False) | models.Q(action=None, card__kind="receipt")
-FROM_THE_SHOP = models.Q(author=Author.STAFF) | models.Q(staff__isnull=False) | (OUTCOMES & ~models.Q(text=""))
+FROM_THE_SHOP = models.Q(author=Author.STAFF) | models.Q(staff__isnull=False) | models.Q(is_outcome=True)
 
 
 class FlagKind(models.TextChoices):
@@ -238,6 +237,9 @@ class Turn(models.Model):
     staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     # Who took over, handed back or closed. Only staff see it, and unlike `staff` it makes no answer to be e-mailed.
     moved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    is_outcome = models.BooleanField(
+        db_default=False, default=False, help_text="It tells what the shop made of a change, a refund or a return."
+    )
     withheld = models.BooleanField(
         db_default=False, default=False, help_text="The model refused it, so is never sent it again."
     )

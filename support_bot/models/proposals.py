@@ -31,7 +31,7 @@ class Proposal(models.Model):
     outcome = models.TextField(blank=True)
     expires_at = models.DateTimeField()
     link_sent_at = models.DateTimeField(null=True, help_text="When a message first took its link to the customer.")
-    # In a connected shop, what confirming began. From then on its status decides this one's.
+    # What confirming began. From then on its status decides this one's.
     write = models.OneToOneField("orders.ShopWrite", models.SET_NULL, null=True, related_name="+")
 
     class Meta:

@@ -24,6 +24,7 @@ from orders.models.customers import ERASED
 from orders.outbox.webhooks import WEBHOOK
 from orders.store.erased import PERSONAL, Anonymiser, key_of
 from orders.terms import Terms
+from orders.writes.states import refuse
 from support_bot.personal_data.mentions import Mentions, PersonalDetails
 
 
@@ -75,7 +76,7 @@ def pass_writes(writes: QuerySet[ShopWrite], anonymise: Anonymiser, mentions: Me
         # Why one waits is our own words, and may warn that the money has gone out already.
         write.reason = mentions.masked(write.reason) if write.status in ShopWrite.OPEN else ""
         if write.status in ShopWrite.OPEN and (terms.address or terms.details):
-            write.status, write.reason = ShopWrite.Status.REFUSED, _("The customer has been erased.")
+            refuse(write, ShopWrite.Ending.LAPSED, _("The customer has been erased."))
         write.customer, write.conversation_id = anonymise.keeper, None
         write.terms, write.before = anonymise(write.terms), anonymise(write.before)
         write.save()

@@ -2,11 +2,10 @@ from django import template
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from orders.models import Delivery
-from orders.shops import connected_shop
+from orders.models import Delivery, ShopWrite
+from orders.shops import current_shop
 from support_bot.chat.conversations import title_from
 from support_bot.desk import set_aside
-from support_bot.desk.shop_writes import tasks_for_staff
 from support_bot.desk.views.channels import shown_channel
 from support_bot.lib.markdown import without_markdown
 from support_bot.limits import shop_budget_is_spent
@@ -58,5 +57,6 @@ def set_aside_count() -> int | None:
 
 @register.simple_tag
 def requests_waiting() -> int | None:
-    """`None` with no connected shop, which has no such page."""
-    return tasks_for_staff().count() if connected_shop() else None
+    """`None` hides the page, which a local shop needs only for what an earlier connection has left waiting."""
+    count = ShopWrite.objects.with_staff().count()
+    return count if count or current_shop().moves_money else None

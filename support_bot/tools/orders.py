@@ -15,9 +15,8 @@ from pydantic import BeforeValidator, Field
 from orders import carriers
 from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
-from orders.models import Line, Order, Shipment, ShopWrite
+from orders.models import Line, Order, Shipment
 from orders.pricing import paid_totals
-from orders.shops import connected_shop
 from orders.store.exporting import Data, pick
 from orders.store.records import OrderStatus
 from orders.validation import Key, Label, Record
@@ -113,7 +112,8 @@ def describe_order(order: Order, page: int) -> Result:
         "changes_allowed": [change.name for change in changes_allowed(order)],
         **page_of("lines", lines, page),
     }
-    if connected_shop() and (waiting := order.shop_writes.filter(change=ShopWrite.REFUND, status__in=ShopWrite.OPEN)):
+    waiting = order.unpaid_refunds()
+    if waiting:
         data["refunds_not_paid_yet"] = [refund_in_words(refund) for refund in waiting]
     if moved := amount_moved(order):
         data["moved_between_methods_not_refunded"] = str(moved)

@@ -6,13 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orders.changes import CHANGES
-from orders.changes.after_delivery import decide_return
+from orders.changes.after_delivery import Review
 from orders.changes.base import Actor
 from orders.common.errors import Refused
 from orders.models import Customer, Order, Return
 from orders.money import round_money
 from orders.pricing import list_total, paid_totals, portion, total_without
 from orders.store.importer import import_shop
+from orders.writes.writing import begin, begin_review
 from tests.samples import order, small_shop
 
 COINS = {"JPY": Decimal(1), "USD": Decimal("0.01"), "KWD": Decimal("0.001")}
@@ -50,11 +51,11 @@ def sales(draw):
 
 def make(name, **arguments):
     change, customer = CHANGES[name](order_number="X", **arguments), Customer.objects.get(pk="lin")
-    change.decide(customer, change.check(customer), Actor("customer")).carry_out()
+    begin(change.decide(customer, change.check(customer), Actor("customer")))
 
 
 def answer(request, *, accept=True, declined=()):
-    decide_return(request.pk, accept=accept, declined=declined, reason="Checked", actor=Actor("staff:test"))
+    begin_review(request, Review(accept, declined=declined, reason="Checked"), Actor.staff("test", refund_limit=None))
 
 
 def play(sale, step, sku, other):

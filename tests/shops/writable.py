@@ -6,7 +6,7 @@ from decimal import Decimal
 from django.utils import timezone
 
 from orders.shops.base import Batch, Connector, ShopOrder
-from orders.shops.storing import store
+from orders.shops.reading import store_reading
 
 
 class WritableShop(Connector):
@@ -37,7 +37,7 @@ class WritableShop(Connector):
         yield Batch(orders=[self.as_read(number) for number in self.orders])
 
     def sync(self):
-        store(next(self.read_since({})), read_at=timezone.now())
+        store_reading(next(self.read_since({})), read_at=timezone.now())
 
     def read_order(self, shop_id):
         self.reach("read")

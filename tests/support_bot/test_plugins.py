@@ -15,6 +15,7 @@ from orders.changes.before_shipping import CancelOrder
 from orders.changes.ledger import Ledger
 from orders.common.errors import Refused
 from orders.models import Customer, HistoryEntry, Order
+from orders.writes.writing import begin
 from support_bot.chat.proposals import expire_proposals
 from support_bot.models import Proposal
 from support_bot.plugins import Actor
@@ -108,7 +109,7 @@ def test_deciding_writes_nothing_and_carrying_out_names_the_actor(shop):
     with transaction.atomic():
         decision = change.decide(customer, change.check(customer, actor=actor), actor)
         assert (Order.objects.get(number="A2025").status, HistoryEntry.objects.count()) == ("paid", 0)
-        decision.carry_out()
+        begin(decision)
     assert (Order.objects.get(number="A2025").status, HistoryEntry.objects.get().actor) == ("cancelled", "staff:mei")
 
 

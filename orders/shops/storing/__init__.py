@@ -15,7 +15,6 @@ from orders.shops.storing.buyers import Clash, store_customers
 from orders.shops.storing.orders import remove_orders, store_orders
 from orders.shops.storing.products import store_products, withdraw_products
 from orders.validation import explain
-from orders.writes.outcomes import close_settled_tasks
 
 # Few enough that a customer who is confirming a change hardly waits for the locks.
 RECORDS_AT_ONCE = 50
@@ -26,9 +25,7 @@ def store(batch: Batch, *, read_at: datetime) -> None:
     """`read_at` is when the reading began. An older reading never overwrites a newer one."""
     store_each("product", store_products, {str(each.get("id")): each for each in batch.products}, read_at)
     store_each("customer", store_customers, {str(each.get("id")): each for each in batch.customers}, read_at)
-    orders = {each.id: each for each in batch.orders}
-    store_each("order", store_orders, orders, read_at)
-    close_settled_tasks(orders)
+    store_each("order", store_orders, {each.id: each for each in batch.orders}, read_at)
     for kind, remove in (("product", withdraw_products), ("order", remove_orders)):
         store_each(kind, remove, {each.id: each.id for each in batch.gone if each.kind == kind}, read_at)
     for reference in batch.gone:

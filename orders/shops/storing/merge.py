@@ -2,19 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
 
-from django.db import transaction
-
-from orders.models import Order, Return, Shipment, ShopWrite
+from orders.models import Delivery, Order, Return, Shipment, ShopWrite
 from orders.store.exporting import Data, order_data
 from orders.store.merge import PROGRESS, merge_parcels
 
 Status = Order.Status
 PERSONAL = ("name", "phone")
-# Each is given a return that the shop's own staff have decided, once that is stored and no lock is held.
-ON_DECIDED_IN_THE_SHOP: list[Callable[[Return], None]] = []
 
 
 def merged_order(order: Order, theirs: Data) -> Data:
@@ -83,11 +77,10 @@ def likeness(row: Return, entry: Data) -> int:
 
 def take_status(row: Return, status: str) -> None:
     Return.objects.filter(pk=row.pk).update(status=status)
-    verb = "accept_" if status == Return.Status.ACCEPTED else "reject_"
-    is_our_own_decision = row.shop_writes.filter(status__in=ShopWrite.OPEN, change__startswith=verb).exists()
-    if status != Return.Status.REQUESTED and not is_our_own_decision:
-        for listener in ON_DECIDED_IN_THE_SHOP:
-            transaction.on_commit(partial(listener, Return.objects.get(pk=row.pk)))
+    reviews = ShopWrite.ACCEPTANCES if status == Return.Status.ACCEPTED else ShopWrite.REJECTIONS
+    is_our_own_decision = row.shop_writes.filter(status__in=ShopWrite.OPEN, change__in=reviews).exists()
+    if row.conversation_id and status != Return.Status.REQUESTED and not is_our_own_decision:
+        Delivery.objects.create(kind=Delivery.RETURN_REPORT, subject=f"order {row.order.number}", body=str(row.pk))
 
 
 def update_returns(order: Order, theirs: list[Data]) -> bool:

@@ -13,7 +13,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from orders.admin.second_look import SecondLook, ask_again
-from orders.changes.after_delivery import goods_in, settled_by, terms_of_accepting
+from orders.changes.after_delivery import Review, goods_in, settled_by, terms_of_accepting
 from orders.changes.ledger import Ledger
 from orders.changes.second_look import doubt_about_return
 from orders.common.errors import Refused
@@ -50,6 +50,16 @@ class DecisionForm(forms.Form):
     def __init__(self, *args: Any, items: Sequence[str] = (), **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         cast(forms.ChoiceField, self.fields["declined"]).choices = list(enumerate(items))
+
+    def review(self) -> Review:
+        data = self.cleaned_data
+        return Review(
+            accept=data["decision"] != "reject",
+            settled=data["decision"] == "settled",
+            refund=data["refund"],
+            reason=data["reason"],
+            declined=data["declined"],
+        )
 
 
 def terms_of(entry: Return) -> Terms | None:
@@ -112,16 +122,8 @@ def page(request: HttpRequest, entry: Return) -> HttpResponse:
         raise PermissionDenied
     context["second_look"] = form.is_valid() and second_look(entry, form)
     if form.is_valid() and not context["second_look"]:
-        decision = form.cleaned_data.pop("decision")
-        del form.cleaned_data["checked"]
         try:
-            review_return(
-                entry,
-                accept=decision != "reject",
-                settled=decision == "settled",
-                user=cast(User, request.user),
-                **form.cleaned_data,
-            )
+            review_return(entry, form.review(), user=cast(User, request.user))
         except Refused as refusal:
             form.add_error(None, str(refusal))
         else:

@@ -17,12 +17,11 @@ from django.views.decorators.http import require_POST, require_safe
 from orders.changes import describe_terms, label_of
 from orders.common.errors import Refused
 from orders.models import ShopWrite
-from orders.shops import connected_shop
+from orders.shops import current_shop
 from orders.terms import Terms
 from orders.writes import writing
 from support_bot.cards.refunds import amount_of
 from support_bot.chat.actors import actor_for
-from support_bot.desk.shop_writes import tasks_for_staff
 from support_bot.models import Conversation
 
 Status = ShopWrite.Status
@@ -55,19 +54,19 @@ def acts_on(write: ShopWrite) -> list[str]:
 def may(user: User, act: str, write: ShopWrite) -> bool:
     """Whether money is paid is for those who approve refunds. Others only record that it was paid by hand."""
     only_records = act == "done" and write.status != Status.TO_APPROVE
-    return user.has_perm("support_bot.approve_refund") or write.change != ShopWrite.REFUND or only_records
+    return user.has_perm("support_bot.approve_refund") or not write.is_refund or only_records
 
 
 def row_of(write: ShopWrite, user: User, conversations: Collection[UUID]) -> dict[str, object]:
-    shop, change = connected_shop(), write.follows or write
+    shop, change = current_shop(), write.follows or write
     return {
         "write": write,
-        "title": _("Refund") if write.change == ShopWrite.REFUND else label_of(write.change),
-        "amount": amount_of(write) if write.change == ShopWrite.REFUND else "",
+        "title": _("Refund") if write.is_refund else label_of(write.change),
+        "amount": amount_of(write) if write.is_refund else "",
         "follows": label_of(change.change) if write.follows else "",
         "facts": [] if write.change == ShopWrite.CHECK_PAYMENT else describe_terms(Terms.model_validate(change.terms)),
-        "shop": shop and shop.label,
-        "link": shop.link_to(write.order.shop_id) if shop and write.order and write.order.shop_id else "",
+        "shop": shop.label,
+        "link": shop.link_to(write.order.shop_id) if write.order else "",
         "conversation_id": change.conversation_id if change.conversation_id in conversations else None,
         "acts": [act for act in acts_on(write) if may(user, act, write)],
     }
@@ -76,8 +75,9 @@ def row_of(write: ShopWrite, user: User, conversations: Collection[UUID]) -> dic
 @require_safe
 def page(request: HttpRequest) -> HttpResponse:
     related = ("customer", "order", "follows")
-    tasks = Paginator(tasks_for_staff().select_related(*related), PAGE_SIZE).get_page(request.GET.get("page"))
-    latest = ShopWrite.objects.exclude(decided_by="").exclude(pk__in=tasks_for_staff()).order_by("-created_at")
+    waiting = ShopWrite.objects.with_staff().select_related(*related)
+    tasks = Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page"))
+    latest = ShopWrite.objects.exclude(decided_by="").exclude(status__in=ShopWrite.WITH_STAFF).order_by("-created_at")
     named = [(write.follows or write).conversation_id for write in tasks]
     conversations = set(Conversation.objects.filter(pk__in=named).values_list("pk", flat=True))
     user = cast(User, request.user)

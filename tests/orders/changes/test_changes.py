@@ -7,11 +7,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from orders.changes import CHANGES
-from orders.changes.after_delivery import decide_return
+from orders.changes.after_delivery import Review
 from orders.changes.base import Actor
 from orders.common.errors import Refused
 from orders.models import Customer, Order, PaymentMethod, Return
 from orders.store.importer import import_shop
+from orders.writes.writing import begin, begin_review
 from tests.samples import order, small_shop
 
 skus = st.sampled_from(["white", "white", "green", "small"])
@@ -39,10 +40,10 @@ def play(number, name, arguments):
         Order.objects.filter(number=number, status="paid").update(status="delivered")
     elif name in ("accept", "reject"):
         for request in Return.objects.filter(order__number=number, status="requested"):
-            decide_return(request.pk, accept=name == "accept", actor=Actor("staff:test"))
+            begin_review(request, Review(accept=name == "accept"), Actor.staff("test", refund_limit=None))
     else:
         change, customer = CHANGES[name](order_number=number, **arguments), Customer.objects.get(pk="lin")
-        change.decide(customer, change.check(customer), Actor("customer")).carry_out()
+        begin(change.decide(customer, change.check(customer), Actor("customer")))
 
 
 SWAP = {"swaps": [{"sku": "white", "new_sku": "small"}], "payment_method": "gift"}

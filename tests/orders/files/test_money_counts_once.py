@@ -6,11 +6,13 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from orders.changes import CHANGES
-from orders.changes.after_delivery import decide_return
+from orders.changes.after_delivery import Review
 from orders.changes.base import CUSTOMER, Actor
 from orders.common.errors import Refused
 from orders.models import ImportConflict, Order, Return
 from orders.store.importer import import_shop
+from orders.terms import Terms
+from orders.writes.writing import begin, begin_review
 from support_bot.tools.orders import describe_order
 from tests.helpers import exported
 from tests.orders.files.test_sheet_money import ledger, mugs, plain, shopify, woo
@@ -31,12 +33,14 @@ def report(**fields):
 def make(name, **arguments):
     order = Order.objects.get()
     change = CHANGES[name](order_number=order.number, **arguments)
-    change.decide(order.customer, terms := change.check(order.customer), CUSTOMER).carry_out()
+    terms = change.check(order.customer)
+    begin(change.decide(order.customer, terms, CUSTOMER))
     return [movement.amount for movement in terms.movements]
 
 
 def accept(**answer):
-    terms = decide_return(Return.objects.last().pk, accept=True, actor=Actor.staff("sam"), **answer)
+    write = begin_review(Return.objects.last(), Review(accept=True, **answer), Actor.staff("sam", refund_limit=None))
+    terms = Terms.model_validate(write.terms)
     return [movement.amount for movement in terms.movements]
 
 

@@ -177,6 +177,7 @@ def test_a_refund_with_staff_is_closed_once_it_is_no_longer_pending(shopify, ord
     order.transactions[-1].status = "SUCCESS"
     order.updated = now()
     sync()
+    deliver_all()
     assert (writes()[-1], shopify.calls.count("refundCreate")) == (("refund", "done"), 1)
 
 

@@ -8,7 +8,7 @@ from orders.models import Return, ShopWrite
 from orders.shops.base import ShopUnavailable
 from tests.helpers import Staff, deliver_all
 from tests.samples import AUSTIN
-from tests.support_bot.desk.test_shop_writes import PAGE, act, cancel, last_said, live  # noqa: F401
+from tests.support_bot.desk.views.test_shop_writes import PAGE, act, cancel, last_said, live  # noqa: F401
 
 
 def latest():
@@ -50,6 +50,7 @@ def test_a_promised_refund_is_not_cut_to_what_the_shop_shows(live, chat, boss):
     assert "promised CN¥199.00, but the shop shows only CN¥12.00" in boss.client.get(PAGE).text
     live.refund("L100", "12.00")
     live.sync()
+    deliver_all()
     assert latest().status == "to_approve"
 
 
@@ -110,6 +111,7 @@ def test_cancelling_closes_the_requests_that_wait(live, chat, in_the_shop):
     if in_the_shop:
         live.orders["L100"]["status"] = "cancelled"
         live.sync()
+        deliver_all()
     else:
         cancel(chat)
     assert (ShopWrite.objects.first().status, chat.actions[0]["status"]) == ("refused", "refused")

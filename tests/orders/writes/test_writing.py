@@ -6,6 +6,7 @@ from django.db.models import F
 
 from orders import shops as connectors
 from orders.changes import changes_allowed
+from orders.changes.after_delivery import Review
 from orders.changes.base import Actor, Decision
 from orders.common.errors import Refused
 from orders.models import Customer, Delivery, HistoryEntry, Order, Payment, Return, ShopWrite
@@ -59,11 +60,12 @@ def test_a_cancellation_is_done_only_when_the_shop_has_it(live, chat, settings):
     assert "under way" in chat.propose("change_order_address", order_number="PAID", address=AUSTIN).text
 
     sending.send_write(Delivery.objects.get(kind="shop_write"))
-    assert (chat.actions[0]["status"], Order.objects.get(number="PAID").status) == ("done", "cancelled")
+    assert (write().status, Order.objects.get(number="PAID").status) == ("done", "cancelled")
     assert Delivery.objects.filter(kind="webhook", event="cancel_order").delete()[0] == 1
 
     settings.SUPPORT_WEBHOOK_URL = ""
     deliver_all()
+    assert chat.actions[0]["status"] == "done"
     assert (live.sent, live.refunds("PAID")) == (["cancel_order", "refund"], ["211.00"])
     assert not Payment.objects.get(kind="refund").made_here
     assert [note.endswith(f"/admin/support_bot/conversation/{chat.id}/change/") for note in live.notes.values()] == [
@@ -199,6 +201,7 @@ def test_splitting_does_not_get_round_the_limit_and_a_waiting_refund_is_not_offe
 
     live.refund("CUPS", 52)
     live.sync()
+    deliver_all()
     assert [each.status for each in ShopWrite.objects.filter(change="refund")] == ["done", "to_approve", "done"]
     writing.approve(refunds[1], SUE)
     deliver_all()
@@ -261,9 +264,9 @@ def test_an_accepted_return_is_refunded_with_no_further_approval(live, chat, bos
     live.changes |= {*in_the_shop}
     confirm(chat, "request_return", "HOME", skus=["white"], reason="Dented")
     deliver_all()
-    review_return(Return.objects.get(), accept=True, user=boss.user)
+    review_return(Return.objects.get(), Review(accept=True), user=boss.user)
     with pytest.raises(Refused):
-        review_return(Return.objects.get(), accept=True, user=boss.user)
+        review_return(Return.objects.get(), Review(accept=True), user=boss.user)
     deliver_all()
     request = Return.objects.get()
     assert (request.status, request.reason, str(request.conversation_id)) == ("accepted", "Dented", chat.id)

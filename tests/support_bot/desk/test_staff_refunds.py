@@ -12,7 +12,7 @@ from tests.orders.admin.forms import edit
 from tests.samples import order
 from tests.shops.writable import WritableShop
 from tests.support_bot.desk.test_order_actions import Desk, desk, refund, refunded  # noqa: F401
-from tests.support_bot.desk.test_shop_writes import act
+from tests.support_bot.desk.views.test_shop_writes import act
 
 TWO_FLASKS = {
     "total": "410.00",

@@ -169,7 +169,7 @@ def test_no_table_or_file_holds_the_person_and_all_else_stays(life, boss, tmp_pa
     assert life.get("/api/v1/conversations").status_code == 401
     assert {each.title for each in Conversation.objects.all()} == {"Talk to a person", "How are sales?"}
     assert "accept_return" in Delivery.objects.filter(kind="webhook", status="pending").values_list("event", flat=True)
-    assert ShopWrite.objects.get().status == "refused"
+    assert ShopWrite.objects.get(is_local=False).status == "refused"
     for row in (*Order.objects.all(), *Customer.objects.all(), Return.objects.get()):
         assert boss.client.get(url_of(row)).status_code == 200
 

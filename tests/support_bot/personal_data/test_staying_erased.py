@@ -15,7 +15,7 @@ from tests.helpers import deliver_all, exported
 from tests.samples import order
 from tests.shops.memory import shop_order
 from tests.shops.writable import WritableShop
-from tests.support_bot.desk.test_shop_writes import act
+from tests.support_bot.desk.views.test_shop_writes import act
 from tests.support_bot.personal_data.test_erasure import (
     EMAIL,
     HOME,

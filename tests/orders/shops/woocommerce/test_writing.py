@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 from django.db import transaction
 
-from orders.changes.after_delivery import terms_of_accepting
+from orders.changes.after_delivery import Review
 from orders.changes.base import Actor
 from orders.models import Return, ShopWrite
 from orders.shops.woocommerce.addresses import is_same_state
@@ -177,7 +177,7 @@ def test_an_accepted_return_is_refunded_by_line_and_counted_once(woo):
     assert confirm("request_return", skus=["SOCKS-M"]) == ["done"]
     request = Return.objects.get()
     with transaction.atomic():
-        writing.begin_review(request, terms_of_accepting(request), accept=True, actor=Actor.staff("sue"))
+        writing.begin_review(request, Review(accept=True), Actor.staff("sue", refund_limit=None))
     deliver_all()
     sync()
     [sent] = woo.sent("POST", "refunds")

@@ -1,0 +1,122 @@
+"""What is recorded when a write is done, and what it still owes. None of it calls the shop."""
+
+from decimal import Decimal
+
+from django.db.models import QuerySet
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from orders.changes import CHANGES, OrderChange
+from orders.changes.after_delivery import request_for
+from orders.changes.base import Actor, record_change
+from orders.changes.ledger import UNDOING_CHANGES, Ledger
+from orders.models import Delivery, Order, Return, ShopWrite
+from orders.money import format_money
+from orders.pricing import ZERO
+from orders.terms import Terms
+from orders.writes import refunds
+from orders.writes.notes import leave_note_later
+from orders.writes.states import Ending, Status, enqueue, move, refuse
+
+
+def finish(write: ShopWrite, ending: Ending, *, can_refund: bool = True) -> None:
+    """The caller holds the customer's lock. `can_refund` says whether the order's gateway can pay money back."""
+    order, terms = write.order, Terms.model_validate(write.terms)
+    actor = Actor(write.actor, write.conversation_id)
+    if write.request and write.is_review:
+        record_review(write.request, write, terms)
+    elif order and not write.request and write.change in ShopWrite.REQUESTS:
+        write.request = adopt(request_for(order, terms, actor))
+    write.ending = ending
+    move(write, Status.DONE, write.reason if ending == Ending.BY_HAND else "")
+    if write.change == ShopWrite.CHECK_PAYMENT:
+        return
+    record_change(customer_id=write.customer_id, order=order, actor=actor, terms=terms)
+    if order and write.change == "cancel_order":
+        close_requests(order.shop_writes.all())
+    if not order or write.is_local:  # The ledger has its money already.
+        return
+    leave_note_later(write)
+    # A request's refund is owed only once staff accept it.
+    if not write.is_refund and write.change not in ShopWrite.REQUESTS:
+        move_money(write, order, terms, can_refund=can_refund)
+
+
+def record_review(request: Return, write: ShopWrite, terms: Terms) -> None:
+    request.status = Return.Status.ACCEPTED if write.change in ShopWrite.ACCEPTANCES else Return.Status.REJECTED
+    request.declined, request.decision = write.declined, terms.as_data()
+    request.save(update_fields=["status", "declined", "decision"])
+
+
+def adopt(asked: Return) -> Return:
+    """The shop's own record of the request, which learns here where to answer."""
+    skus = sorted(asked.skus_taken())
+    candidates = asked.order.returns.filter(kind=asked.kind, conversation_id=None).order_by("-pk")
+    request = next((each for each in candidates if sorted(each.skus_taken()) == skus), asked)
+    request.conversation_id, request.reason = asked.conversation_id, asked.reason
+    request.save()
+    return request
+
+
+def close_requests(writes: QuerySet[ShopWrite]) -> None:
+    """Their order is cancelled. One that may have gone through stays with staff."""
+    for write in writes.filter(status=Status.BY_HAND, first_tried_at=None):
+        change = CHANGES.get(write.change)
+        if change and issubclass(change, OrderChange) and Order.Status.CANCELLED not in change.statuses:
+            with translation.override(write.language or translation.get_language()):
+                reason = _("Order %(number)s is cancelled.") % {"number": write.terms["order_number"]}
+            write.decided_by = ""
+            refuse(write, Ending.LAPSED, reason)
+
+
+def move_money(write: ShopWrite, order: Order, terms: Terms, *, can_refund: bool) -> None:
+    """Begin the change's refund, and ask staff about any money that is not as it was agreed."""
+    by_hand = write.ending == Ending.BY_HAND
+    doubt = "" if by_hand else doubt_about_payment(write, order, terms)
+    doubt = doubt or doubt_about_record(write, order, terms)
+    refund = refunds.refund_after(write, order)
+    if refund:
+        # Staff who made the change themselves may have paid it back too.
+        status, reason = refunds.route(refund, order, can_refund=can_refund, needs_approval=by_hand or bool(doubt))
+        move(refund, status, reason)
+    if doubt:
+        check = Terms(change=ShopWrite.CHECK_PAYMENT, order_number=order.number, currency=order.currency)
+        task = ShopWrite(
+            customer_id=write.customer_id,
+            order=order,
+            change=check.change,
+            terms=check.model_dump(mode="json"),
+            actor=write.actor,
+            conversation_id=write.conversation_id,
+        )
+        move(task, Status.BY_HAND, doubt)
+        enqueue(task, Delivery.WRITE_REPORT)
+
+
+def doubt_about_payment(write: ShopWrite, order: Order, terms: Terms) -> str:
+    owed = terms.sum_of("payment")
+    if owed:
+        return _("Collect %(amount)s from the customer.") % {"amount": format_money(owed, order.currency)}
+    expected = Decimal(write.before["total"]) if terms.address and write.before else terms.total
+    if expected is None or expected == order.total:
+        return ""
+    message = _("The shop made the total %(total)s, but the customer agreed to %(agreed)s. Settle the difference.")
+    return message % {
+        "total": format_money(order.total, order.currency),
+        "agreed": format_money(expected, order.currency),
+    }
+
+
+def doubt_about_record(write: ShopWrite, order: Order, terms: Terms) -> str:
+    """A shop may lower its record of the payment when staff edit the order, and later refunds then come out short."""
+    done = order.shop_writes.filter(change__in=UNDOING_CHANGES, status=Status.DONE, is_local=False)
+    paid = ZERO
+    for earlier in done.exclude(pk=write.pk):
+        agreed = Terms.model_validate(earlier.terms)
+        if agreed.total and agreed.sum_of("refund"):
+            paid = max(paid, agreed.total + agreed.sum_of("refund"))
+    shown = Ledger(order).sum_of("payment")
+    if terms.address or shown >= paid:
+        return ""
+    message = _("The customer paid %(paid)s, but the shop now shows %(shown)s. Check whether more is owed to them.")
+    return message % {"paid": format_money(paid, order.currency), "shown": format_money(shown, order.currency)}

@@ -1,0 +1,179 @@
+"""The one place that tells how a change turned out: the customer and the model by a turn, and staff by e-mail.
+
+Whoever begins a write calls `report` in the same transaction. What becomes of it later arrives through the outbox.
+"""
+
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from orders.changes import label_of, needs_review
+from orders.changes.base import STAFF, Actor, lock_customer
+from orders.common.errors import Refused
+from orders.models import Delivery, Order, Return, ShopWrite
+from orders.outbox import Kind, register
+from orders.terms import Terms
+from orders.writes.states import Ending, Status, locked
+from support_bot.cards.parts import Card, card_of_proposal, order_card
+from support_bot.cards.refunds import refund_in_words
+from support_bot.cards.returns import amounts_in_words, return_card, verdict_in_words
+from support_bot.chat.actors import change_in
+from support_bot.chat.notifications import TASK_MAIL, tell_customer_later
+from support_bot.models import Author, Conversation, Proposal
+
+BACKOFF_SECONDS = [1, 5, 30, 120, 600, 3600, 6 * 3600]
+
+
+def report(write: ShopWrite) -> None:
+    """Tell what is new about a change and its refunds. A status that has already passed is skipped, and none is told
+    twice. The caller holds the customer's lock."""
+    change = write.follows or write
+    news = [each for each in (change, *change.refunds.all()) if each.awaits_report]
+    ShopWrite.objects.filter(pk__in=[each.pk for each in news]).update(awaits_report=False)
+    for each in news:
+        if each.status in ShopWrite.WITH_STAFF and not TASK_MAIL.pending(str(each.pk)).exists():
+            TASK_MAIL.add(subject=str(each.pk))
+    conversation = conversation_about(change.customer_id, change.conversation_id)
+    if not conversation:
+        return
+    proposal = conversation.actions.filter(write=change).first()
+    told_up_to = conversation.last_seq
+    with translation.override(conversation.language):
+        if change in news and proposal:
+            report_change(conversation, proposal, change)
+        elif change in news and change.request and change.is_review and change.status == Status.DONE:
+            report_review(conversation, change.request, change)
+        else:  # Those two say how the refunds stand as well.
+            for refund in news:
+                if refund.follows and refund.status != Status.APPLYING:
+                    report_refund(conversation, proposal, refund)
+    if conversation.turns.filter(seq__gt=told_up_to, is_outcome=True).exists():
+        tell_customer_later(conversation)
+
+
+def report_change(conversation: Conversation, proposal: Proposal, write: ShopWrite) -> None:
+    terms, card = Terms.model_validate(write.terms), None
+    # What staff did by hand is not in our copy until it is next read. The order may have gone to another buyer.
+    order = Order.objects.filter(customer=conversation.customer_id, number=terms.order_number).first()
+    if order and write.ending in (Ending.MADE_HERE, Ending.SENT, Ending.FOUND, Ending.LAPSED):
+        conversation.add_turn(Author.SYSTEM, card=order_card(order))
+    if write.status == Status.DONE and write.request:
+        card = return_card(write.request, terms)
+    status, outcome = outcome_of(proposal, write, terms)
+    # A local shop answers while the customer looks on.
+    set_outcome(conversation, proposal, status, outcome, card=card, is_outcome=bool(outcome) and not write.is_local)
+
+
+def outcome_of(proposal: Proposal, write: ShopWrite, terms: Terms) -> tuple[Proposal.Status, str]:
+    if write.status == Status.APPLYING:
+        return Proposal.Status.APPLYING, ""
+    if write.ending == Ending.DECLINED:
+        lines = [_("Sorry, staff have declined this change."), note_in_words(write.reason)]
+        return Proposal.Status.REFUSED, "\n".join(lines)
+    if write.status == Status.REFUSED:
+        return Proposal.Status.REFUSED, nothing_changed(write.reason)
+    status = Proposal.Status.DONE if write.status == Status.DONE else Proposal.Status.WITH_STAFF
+    if write.is_refund and not write.is_local:
+        return status, refund_in_words(write)
+    if write.status == Status.DONE:
+        try:
+            done = change_in(proposal, Actor(write.actor)).outcome(terms)
+        except Refused:  # Its plug-in was removed while it was with staff.
+            done = _("“%(change)s” is done.") % {"change": label_of(terms.change)}
+        return status, with_money(done, write, terms)
+    if terms.by_staff:
+        return status, _("Your request is with staff. Nothing has changed yet, and we will tell you here when it has.")
+    return status, _("The shop has not confirmed this change, so a person will finish it. We will tell you here.")
+
+
+def with_money(outcome: str, write: ShopWrite, terms: Terms) -> str:
+    """In a local shop no real money moves, and the words must not claim more."""
+    if write.is_local and terms.movements and not needs_review(terms):
+        return _("%(outcome)s The amounts shown are recorded for the shop to settle.") % {"outcome": outcome}
+    return "\n".join([outcome, *map(refund_in_words, write.refunds.all())])
+
+
+def report_review(conversation: Conversation, request: Return, write: ShopWrite) -> None:
+    """It is whole without the card, as the e-mail and the model get only the words."""
+    terms = Terms.model_validate(write.terms)
+    lines = [with_money(verdict_in_words(request, terms), write, terms)]
+    if write.is_local:
+        lines += amounts_in_words(request, terms)
+    if terms.reason:
+        lines.append(note_in_words(terms.reason))
+    card, staff = return_card(request, terms), staff_named(write.actor)
+    conversation.add_turn(Author.SYSTEM, "\n".join(lines), card=card, staff=staff, is_outcome=True)
+
+
+def report_refund(conversation: Conversation, proposal: Proposal | None, refund: ShopWrite) -> None:
+    card = card_of_proposal(proposal) if proposal else None
+    staff = staff_named(refund.decided_by or refund.actor)
+    text = refund_in_words(refund)
+    conversation.add_turn(Author.SYSTEM, text, action=proposal, card=card, staff=staff, is_outcome=True)
+
+
+def report_from_the_outbox(delivery: Delivery) -> None:
+    write = ShopWrite.objects.filter(pk=delivery.body).first()
+    if write:
+        with locked(write) as current:
+            report(current)
+
+
+@transaction.atomic
+def report_decided_in_the_shop(delivery: Delivery) -> None:
+    """Only to the customer who asked here. The order may have been given to another buyer since."""
+    asked_here = Return.objects.filter(pk=delivery.body).exclude(conversation_id=None)
+    customer_id = asked_here.values_list("order__customer", flat=True).first()
+    if not customer_id:
+        return
+    lock_customer(customer_id)
+    request = asked_here.filter(order__customer=customer_id).exclude(status=Return.Status.REQUESTED).first()
+    conversation = request and conversation_about(customer_id, request.conversation_id)
+    if not (request and conversation) or conversation.turns.filter(client_id=delivery.message_id).exists():
+        return
+    terms = Terms(change=f"request_{request.kind}", order_number=request.order.number, currency=request.order.currency)
+    with translation.override(conversation.language):
+        text, card = verdict_in_words(request, terms), return_card(request, terms)
+    conversation.add_turn(Author.SYSTEM, text, card=card, client_id=delivery.message_id, is_outcome=True)
+    tell_customer_later(conversation)
+
+
+def set_outcome(
+    conversation: Conversation,
+    proposal: Proposal,
+    status: Proposal.Status,
+    outcome: str,
+    *,
+    card: Card | None = None,
+    **turn: object,
+) -> None:
+    """Every change of a proposal's status is a turn. A `card` takes the place of the proposal's own."""
+    proposal.status, proposal.outcome = status, outcome
+    proposal.save(update_fields=["status", "outcome"])
+    conversation.add_turn(Author.SYSTEM, outcome, action=proposal, card=card or card_of_proposal(proposal), **turn)
+
+
+def conversation_about(customer_id: str, pk: UUID | None) -> Conversation | None:
+    """Locked. If that one has been erased, the customer's latest, if any. The caller holds the customer's lock."""
+    conversations = Conversation.objects.select_for_update(no_key=True).filter(customer=customer_id)
+    return conversations.filter(pk__in=[pk]).first() or conversations.order_by("updated_at").last()
+
+
+def staff_named(actor: str) -> User | None:
+    return User.objects.filter(username=actor.removeprefix(STAFF)).first() if actor.startswith(STAFF) else None
+
+
+def nothing_changed(reason: str) -> str:
+    return _("Nothing was changed. %(reason)s") % {"reason": reason}
+
+
+def note_in_words(note: str) -> str:
+    return _("Note from the shop: %(note)s") % {"note": note}
+
+
+register(Kind(Delivery.WRITE_REPORT, gettext_lazy("News of a change"), report_from_the_outbox, BACKOFF_SECONDS))
+register(Kind(Delivery.RETURN_REPORT, gettext_lazy("News of a return"), report_decided_in_the_shop, BACKOFF_SECONDS))
