@@ -117,7 +117,8 @@ class Staff:
         self.client.force_login(self.user)
 
     def act(self, chat, act, **fields):
-        return self.client.post(f"{self.INBOX}{chat.id}/act/", {"act": act, "client_id": uuid.uuid4()} | fields)
+        route = act.replace("_", "-")
+        return self.client.post(f"{self.INBOX}{chat.id}/{route}/", {"client_id": uuid.uuid4()} | fields)
 
     def screen(self, chat):
         return self.client.get(f"{self.INBOX}{chat.id}/live/")

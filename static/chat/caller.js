@@ -2,14 +2,15 @@ import { Api, ApiError } from "./api.js";
 import { Unsent } from "./unsent.js";
 import { WrittenHere } from "./written-here.js";
 
-const DRAFT = "draft"; // Its name among what was written here. All the others are conversations.
+// The composer's name among what was written here. All the others are conversations.
+const COMPOSER = "draft";
 
 const bearer = (token) => ({ Authorization: `Bearer ${token}` });
 
 /**
  * Who is chatting: a customer whom the site has signed in, one who has typed a code, a visitor, or nobody yet.
  * `browser` is a memory that all tabs share and that lasts; `tab` ends with its tab. `restart` throws the page away.
- * Emits "change" when they have signed in, and "draft" when the composer must read its draft again.
+ * Emits "change" when they have signed in, and "unsent" when the composer must read its unsent text again.
  */
 export class Caller extends EventTarget {
   constructor(base, { account, browser, tab, restart }) {
@@ -68,13 +69,13 @@ export class Caller extends EventTarget {
     throw new ApiError(status, gettext("This chat has ended. Please start a new one."));
   }
 
-  readDraft() {
+  readUnsent() {
     return this.unsent.read(this.customerId);
   }
 
-  writeDraft(draft) {
-    this.unsent.write(this.customerId, draft);
-    this.noteWriting(DRAFT);
+  writeUnsent(unsent) {
+    this.unsent.write(this.customerId, unsent);
+    this.noteWriting(COMPOSER);
   }
 
   noteWriting(name) {
@@ -105,9 +106,9 @@ export class Caller extends EventTarget {
     // The token is all that opens those that remain, so it is kept for whoever wrote them.
     if (!remaining.length) this.browser.forget("visitor");
     this.hasVisitorsChat = remaining.length > 0;
-    if (this.hasWritten(DRAFT) && !remaining.includes(this.unsent.read(null).conversation)) {
+    if (this.hasWritten(COMPOSER) && !remaining.includes(this.unsent.read(null).conversation)) {
       this.unsent.giveTo(this.customerId);
-      this.dispatchEvent(new Event("draft"));
+      this.dispatchEvent(new Event("unsent"));
     }
     this.written.forget();
     this.dispatchEvent(new Event("change"));
@@ -118,7 +119,7 @@ export class Caller extends EventTarget {
     const token = this.browser.get("visitor");
     if (!token) return [];
     try {
-      const conversations = this.written.names.filter((name) => name !== DRAFT);
+      const conversations = this.written.names.filter((name) => name !== COMPOSER);
       return (await this.api.post("/visitors/claim", { token, written_here: conversations })).remaining;
     } catch (error) {
       return error.status === 400 ? [] : null;
@@ -130,7 +131,7 @@ export class Caller extends EventTarget {
     this.tab.set("verified", this.verified);
     this.noteSignIn();
     this.watchTheClock();
-    for (const type of ["change", "draft"]) this.dispatchEvent(new Event(type));
+    for (const type of ["change", "unsent"]) this.dispatchEvent(new Event(type));
     await this.claim();
   }
 

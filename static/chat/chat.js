@@ -10,13 +10,13 @@ const idInAddress = () => location.hash.match(/^#([0-9a-f-]{36})$/)?.[1];
 
 /** Ties the parts of the page to the conversation that is open. Emits "state" after each poll, and "writing". */
 export class Chat extends EventTarget {
-  constructor(api, drafts) {
+  constructor(api, keeper) {
     super();
     this.api = api;
     this.isOnScreen = true;
     this.transcript = new Transcript(this);
     this.list = new ConversationList(this);
-    this.composer = new Composer(this, drafts);
+    this.composer = new Composer(this, keeper);
     addUnreadMarks(this);
     for (const button of document.querySelectorAll("[data-say]")) {
       button.addEventListener("click", () => this.say(button.textContent));

@@ -3,11 +3,11 @@ import { byId, newClientId } from "./dom.js";
 
 /**
  * Text and files stay in the box until the server has them. Every try has the same `client_id`, so at most one is stored.
- * `drafts.readDraft()` and `drafts.writeDraft(draft)` keep them from page to page.
+ * `keeper.readUnsent()` and `keeper.writeUnsent(unsent)` keep them from page to page.
  */
 export class Composer {
-  constructor(chat, drafts) {
-    Object.assign(this, { chat, drafts });
+  constructor(chat, keeper) {
+    Object.assign(this, { chat, keeper });
     this.form = byId("composer");
     this.box = this.form.querySelector("textarea");
     this.tray = byId("tray") && new ChatTray(chat, () => this.changed());
@@ -26,7 +26,7 @@ export class Composer {
   }
 
   restore() {
-    const { typed = "", files = [], uploading = [], sending, changeForm } = this.drafts.readDraft();
+    const { typed = "", files = [], uploading = [], sending, changeForm } = this.keeper.readUnsent();
     this.box.value = typed;
     this.sending = sending;
     this.changeForm = changeForm;
@@ -102,7 +102,7 @@ export class Composer {
   changed() {
     this.fitBox();
     const { box, tray, sending, changeForm, chat } = this;
-    this.drafts.writeDraft({ typed: box.value, files: tray?.files, uploading: tray?.uploading, sending, changeForm, conversation: chat.id });
+    this.keeper.writeUnsent({ typed: box.value, files: tray?.files, uploading: tray?.uploading, sending, changeForm, conversation: chat.id });
   }
 
   fitBox() {

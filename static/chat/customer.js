@@ -11,7 +11,7 @@ const WEEK_MS = 7 * 24 * HOUR_MS;
 export function customerChat(caller) {
   const chat = new Chat(caller.api, caller);
   chat.addEventListener("writing", ({ detail: conversation }) => caller.noteWriting(conversation));
-  caller.addEventListener("draft", () => chat.composer.restore());
+  caller.addEventListener("unsent", () => chat.composer.restore());
   addHandoff(chat);
   addRatings(chat);
   addVisitorCards(chat, caller);

@@ -1,7 +1,7 @@
 import { renderAttachments } from "./attachments.js";
 import { renderCard, restateReturn } from "./cards.js";
 import { byId, el, setText } from "./dom.js";
-import { Draft } from "./draft.js";
+import { StreamingReply } from "./streaming-reply.js";
 import { messageTime } from "./times.js";
 
 const NEAR_THE_END_PX = 48;
@@ -13,7 +13,7 @@ export class Transcript {
   constructor(chat) {
     this.chat = chat;
     this.log = byId("log");
-    this.draft = new Draft(this.log);
+    this.streaming = new StreamingReply(this.log);
     this.scroller = byId("scroller");
     this.scroller.addEventListener("scroll", () => (byId("jump").hidden = this.isAtTheEnd()));
     // An error, a tray or a longer message below takes height from the scroller. That is no reason to stop following.
@@ -30,16 +30,16 @@ export class Transcript {
   clear() {
     this.firstSeq = null;
     this.returns.clear();
-    this.draft.end();
+    this.streaming.end();
     this.log.replaceChildren();
     this.show({ turns: [], busy: false, draft: "", draft_html: "" });
   }
 
-  show({ turns, busy, draft, draft_html: html, activity }) {
+  show({ turns, busy, draft: text, draft_html: html, activity }) {
     const following = this.isAtTheEnd();
     this.firstSeq ??= turns[0]?.seq ?? null;
     for (const turn of turns) this.append(turn);
-    this.draft.show(draft, html, { withNotice: turns.some(({ author }) => author === "system") });
+    this.streaming.show(text, html, { withNotice: turns.some(({ author }) => author === "system") });
     setText(byId("activity"), busy && !html ? activity || gettext("Thinking…") : "");
     byId("earlier-turns").hidden = !(this.firstSeq > 1);
     if (following) this.scrollToEnd();
@@ -56,10 +56,10 @@ export class Transcript {
       restateReturn(this.scroller, card);
     }
     this.cardOf(action)?.replaceWith(renderCard(turn, this.chat));
-    // The reply takes its draft's place, though a message that was sent meanwhile has the earlier `seq`.
+    // The reply takes the place where it streamed, though a message that was sent meanwhile has the earlier `seq`.
     const isAssistants = turn.author === "assistant";
-    (this.draft.isShowing && !isAssistants ? this.draft.below : this.log).append(this.render(turn));
-    if (isAssistants && turn.text) this.draft.end();
+    (this.streaming.isShowing && !isAssistants ? this.streaming.below : this.log).append(this.render(turn));
+    if (isAssistants && turn.text) this.streaming.end();
   }
 
   /** Whether staff have yet to decide a return, or to finish a change. */

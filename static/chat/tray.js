@@ -61,7 +61,7 @@ export class Tray {
     return this.items.filter((item) => !item.stored).map((item) => item.name);
   }
 
-  /** Shows the stored files of a draft. Uploads under way are stopped, as they belong to the draft that is being left. */
+  /** Shows the stored files of an unsent message. Uploads under way are stopped, as they belong to the message that is being left. */
   show(files) {
     if (this.uploading.length) this.reportLeft(this.uploading);
     for (const item of this.items.splice(0)) item.stop.abort();

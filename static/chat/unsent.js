@@ -1,3 +1,4 @@
+const STORED_AS = "draft"; // Open tabs hold text under this name, which signing out must still find.
 const VISITOR = "visitor";
 const keyOf = (customerId) => (customerId ? `customer:${customerId}` : VISITOR);
 
@@ -11,31 +12,31 @@ export class Unsent {
   }
 
   get all() {
-    return this.tab.get("draft") ?? {};
+    return this.tab.get(STORED_AS) ?? {};
   }
 
   read(customerId) {
     return this.all[keyOf(customerId)] ?? {};
   }
 
-  write(customerId, draft) {
-    this.tab.set("draft", { ...this.all, [keyOf(customerId)]: draft });
+  write(customerId, unsent) {
+    this.tab.set(STORED_AS, { ...this.all, [keyOf(customerId)]: unsent });
   }
 
   forgetOtherCustomers(customerId) {
     const kept = Object.entries(this.all).filter(([key]) => [VISITOR, keyOf(customerId)].includes(key));
-    this.tab.set("draft", Object.fromEntries(kept));
+    this.tab.set(STORED_AS, Object.fromEntries(kept));
   }
 
   /** Adds what the visitor wrote to what the customer had left. */
   giveTo(customerId) {
     const both = [this.read(customerId), this.read(null)];
-    const [typed, files, uploading] = ["typed", "files", "uploading"].map((part) => both.flatMap((draft) => draft[part] || []));
+    const [typed, files, uploading] = ["typed", "files", "uploading"].map((part) => both.flatMap((unsent) => unsent[part] || []));
     this.write(customerId, { ...both[0], typed: typed.join("\n"), files, uploading, sending: both[0].sending ?? both[1].sending });
     this.write(null, undefined);
   }
 
   forget() {
-    this.tab.forget("draft");
+    this.tab.forget(STORED_AS);
   }
 }

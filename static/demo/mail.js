@@ -1,6 +1,7 @@
 /** Shows new mail as it comes, and keeps a reply that is being typed. */
 import { byId } from "../chat/dom.js";
-import { fetched, parsed, repeat } from "../desk/repeat.js";
+import { repeat } from "../desk/repeat.js";
+import { get, parsed } from "../desk/request.js";
 
 const TOKEN = "[name=csrfmiddlewaretoken]";
 
@@ -14,7 +15,7 @@ document.addEventListener("load", fitAll, { capture: true });
 for (const type of ["load", "resize"]) addEventListener(type, fitAll);
 
 repeat(1500, async () => {
-  const page = parsed(await (await fetched(location.href)).text());
+  const page = parsed(await get(location.href));
   // Signing in to the inbox, in another tab, replaces the token.
   for (const input of document.querySelectorAll(TOKEN)) input.value = page.querySelector(TOKEN).value;
   const [shown, fresh] = [byId("threads"), page.querySelector("#threads")];

@@ -2,13 +2,13 @@ import { Api } from "../chat/api.js";
 import { Chat } from "../chat/chat.js";
 import { byId } from "../chat/dom.js";
 import { sessionAccount } from "../chat/session.js";
-import { readDraft, updateDraft } from "./drafts.js";
 import "./sign-out.js";
+import { readUnsent, updateUnsent } from "./unsent.js";
 
-const DRAFT = ["ask", "question"];
+const BOX = ["ask", "question"];
 const chat = new Chat(new Api(byId("chat").dataset.api, sessionAccount()), {
-  readDraft: () => ({ ...readDraft(...DRAFT), typed: readDraft(...DRAFT).text }),
-  writeDraft: ({ typed, sending }) => updateDraft(...DRAFT, { text: typed, sending }),
+  readUnsent: () => ({ ...readUnsent(...BOX), typed: readUnsent(...BOX).text }),
+  writeUnsent: ({ typed, sending }) => updateUnsent(...BOX, { text: typed, sending }),
 });
 byId("reports").addEventListener("submit", (event) => {
   event.preventDefault();

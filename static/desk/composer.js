@@ -1,9 +1,10 @@
-/** Writes replies and notes. The stored draft is the truth, and the box only shows the open one. */
+/** Writes replies and notes. What is stored as unsent is the truth, and the box only shows it. */
 import { byId } from "../chat/dom.js";
 import { postFile, Tray } from "../chat/tray.js";
-import { clientIdFor, readDraft, updateDraft } from "./drafts.js";
+import { addressOf, showProblem } from "./pane.js";
+import { csrfHeader, post } from "./request.js";
 import { SavedReplies } from "./saved-replies.js";
-import { act, addressOf, csrfHeader, showProblem } from "./thread-requests.js";
+import { clientIdFor, readUnsent, updateUnsent } from "./unsent.js";
 
 export class Composer {
   form = byId("composer");
@@ -47,7 +48,7 @@ export class Composer {
       this.send(this.id, this.mode);
     });
     document.addEventListener("desk:insert", ({ detail }) => this.insert(detail.conversation, detail.text));
-    // Another tab may have sent or changed the same draft.
+    // Another tab may have sent or changed the same text.
     window.addEventListener("storage", () => this.draw());
   }
 
@@ -55,37 +56,37 @@ export class Composer {
     this.tray.show([]);
     this.saved?.close();
     this.id = id;
-    const reply = readDraft(id, "reply");
-    this.mode = readDraft(id, "note").text && !reply.text && !reply.problem ? "note" : "reply";
+    const reply = readUnsent(id, "reply");
+    this.mode = readUnsent(id, "note").text && !reply.text && !reply.problem ? "note" : "reply";
     this.tray.show(reply.files);
     this.draw();
   }
 
   update(id, mode, changes) {
-    if (id) updateDraft(id, mode, changes);
+    if (id) updateUnsent(id, mode, changes);
     this.draw();
   }
 
   draw() {
     const { id, mode } = this;
-    const { text, problem } = readDraft(id, mode);
+    const { text, problem } = readUnsent(id, mode);
     this.form.dataset.mode = mode;
     if (this.box.value !== text) this.box.value = text;
     for (const tab of this.tabs) {
       const { shortcut, hint, send } = tab.dataset;
       tab.setAttribute("aria-selected", shortcut === mode);
-      tab.classList.toggle("has-draft", Boolean(readDraft(id, shortcut).text));
+      tab.classList.toggle("has-text", Boolean(readUnsent(id, shortcut).text));
       if (shortcut !== mode) continue;
       this.box.placeholder = hint;
       byId("composer-send").textContent = send;
     }
     byId("composer-send").setAttribute("aria-disabled", this.sending.has(id + mode));
-    showProblem(byId("draft-problem"), problem, () => this.update(id, mode, { problem: null }));
+    showProblem(byId("composer-problem"), problem, () => this.update(id, mode, { problem: null }));
   }
 
   /** Adds to a conversation's reply, whether or not it is still open. */
   insert(id, addition) {
-    const kept = readDraft(id, "reply").text.replace(/^\/$/, "").trimEnd();
+    const kept = readUnsent(id, "reply").text.replace(/^\/$/, "").trimEnd();
     const text = kept ? `${kept}\n\n${addition}` : addition;
     if (id === this.id) this.mode = "reply";
     this.update(id, "reply", { text });
@@ -104,20 +105,22 @@ export class Composer {
       await Promise.all(uploads.map((item) => item.done));
       if (uploads.every((item) => item.stored)) await this.deliver(id, mode);
     } catch ({ message, needsSignIn }) {
-      updateDraft(id, mode, { problem: { message, needsSignIn } });
+      updateUnsent(id, mode, { problem: { message, needsSignIn } });
     }
     this.sending.delete(id + mode);
     this.draw();
   }
 
   async deliver(id, mode) {
-    const { text, files } = readDraft(id, mode);
+    const { text, files } = readUnsent(id, mode);
     if (!text.trim() && !files.length) return;
     const fileIds = files.map((file) => file.id);
     const clientId = clientIdFor(id, mode, JSON.stringify([text.trim(), fileIds]));
-    await act(id, new URLSearchParams([["act", mode], ["text", text], ["client_id", clientId], ...fileIds.map((file) => ["attachments", file])]));
-    const since = readDraft(id, mode);
-    updateDraft(id, mode, {
+    const form = new URLSearchParams({ text, client_id: clientId });
+    for (const file of fileIds) form.append("attachments", file);
+    await post(addressOf(id, `${mode}/`), form);
+    const since = readUnsent(id, mode);
+    updateUnsent(id, mode, {
       text: since.text.startsWith(text) ? since.text.slice(text.length).trimStart() : since.text,
       files: since.files.filter((file) => !fileIds.includes(file.id)),
       tried: null,

@@ -1,16 +1,16 @@
 /** Editing an answer that the assistant has drafted. What is typed is stored like a reply, so it is never lost. */
 import { byId } from "../chat/dom.js";
-import { readDraft, updateDraft } from "./drafts.js";
+import { readUnsent, updateUnsent } from "./unsent.js";
 
 const entries = byId("entries");
 const openId = () => byId("thread").dataset.conversation;
 const editorIn = (entry) => entry?.querySelector(".draft-edit");
 
-export const forgetEdit = (id) => updateDraft(id, "edit", { text: "" });
+export const forgetEdit = (id) => updateUnsent(id, "edit", { text: "" });
 
 /** Reopens an unfinished edit. If its draft has been dealt with meanwhile, the words move to the reply box. */
 export function restoreEdit(id) {
-  const { text, entry } = readDraft(id, "edit");
+  const { text, entry } = readUnsent(id, "edit");
   const editor = editorIn(byId(entry));
   if (!text || editor?.hidden === false) return;
   if (editor) return void ([editor.elements.text.value, editor.hidden] = [text, false]);
@@ -25,7 +25,7 @@ entries.addEventListener("click", ({ target }) => {
   editor.elements.text.focus();
   editor.scrollIntoView({ block: "nearest" });
 });
-entries.addEventListener("input", ({ target }) => updateDraft(openId(), "edit", { text: target.value, entry: target.closest(".entry").id }));
+entries.addEventListener("input", ({ target }) => updateUnsent(openId(), "edit", { text: target.value, entry: target.closest(".entry").id }));
 entries.addEventListener("keydown", (event) => {
   const { form } = event.target;
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing && form?.matches(".draft-edit")) form.requestSubmit(form.querySelector(".primary"));

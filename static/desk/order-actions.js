@@ -1,17 +1,15 @@
 /** The inbox's right pane: paging through orders, and the dialog in which staff make a change. */
 import { byId, el, newClientId } from "../chat/dom.js";
 import { changeForm } from "../chat/forms.js";
-import { csrfHeader } from "./thread-requests.js";
+import { get, postJson, RequestError } from "./request.js";
 
 const aside = byId("orders");
 
-async function call(url, body) {
-  const headers = { "Content-Type": "application/json", ...csrfHeader() };
-  const response = await fetch(url, body && { method: "POST", headers, body: JSON.stringify(body) }).catch(() => null);
-  if (response?.redirected) throw new Error(gettext("Your session has ended. Sign in again in another tab, then try again."));
-  if (response?.ok) return response;
-  const refusal = await response?.json().catch(() => null);
-  throw new Error(refusal?.detail ?? gettext("That did not get through. Try again: nothing is done twice."));
+/** In the words of this pane, which has no text to keep. */
+function explain(error) {
+  if (!(error instanceof RequestError) || error.isFinal) return error.message;
+  if (error.needsSignIn) return gettext("Your session has ended. Sign in again in another tab, then try again.");
+  return gettext("That did not get through. Try again: nothing is done twice.");
 }
 
 class ChangeDialog {
@@ -37,7 +35,7 @@ class ChangeDialog {
     try {
       await step();
     } catch (error) {
-      this.problem.textContent = error.message;
+      this.problem.textContent = explain(error);
       this.problem.scrollIntoView({ block: "nearest" });
     }
     this.node.ariaBusy = null;
@@ -51,7 +49,7 @@ class ChangeDialog {
 
   async loadForm() {
     const query = new URLSearchParams({ tool: this.tool, order_number: this.order ?? "" });
-    this.form = changeForm(this.label, await (await call(`${this.routes.form}?${query}`)).json(), {
+    this.form = changeForm(this.label, await get(`${this.routes.form}?${query}`), {
       onSubmit: (values) => this.attempt(() => this.showTerms({ ...values(), order_number: this.order })),
       onCancel: () => this.node.close(),
     });
@@ -62,7 +60,7 @@ class ChangeDialog {
 
   async showTerms(input) {
     const asked = { tool: this.tool, input };
-    const { title, rows, warning, seen, needs_review } = await (await call(this.routes.terms, asked)).json();
+    const { title, rows, warning, seen, needs_review } = await postJson(this.routes.terms, asked);
     const agreed = { ...asked, seen, client_id: newClientId() };
     const make = (apply_now) => () => this.attempt(() => this.make({ ...agreed, apply_now }));
     this.show(
@@ -85,7 +83,7 @@ class ChangeDialog {
   }
 
   async make(agreed) {
-    await call(this.routes.make, agreed);
+    await postJson(this.routes.make, agreed);
     this.node.close();
     document.dispatchEvent(new CustomEvent("desk:changed"));
   }
@@ -103,11 +101,11 @@ async function showPage(page) {
   const list = aside.querySelector(".order-list");
   view.page = page;
   try {
-    list.innerHTML = await (await call(`${pane().dataset.orders}?page=${page}`)).text();
+    list.innerHTML = await get(`${pane().dataset.orders}?page=${page}`);
     reopenOrders();
   } catch (error) {
     list.querySelector(".problem")?.remove();
-    list.append(el("p", { class: "problem", role: "alert" }, error.message));
+    list.append(el("p", { class: "problem", role: "alert" }, explain(error)));
   }
   return list;
 }

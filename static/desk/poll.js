@@ -1,6 +1,7 @@
 /** The tab's one poll. The server answers 204 for as long as `version` is current. */
 import { byId } from "../chat/dom.js";
 import { announce } from "./alerts.js";
+import { get } from "./request.js";
 
 const BUSY_PAUSE = 1500, IDLE_PAUSE = 10_000, IDLE_AFTER = 60_000;
 // The version leaves out what is rare and can wait, such as a colleague's tag or a new return.
@@ -27,17 +28,14 @@ export function startPolling(query = () => ({}), show = () => {}) {
     const search = new URLSearchParams({ ...query(isForced), version: isCurrent ? version : "" });
     let news;
     try {
-      const signal = AbortSignal.any([mine.signal, AbortSignal.timeout(15_000)]);
-      const response = await fetch(`${address}?${search}`, { signal, redirect: "manual" });
-      if (response.status === 200) news = await response.json();
-      const isSignedOut = response.type === "opaqueredirect" || response.status === 403;
-      showConnection(response.ok ? "connected" : isSignedOut ? "signed-out" : "offline");
-    } catch {
+      news = await get(`${address}?${search}`, { signal: mine.signal });
+      showConnection("connected");
+    } catch (error) {
       if (mine.signal.aborted) return;
-      showConnection("offline");
+      showConnection(error.needsSignIn || error.status === 403 ? "signed-out" : "offline");
     }
     timer = setTimeout(ask, isIdle() ? IDLE_PAUSE : BUSY_PAUSE);
-    if (!news) return;
+    if (!news?.version) return;
     [version, versionAt, isForced] = [news.version, Date.now(), false];
     announce(news.alerts);
     show(news);

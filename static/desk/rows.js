@@ -1,6 +1,6 @@
 /** The inbox's views and rows, brought up to date in place so that focus and scroll stay. */
 import { byId, setText } from "../chat/dom.js";
-import { parsed } from "./repeat.js";
+import { parsed } from "./request.js";
 
 const language = document.documentElement.lang;
 

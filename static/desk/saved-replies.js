@@ -1,6 +1,7 @@
 /** The picker of saved replies, which the server has filled in for one conversation. */
 import { byId, el } from "../chat/dom.js";
-import { request } from "./thread-requests.js";
+import { addressOf } from "./pane.js";
+import { get } from "./request.js";
 
 export class SavedReplies {
   panel = byId("saved-replies");
@@ -29,7 +30,8 @@ export class SavedReplies {
   async load(id, query) {
     const opened = (this.opened = { id, replies: [], orders: [], remark: gettext("Loading…") });
     this.draw(0);
-    Object.assign(opened, await request(id, `replies/?${new URLSearchParams(query)}`).catch((error) => ({ remark: error.message })));
+    const address = addressOf(id, `replies/?${new URLSearchParams(query)}`);
+    Object.assign(opened, await get(address).catch((error) => ({ remark: error.message })));
     if (opened === this.opened) this.draw(0);
     return opened;
   }

@@ -1,15 +1,15 @@
 /** Signing out leaves nothing that staff have typed, in storage or in another tab. A session that just ends does. */
-import { forgetAllDrafts } from "./drafts.js";
+import { forgetAllUnsent } from "./unsent.js";
 
 const SIGNED_OUT = "support-desk:signed-out";
 
 document.querySelector("#logout-form")?.addEventListener("submit", () => {
-  forgetAllDrafts();
+  forgetAllUnsent();
   localStorage.setItem(SIGNED_OUT, Date.now());
 });
 
 addEventListener("storage", ({ key }) => {
   if (key !== SIGNED_OUT) return;
-  forgetAllDrafts();
+  forgetAllUnsent();
   location.replace("/sign-in");
 });

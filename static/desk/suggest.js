@@ -1,4 +1,5 @@
-// "Suggest a reply". The text goes into the draft of the conversation that it was asked for, open or not.
+// "Suggest a reply". The text goes into the reply box of the conversation that it was asked for, open or not.
+import { get, post } from "./request.js";
 
 const ROOT = new URL("../suggestions/", location.href);
 const POLL_MS = 700;
@@ -6,21 +7,12 @@ const thread = document.querySelector("#thread");
 const slot = document.querySelector("#composer-extras");
 const states = new Map(); // By conversation: { kind: "working" | "done" | "failed", detail }.
 
-class Refusal extends Error {}
-
-async function call(url, options) {
-  const response = await fetch(url, { ...options, signal: AbortSignal.timeout(15_000) });
-  const body = await response.json();
-  if (!response.ok) throw new Refusal(body.detail);
-  return body;
-}
-
-async function fetchSuggestion(conversation, token) {
-  const { url } = await call(new URL(`for/${conversation}/`, ROOT), { method: "POST", headers: { "X-CSRFToken": token } });
+async function fetchSuggestion(conversation) {
+  const { url } = await post(new URL(`for/${conversation}/`, ROOT));
   for (;;) {
     // The server refuses once the time allowed has passed.
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    const { text } = await call(url);
+    const { text } = await get(url);
     if (text) return text;
   }
 }
@@ -39,11 +31,11 @@ function attach(button, status) {
     states.set(conversation, { kind: "working" });
     show();
     try {
-      const text = await fetchSuggestion(conversation, button.dataset.token);
+      const text = await fetchSuggestion(conversation);
       document.dispatchEvent(new CustomEvent("desk:insert", { detail: { conversation, text } }));
       states.set(conversation, { kind: "done" });
     } catch (error) {
-      states.set(conversation, { kind: "failed", detail: error instanceof Refusal && error.message });
+      states.set(conversation, { kind: "failed", detail: error.detail });
     }
     show();
   });
@@ -54,8 +46,9 @@ function attach(button, status) {
   new MutationObserver(show).observe(thread, { attributeFilter: ["data-conversation"] });
 }
 
-const fragment = slot && (await fetch(ROOT, { redirect: "manual" }));
-if (fragment?.status === 200) {
-  slot.insertAdjacentHTML("beforeend", await fragment.text());
+// With no model the answer is empty.
+const fragment = slot && (await get(ROOT).catch(() => ""));
+if (fragment) {
+  slot.insertAdjacentHTML("beforeend", fragment);
   attach(slot.querySelector("#suggest"), slot.querySelector("#suggest-status"));
 }

@@ -2,8 +2,9 @@
 import { byId } from "../chat/dom.js";
 import { Composer } from "./composer.js";
 import { forgetEdit, restoreEdit } from "./draft-edits.js";
+import { addressOf, announceChange, showProblem } from "./pane.js";
+import { get, parsed, post } from "./request.js";
 import { enableMenus, replaceAround } from "./thread-menus.js";
-import { act, announceChange, request, showProblem } from "./thread-requests.js";
 
 const RETRY_MS = 5000;
 const [thread, controls, scroller, entries, earlier, problem] = ["thread", "controls", "scroller", "entries", "earlier", "thread-problem"].map(byId);
@@ -29,7 +30,7 @@ export async function refreshThread({ looking = false } = {}) {
   if (!view) return;
   const number = ++view.asked;
   try {
-    const fresh = await request(view.id, looking ? "live/?looking" : "live/");
+    const fresh = await get(addressOf(view.id, looking ? "live/?looking" : "live/"));
     if (view !== open || number < view.drawn) return;
     if (view.hasFailed) showProblem(problem, null);
     draw(fresh);
@@ -43,8 +44,7 @@ export async function refreshThread({ looking = false } = {}) {
   }
 }
 
-/** Only for the admin's own fragments, which its templates have escaped. */
-const nodesOf = (html) => [...Object.assign(document.createElement("template"), { innerHTML: html }).content.children];
+const nodesOf = (html) => [...parsed(html).children];
 
 function isNew(key, html) {
   const differs = open.markup.get(key) !== html;
@@ -98,7 +98,7 @@ function offerEarlier(before) {
 earlier.addEventListener("click", async () => {
   const view = open;
   try {
-    const page = await request(view.id, `live/?before=${earlier.value}`);
+    const page = await get(addressOf(view.id, `live/?before=${earlier.value}`));
     if (view !== open) return;
     const fromEnd = scroller.scrollHeight - scroller.scrollTop;
     merge(nodesOf(page.entries));
@@ -125,8 +125,9 @@ async function submit(event) {
   const body = new FormData(event.target, event.submitter);
   for (const [name, value] of Object.entries(view.seen)) body.set(name, value);
   // Whoever takes over goes on to write, and does not wait for the answer. Outside the box, that would press shortcuts.
-  if (body.get("act") === "take_over") composer.box.focus();
-  const refusal = await act(view.id, body).then(() => null, (error) => error);
+  if (event.submitter?.dataset.shortcut === "take-over") composer.box.focus();
+  const address = event.submitter?.getAttribute("formaction") ?? event.target.action;
+  const refusal = await post(address, body).then(() => null, (error) => error);
   view.isActing = false;
   if (!refusal && event.target.matches(".draft-edit")) forgetEdit(view.id);
   if (view === open && !refusal) {

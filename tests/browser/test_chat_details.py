@@ -61,7 +61,7 @@ def test_a_message_stays_in_its_conversation_when_another_is_opened_meanwhile(vi
     expect(page.locator(".customer .bubble")).to_have_text(["The first"])
 
 
-def test_a_draft_has_the_markup_and_place_of_the_whole_reply(visit, demo, model):
+def test_a_streaming_reply_has_the_markup_and_place_of_the_whole_reply(visit, demo, model):
     page = visit(demo, viewport=PHONE)
     model.will(Step("\n\n".join(["**Size** 30*40*50cm, see https://shop.example/a。"] * 12)))
 
@@ -74,8 +74,8 @@ def test_a_draft_has_the_markup_and_place_of_the_whole_reply(visit, demo, model)
 
     page.route("**/turns*", still_writing)
     say(page, "How big?")
-    expect(page.locator("#draft strong")).to_have_count(12)
-    box = page.locator("#draft .bubble").bounding_box()
+    expect(page.locator("#streaming strong")).to_have_count(12)
+    box = page.locator("#streaming .bubble").bounding_box()
     page.unroute_all(behavior="wait")
 
     expect(page.locator("#log .assistant a").first).to_have_attribute("href", "https://shop.example/a")
@@ -86,7 +86,7 @@ def test_a_message_sent_mid_reply_is_below_it_and_no_word_moves(visit, demo, mod
     page, go_on = visit(demo, viewport=PHONE), threading.Event()
     model.will(Step("\n\n".join(f"line{n}" for n in range(30)), pace=0.02, midway=go_on.wait), Step("You're welcome."))
     say(page, "Go on")
-    expect(page.locator("#draft")).to_contain_text("line15")
+    expect(page.locator("#streaming")).to_contain_text("line15")
     page.evaluate(WATCH_FIRST_LINE)
 
     say(page, "Thanks")
@@ -133,7 +133,7 @@ def test_the_page_follows_a_reply_through_a_failed_send(visit, demo, model):
     page = visit(demo, viewport=PHONE)
     model.will(Step("\n\n".join(f"line{n}" for n in range(90)), pace=0.04))
     say(page, "Go on")
-    expect(page.locator("#draft")).to_contain_text("line25")
+    expect(page.locator("#streaming")).to_contain_text("line25")
     page.route("**/messages", lambda route: route.abort())
 
     say(page, "A message\nof\nseveral\nlines")

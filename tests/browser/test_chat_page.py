@@ -20,11 +20,11 @@ def test_a_customer_asks_where_a2024_is_and_watches_the_answer_arrive(visit, dem
     expect(page.locator(".timeline li")).to_have_count(3)
     expect(page.locator("#activity")).to_have_text("Checking the parcel…")
     go_on.set()
-    expect(page.locator("#draft")).to_contain_text("word0")
-    assert "word39" not in page.locator("#draft").inner_text()
-    expect(page.locator("#draft")).to_contain_text("word15")
+    expect(page.locator("#streaming")).to_contain_text("word0")
+    assert "word39" not in page.locator("#streaming").inner_text()
+    expect(page.locator("#streaming")).to_contain_text("word15")
     expect(page.get_by_role("log")).to_contain_text(LONG)
-    expect(page.locator("#draft")).to_be_hidden()
+    expect(page.locator("#streaming")).to_be_hidden()
     expect(page.locator("#composer textarea")).to_be_focused()
 
 
@@ -32,7 +32,7 @@ def test_a_reload_mid_reply_loses_nothing_and_another_browser_can_resume(visit, 
     model.will(Step(LONG, pace=0.05))
     page = visit(demo, "demo-emma")
     say(page, "Tell me a lot")
-    expect(page.locator("#draft")).to_be_visible()
+    expect(page.locator("#streaming")).to_be_visible()
     page.locator("#composer textarea").fill("half a thought")
 
     page.reload()
@@ -80,7 +80,7 @@ def test_a_streaming_reply_leaves_a_reader_who_scrolled_up_in_place(visit, demo,
     model.will(Step("\n\n".join(f"line{n}" for n in range(90)), pace=0.03))
     page = visit(demo, viewport=PHONE)
     say(page, "Go on")
-    expect(page.locator("#draft")).to_contain_text("line30")
+    expect(page.locator("#streaming")).to_contain_text("line30")
 
     page.locator("#scroller").evaluate("node => node.scrollTop = 0")
 
@@ -103,7 +103,7 @@ def test_polling_resumes_after_the_server_restarts_mid_reply(visit, demo, model)
     model.will(Step(LONG, pace=0.2), Step("Back again."))
     page = visit(demo)
     say(page, "Take your time")
-    expect(page.locator("#draft")).to_be_visible()
+    expect(page.locator("#streaming")).to_be_visible()
 
     demo.stop(demo.process)
     expect(page.locator("#connection")).to_contain_text("Reconnecting")

@@ -23,12 +23,12 @@ def test_words_stay_when_the_customer_asks_for_a_person(visit, demo, model, endl
     model.will(endless_reply)
     page = visit(demo)
     say(page, "When does it come?")
-    expect(page.locator("#draft")).to_contain_text("Friday")
+    expect(page.locator("#streaming")).to_contain_text("Friday")
 
     page.get_by_role("button", name="Talk to a person").click()
 
     expect(page.locator("#log .turn")).to_contain_text(["When", "Friday This reply was interrupted.", "in the queue"])
-    expect(page.locator("#draft")).to_be_hidden()
+    expect(page.locator("#streaming")).to_be_hidden()
 
 
 def test_words_stay_when_a_visitor_signs_in(visit, demo, model, endless_reply):
@@ -41,7 +41,7 @@ def test_words_stay_when_a_visitor_signs_in(visit, demo, model, endless_reply):
     expect(page.get_by_role("log")).to_contain_text("Please sign in.")
     code = ask_for_code(demo, page, "omar@example.com")
     say(page, "When do you ship?")
-    expect(page.locator("#draft")).to_contain_text("Friday")
+    expect(page.locator("#streaming")).to_contain_text("Friday")
 
     type_code(page, code)
 

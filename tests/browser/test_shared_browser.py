@@ -245,7 +245,7 @@ def test_signing_out_deletes_what_was_unsent_in_a_tab_that_is_on_another_page(vi
     expect_an_empty_composer(page)
 
 
-def staff_with_drafts(visit, site):
+def staff_with_unsent_text(visit, site):
     customer, staff = visit(site), visit(site, "demo-admin")
     say(customer, "Hello")
     expect(customer.locator("#log .assistant").first).to_be_visible()
@@ -268,7 +268,7 @@ def expect_no_secret(page):
 
 @pytest.mark.parametrize(("path", "button"), [("/admin/", "Log out"), ("/", "Sign out")])
 def test_staff_who_sign_out_leave_nothing_in_any_tab(visit, site, path, button):
-    inbox = staff_with_drafts(visit, site)
+    inbox = staff_with_unsent_text(visit, site)
     other = inbox.context.new_page()
     other.goto(site.url + path)
 
@@ -279,8 +279,8 @@ def test_staff_who_sign_out_leave_nothing_in_any_tab(visit, site, path, button):
         expect_no_secret(tab)
 
 
-def test_a_colleagues_sign_in_deletes_the_drafts_of_a_session_that_ran_out(visit, site):
-    staff = staff_with_drafts(visit, site)
+def test_a_colleagues_sign_in_deletes_the_unsent_text_of_a_session_that_ran_out(visit, site):
+    staff = staff_with_unsent_text(visit, site)
     staff.context.clear_cookies(name="sessionid")
     staff.goto(f"{site.url}/sign-in")
     staff.click("button[value=demo-agent]")

@@ -4,7 +4,7 @@ from tests.browser.conftest import say
 from tests.standin import Step
 
 
-def test_a_suggestion_lands_in_the_draft_and_a_bad_rating_becomes_a_case(visit, demo, model):
+def test_a_suggestion_lands_in_the_reply_box_and_a_bad_rating_becomes_a_case(visit, demo, model):
     customer, staff = visit(demo), visit(demo, "demo-admin")
     say(customer, "My flask leaks")
     customer.get_by_role("button", name="Not helpful").click()

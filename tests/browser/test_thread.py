@@ -19,11 +19,11 @@ def open_in(staff, customer):
     expect(staff.locator("#thread")).to_have_attribute("data-conversation", conversation)
 
 
-def test_drafts_outlast_navigation_a_lost_answer_and_the_session(visit, basic_demo):
+def test_unsent_words_outlast_navigation_a_lost_answer_and_the_session(visit, basic_demo):
     lin, emma = waiting(visit, basic_demo, "demo-lin", "Where is A2024?"), waiting(visit, basic_demo, "demo-emma", "Hi")
     staff = visit(basic_demo, "demo-agent")
     staff.goto(f"{basic_demo.url}/admin/inbox/")
-    box, problem = staff.locator("#composer-text"), staff.locator("#draft-problem")
+    box, problem = staff.locator("#composer-text"), staff.locator("#composer-problem")
     open_in(staff, lin)
     staff.get_by_role("tab", name="Private note").click()
     box.fill("Ask the carrier")
@@ -37,8 +37,8 @@ def test_drafts_outlast_navigation_a_lost_answer_and_the_session(visit, basic_de
 
     # The server takes the reply, but its answer is lost while another conversation is open.
     held = []
-    staff.route("**/act/", lambda route: held.append(route), times=1)
-    with staff.expect_request("**/act/"):
+    staff.route("**/reply/", lambda route: held.append(route), times=1)
+    with staff.expect_request("**/reply/"):
         box.press("Control+Enter")
     open_in(staff, emma)
     box.fill("For Emma")

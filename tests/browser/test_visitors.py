@@ -131,7 +131,7 @@ def test_a_sign_in_by_code_ends_by_itself(visit, site):
     assert page.evaluate("sessionStorage.getItem('support-chat:verified')") is None
 
 
-def test_a_visitor_keeps_chat_and_draft_through_a_new_page_and_the_shops_sign_in(shop):
+def test_a_visitor_keeps_chat_and_unsent_text_through_a_new_page_and_the_shops_sign_in(shop):
     shopper = {"token": None}
     page, chat = shop(shopper)
     open_chat(page)

@@ -15,6 +15,7 @@ from orders.models import Customer
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.desk.outreach import write_first
 from support_bot.desk.search import find_customers
+from support_bot.desk.views.thread_actions import invalid
 
 CUSTOMERS_SHOWN = 6
 
@@ -39,7 +40,7 @@ def customers(request: HttpRequest) -> HttpResponse:
 def start(request: HttpRequest) -> HttpResponse:
     form = FirstMessageForm(request.POST)
     if not form.is_valid():
-        return JsonResponse({"detail": " ".join(str(e) for errors in form.errors.values() for e in errors)}, status=400)
+        return invalid(form)
     try:
         conversation = write_first(user=cast(User, request.user), **form.cleaned_data)
     except Refused as refusal:

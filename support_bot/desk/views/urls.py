@@ -18,6 +18,7 @@ from support_bot.desk.views import (
     suggestions,
     team,
     thread,
+    thread_actions,
 )
 from support_bot.desk.views.access import needing
 
@@ -25,10 +26,26 @@ staff_only = admin.site.admin_view
 
 thread_urls = [
     path("live/", staff_only(thread.live), name="live"),
-    path("act/", staff_only(thread.act), name="act"),
     path("files/", staff_only(attachments.upload), name="upload"),
     path("files/<uuid:attachment_id>", staff_only(attachments.download), name="file"),
     path("replies/", needing("view_savedreply", saved_replies.filled_replies), name="replies"),
+    path("reply/", thread_actions.reply, name="reply"),
+    path("note/", thread_actions.note, name="note"),
+    path("take-over/", thread_actions.take_over, name="take-over"),
+    path("transfer/", thread_actions.transfer, name="transfer"),
+    path("hand-back/", thread_actions.hand_back, name="hand-back"),
+    path("close/", thread_actions.close, name="close"),
+    path("snooze/", thread_actions.snooze, name="snooze"),
+    path("wake/", thread_actions.wake, name="wake"),
+    path("tag/", thread_actions.add_tag, name="tag"),
+    path("untag/", thread_actions.remove_tag, name="untag"),
+    path("clear-flag/", thread_actions.clear_flag, name="clear-flag"),
+    path("withdraw/", thread_actions.withdraw, name="withdraw"),
+    path("correct-address/", thread_actions.correct_address, name="correct-address"),
+    path("send-draft/", thread_actions.send_draft, name="send-draft"),
+    path("send-edited/", thread_actions.send_edited, name="send-edited"),
+    path("send-without-proposal/", thread_actions.send_without_proposal, name="send-without-proposal"),
+    path("discard-draft/", thread_actions.discard_draft, name="discard-draft"),
 ]
 
 urlpatterns = [

@@ -2,13 +2,13 @@ import { byId, el } from "./dom.js";
 
 /** The reply so far, in the box that the whole reply will have. It stays outside the log, so that a screen reader
  * announces each reply once. Turns that come meanwhile wait below it, so that none of its words moves. */
-export class Draft {
+export class StreamingReply {
   constructor(log) {
     this.log = log;
     this.text = this.html = "";
-    this.node = byId("draft");
+    this.node = byId("streaming");
     this.bubble = el("div", { class: "bubble prose" });
-    this.below = el("div", { id: "below-draft" });
+    this.below = el("div", { id: "below-streaming" });
     this.node.replaceChildren(this.bubble, el("div", { class: "meta" }));
     this.node.after(this.below);
   }

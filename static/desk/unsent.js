@@ -1,7 +1,7 @@
 /** Unsent text, files and their last error, kept in this browser for each conversation and mode. */
 import { newClientId } from "../chat/dom.js";
 
-const PREFIX = "desk-draft:";
+const PREFIX = "desk-draft:"; // Browsers hold text under this name, which signing out must still find.
 const KEPT_FOR_MS = 7 * 24 * 3600 * 1000;
 const { user } = document.querySelector("[data-user]")?.dataset ?? {};
 // What a full or forbidden storage would not take. It lasts as long as the page.
@@ -17,25 +17,25 @@ function stored(key) {
   }
 }
 
-export const readDraft = (id, mode) => ({ text: "", files: [], ...(unstored.get(keyOf(id, mode)) ?? stored(keyOf(id, mode))) });
+export const readUnsent = (id, mode) => ({ text: "", files: [], ...(unstored.get(keyOf(id, mode)) ?? stored(keyOf(id, mode))) });
 
-export function updateDraft(id, mode, changes) {
+export function updateUnsent(id, mode, changes) {
   const key = keyOf(id, mode);
-  const draft = { ...readDraft(id, mode), ...changes, at: Date.now() };
+  const unsent = { ...readUnsent(id, mode), ...changes, at: Date.now() };
   try {
-    if (draft.text || draft.files.length || draft.problem) localStorage.setItem(key, JSON.stringify(draft));
+    if (unsent.text || unsent.files.length || unsent.problem) localStorage.setItem(key, JSON.stringify(unsent));
     else localStorage.removeItem(key);
     unstored.delete(key);
   } catch {
-    unstored.set(key, draft);
+    unstored.set(key, unsent);
   }
 }
 
 /** The same words keep their id, so that a resend is not doubled. Changed words need a new one, or they would be lost. */
 export function clientIdFor(id, mode, content) {
-  const { tried } = readDraft(id, mode);
+  const { tried } = readUnsent(id, mode);
   const clientId = tried?.content === content ? tried.clientId : newClientId();
-  updateDraft(id, mode, { tried: { content, clientId } });
+  updateUnsent(id, mode, { tried: { content, clientId } });
   return clientId;
 }
 
@@ -47,10 +47,10 @@ function forget(isUnwanted) {
   }
 }
 
-export function forgetAllDrafts() {
+export function forgetAllUnsent() {
   unstored.clear();
   forget(() => true);
 }
 
-// Someone whose session ran out finds their drafts again, unless a colleague has used this browser since.
+// Someone whose session ran out finds their text again, unless a colleague has used this browser since.
 if (user) forget((key) => !key.startsWith(`${PREFIX}${user}:`) || !(stored(key)?.at > Date.now() - KEPT_FOR_MS));
