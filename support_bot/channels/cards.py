@@ -16,18 +16,32 @@ from support_bot.models import ChannelMessage, Proposal, Turn
 
 
 @dataclass(frozen=True)
+class Row:
+    label: str
+    value: str
+    is_total: bool = False
+    note: str = ""  # How the value comes about. A message, which must be short, leaves it out.
+
+
+@dataclass(frozen=True)
 class WrittenCard:
+    """What a mail, a messenger and the desk all draw."""
+
     title: str
     status: str = ""
-    items: list[tuple[str, str]] = field(default_factory=list)
-    rows: list[tuple[str, str]] = field(default_factory=list)
-    events: list[tuple[str, str]] = field(default_factory=list)
+    items: list[Row] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+    events: list[Row] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     button: Link | None = None
 
+    @property
+    def table(self) -> list[Row]:
+        return [*self.items, *self.rows, *self.events]
+
     def as_text(self) -> str:
-        rows = [labelled(label, value) for label, value in [*self.items, *self.rows, *self.events]]
+        rows = [labelled(row.label, row.value) for row in self.table]
         links = [labelled(link["label"], link["url"]) for link in [*self.links, self.button] if link]
         return "\n".join([joined(self.title, self.status), *rows, *self.lines, *links])
 
@@ -87,9 +101,12 @@ def write_sign_in(message: ChannelMessage, card: Card) -> WrittenCard | None:
 def from_parts(card: Card) -> WrittenCard:
     """Whichever parts it has, as on the page, so a plug-in's card needs nothing of its own."""
     facts = card.get("facts", [])
-    rows = [
-        *((fact["label"], fact["value"]) for fact in facts),
-        *((o["number"], joined(o["status"]["label"], o["total"], o["summary"])) for o in card.get("orders", [])),
+    rows = [Row(fact["label"], fact["value"], is_total=fact.get("is_total", False)) for fact in facts]
+    for order in card.get("orders", []):
+        rows.append(Row(order["number"], joined(order["status"]["label"], order["total"], order["summary"])))
+    events = [
+        Row(event["time"], joined(event["description"], event["place"], event.get("parcel")))
+        for event in card.get("timeline", [])
     ]
     lines = [
         card.get("description"),
@@ -98,18 +115,25 @@ def from_parts(card: Card) -> WrittenCard:
         _("You have older orders too. Ask about one by its number.") if "more" in card else "",
         card.get("hint"),
     ]
-    links = [*(fact["link"] for fact in facts if "link" in fact), *card.get("links", [])]
+    links = [fact["link"] for fact in facts if "link" in fact] + card.get("links", [])
+    links = [Link(label=link["label"], url=absolute(link["url"])) for link in links]
     return WrittenCard(
         title=card["title"],
         status=card["status"]["label"] if "status" in card else "",
         items=[item_row(item) for item in card.get("items", [])],
         rows=rows,
-        events=[(e["time"], joined(e["description"], e["place"], e.get("parcel"))) for e in card.get("timeline", [])],
+        events=events,
         lines=[line for line in lines if line],
-        links=[Link(label=link["label"], url=url) for link in links if (url := absolute(link["url"]))],
+        links=[link for link in links if link["url"]],
     )
 
 
-def item_row(item: Item) -> tuple[str, str]:
+def item_row(item: Item) -> Row:
     name = f"{item['name']} ({item['options']})" if item["options"] else item["name"]
-    return f"{name} × {item['quantity']}", joined(item["price"], item.get("paid"), item.get("shipped"))
+    quantity = item["quantity"]
+    unit_price = item.get("unit_price")
+    return Row(
+        f"{name} × {quantity}",
+        joined(item["price"], item.get("paid"), item.get("shipped")),
+        note=f"{quantity} × {unit_price}" if unit_price and quantity > 1 else "",
+    )

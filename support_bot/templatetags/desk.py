@@ -9,7 +9,7 @@ from support_bot.desk import set_aside
 from support_bot.desk.views.channels import shown_channel
 from support_bot.lib.markdown import without_markdown
 from support_bot.limits import shop_budget_is_spent
-from support_bot.models import ChannelMessage, Conversation, ModelHealth, Turn
+from support_bot.models import Conversation, ModelHealth
 
 register = template.Library()
 register.filter(shown_channel)
@@ -27,11 +27,6 @@ def without_subject(text: str | None, subject: str) -> str:
     """A first message begins with its subject, which the desk already shows above it, whole or as a title."""
     first, _gap, rest = (text or "").partition("\n\n")
     return rest if subject in (first, title_from(first)) else text or ""
-
-
-@register.filter
-def that_brought(received: dict[int, ChannelMessage], turn: Turn) -> ChannelMessage | None:
-    return received.get(turn.seq)
 
 
 @register.simple_tag

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
 
+from support_bot.channels.cards import WrittenCard, from_parts
 from support_bot.channels.drafts import words_to_edit
 from support_bot.models import Author, ChannelMessage, Conversation, Note, ToolCall, Turn
 
 TURNS_ON_A_PAGE = 200
 Status = ChannelMessage.Status
+KEPT_BACK = (Status.DRAFT, Status.DISCARDED, Status.HELD, Status.FAILED)
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,18 @@ class Outgoing:
         return cls(message, words, last.created_at)
 
 
+@dataclass(frozen=True)
+class Said:
+    turn: Turn
+    card: WrittenCard | None
+    came_in: ChannelMessage | None  # The mail or message that brought it.
+    is_kept_back: bool  # It is in a message that has not gone to the customer.
+
+    @property
+    def created_at(self) -> datetime:
+        return self.turn.created_at
+
+
 def transcript(conversation: Conversation, *, before: int | None = None) -> dict[str, object]:
     last = min(conversation.last_seq, before - 1) if before else conversation.last_seq
     start = max(0, last - TURNS_ON_A_PAGE)
@@ -38,21 +52,29 @@ def transcript(conversation: Conversation, *, before: int | None = None) -> dict
     if turns and last < conversation.last_seq:
         notes = notes.filter(created_at__lte=conversation.turns.get(seq=last + 1).created_at)
     calls = ToolCall.objects.filter(conversation=conversation, seq__gt=start, seq__lte=last).order_by("id")
-    entries: list[tuple[str, Note | Outgoing | ToolCall | Turn]] = [("call", call) for call in calls]
-    entries += [("turn", turn) for turn in worth_reading(turns)] + [("note", note) for note in notes]
     on_the_page = conversation.channel_messages.filter(last_seq__gt=start, last_seq__lte=last)
     messages = list(on_the_page.select_related("decided_by").order_by("pk"))
+
+    entries: list[tuple[str, Note | Outgoing | Said | ToolCall]] = [("call", call) for call in calls]
+    entries += [("turn", said) for said in said_in(turns, messages)]
+    entries += [("note", note) for note in notes]
     entries += [("outgoing", Outgoing.of(each, turns)) for each in messages if each.status != Status.RECEIVED]
     return {
         "entries": sorted(entries, key=lambda entry: entry[1].created_at),
         "earlier": start + 1 if start else None,
-        "received": {each.last_seq: each for each in messages if each.status == Status.RECEIVED},
-        "unsent": seqs_in(messages, Status.DRAFT, Status.DISCARDED, Status.HELD, Status.FAILED),
     }
 
 
-def seqs_in(messages: list[ChannelMessage], *statuses: str) -> set[int]:
-    return {seq for each in messages if each.status in statuses for seq in range(each.first_seq, each.last_seq + 1)}
+def said_in(turns: list[Turn], messages: list[ChannelMessage]) -> list[Said]:
+    received = {message.last_seq: message for message in messages if message.status == Status.RECEIVED}
+    kept_back: set[int] = set()
+    for message in messages:
+        if message.status in KEPT_BACK:
+            kept_back.update(range(message.first_seq, message.last_seq + 1))
+    return [
+        Said(turn, from_parts(turn.card) if turn.card else None, received.get(turn.seq), turn.seq in kept_back)
+        for turn in worth_reading(turns)
+    ]
 
 
 def update_proposal_cards(conversation: Conversation, turns: list[Turn]) -> None:

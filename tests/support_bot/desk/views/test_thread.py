@@ -3,10 +3,13 @@ from datetime import datetime, timedelta
 
 import pytest
 from django.contrib.auth.models import Permission
+from django.urls import reverse
 from django.utils import timezone
 
 from orders.models import Order
+from support_bot.cards.parts import table_card
 from support_bot.desk.views import transcript
+from support_bot.desk.views.urls import thread_urls
 from support_bot.models import Conversation, SavedReply, Tag, Turn
 from support_bot.ops.sweeper import sweep
 from tests.helpers import Staff, deliver_all
@@ -197,3 +200,29 @@ def test_earlier_messages_come_a_page_at_a_time(chat, ann, monkeypatch):
 def test_each_kind_of_flag_has_its_own_wording(chat, ann, kind, is_numbers):
     Turn.objects.update(flag="A9999", flag_kind=kind)
     assert ("Found in no tool result" in pane(ann, chat)["entries"]) == is_numbers
+
+
+def test_staff_see_every_part_of_a_card_and_it_stays_text(ann, chat):
+    item = {"name": "Mug", "options": "", "quantity": 2, "price": "$10.00", "unit_price": "$5.00"}
+    card = table_card("Points", [{"Month": "May", "Points": "<i>7"}]) | {
+        "items": [item],
+        "facts": [{"label": "Total", "value": "$10.00", "is_total": True}],
+        "hint": "Spend them soon.",
+        "links": [{"label": "Run", "url": "javascript:run()"}, {"label": "Tiers", "url": "https://shop.example/t"}],
+    }
+    row().add_turn("assistant", card=card)
+
+    shown = pane(ann, chat)["entries"]
+
+    for part in ("Month: May · Points: &lt;i&gt;7", "Spend them soon.", "2 × $5.00", "<strong>$10.00</strong>"):
+        assert part in shown
+    assert 'href="https://shop.example/t"' in shown and "javascript:" not in shown
+
+
+def test_someone_who_may_only_read_can_use_no_route_that_acts(chat):
+    chat.post("handoff")
+    reader = Staff("rob", group="")
+    reader.user.user_permissions.add(Permission.objects.get(codename="view_conversation"))
+    assert reader.screen(chat).status_code == 200
+    for route in {url.name for url in thread_urls} - {"live", "file"}:
+        assert reader.client.post(reverse(f"thread:{route}", args=[chat.id])).status_code == 403, route
