@@ -2,15 +2,16 @@ import re
 from decimal import Decimal
 
 import pytest
-from django.template.loader import render_to_string
 
 from orders.models import Order
 from orders.store.importer import import_shop
 from support_bot.cards.parts import order_card
 from support_bot.lib.content_policy import allowed_picture
+from support_bot.models import Conversation
 from support_bot.ops.checks import check_settings
 from support_bot.tools.catalogue import SearchProductsInput, search_products
 from support_bot.tools.orders import describe_order
+from tests.helpers import Staff
 from tests.samples import order
 
 PANS = {"sku": "pan", "name": "Pan", "quantity": 2, "unit_price": "48"}
@@ -59,9 +60,15 @@ def test_a_line_says_what_it_cost_and_what_has_shipped(shop):
     assert (result.data["discount"], line["total"], line["shipped_quantity"]) == ("38.40", "57.60", 1)
 
 
-def test_a_card_stored_without_unit_prices_shows_at_the_desk():
-    card = {"title": "Order", "items": [{"name": "Pan", "options": "", "quantity": 2, "price": "$96.00"}]}
-    assert "$96.00<small>× 2" in render_to_string("desk/card.html", {"card": card})
+def test_a_card_stored_without_unit_prices_shows_at_the_desk(chat):
+    pans = {"name": "Pan", "options": "Black", "quantity": 2, "price": "$96.00"}
+    card = {"kind": "order", "title": "Order X", "items": [pans], "facts": [{"label": "Total", "value": "$99.00"}]}
+    Conversation.objects.get(pk=chat.id).add_turn("assistant", card=card)
+
+    shown = Staff("ann").screen(chat).json()["entries"]
+
+    for part in ("Order X", "<dt>Pan (Black) × 2</dt><dd>$96.00</dd>", "<dt>Total</dt><dd>$99.00</dd>"):
+        assert part in shown
 
 
 def test_a_description_is_searched_after_the_name_and_cut_short(shop):

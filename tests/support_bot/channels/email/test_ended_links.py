@@ -118,10 +118,10 @@ def test_closing_the_conversation_ends_it(offer, client, boss):
 
 def test_staff_can_withdraw_it(offer, client, boss):
     thread = Conversation.objects.get()
-    assert 'value="withdraw"' in boss.screen(thread).json()["entries"]
+    assert "Withdraw the proposal" in boss.screen(thread).json()["entries"]
     boss.act(thread, "withdraw", proposal=Proposal.objects.get().pk)
     assert not cancels(client, offer)
-    assert 'value="withdraw"' not in boss.screen(thread).json()["entries"]
+    assert "Withdraw the proposal" not in boss.screen(thread).json()["entries"]
 
 
 def test_staff_are_told_that_it_is_too_late_to_withdraw(offer, client, boss):
