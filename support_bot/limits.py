@@ -11,7 +11,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.common.errors import TooFast
-from orders.reports import start_of
 from support_bot.models import Conversation, ModelCall, RateWindow
 
 MAIL_SECONDS = 15 * 60
@@ -74,7 +73,8 @@ def forget_ended_windows() -> None:
 
 
 def calls_today() -> QuerySet[ModelCall]:
-    return ModelCall.objects.filter(created_at__gte=start_of(timezone.localdate()))
+    midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+    return ModelCall.objects.filter(created_at__gte=midnight)
 
 
 def tokens_today(**filters: object) -> int:

@@ -17,6 +17,7 @@ from support_bot.ops.views import healthz, metrics, readyz
 logger = logging.getLogger(__name__)
 View = Callable[[HttpRequest], HttpResponse]
 PROBES: dict[str, View] = {"/healthz": healthz, "/readyz": readyz, "/metrics": metrics}
+LOADS_NOTHING = "default-src 'none'; frame-ancestors 'none'"
 OPEN_WITHOUT_A_CODE = ("/admin/login/code/", "/admin/logout/", "/admin/password/")
 
 
@@ -34,7 +35,8 @@ def content_security_policy(get_response: View) -> View:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        response.headers.setdefault("Content-Security-Policy", policy())
+        is_data = response.get("Content-Type") == "application/json"
+        response.headers.setdefault("Content-Security-Policy", LOADS_NOTHING if is_data else policy())
         return response
 
     return middleware

@@ -5,6 +5,7 @@ import re
 import time
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -33,11 +34,20 @@ register_carrier(EasyPost())
 register_carrier(Kuaidi100())
 
 
+def service_for(parcel: Shipment) -> Carrier | None:
+    """A built-in service is asked only if the shop has a key for it."""
+    keys = {EasyPost.name: settings.EASYPOST_API_KEY, Kuaidi100.name: settings.KUAIDI100_KEY}
+    for name, carrier in reversed(CARRIERS.items()):
+        if (name not in keys or keys[name]) and carrier.covers(parcel):
+            return carrier
+    return None
+
+
 def refresh(order: Order) -> set[int]:
     """Look up the order's parcels that are under way. Returns the ids of those whose news could not be had."""
     deadline, unreachable = time.monotonic() + SECONDS_FOR_AN_ORDER, set()
     for parcel in order.shipments.exclude(status=DELIVERED) if order.status in TRACKED else []:
-        carrier = next((each for each in reversed(CARRIERS.values()) if each.covers(parcel)), None)
+        carrier = service_for(parcel)
         if carrier and (time.monotonic() > deadline or not look_up(carrier, parcel)):
             unreachable.add(parcel.pk)
     return unreachable

@@ -40,7 +40,7 @@ class EasyPost:
     acknowledgement: dict[str, Any] = {}
 
     def covers(self, parcel: Shipment) -> bool:
-        return bool(settings.EASYPOST_API_KEY) and not chinese_carrier(parcel.carrier)
+        return not chinese_carrier(parcel.carrier)
 
     def look_up(self, parcel: Shipment, remote_id: str) -> News:
         url, auth = f"{settings.EASYPOST_URL}/trackers", (settings.EASYPOST_API_KEY, "")

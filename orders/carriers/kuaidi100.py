@@ -50,7 +50,7 @@ class Kuaidi100:
     acknowledgement: dict[str, Any] = {"result": True, "returnCode": "200", "message": "成功"}
 
     def covers(self, parcel: Shipment) -> bool:
-        return bool(settings.KUAIDI100_KEY and chinese_carrier(parcel.carrier))
+        return bool(chinese_carrier(parcel.carrier))
 
     def look_up(self, parcel: Shipment, remote_id: str) -> News:
         # SF and ZTO want the recipient's last four digits. For a relay number those are the ones after the hyphen.

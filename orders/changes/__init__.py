@@ -8,6 +8,7 @@ from orders.changes.base import Change, OrderChange
 from orders.changes.before_shipping import CancelOrder, ChangeOrderItems, ChangeOrderPayment, RemoveOrderItems
 from orders.changes.registry import CHANGES, OTHER_EVENTS, SHOP_WRITES, register
 from orders.models import Order
+from orders.shops import current_shop
 from orders.terms import Terms
 
 # In the order of their buttons.
@@ -25,8 +26,9 @@ def changes_allowed(order: Order) -> list[type[OrderChange]]:
     prefetch_related_objects([order], "lines", "returns", "shop_writes")
     if order.is_being_written():
         return []
+    shop = current_shop()
     changes = [change for change in CHANGES.values() if issubclass(change, OrderChange)]
-    return [change for change in changes if change.is_switched_on() and not change.obstacle(order)]
+    return [change for change in changes if shop.offers(change.name) and not change.obstacle(order)]
 
 
 def account_changes() -> list[type[Change]]:

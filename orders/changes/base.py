@@ -11,7 +11,6 @@ from decimal import Decimal
 from typing import ClassVar, Self
 from uuid import UUID
 
-from django.conf import settings
 from django.db.models import prefetch_related_objects
 from django.utils.functional import Promise
 from django.utils.translation import gettext as _
@@ -138,13 +137,9 @@ class Change(Record):
     # Whether confirming only makes a request, for staff to answer.
     needs_review: ClassVar[bool] = False
 
-    @classmethod
-    def is_switched_on(cls) -> bool:
-        return cls.name not in settings.SUPPORT_CHANGES_OFF
-
     def check(self, customer: Customer, *, actor: Actor = CUSTOMER, lock: bool = False) -> Terms:
         """The terms on which `actor` can make it now, or `Refused`."""
-        if not self.is_switched_on():
+        if not current_shop().offers(self.name):
             raise Refused(_("This shop does not make that change in chat. Please ask for a person."))
         terms = as_the_shop_takes_them(self.terms(customer, lock), customer)
         self.permit(terms, actor)

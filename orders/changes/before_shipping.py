@@ -137,7 +137,7 @@ class RemoveOrderItems(UnshippedUnitsChange):
     def check(self, customer: Customer, *, actor: Actor = CUSTOMER, lock: bool = False) -> Terms:
         order = get_order(customer=customer, number=self.order_number, lock=lock)
         takes_all = len(self.skus) == sum(line.quantity for line in order.lines.all())
-        if takes_all and self.is_switched_on() and not self.obstacle(order):
+        if takes_all and current_shop().offers(self.name) and not self.obstacle(order):
             pick_units(order, self.skus, unshipped=True)  # As many units as the order has may still be the wrong ones.
             return self.cancellation().check(customer, actor=actor, lock=lock)
         return super().check(customer, actor=actor, lock=lock)
@@ -176,11 +176,6 @@ class ChangeOrderPayment(BuiltInChange):
     statuses = ("paid",)
 
     payment_method: Key = Field(description="The new method: an id from get_account.")
-
-    @classmethod
-    def is_switched_on(cls) -> bool:
-        """Not even staff can move a payment that a real gateway has taken."""
-        return super().is_switched_on() and not current_shop().moves_money
 
     @classmethod
     def form(cls, customer: Customer, order: Order | None) -> Form:

@@ -1,4 +1,5 @@
 import re
+from urllib.parse import quote
 
 from django.contrib import admin
 from django.db import models
@@ -31,6 +32,15 @@ CARRIER_SPELLINGS = {
     "debangkuaidi": "德邦.*|debang|deppon",
 }
 COMPANY_WORDS = "express|logistics|courier|china|co|ltd|快递|速递|速运|物流|特快|专递"
+TRACKING_PAGES = {
+    "ups": "https://www.ups.com/track?tracknum={number}",
+    "usps": "https://tools.usps.com/go/TrackConfirmAction?tLabels={number}",
+    "fedex": "https://www.fedex.com/fedextrack/?trknbr={number}",
+    "dhl": "https://www.dhl.com/global-en/home/tracking.html?tracking-id={number}",
+    "royalmail": "https://www.royalmail.com/track-your-item#/tracking-results/{number}",
+}
+# Chinese carriers' own pages mostly take no number in the address, so theirs is their page at Kuaidi100.
+CHINESE_PAGE = "https://www.kuaidi100.com/chaxun?com={carrier}&nu={number}"
 
 
 def chinese_carrier(name: str) -> str | None:
@@ -77,6 +87,14 @@ class Shipment(models.Model):
     @property
     def carrier_name(self) -> str:
         return str(CARRIER_NAMES.get(self.carrier, self.carrier))
+
+    @property
+    def tracking_page(self) -> str:
+        """Empty if the carrier is not known. The host is always one of ours, never the shop's or a carrier's text."""
+        code = chinese_carrier(self.carrier)
+        name = re.sub(r"\W|express|ground|ecommerce", "", self.carrier.lower())
+        page = CHINESE_PAGE if code else TRACKING_PAGES.get(name, "")
+        return page.format(carrier=code, number=quote(self.tracking_number, safe=""))
 
 
 class TrackingEvent(models.Model):

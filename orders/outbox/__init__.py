@@ -15,8 +15,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils.functional import Promise
 
-from orders.common.database import release_connection
-from orders.common.leases import renewing
+from orders.common.database import release_connection, renewing
 from orders.common.text import storable
 from orders.models import Delivery
 

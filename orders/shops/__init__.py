@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 
 from orders.common.registry import Registry
@@ -17,6 +18,9 @@ class LocalShop:
 
     label = ""
     moves_money = False  # It keeps a ledger of what is owed.
+
+    def offers(self, change: str) -> bool:
+        return change not in settings.SUPPORT_CHANGES_OFF
 
     def keeps_here(self, order: Order | None, terms: Terms, request: Return | None = None) -> bool:
         """Whether a change, or the review of a `request`, is made at once in our own tables."""
@@ -41,6 +45,10 @@ class ConnectedShop:
     @property
     def label(self) -> str:
         return self.connector.label
+
+    def offers(self, change: str) -> bool:
+        """Not even staff can move a payment that a real gateway has taken."""
+        return change not in (*settings.SUPPORT_CHANGES_OFF, "change_order_payment")
 
     def keeps_here(self, order: Order | None, terms: Terms, request: Return | None = None) -> bool:
         """Only a return that the shop cannot hold."""

@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
-from orders.common.leases import renewing
+from orders.common.database import renewing
 from orders.models import ShopConnection
 from orders.shops.base import Connector
 from orders.shops.reading import connection_of

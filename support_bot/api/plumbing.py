@@ -6,7 +6,7 @@ from typing import IO, Any
 from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
-from rest_framework import exceptions
+from rest_framework import exceptions, serializers
 from rest_framework.parsers import JSONParser
 from rest_framework.response import Response
 
@@ -38,6 +38,13 @@ class BoundedJSONParser(JSONParser):
         if not is_storable(data):
             raise exceptions.ParseError(_("The request contains a character that cannot be stored."))
         return data
+
+
+class TextField(serializers.CharField):
+    def to_internal_value(self, data: object) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
 
 
 def bears_key(request: HttpRequest, key: str) -> bool:

@@ -1,44 +1,11 @@
-"""Request bodies, and the shapes of answers for the OpenAPI document."""
+"""The smaller request bodies, and the shapes of answers for the OpenAPI document."""
 
-from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
-from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
+from support_bot.api.plumbing import TextField
 from support_bot.chat.polling import MAX_SEQ
 from support_bot.models import Author, Conversation, Mode, Proposal, Rating
-
-
-class TextField(serializers.CharField):
-    def to_internal_value(self, data: object) -> str:
-        if not isinstance(data, str):
-            self.fail("invalid")
-        return super().to_internal_value(data)
-
-
-class MessageSerializer(serializers.Serializer):
-    text = TextField(
-        default="",
-        allow_blank=True,
-        max_length=MAX_MESSAGE_LENGTH,
-        error_messages={
-            "null": _("The message has no text."),
-            "invalid": _("The message must be text."),
-            "max_length": format_lazy(_("A message can be at most {count} characters long."), count=MAX_MESSAGE_LENGTH),
-        },
-    )
-    client_id = serializers.UUIDField(
-        help_text="Chosen by the client. A message sent again with the same id is stored once.",
-        error_messages=dict.fromkeys(("required", "null", "invalid"), _("client_id must be a UUID.")),
-    )
-    attachments = serializers.ListField(
-        child=serializers.UUIDField(), default=list, help_text="Ids of uploads. With any, the text may be left out."
-    )
-
-    def validate(self, attrs: dict[str, object]) -> dict[str, object]:
-        if not (attrs["text"] or attrs["attachments"]):
-            raise serializers.ValidationError({"text": _("The message has no text.")})
-        return attrs
 
 
 class AttachmentSerializer(serializers.Serializer):

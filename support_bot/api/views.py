@@ -4,7 +4,8 @@ from uuid import UUID
 from django.conf import settings
 from django.db import IntegrityError
 from django.http import HttpRequest, JsonResponse
-from django.utils.translation import get_language
+from django.utils.text import format_lazy
+from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.utils import extend_schema
@@ -21,7 +22,8 @@ from orders.store.erased import still_erased
 from support_bot import limits
 from support_bot.api import serializers as shapes
 from support_bot.api.openapi import SchemaWithErrors
-from support_bot.chat.conversations import send_message, start_conversation
+from support_bot.api.plumbing import TextField
+from support_bot.chat.conversations import MAX_MESSAGE_LENGTH, send_message, start_conversation
 from support_bot.chat.polling import poll
 from support_bot.identity.authentication import CustomerSession, CustomerToken, NotSignedIn
 from support_bot.identity.shop_customers import ShopClaims, ensure_customer
@@ -107,11 +109,38 @@ class ConversationsView(ChatView):
         return Response({"id": conversation.pk}, status=status.HTTP_201_CREATED)
 
 
+class MessageSerializer(serializers.Serializer):
+    text = TextField(
+        default="",
+        allow_blank=True,
+        max_length=MAX_MESSAGE_LENGTH,
+        error_messages={
+            "null": gettext_lazy("The message has no text."),
+            "invalid": gettext_lazy("The message must be text."),
+            "max_length": format_lazy(
+                gettext_lazy("A message can be at most {count} characters long."), count=MAX_MESSAGE_LENGTH
+            ),
+        },
+    )
+    client_id = serializers.UUIDField(
+        help_text="Chosen by the client. A message sent again with the same id is stored once.",
+        error_messages=dict.fromkeys(("required", "null", "invalid"), gettext_lazy("client_id must be a UUID.")),
+    )
+    attachments = serializers.ListField(
+        child=serializers.UUIDField(), default=list, help_text="Ids of uploads. With any, the text may be left out."
+    )
+
+    def validate(self, attrs: dict[str, object]) -> dict[str, object]:
+        if not (attrs["text"] or attrs["attachments"]):
+            raise serializers.ValidationError({"text": _("The message has no text.")})
+        return attrs
+
+
 class MessagesView(ChatView):
-    @extend_schema(request=shapes.MessageSerializer, responses={202: shapes.SeqSerializer})
+    @extend_schema(request=MessageSerializer, responses={202: shapes.SeqSerializer})
     def post(self, request: Request, conversation_id: UUID) -> Response:
         """Store a message. Poll for the answer."""
-        message = validated(shapes.MessageSerializer, request.data)
+        message = validated(MessageSerializer, request.data)
         turn = send_message(caller=self.caller, conversation_id=conversation_id, **message)
         return Response({"seq": turn.seq}, status=status.HTTP_202_ACCEPTED)
 

@@ -17,7 +17,7 @@ from orders.accounts import AccountKind, MustChoose
 from orders.common.errors import Refused
 from support_bot import limits
 from support_bot.api.openapi import SchemaWithErrors
-from support_bot.api.serializers import TextField
+from support_bot.api.plumbing import TextField
 from support_bot.api.views import ChatView, validated
 from support_bot.chat.conversations import get_conversation
 from support_bot.identity import tokens, visitors

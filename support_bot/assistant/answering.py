@@ -21,8 +21,7 @@ from support_bot.assistant.transcript import StoredTranscript, give_up
 from support_bot.basic import BasicModel
 from support_bot.basic.tools import BasicToolbox
 from support_bot.chat.runs import Lease, LeaseLost, from_now
-from support_bot.lib.logs import logging_about
-from support_bot.lib.redaction import redact_text
+from support_bot.lib.logs import logging_about, redact_text
 from support_bot.limits import budget_refusal
 from support_bot.llm import configured_models, model_named
 from support_bot.llm.protocol import HistoryRejected, Model, ModelError, TransientModelError

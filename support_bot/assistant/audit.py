@@ -18,7 +18,7 @@ from django.db import IntegrityError
 from orders.common.database import release_connection
 from orders.common.text import storable
 from support_bot.assistant.history import History, message_in
-from support_bot.lib.redaction import redact, redact_text
+from support_bot.lib.logs import redact, redact_text
 from support_bot.llm.protocol import NOTICE_TAG, Message, Model, Prompt, Reply, Usage
 from support_bot.models import Conversation, ModelCall, ToolCall
 from support_bot.tools.toolbox import CallOutcome

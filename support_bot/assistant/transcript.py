@@ -69,9 +69,11 @@ class StoredTranscript:
 
         background: list[Block] = []
         if not history.messages:
-            earlier = [turn for turn in turns if self.run.is_background(turn.seq)]
+            # Turns that have had their answer are only something to know.
+            settled = range(self.run.settled_from, self.run.settled_to + 1)
+            earlier = [turn for turn in turns if turn.seq < self.run.first_seq or turn.seq in settled]
             background = self.recap_of(earlier, shortening=is_too_long)
-            turns = [turn for turn in turns if not self.run.is_background(turn.seq)]
+            turns = [turn for turn in turns if turn.seq >= self.run.first_seq and turn.seq not in settled]
         news = recap.as_message(self.conversation, turns, history.messages, with_photos=self.assistant.sees_photos)
         if not news:
             return

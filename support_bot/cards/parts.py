@@ -12,12 +12,12 @@ from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext as _
 
 from orders.addresses import format_address
-from orders.carriers.pages import tracking_page
 from orders.changes import account_changes, changes_allowed, describe_terms, label_of, needs_review
 from orders.changes.base import Change
 from orders.changes.before_shipping import CancelOrder
 from orders.models import Customer, Order, Product, Return, Shipment, ShopWrite, Variant
 from orders.money import format_money
+from orders.shops import current_shop
 from orders.terms import Terms
 from support_bot.cards import bill
 from support_bot.cards.refunds import amount_of, refund_state
@@ -145,7 +145,7 @@ def date_facts(*pairs: tuple[str, datetime | None]) -> list[Fact]:
 
 def tracking_fact(parcel: Shipment) -> Fact:
     fact = Fact(label=_("Tracking number"), value=parcel.tracking_number, can_copy=True)
-    if url := tracking_page(parcel):
+    if url := parcel.tracking_page:
         fact["link"] = {"label": _("%(carrier)s tracking page") % {"carrier": parcel.carrier_name}, "url": url}
     return fact
 
@@ -173,7 +173,8 @@ def status_of(row: Order | Shipment | Proposal) -> Status:
 
 
 def buttons(changes: Iterable[type[Change]]) -> list[ChangeButton]:
-    return [{"tool": change.name, "label": str(change.label)} for change in changes if change.is_switched_on()]
+    shop = current_shop()
+    return [{"tool": change.name, "label": str(change.label)} for change in changes if shop.offers(change.name)]
 
 
 def refunds_with_staff(order: Order) -> list[Fact]:

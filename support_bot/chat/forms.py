@@ -7,13 +7,15 @@ from orders.changes.staff import changes_for
 from orders.common.errors import Refused
 from orders.models import Customer
 from orders.selectors import get_order
+from orders.shops import current_shop
 
 
 def change_named(tool: str, actor: Actor = CUSTOMER) -> type[Change]:
-    changes = changes_for(actor)
-    if tool not in changes or not changes[tool].is_switched_on():
-        offered = ", ".join(name for name, change in changes.items() if change.is_switched_on())
-        raise Refused(_("This shop does not offer that change. It offers: %(names)s.") % {"names": offered or "-"})
+    shop = current_shop()
+    changes = {name: change for name, change in changes_for(actor).items() if shop.offers(name)}
+    if tool not in changes:
+        offered = ", ".join(changes) or "-"
+        raise Refused(_("This shop does not offer that change. It offers: %(names)s.") % {"names": offered})
     return changes[tool]
 
 

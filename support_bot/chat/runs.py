@@ -10,7 +10,7 @@ from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
 from redis import RedisError
 
-from orders.common.leases import renewing
+from orders.common.database import renewing
 from support_bot.lib.broker import enqueue, shared_cache
 from support_bot.models import Conversation, Run
 

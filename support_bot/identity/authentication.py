@@ -15,6 +15,7 @@ from rest_framework.request import Request
 from orders.common.errors import Refused
 from orders.common.text import storable
 from orders.models import Customer
+from orders.shops import connected_shop
 from orders.store.erased import still_erased
 from support_bot.identity import tokens
 from support_bot.identity.shop_customers import ShopClaims, find_customer_id, is_clashing
@@ -82,7 +83,9 @@ def remembered_customer_id(claims: ShopClaims, minute: int) -> str:
 
 
 def customer_id_for(claims: ShopClaims) -> str:
-    return remembered_customer_id(claims, int(time.time() // 60)) if claims.needs_look_up else claims.sub
+    if "@" in claims.sub or claims.verified_email or connected_shop():
+        return remembered_customer_id(claims, int(time.time() // 60))
+    return claims.sub
 
 
 def customer_id_of(user: Any) -> str | None:

@@ -15,10 +15,6 @@ class ShopClaims(NamedTuple):
     name: str
     verified_email: str  # Empty unless the shop vouches for it.
 
-    @property
-    def needs_look_up(self) -> bool:
-        return "@" in self.sub or bool(self.verified_email) or connected_shop() is not None
-
 
 def find_customer_id(claims: ShopClaims) -> str:
     """`sub` decides if it names anyone. The address counts only after that, and only if it is one customer's."""

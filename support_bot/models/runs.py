@@ -33,10 +33,6 @@ class Run(models.Model):
     def __str__(self) -> str:
         return f"run {self.pk}"
 
-    def is_background(self, seq: int) -> bool:
-        """Whether that turn is only something to know, and nothing to answer."""
-        return seq < self.first_seq or self.settled_from <= seq <= self.settled_to
-
 
 class ModelMessage(models.Model):
     """One entry of the log that the model reads. Only the holder of a run's lease writes here."""

@@ -1,9 +1,9 @@
-"""The details on record for a conversation's owner. Unlike `lib.redaction`, this finds them whatever their shape."""
+"""The details on record for a conversation's owner. Unlike `lib.logs`, this finds them whatever their shape."""
 
 import re
 from collections.abc import Mapping
 
-from support_bot.lib.redaction import MASK, redact_text
+from support_bot.lib.logs import MASK, redact_text
 from support_bot.models import Conversation
 
 ADDRESS_PARTS = ("phone", "line1", "line2", "district", "city", "postal_code")

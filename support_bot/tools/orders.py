@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated
 
 from django.db.models import prefetch_related_objects
 from django.utils import timezone
@@ -132,12 +132,13 @@ def track_shipment(context: Context, args: OrderInput) -> Result:
     order.refresh_from_db(fields=["status"])
     warnings = {parcel.pk: out_of_date(parcel) if parcel.pk in unreachable else "" for parcel in parcels}
     events = (
-        {"parcel": number, "at": local(event.at)} | pick(event, "place", "description")
+        filled(parcel=number, at=local(event.at), place=event.place, description=event.description)
         for number, parcel in enumerate(parcels, 1)
         for event in list(parcel.events.all())[::-1]
     )
     data = {
-        **pick(order, "number", "status"),
+        "number": order.number,
+        "status": order.status,
         "parcels": [describe_parcel(parcel, warnings[parcel.pk]) for parcel in parcels],
         **page_of("events", events, args.page),
     }
@@ -152,6 +153,12 @@ def out_of_date(parcel: Shipment) -> str:
     return message % {"age": timesince(events[-1].at, depth=1)}
 
 
-def describe_parcel(parcel: Shipment, warning: str) -> dict[str, Any]:
-    extras = {"carrier": parcel.carrier_name, "warning": warning}
-    return pick(parcel, "tracking_number", "status") | {name: value for name, value in extras.items() if value}
+def describe_parcel(parcel: Shipment, warning: str) -> dict[str, object]:
+    return filled(
+        tracking_number=parcel.tracking_number, status=parcel.status, carrier=parcel.carrier_name, warning=warning
+    )
+
+
+def filled(**fields: object) -> dict[str, object]:
+    """An empty field would only cost the model tokens."""
+    return {name: value for name, value in fields.items() if value}

@@ -69,8 +69,8 @@ class Tool:
     seconds: float = 10
 
     @property
-    def is_switched_on(self) -> bool:
-        return not issubclass(self.arguments, Change) or self.arguments.is_switched_on()
+    def proposes_a_change(self) -> bool:
+        return issubclass(self.arguments, Change)
 
     def is_for(self, audience: Audience) -> bool:
         return self.audience == audience or (self.audience == "shopper" and audience != "staff")

@@ -17,6 +17,7 @@ from pydantic import ValidationError
 from orders.common.database import release_connection
 from orders.common.errors import ShopError
 from orders.common.text import jsonable
+from orders.shops import current_shop
 from orders.validation import explain
 from support_bot.llm.protocol import Call, ToolResultBlock, result_block, signature
 from support_bot.models import Conversation
@@ -68,7 +69,9 @@ def may_ask_about_shop(user: User) -> bool:
 
 
 def tools_for(audience: Audience) -> dict[str, Tool]:
-    return {name: tool for name, tool in sorted(TOOLS.items()) if tool.is_for(audience) and tool.is_switched_on}
+    shop = current_shop()
+    theirs = {name: tool for name, tool in sorted(TOOLS.items()) if tool.is_for(audience)}
+    return {name: tool for name, tool in theirs.items() if not tool.proposes_a_change or shop.offers(name)}
 
 
 class Toolbox:

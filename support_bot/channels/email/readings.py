@@ -11,8 +11,7 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import F
 from django.db.models.functions import Now
 
-from orders.common.database import release_connection
-from orders.common.leases import renewing
+from orders.common.database import release_connection, renewing
 from support_bot.chat.runs import from_now
 from support_bot.models.mailbox import MailReading
 

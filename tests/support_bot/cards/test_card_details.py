@@ -1,6 +1,5 @@
 import pytest
 
-from orders.carriers.pages import tracking_page
 from orders.models import Order, Shipment
 from orders.store.importer import import_shop
 from support_bot.cards.parts import order_card
@@ -22,7 +21,7 @@ def facts_of(card):
     ],
 )
 def test_a_known_carrier_has_a_page_with_the_number_escaped(carrier, page):
-    assert tracking_page(Shipment(carrier=carrier, tracking_number="1&a=#/")) == page
+    assert Shipment(carrier=carrier, tracking_number="1&a=#/").tracking_page == page
 
 
 def test_a_change_of_payment_method_is_a_move_and_only_a_cancellation_a_refund(chat):

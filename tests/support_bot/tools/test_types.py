@@ -10,7 +10,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from pydantic import BaseModel, Field, create_model
 
-from support_bot.lib.redaction import redact
+from support_bot.lib.logs import redact
 from support_bot.llm.protocol import Call
 from support_bot.models import Conversation
 from support_bot.plugins import Context, Result, tool

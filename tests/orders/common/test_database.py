@@ -2,7 +2,7 @@ import threading
 
 from django.db import connection
 
-from orders.common.leases import renewing
+from orders.common.database import renewing
 from orders.models import Delivery
 
 

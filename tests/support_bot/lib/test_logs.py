@@ -3,8 +3,7 @@ import logging
 
 import pytest
 
-from support_bot.lib.logs import JSONFormatter, logging_about
-from support_bot.lib.redaction import redact_text
+from support_bot.lib.logs import JSONFormatter, logging_about, redact_text
 
 
 @pytest.mark.parametrize(
