@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from pathlib import Path
 
+import regex
+
 PASSES = 6
 LEARNING_RATE = 7.0
 # Hiding some of an example's features on each pass keeps the model from leaning on one word.
@@ -38,7 +40,7 @@ KINDS = read_kinds()
 SPELLINGS = {spelling: word for word in KINDS if len(word) >= 5 for spelling in with_a_letter_dropped(word)}
 # Chinese has no spaces, so a word is one listed in KINDS or else a single character.
 CHINESE_WORDS = sorted((word for word in KINDS if not word.isascii()), key=len, reverse=True)
-WORD = re.compile("|".join([*CHINESE_WORDS, r"[a-z]{1,20}|\d+|[\u4e00-\u9fff#,]"]))
+WORD = regex.compile("|".join([*CHINESE_WORDS, r"[a-z]{1,20}|\d+|[\p{Han}#,]"]))
 
 
 class Classifier:

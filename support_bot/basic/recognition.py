@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from support_bot.basic.classifier import Classifier
 from support_bot.basic.sentences import asking_in, has_second_thoughts
+from support_bot.lib.language import HAN
 
 BUILT_IN = sorted((Path(__file__).parent / "examples").glob("*.toml"))
 # Labels in one group lead to much the same answer, so doubt between them is no reason to ask.
@@ -106,7 +107,7 @@ def normalise(text: str) -> str:
 
 
 def is_chinese(text: str) -> bool:
-    return len(re.findall(r"[\u4e00-\u9fff]", text)) >= max(1, len(re.findall("[a-z]+", text)))
+    return len(HAN.findall(text)) >= max(1, len(re.findall("[a-z]+", text)))
 
 
 @cache

@@ -2,10 +2,12 @@
 
 import re
 
+import regex
+
 MAX_LETTER_LENGTH = 2000
 MAX_ASKING = 4
 # A line that starts in lower case goes on with a sentence that a mail program wrapped.
-SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[Nn]o\.)\s+|(?<=[。？！])|(?<=[?!])(?=[\u4e00-\u9fff])|\n(?![a-z])")
+SENTENCE_END = regex.compile(r"(?<=[.?!])(?<!\b[Nn]o\.)\s+|(?<=[。？！])|(?<=[?!])(?=\p{Han})|\n(?![a-z])")
 # The grammar of asking: a question, a wish or a command. What is asked for is left to the classifier.
 ASKS = re.compile(
     r"[?？]|\b(please|pls|kindly|(can|could|would|will) (you|i|we)|(i|we)(['’]d| would) like|(i|we) (want|need|wish))\b"

@@ -2,6 +2,8 @@
 
 import re
 
+import regex
+
 from support_bot.help.terms import CHINESE_FILLERS, FILLERS
 
 CODE = re.compile(r"(?<![a-z0-9$¥€£.-])(#\s?)?[a-z]{0,6}-?\d{3,}(-?[a-z0-9]+)*")
@@ -87,5 +89,5 @@ COUNTRIES = {
 def product_words(text: str) -> list[str]:
     """What is left of a question without the words that any question about a product might have."""
     text = CHINESE_FILLERS.sub(" ", CHINESE_SHOPPING_WORDS.sub(" ", SHOPPING_WORDS.sub(" ", text)))
-    words = re.findall(r"[\u3400-\u9fff]+|[a-z0-9][a-z0-9-]+", text)
+    words = regex.findall(r"\p{Han}+|[a-z0-9][a-z0-9-]+", text)
     return [word[:18] for word in words if word not in FILLERS][:10]

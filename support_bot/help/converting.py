@@ -7,6 +7,7 @@ import re
 from contextlib import suppress
 from urllib.parse import urljoin, urlsplit
 
+import regex
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
@@ -15,7 +16,7 @@ CLUTTER = """
 title, dialog, select, textarea, nav, footer, .skip-link,
 [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog]
 """
-BETWEEN_TITLE_PARTS = re.compile(r"\s[-–—·•»]\s|[|｜]|(?<=[\u3400-\u9fff])[-_—]+(?=[\u3400-\u9fff])")
+BETWEEN_TITLE_PARTS = regex.compile(r"\s[-–—·•»]\s|[|｜]|(?<=\p{Han})[-_—]+(?=\p{Han})")
 LAYOUT_TABLES = "table:is([role=presentation], [role=none], :has(table), :has(h1, h2):not(:has(th)))"
 MAX_SPANNED_CELLS = 5000
 

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+import regex
 import snowballstemmer
 
 from orders.common.text import fold
@@ -32,7 +33,7 @@ SYNONYMS = {
 }
 # They help to rank, but a passage that shares only these with a question does not answer it.
 VAGUE_TERMS = frozenset(["polici", "rule", "work", "政策", "支持", "工作", "说明"])
-TOKEN = re.compile(r"([\u3400-\u9fff]+)|[^\W_\u3400-\u9fff]+")
+TOKEN = regex.compile(r"(\p{Han}+)|[[\p{Letter}\p{Number}]--\p{Han}]+", regex.VERSION1)
 
 
 @lru_cache(maxsize=20_000)

@@ -1,6 +1,8 @@
 import re
 
-HAN = re.compile("[\u3400-\u9fff]")
+import regex
+
+HAN = regex.compile(r"\p{Han}")
 # A run of letters that touches a digit or a hyphen is an order number or a code, and says nothing about language.
 WORD = re.compile(r"(?<![A-Za-z0-9-])[A-Za-z']+(?![A-Za-z0-9-])")
 # Nor does an e-mail or web address, or an emoticon as WeChat writes it: /:rose, [Facepalm].

@@ -8,14 +8,16 @@ from importlib import import_module
 from typing import Any
 
 import nh3
+import regex
 from django.utils.html import strip_tags
 from linkify_it.main import LinkifyIt, Match
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 
+CJK = regex.compile(r"[\p{Han}\p{Block=CJK_Symbols_And_Punctuation}\p{Block=Halfwidth_And_Fullwidth_Forms}]")
 # Chinese has no spaces, so a character or mark of its own ends an address as a space would.
-CHINESE = re.compile("[\u2014\u2018-\u201d\u2026\u3000-\u303f\u3400-\u9fff\uff00-\uffef]")
+CHINESE = regex.compile(f"{CJK.pattern}|[—…‘’‚‛“”]")
 MAY_HOLD_ONE = re.compile(r"[a-z0-9]\.[a-z]{2}|://", re.IGNORECASE)
 # For an address with no scheme. With every country's ending, "Done.It" and "notes.md" would be links.
 ENDINGS = ["com", "net", "org", "shop", "store", "cn", "hk", "tw", "sg", "jp", "uk", "de", "fr", "eu", "ca", "au"]
@@ -36,7 +38,6 @@ class AddressFinder:
         return (self.pretest(text) and copy(linkify).match(CHINESE.sub(" ", text))) or []
 
 
-CJK = re.compile("[\u3000-\u303f\u3400-\u9fff\uff00-\uffef]")
 TAGS = {"p", "br", "strong", "em", "s", "code", "pre", "blockquote", "ul", "ol", "li", "a", "hr"}
 TAGS |= {"h1", "h2", "h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "th", "td"}
 # As in 30*40*50cm, 长30*宽40, 12"*8", L*W*H and 138****1234.

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
 from django.utils.translation import gettext as _
+from publicsuffixlist import PublicSuffixList
 
 from support_bot.channels.email.mime import (
     MESSAGE_ID,
@@ -33,8 +34,7 @@ MARKS = {
     "Content-Type": "multipart/report",
     "Subject": r"(auto(matic)?[- ]?reply|out of office( autoreply)?|(\w{1,4}邮箱|假期)?自动[回答]复) ?([:：]|$)",
 }
-# The name that was registered. Many countries sell theirs under a word such as com.cn or co.uk.
-ORGANISATION = re.compile(r"[^.@]+\.((com?|org?|net?|gov|edu|ac|ltd|me)\.[a-z]{2}|[^.@]+)$")
+PUBLIC_SUFFIXES = PublicSuffixList(only_icann=True)
 DELAY = re.compile(r"^(warning|delayed mail|delivery delayed)|\(delay\)|^\w{0,6}延迟", re.I)
 QUOTED_ID = re.compile(rf"^Message-ID:\s*({MESSAGE_ID.pattern})", re.I | re.M)
 
@@ -80,7 +80,8 @@ def may_be_a_form(message: Message) -> bool:
 
 
 def organisation(address: str) -> str:
-    return found[0] if (found := ORGANISATION.search(address)) else address
+    """The name that was registered: shop.co.uk for news@mail.shop.co.uk."""
+    return PUBLIC_SUFFIXES.privatesuffix(address.rpartition("@")[2]) or address
 
 
 def bounce_in(message: Message) -> Bounce | None:

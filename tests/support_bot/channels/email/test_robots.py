@@ -70,6 +70,7 @@ def test_a_contact_form_belongs_to_the_customer(platform):
     ("author", "reply_to", "is_a_form"),
     [
         ("forms@shop.com.cn", "lin@sina.com.cn", True),
+        ("forms@shop.gob.mx", "lin@correo.gob.mx", True),
         ("forms@shop.co.uk", "lin@yahoo.co.uk", True),
         ("news@mail.shop.co.uk", "help@shop.co.uk", False),
         ("news@mail.example.de", "help@care.example.de", False),
