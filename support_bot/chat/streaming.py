@@ -24,7 +24,7 @@ class Streamed(NamedTuple):
 
 def key_of(run_id: int, attempt: int) -> str:
     """With the attempt in it, nothing that a worker writes after losing its lease is ever read."""
-    return f"draft:{run_id}:{attempt}"
+    return f"streaming:{run_id}:{attempt}"
 
 
 def save_streamed(run_id: int, attempt: int, streamed: Streamed) -> bool:

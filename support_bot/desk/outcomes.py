@@ -14,7 +14,7 @@ from support_bot.models import ChannelMessage, Conversation, Proposal, Rating, T
 Ids = set[UUID]
 
 
-class Outcome(TextChoices):
+class ConversationOutcome(TextChoices):
     RESOLVED = "resolved", _("Resolved by the assistant")
     PERSON = "person", _("A person was asked for, or took part")
     RATED_DOWN = "rated_down", _("A reply was rated not helpful")
@@ -48,36 +48,36 @@ def review(start: datetime, end: datetime) -> tuple[dict[str, int], dict[str, di
     """Of the conversations begun between two times: how many had each outcome, and the counts for each topic."""
     begun = Conversation.objects.with_shoppers().filter(created_at__gte=start, created_at__lt=end, last_seq__gt=0)
     theirs = Q(conversation__in=begun)
-    signs: defaultdict[Outcome, Ids] = defaultdict(set)
+    signs: defaultdict[ConversationOutcome, Ids] = defaultdict(set)
     topics: defaultdict[str, Ids] = defaultdict(set)
 
-    def note(outcome: Outcome, pk: UUID, *, when: object = True) -> None:
+    def note(outcome: ConversationOutcome, pk: UUID, *, when: object = True) -> None:
         if when:
             signs[outcome].add(pk)
 
     conversations = list(begun.values_list("pk", "needed_person", "rating"))
     for pk, needed_person, rating in conversations:
-        note(Outcome.PERSON, pk, when=needed_person)
-        note(Outcome.RATED_DOWN, pk, when=rating == Rating.DOWN)
-        note(Outcome.RESOLVED, pk, when=rating == Rating.UP)
+        note(ConversationOutcome.PERSON, pk, when=needed_person)
+        note(ConversationOutcome.RATED_DOWN, pk, when=rating == Rating.DOWN)
+        note(ConversationOutcome.RESOLVED, pk, when=rating == Rating.UP)
 
     # From the turns and calls, since staff clear a conversation's flag and delete its unanswered questions.
     troubled = Turn.objects.filter(theirs, ~Q(flag="") | Q(withheld=True)).order_by()
     for pk, flag in troubled.values_list("conversation", "flag"):
-        note(Outcome.FLAGGED if flag else Outcome.UNANSWERED, pk)
+        note(ConversationOutcome.FLAGGED if flag else ConversationOutcome.UNANSWERED, pk)
     calls = ToolCall.objects.filter(theirs, created_at__gte=start).exclude(version=None)
     calls = calls.exclude(tool__in=STEERING_TOOLS)
     for pk, tool, is_error, in_vain in calls.values_list(
         "conversation", "tool", "is_error", "found_nothing"
     ).distinct():
         topics[TOPIC_OF_TOOL.get(tool, tool)].add(pk)
-        note(Outcome.UNANSWERED, pk, when=in_vain)
-        note(Outcome.RESOLVED, pk, when=not is_error and tool not in CHANGES)
+        note(ConversationOutcome.UNANSWERED, pk, when=in_vain)
+        note(ConversationOutcome.RESOLVED, pk, when=not is_error and tool not in CHANGES)
     for pk in unfinished_runs().filter(theirs).values_list("conversation", flat=True):
-        note(Outcome.UNANSWERED, pk)
+        note(ConversationOutcome.UNANSWERED, pk)
     outgoing = ChannelMessage.objects.filter(theirs).exclude(status=ChannelMessage.Status.RECEIVED).order_by("pk")
     for pk, latest_status in dict(outgoing.values_list("conversation", "status")).items():
-        note(Outcome.UNANSWERED, pk, when=latest_status not in GONE_OUT)
+        note(ConversationOutcome.UNANSWERED, pk, when=latest_status not in GONE_OUT)
 
     proposals = list(Proposal.objects.filter(theirs).values_list("conversation", "tool", "order_number", "status"))
     settled = {(pk, tool, number) for pk, tool, number, status in proposals if status in SETTLED}
@@ -85,17 +85,17 @@ def review(start: datetime, end: datetime) -> tuple[dict[str, int], dict[str, di
         topics[tool].add(pk)
         # A mailed "yes" withdraws a proposal, and the assistant then makes it again.
         was_made_again = status == Proposal.Status.WITHDRAWN and (pk, tool, number) in settled
-        note(Outcome.UNFINISHED, pk, when=status not in SETTLED and not was_made_again)
-        note(Outcome.RESOLVED, pk, when=status == Proposal.Status.DONE)
+        note(ConversationOutcome.UNFINISHED, pk, when=status not in SETTLED and not was_made_again)
+        note(ConversationOutcome.RESOLVED, pk, when=status == Proposal.Status.DONE)
     for pk, name in begun.filter(tags__isnull=False).values_list("pk", "tags__name"):
         topics[TAG + name].add(pk)
 
     # Any sign of trouble outweighs a sign of success.
-    in_order = [*(outcome for outcome in Outcome if outcome != Outcome.RESOLVED), Outcome.RESOLVED]
-    outcomes = {row[0]: Outcome.ONLY_TALK.value for row in conversations}
+    in_order = [*(outcome for outcome in ConversationOutcome if outcome != ConversationOutcome.RESOLVED), ConversationOutcome.RESOLVED]
+    outcomes = {row[0]: ConversationOutcome.ONLY_TALK.value for row in conversations}
     for outcome in reversed(in_order):
         outcomes |= dict.fromkeys(signs[outcome], outcome.value)
-    resolved = {pk for pk, outcome in outcomes.items() if outcome == Outcome.RESOLVED}
+    resolved = {pk for pk, outcome in outcomes.items() if outcome == ConversationOutcome.RESOLVED}
     return dict(Counter(outcomes.values())), {
         topic: {"conversations": len(ids), "resolved": len(ids & resolved)} for topic, ids in topics.items()
     }

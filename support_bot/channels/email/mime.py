@@ -69,7 +69,7 @@ class Verbatim(Compat32):
         return re.sub(r"[\r\n]", "", start).strip()
 
 
-class Part(Message):
+class LimitedPart(Message):
     """Checks the limits as the parser builds it, so a monstrous mail is refused before it has cost much."""
 
     depth = 0
@@ -93,10 +93,10 @@ def read_message(raw: bytes) -> Message:
         raise Unreadable(_("The mail has more than %(count)d lines.") % {"count": MAX_LINES})
     made = count()
 
-    def new_part(policy: Any) -> Part:
+    def new_part(policy: Any) -> LimitedPart:
         if next(made) > MAX_PARTS:
             raise Unreadable(_("The mail has more than %(count)d parts.") % {"count": MAX_PARTS})
-        return Part(policy)
+        return LimitedPart(policy)
 
     message = message_from_bytes(raw.removeprefix(codecs.BOM_UTF8).lstrip(), cast(Any, new_part), policy=Verbatim())
     check_totals(message)

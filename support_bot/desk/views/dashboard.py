@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from support_bot.chat.handoff import staff_name
 from support_bot.desk.figures import MAX_DAYS, TOKENS, Figures, last_days
-from support_bot.desk.outcomes import TAG, Outcome, topic_label
+from support_bot.desk.outcomes import TAG, ConversationOutcome, topic_label
 from support_bot.desk.team_figures import AgentFigures
 from support_bot.lib.histograms import Histogram, median_of
 
@@ -100,7 +100,7 @@ def outcome_counts(*days: Figures) -> Counter[str]:
 
 def resolved_of(*days: Figures) -> tuple[int, int]:
     counts = outcome_counts(*days)
-    return counts[Outcome.RESOLVED], counts.total()
+    return counts[ConversationOutcome.RESOLVED], counts.total()
 
 
 def team_chart(days: Days, title: str, name: Literal["waits", "times_to_close"]) -> Chart:
@@ -123,7 +123,7 @@ def charts(days: Days) -> list[Chart]:
         chart(days, _("Conversations"), f"{count:,}", lambda f: f["conversations"], "{:,}"),
         chart(
             days,
-            str(Outcome.RESOLVED.label),
+            str(ConversationOutcome.RESOLVED.label),
             percent(*resolved_of(*days.values())),
             lambda f: share(*resolved_of(f)),
             "{:.0%}",
@@ -161,7 +161,7 @@ def outcome_rows(days: Days) -> list[dict[str, object]]:
     counts = outcome_counts(*days.values())
     return [
         {"name": label, "count": counts[outcome], "share": percent(counts[outcome], counts.total())}
-        for outcome, label in Outcome.choices
+        for outcome, label in ConversationOutcome.choices
     ]
 
 

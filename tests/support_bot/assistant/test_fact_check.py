@@ -20,12 +20,12 @@ def is_posted(chat, model, reply, question="About A2025"):
 
 
 def test_the_model_is_told_and_its_second_answer_is_posted(chat, model, boss):
-    drafts = []
-    model.will(Step(LIE), Step("It is being prepared.", before=lambda: drafts.append(chat.poll().get("draft"))))
+    on_screen = []
+    model.will(Step(LIE), Step("It is being prepared.", before=lambda: on_screen.append(chat.poll().get("draft"))))
     chat.say("Cancel A2025")
     assert chat.said() == ["It is being prepared."]
     assert "It has not been cancelled." in json.dumps(model.requests[-1]["messages"][-1])
-    assert "cancelled" not in str(drafts)
+    assert "cancelled" not in str(on_screen)
     assert boss.queue(flagged=1) == []
 
 

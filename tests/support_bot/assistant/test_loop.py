@@ -134,12 +134,12 @@ def send_once_words_show(chat, text):
 
 
 def test_a_reply_that_is_overtaken_before_its_first_word_is_never_shown(chat, model):
-    drafts = []
+    on_screen = []
     model.will(Step("Which order?", before=lambda: chat.send("A2024")))
-    model.will(Step("It has shipped.", before=lambda: drafts.append(chat.poll()["draft"])))
+    model.will(Step("It has shipped.", before=lambda: on_screen.append(chat.poll()["draft"])))
     chat.say("Where is my order?")
 
-    assert (chat.said(), drafts) == (["It has shipped."], [""])
+    assert (chat.said(), on_screen) == (["It has shipped."], [""])
     assert "Which order?" not in model.last_read
 
 

@@ -10,28 +10,28 @@ from tests.standin import Step
 
 
 @pytest.fixture
-def draft(chat):
+def reply(chat):
     chat.send("Hello there")
     return StreamWriter(Lease.claim(Run.objects.get().pk))
 
 
-def test_first_words_show_at_once_and_cost_no_query(chat, draft, django_assert_num_queries):
+def test_first_words_show_at_once_and_cost_no_query(chat, reply, django_assert_num_queries):
     with django_assert_num_queries(0):
-        draft.add(" ")
-        draft.add("Here")
+        reply.add(" ")
+        reply.add("Here")
     assert chat.poll()["draft"] == " Here"
 
 
-def test_a_worker_that_was_taken_over_shows_nothing_and_stops_once_it_knows(chat, draft):
+def test_a_worker_that_was_taken_over_shows_nothing_and_stops_once_it_knows(chat, reply):
     Run.objects.update(due_at=Now())
     Lease.claim(Run.objects.get().pk)
-    draft.add("Stale")
+    reply.add("Stale")
     assert chat.poll()["draft"] == ""
 
     with pytest.raises(LeaseLost):
-        draft.lease.write(failures=0)
+        reply.lease.write(failures=0)
     with pytest.raises(LeaseLost):
-        draft.add(" words")
+        reply.add(" words")
 
 
 def test_a_remark_shows_once_and_the_activity_stays_until_the_answer_begins(chat, model):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support_bot.chat import streaming as drafts
+from support_bot.chat import streaming
 from support_bot.chat.runs import Lease
 from support_bot.chat.streaming import StreamWriter
 from support_bot.models import Run
@@ -27,7 +27,7 @@ def test_only_the_chat_page_shows_a_reply_before_it_is_whole(writer, channel, is
 
 
 def test_words_that_the_cache_did_not_take_are_on_no_screen(writer, monkeypatch):
-    monkeypatch.setattr(drafts, "save_streamed", lambda *draft: False)
+    monkeypatch.setattr(streaming, "save_streamed", lambda *args: False)
     write(writer)
     assert not writer.is_on_screen
 

@@ -57,7 +57,7 @@ def test_staff_text_is_not_markdown():
         "Rates:\n\n| Zone | Fee |\n|---|---|\n| **East** | 12 |\n| West | 35 |\n\nThat is all.",
     ],
 )
-def test_no_draft_of_a_reply_shows_a_raw_mark(reply):
+def test_no_start_of_a_reply_shows_a_raw_mark(reply):
     for end in range(len(reply)):
         assert not re.search(r"[*`~|#\[\]()]|--", strip_tags(render_unfinished(reply[:end]))), reply[:end]
     assert render_unfinished(reply) == render_markdown(reply)

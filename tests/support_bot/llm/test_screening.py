@@ -112,7 +112,7 @@ def test_ordinary_text_comes_through_whole(text, cuts):
 
 
 @given(cuts=CUTS)
-def test_links_and_comparisons_do_not_stop_the_draft(cuts):
+def test_links_and_comparisons_do_not_stop_the_stream(cuts):
     text = "Order `A2024` weighs < 2 kg, so get [a label](https://example.com)."
     assert screened(text, cuts)[0] == text
 
@@ -152,7 +152,7 @@ def test_a_shop_can_vouch_for_its_model(settings):
 
 
 @pytest.mark.parametrize(
-    ("first", "draft"),
+    ("first", "streamed"),
     [
         ([{"reasoning_content": "Secret."}], "Hello."),
         ([{"reasoning": "Secret."}], "Hello."),
@@ -161,12 +161,12 @@ def test_a_shop_can_vouch_for_its_model(settings):
         ([{"content": "Secret."}, {"reasoning_content": "More."}], ""),
     ],
 )
-def test_a_reply_streams_if_it_began_with_reasoning_in_a_field(first, draft):
+def test_a_reply_streams_if_it_began_with_reasoning_in_a_field(first, streamed):
     shown = []
     screen = Screen(SimpleNamespace(name="qwen3"), PROMPT, shown.append)
     chunks = [{"choices": [{"delta": delta, "finish_reason": "stop"}]} for delta in [*first, {"content": "Hello."}]]
     chat_completions.assemble(chunks, screen.add, screen.note_reasoning)
-    assert "".join(shown) == draft
+    assert "".join(shown) == streamed
 
 
 @pytest.mark.parametrize(("thought", "pieces"), [("Hmm.", ["Hello ", "there"]), ("", ["Hello there"])])
