@@ -91,7 +91,8 @@ def review(start: datetime, end: datetime) -> tuple[dict[str, int], dict[str, di
         topics[TAG + name].add(pk)
 
     # Any sign of trouble outweighs a sign of success.
-    in_order = [*(outcome for outcome in ConversationOutcome if outcome != ConversationOutcome.RESOLVED), ConversationOutcome.RESOLVED]
+    troubles = [outcome for outcome in ConversationOutcome if outcome != ConversationOutcome.RESOLVED]
+    in_order = [*troubles, ConversationOutcome.RESOLVED]
     outcomes = {row[0]: ConversationOutcome.ONLY_TALK.value for row in conversations}
     for outcome in reversed(in_order):
         outcomes |= dict.fromkeys(signs[outcome], outcome.value)
