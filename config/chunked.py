@@ -28,7 +28,8 @@ def measure_chunked_bodies(application: WSGIApplication) -> WSGIApplication:
                     body.write(block)
             except (OSError, ParseException):
                 return refuse(400, environ, start_response)
-            if (size := body.tell()) > MAX_CHUNKED_BYTES:
+            size = body.tell()
+            if size > MAX_CHUNKED_BYTES:
                 return refuse(413, environ, start_response)
             body.seek(0)
             return application(environ | {"wsgi.input": body, "CONTENT_LENGTH": str(size)}, start_response)

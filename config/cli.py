@@ -69,7 +69,8 @@ def uses_sqlite() -> bool:
 
 def restart_with(defaults: dict[str, str]) -> None:
     """Objective-C reads its variable only as a program starts, so setting it in this one would be too late."""
-    if missing := {name: value for name, value in defaults.items() if not os.environ.get(name)}:
+    missing = {name: value for name, value in defaults.items() if not os.environ.get(name)}
+    if missing:
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | missing)
 
 

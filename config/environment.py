@@ -37,7 +37,8 @@ _ = gettext.translation("django", Path(__file__).parent / "locale", [LOCALE], fa
 
 def read(name: str, default: Default, parse: Callable[[str], Value], refusal: str) -> Value | Default:
     """A refusal shows neither the value nor the parser's own error, as either may hold a password."""
-    if not (value := os.environ.get(name)):
+    value = os.environ.get(name)
+    if not value:
         return default
     try:
         value.encode()
@@ -97,7 +98,8 @@ def one_of(name: str, default: str, *others: str) -> str:
 
 def json_object(name: str) -> dict[str, Any]:
     def parse(value: str) -> dict[str, Any]:
-        require(isinstance(fields := json.loads(value), dict))
+        fields = json.loads(value)
+        require(isinstance(fields, dict))
         json.dumps(fields, allow_nan=False, ensure_ascii=False).encode()  # Python reads more than it can send.
         return fields
 
@@ -106,7 +108,8 @@ def json_object(name: str) -> dict[str, Any]:
 
 def headers(name: str) -> dict[str, str]:
     def parse(value: str) -> dict[str, str]:
-        require(isinstance(fields := json.loads(value), dict))
+        fields = json.loads(value)
+        require(isinstance(fields, dict))
         for header, content in fields.items():
             require(re.fullmatch(r"[\w.-]+", header, re.ASCII))
             require(isinstance(content, str) and content.isascii() and content.isprintable())
@@ -168,7 +171,8 @@ def redis_url(name: str) -> str:
 
 def email(name: str) -> dict[str, object]:
     def parse(value: str) -> dict[str, object]:
-        if "smtp" in Env.EMAIL_SCHEMES[scheme := urlsplit(value).scheme]:
+        scheme = urlsplit(value).scheme
+        if "smtp" in Env.EMAIL_SCHEMES[scheme]:
             server_url(value, scheme)
         config = Env.email_url_config(value)
         return config | {"EMAIL_HOST": config["EMAIL_HOST"] or "localhost"}

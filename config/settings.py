@@ -148,7 +148,8 @@ SUPPORT_METRICS_TOKEN = env.text("SUPPORT_METRICS_TOKEN")
 SUPPORT_DEMO = SUPPORT_EVALUATION = False
 
 DATABASES: dict[str, dict[str, Any]]
-if postgres := env.database("DATABASE_URL"):
+postgres = env.database("DATABASE_URL")
+if postgres:
     # Nothing outlives a transaction, as behind PgBouncer the next may get another session. So no cursor stays on the
     # server, and Django by default prepares no statement.
     DATABASES = {"default": postgres | {"DISABLE_SERVER_SIDE_CURSORS": True}}

@@ -43,7 +43,8 @@ def total_without(total: Decimal, count: int, quantity: int, refunded: int, curr
     settled = portion(total, refunded, quantity, currency)
     rest = total + settled - portion(total, refunded + count, quantity, currency)
     for _attempt in range(quantity):
-        if not (drift := settled - portion(rest, refunded, quantity - count, currency)):
+        drift = settled - portion(rest, refunded, quantity - count, currency)
+        if not drift:
             break
         rest += drift
     return rest

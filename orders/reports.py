@@ -90,6 +90,7 @@ def late_parcels(*, days: int) -> QuerySet[Any]:
 
 def find_order(number: str) -> Order:
     orders = Order.objects.filter(number_key=number_key(number))
-    if order := orders.filter(number=number).first() or orders.first():
+    order = orders.filter(number=number).first() or orders.first()
+    if order:
         return order
     raise NotFound(_("The shop has no order %(number)s.") % {"number": number})

@@ -65,8 +65,8 @@ class ScriptedModel:
     @property
     def results(self) -> list[object]:
         """What its calls gave: a tool's data, or the words of an error."""
-        blocks = [block for message in self.prompts[-1].messages for block in message.results]
-        return [json.loads(text) if (text := block["content"]).startswith(("{", "[")) else text for block in blocks]
+        texts = [block["content"] for message in self.prompts[-1].messages for block in message.results]
+        return [json.loads(text) if text.startswith(("{", "[")) else text for text in texts]
 
 
 class Chat:

@@ -53,7 +53,8 @@ def jsonable(value: object) -> Any:
 def encoding_of(content: bytes) -> str:
     matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1)
     # Other encodings are almost never valid UTF-8 by chance, whereas any UTF-8 can be misread as one of them.
-    if not (match := min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)):
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
+    if not match:
         raise Refused(_("The file is not text in UTF-8, UTF-16, GB18030, Big5, Shift-JIS or Windows-1252."))
     return "utf_8_sig" if "utf_8" in match.could_be_from_charset else match.encoding
 

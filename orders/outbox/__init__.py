@@ -73,7 +73,8 @@ def due_deliveries() -> QuerySet[Delivery]:
 def deliver(pk: int | str) -> None:
     """Make one try, if it is due and no other worker has claimed it."""
     due = due_deliveries().filter(pk=pk)
-    if not (delivery := due.first()):
+    delivery = due.first()
+    if not delivery:
         return
     kind, attempt = KINDS[delivery.kind], delivery.attempts + 1
     lease = timedelta(seconds=settings.SUPPORT_LEASE_SECONDS)

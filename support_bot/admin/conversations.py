@@ -69,7 +69,8 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Conversation], search_term: str
     ) -> tuple[QuerySet[Conversation], bool]:
-        if not (term := storable(search_term).strip()):
+        term = storable(search_term).strip()
+        if not term:
             return queryset, False
         return find_conversations(queryset, term), False
 

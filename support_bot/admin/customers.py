@@ -53,7 +53,8 @@ class CustomerAdmin(customers.CustomerAdmin):
     form = CustomerForm
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:
-        if customer := context["original"]:
+        customer = context["original"]
+        if customer:
             proofs = AddressProof.objects.filter(conversation__customer=customer, expires_at__gt=timezone.now())
             context["proofs"] = proofs.order_by("pk")
             context["email_change"] = email_changes.open_changes().filter(customer=customer).first()

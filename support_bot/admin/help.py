@@ -53,14 +53,16 @@ class ArticleAdmin(admin.ModelAdmin):
         return gettext("Follows its page daily, until it is edited here.")
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, str | list[str]]:
-        if question := question_to_answer(request):
+        question = question_to_answer(request)
+        if question:
             title = " ".join(question.split())[:200]
             return {"title": title, "slug": slugify(title[:60], allow_unicode=True)}
         return super().get_changeform_initial_data(request)
 
     def save_model(self, request: HttpRequest, article: Article, form: ModelForm, change: bool) -> None:
         save_article(article)
-        if (question := question_to_answer(request)) and request.user.has_perm("support_bot.delete_gap"):
+        question = question_to_answer(request)
+        if question and request.user.has_perm("support_bot.delete_gap"):
             Gap.objects.filter(question=question).delete()
 
     def get_deleted_objects(

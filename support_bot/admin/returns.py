@@ -39,7 +39,8 @@ class ReturnAdmin(ReadOnly, admin.ModelAdmin):
 
     @admin.display(description=_("Refund"))
     def amount(self, entry: Return) -> str | None:
-        if (worth := returns.worth_of(entry)) is None:
+        worth = returns.worth_of(entry)
+        if worth is None:
             return None
         amount = format_money(abs(worth), entry.order.currency)
         return _("The customer pays %(amount)s") % {"amount": amount} if worth < 0 else amount

@@ -21,7 +21,8 @@ class SavedReplyForm(RefusesStale):
         }
 
     def clean_text(self) -> str:
-        if unknown := unknown_placeholders(self.cleaned_data["text"]):
+        unknown = unknown_placeholders(self.cleaned_data["text"])
+        if unknown:
             raise forms.ValidationError(_("There is no placeholder %(names)s.") % {"names": ", ".join(unknown)})
         return self.cleaned_data["text"]
 

@@ -27,7 +27,8 @@ class SchemaWithErrors(AutoSchema):
     def get_operation(
         self, path: str, path_regex: str, path_prefix: str, method: str, registry: ComponentRegistry
     ) -> dict[str, object] | None:
-        if operation := super().get_operation(path, path_regex, path_prefix, method, registry):
+        operation = super().get_operation(path, path_regex, path_prefix, method, registry)
+        if operation:
             if "requestBody" in operation:
                 operation["requestBody"]["required"] = True
             content = {"application/json": {"schema": self.resolve_serializer(ErrorSerializer(), "response").ref}}

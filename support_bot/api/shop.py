@@ -67,7 +67,8 @@ class SyncView(APIView):
 @csrf_exempt
 @require_POST
 def carrier_push(request: HttpRequest, name: str) -> HttpResponse:
-    if not (carrier := CARRIERS.get(name)):
+    carrier = CARRIERS.get(name)
+    if not carrier:
         raise Http404
     try:
         news = carrier.read_push(request.body, request.headers)
@@ -87,10 +88,12 @@ def carrier_push(request: HttpRequest, name: str) -> HttpResponse:
 @require_POST
 def shop_webhook(request: HttpRequest, name: str) -> HttpResponse:
     """Shops switch off a webhook that is slow or answers anything but 200, so the record is read later."""
-    if not (shop := connected_shop()) or shop.name != name:
+    shop = connected_shop()
+    if not shop or shop.name != name:
         raise Http404
     # An order with many lines is larger than Django lets `request.body` be.
-    if len(body := request.read(MAX_SYNC_BYTES + 1)) > MAX_SYNC_BYTES:
+    body = request.read(MAX_SYNC_BYTES + 1)
+    if len(body) > MAX_SYNC_BYTES:
         size = MAX_SYNC_BYTES // 1024
         return JsonResponse({"detail": _("The request is larger than %(size)d KB.") % {"size": size}}, status=413)
     try:

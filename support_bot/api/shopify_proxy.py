@@ -48,7 +48,8 @@ def signed_in_customer_id(query: QueryDict) -> str:
 @never_cache
 @require_GET
 def token(request: HttpRequest) -> JsonResponse:
-    if missing := [name for name in NEEDED_SETTINGS if not getattr(settings, name)]:
+    missing = [name for name in NEEDED_SETTINGS if not getattr(settings, name)]
+    if missing:
         detail = _("Signing in from Shopify needs %(settings)s.") % {"settings": ", ".join(missing)}
         return JsonResponse({"detail": detail}, status=404)
     try:

@@ -21,7 +21,8 @@ MAX_BODY_BYTES = 256 * 1024
 def wechat(request: HttpRequest) -> HttpResponse:
     if not settings.WECHAT_APP_ID:
         return JsonResponse({"detail": _("WeChat is not set up.")}, status=404)
-    if len(body := request.read(MAX_BODY_BYTES + 1)) > MAX_BODY_BYTES:
+    body = request.read(MAX_BODY_BYTES + 1)
+    if len(body) > MAX_BODY_BYTES:
         size = MAX_BODY_BYTES // 1024
         return JsonResponse({"detail": _("The request is larger than %(size)d KB.") % {"size": size}}, status=413)
     query = request.GET.dict()

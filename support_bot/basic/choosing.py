@@ -31,14 +31,15 @@ def choose_order(session: Session, request: Request, *preferences: list[str]) ->
         return named[0]
     if not orders:
         raise Undecided(_("I can't find any orders on your account."))
-    if pointed_at := order_pointed_at(session, request, orders):
+    pointed_at = order_pointed_at(session, request, orders)
+    if pointed_at:
         return pointed_at
     if "more" in listing:
         wanted = [status for statuses in preferences for status in statuses]
         orders = session.call("list_orders", status=wanted)["orders"] or orders
     if request.means_the_other:
-        others = [order for order in session.orders_listed() or orders if order["number"] != session.order_discussed()]
-        if not (orders := others):
+        orders = [order for order in session.orders_listed() or orders if order["number"] != session.order_discussed()]
+        if not orders:
             raise Undecided(_("I can't find another order on your account."))
     best = max(len(item_terms_named(request, order["items"])) for order in orders)
     by_item = [order for order in orders if len(item_terms_named(request, order["items"])) == best > 0]

@@ -55,7 +55,8 @@ class Classifier:
         for done in range(PASSES):
             dice.shuffle(lessons)
             for rows, answer in lessons:
-                if shown := [row for row in rows if dice.random() > DROPOUT]:
+                shown = [row for row in rows if dice.random() > DROPOUT]
+                if shown:
                     learn(shown, answer, rate=LEARNING_RATE * (1 - done / PASSES))
         self.weights = dict(weights)
 

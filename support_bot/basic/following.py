@@ -16,7 +16,8 @@ ABOUT_ONE_ORDER = (
 def in_context(session: Session, request: Request) -> Request:
     if request.is_chosen:
         return request
-    if picked := session.last.choice_picked(request):
+    picked = session.last.choice_picked(request)
+    if picked:
         return picked
     if request.only_points and session.last.choices and request.codes:
         # The number is what they left out of the message that was not understood.
@@ -33,7 +34,8 @@ def about_their_goods(session: Session, request: Request) -> Request | None:
     if session.is_visitor or request.intent == "order" or not wording.THEIR_OWN.search(request.text):
         return None
     items = [name for order in session.call("list_orders")["orders"] for name in order["items"]]
-    if not (terms := item_terms_named(request, items)):
+    terms = item_terms_named(request, items)
+    if not terms:
         return None
     # An English term is a word's stem, and Chinese terms overlap.
     words = "|".join(rf"\b{term}\w*" if term.isascii() else f"[{term}]" for term in terms)

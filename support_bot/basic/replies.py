@@ -125,7 +125,8 @@ def place_named(request: Request, rates: list[ToolData]) -> dict[str, str]:
         for region in rate["regions"]:
             if is_named(region_key(region)) and rate["countries"]:
                 return {"country": country_code(rate["countries"][0]), "region": region}
-    if names := [name for name in country_names() if is_named(name)]:
+    names = [name for name in country_names() if is_named(name)]
+    if names:
         return {"country": country_names()[max(names, key=len)]}
     return next(
         ({"country": code} for code, places in wording.COUNTRIES.items() if re.search(places, request.text)), {}
@@ -203,7 +204,8 @@ def offer_changes(session: Session, request: Request) -> str:
     )
     if request.intent == "address" and re.search("default|saved|account|默认|常用", request.text):
         session.call("get_account", show=True)
-        if not (unsent := session.call("list_orders", status=UNSENT)["orders"]):
+        unsent = session.call("list_orders", status=UNSENT)["orders"]
+        if not unsent:
             return how_to_change
         numbers = plain(", ".join(order["number"] for order in unsent))
         return paragraphs(
@@ -246,7 +248,8 @@ def ask_to_sign_in(session: Session, request: Request) -> str:
 
 
 def answer_staff(session: Session, request: Request) -> str:
-    if numbers := request.codes or re.findall(r"\d{3,}", request.text):
+    numbers = request.codes or re.findall(r"\d{3,}", request.text)
+    if numbers:
         return state_of(session.call("look_up_order", order_number=numbers[0]))
     return _(
         "No model is available, so questions in words are not understood. Run a report below, or type an order number."
@@ -318,7 +321,8 @@ def not_understood(session: Session, request: Request) -> str:
 
 
 def ask_what_is_meant(session: Session, request: Request) -> str:
-    if not (choices := choices_for(request.likely, request.as_typed)):
+    choices = choices_for(request.likely, request.as_typed)
+    if not choices:
         return ""
     session.call("offer_choices", choices=choices)
     return session.either(

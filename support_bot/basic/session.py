@@ -110,7 +110,8 @@ class Session:
         if self.is_visitor and tool not in self.tools | {"offer_choices", "try_help"}:
             raise NeedsSignIn
         call = Call("", tool, arguments)
-        if (result := self.results.get(signature(call))) is None:
+        result = self.results.get(signature(call))
+        if result is None:
             raise NeedsTool(call)
         if result.get("is_error"):
             raise ToolFailed(result["content"])
@@ -129,9 +130,11 @@ class Session:
     def order_discussed(self) -> str | None:
         """The order last looked at, unless a list has been shown since."""
         for exchange in reversed(self.exchanges):
-            if numbers := exchange.arguments("order_number"):
+            numbers = exchange.arguments("order_number")
+            if numbers:
                 return numbers[-1]
-            if listed := exchange.orders_listed:
+            listed = exchange.orders_listed
+            if listed:
                 return listed[0]["number"] if len(listed) == 1 else None
         return None
 
@@ -145,7 +148,8 @@ class Session:
         """The last thing asked for, passing over the messages that only said which order it was for."""
         for before, exchange in reversed(list(pairwise([Exchange(), *self.exchanges]))):
             for request in map(understand, reversed(exchange.questions)):
-                if picked := before.choice_picked(request):
+                picked = before.choice_picked(request)
+                if picked:
                     return picked
                 says_which = before.orders_listed and request.intent in (None, "other", "product")
                 if not (request.only_points or says_which):

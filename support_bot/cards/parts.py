@@ -145,7 +145,8 @@ def date_facts(*pairs: tuple[str, datetime | None]) -> list[Fact]:
 
 def tracking_fact(parcel: Shipment) -> Fact:
     fact = Fact(label=_("Tracking number"), value=parcel.tracking_number, can_copy=True)
-    if url := parcel.tracking_page:
+    url = parcel.tracking_page
+    if url:
         fact["link"] = {"label": _("%(carrier)s tracking page") % {"carrier": parcel.carrier_name}, "url": url}
     return fact
 
@@ -277,7 +278,8 @@ def card_of_proposal(proposal: Proposal) -> Card:
         card["items"] = [item for order in orders.prefetch_related("lines") for item in bill.items(order)]
     if proposal.write:
         card["facts"] += facts(*((_("Refund status"), refund_state(each)) for each in proposal.write.refunds.all()))
-    if hint := hint_on(proposal, terms):
+    hint = hint_on(proposal, terms)
+    if hint:
         card["hint"] = hint
     if proposal.status == Proposal.Status.PENDING:
         card["buttons"] = {"confirm": _("Confirm"), "decline": _("Decline")}

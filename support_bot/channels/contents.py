@@ -74,7 +74,8 @@ class Files:
 
     def notice(self) -> str:
         lines = self.left_out[:MAX_FILES_NAMED]
-        if more := len(self.left_out) - len(lines):
+        more = len(self.left_out) - len(lines)
+        if more:
             lines.append(_("Further files left out: %(count)d.") % {"count": more})
         return "\n".join(lines)
 

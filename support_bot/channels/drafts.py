@@ -29,9 +29,11 @@ def is_an_edit(draft: ChannelMessage, text: str) -> bool:
 
 
 def rewrite(locked: Conversation, draft: ChannelMessage, user: User, words: str) -> None:
-    if not (text := storable(words).strip()):
+    text = storable(words).strip()
+    if not text:
         raise Refused(_("The message has no text."))
-    if not (ids := [turn.pk for turn in worded_turns(draft)]):
+    ids = [turn.pk for turn in worded_turns(draft)]
+    if not ids:
         raise Refused(_("This draft has only cards. Send it as it is, or write a reply."))
     Turn.objects.filter(pk__in=ids).update(text="", html="", flag="", flag_kind="")
     Turn.objects.filter(pk=ids[-1]).update(author=Author.STAFF, staff=user, text=text, html=render_links(text))
@@ -60,7 +62,8 @@ def offers_an_ended_proposal(locked: Conversation, draft: ChannelMessage) -> boo
 
 def reopen_questions(locked: Conversation) -> int | None:
     """Discard the open drafts, so that the next answers their questions too. Returns the `seq` of the first."""
-    if not (open_drafts := locked.channel_messages.filter(status=ChannelMessage.Status.DRAFT)):
+    open_drafts = locked.channel_messages.filter(status=ChannelMessage.Status.DRAFT)
+    if not open_drafts:
         return None
     for draft in open_drafts:
         discard(locked, draft, None)

@@ -62,7 +62,8 @@ def proposal_page(request: HttpRequest, pk: UUID) -> HttpResponse:
         raise NotFound(_("There is no such proposal."))
     if with_ended_links().filter(pk=pk).exists():
         return say(request, _("This link has ended"), _(WROTE_AGAIN), status=410)
-    if (decision := request.POST.get("decision")) in ("confirm", "decline"):
+    decision = request.POST.get("decision")
+    if decision in ("confirm", "decline"):
         decide_proposal(proposal, confirm=decision == "confirm")
         return redirect(request.path)
     if proposal.status == Proposal.Status.PENDING and proposal.expires_at <= timezone.now():

@@ -50,7 +50,8 @@ def standing_alone(html: str) -> str:
     """`html` is a turn's, and so is already sanitised."""
     soup = BeautifulSoup(html, "html.parser")
     for link in soup.find_all("a"):
-        if url := absolute(str(link.get("href", ""))):
+        url = absolute(str(link.get("href", "")))
+        if url:
             link.attrs = {"href": url}
         else:
             link.unwrap()

@@ -102,7 +102,8 @@ def stored_once(channel: Channel, incoming: Incoming) -> Iterator[ChannelMessage
 def lock_in_turn(conversation: Conversation, channel: Channel, incoming: Incoming) -> Conversation:
     """If it is new, a message that came at the same moment may have started the one that this continues."""
     lock_key(id_for(channel.name, incoming.sender))
-    if conversation.last_seq or not (started := continued_by(channel, incoming)) or started == conversation:
+    started = None if conversation.last_seq else continued_by(channel, incoming)
+    if not started or started == conversation:
         return conversation.lock()
     locked = started.lock()
     conversation.attachments.update(conversation=locked)

@@ -60,7 +60,8 @@ def collect_answers() -> None:
     owed = Conversation.objects.filter(OWED_TO_A_CHANNEL, ~is_answering, channel__in=CHANNELS)
     for pk in owed.order_by("updated_at").values_list("pk", flat=True)[:100]:
         with transaction.atomic():
-            if locked := owed.select_for_update(no_key=True, skip_locked=True).filter(pk=pk).first():
+            locked = owed.select_for_update(no_key=True, skip_locked=True).filter(pk=pk).first()
+            if locked:
                 collect(locked)
 
 
@@ -92,7 +93,8 @@ def collect(locked: Conversation) -> None:
 
 def queue(locked: Conversation, message: ChannelMessage) -> None:
     """No message overtakes one that is held."""
-    if earlier := locked.channel_messages.filter(status=Status.HELD, pk__lt=message.pk).first():
+    earlier = locked.channel_messages.filter(status=Status.HELD, pk__lt=message.pk).first()
+    if earlier:
         message.status, message.reason = Status.HELD, earlier.reason
         flag_for_staff(locked)
     else:
@@ -166,7 +168,8 @@ def deliver(delivery: Delivery) -> None:
     """The message is written out as it is sent, so the outbox keeps nothing of an erased conversation."""
     # One that has failed is here only because staff have sent it again from the outbox.
     due = ChannelMessage.objects.filter(pk=delivery.event, status__in=[Status.QUEUED, Status.FAILED])
-    if not (message := due.select_related("conversation__customer").first()) or not message.conversation:
+    message = due.select_related("conversation__customer").first()
+    if not message or not message.conversation:
         return
     channel, conversation = CHANNELS[message.channel], message.conversation
     if not may_hear_of(conversation, channel, message.address):
@@ -200,7 +203,8 @@ def hold(as_before_sending: Conversation, message: ChannelMessage, reason: str) 
 
 
 def give_up(delivery: Delivery, reason: str) -> None:
-    if message := ChannelMessage.objects.filter(pk=delivery.event).first():
+    message = ChannelMessage.objects.filter(pk=delivery.event).first()
+    if message:
         report_failure(message, reason)
 
 
@@ -208,7 +212,8 @@ def give_up(delivery: Delivery, reason: str) -> None:
 def report_failure(message: ChannelMessage, reason: str) -> None:
     """It did not reach the customer, as a bounce or the last try shows."""
     conversations = Conversation.objects.select_for_update(no_key=True, of=["self"])
-    if locked := conversations.filter(channel_messages=message).first():
+    locked = conversations.filter(channel_messages=message).first()
+    if locked:
         flag_for_staff(locked)
     ChannelMessage.objects.filter(pk=message.pk).update(status=Status.FAILED, reason=storable(reason))
 

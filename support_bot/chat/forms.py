@@ -24,7 +24,8 @@ def form_for(*, customer: Customer, tool: str, order_number: str, actor: Actor =
     change, order = change_named(tool, actor), None
     if issubclass(change, OrderChange):
         order = get_order(customer=customer, number=order_number)
-        if reason := change.obstacle(order):
+        reason = change.obstacle(order)
+        if reason:
             raise Refused(reason)
     form = change.form(customer, order)
     needed = {name for name, argument in change.model_fields.items() if argument.is_required()}

@@ -66,7 +66,8 @@ def requeue_unattended() -> None:
     unattended = taken.filter(unread | Q(assignee=None))
     for pk in unattended.values_list("pk", flat=True)[:100]:
         with transaction.atomic():
-            if locked := unattended.select_for_update(no_key=True, skip_locked=True).filter(pk=pk).first():
+            locked = unattended.select_for_update(no_key=True, skip_locked=True).filter(pk=pk).first()
+            if locked:
                 put_in_queue(locked)
 
 
@@ -87,7 +88,8 @@ def put_in_queue(locked: Conversation) -> None:
     start_waiting(locked)
     with translation.override(locked.language):
         locked.title = locked.title or _("Talk to a person")
-        if opens := next_opening(settings.SUPPORT_OPENING_HOURS, timezone.now()):
+        opens = next_opening(settings.SUPPORT_OPENING_HOURS, timezone.now())
+        if opens:
             message = gettext_noop(
                 "Our team is away until %(time)s, and will answer here then. You can leave a message now."
             )
@@ -174,7 +176,8 @@ def colleagues_of(user: User) -> QuerySet[User]:
 @transaction.atomic
 def transfer(conversation: Conversation, user: User, *, colleague_id: int) -> None:
     """It is unread for the colleague, so it returns to the queue if they are away."""
-    if not (colleague := colleagues_of(user).filter(pk=colleague_id).first()):
+    colleague = colleagues_of(user).filter(pk=colleague_id).first()
+    if not colleague:
         raise Refused(_("Choose an active colleague who may answer conversations."))
     locked = lock_as(conversation, user)
     if not locked.assignee:

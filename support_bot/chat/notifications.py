@@ -92,7 +92,8 @@ def about_conversation(send: Callable[[Conversation], None]) -> Callable[[Delive
     """An e-mail is written as it is sent. So it is up to date, and the outbox keeps nothing of an erased chat."""
 
     def send_delivery(delivery: Delivery) -> None:
-        if conversation := Conversation.objects.filter(pk=delivery.subject).select_related("customer").first():
+        conversation = Conversation.objects.filter(pk=delivery.subject).select_related("customer").first()
+        if conversation:
             send(conversation)
 
     return send_delivery
@@ -144,7 +145,8 @@ def mail_list(subject: Promise, messages: QuerySet[ChannelMessage]) -> None:
     conversations = Conversation.objects.filter(pk__in=messages.values("conversation"))
     conversations = conversations.select_related("customer").order_by("-updated_at")
     with translation.override(settings.LANGUAGE_CODE):
-        if latest := [f"{each.shopper}: {each.title}" for each in conversations[:MAX_LISTED]]:
+        latest = [f"{each.shopper}: {each.title}" for each in conversations[:MAX_LISTED]]
+        if latest:
             link = settings.SUPPORT_PUBLIC_URL + reverse("inbox")
             total = _("Conversations in all: %(count)d") % {"count": conversations.count()}
             mail(subject, ["\n".join(latest), total, link], staff_who_may("answer_conversation"))

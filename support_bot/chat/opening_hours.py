@@ -15,7 +15,8 @@ def parse_shifts(hours: str) -> list[tuple[int, timedelta, timedelta]]:
     """Each shift's weekday, and its start and end counted from that day's midnight."""
     shifts = []
     for part in filter(None, map(str.strip, hours.lower().split(","))):
-        if not (match := SHIFT.fullmatch(part)):
+        match = SHIFT.fullmatch(part)
+        if not match:
             raise ValueError(_("%(part)r is not a shift such as Mon-Fri 09:00-18:00.") % {"part": part})
         first, last = DAYS.index(match[1]), DAYS.index(match[2] or match[1])
         start, end = (timedelta(hours=int(match[n]), minutes=int(match[n + 1])) for n in (3, 5))

@@ -52,7 +52,8 @@ def page(request: HttpRequest) -> HttpResponse:
 
 def send(form: MailForm, address: str) -> None:
     subject, references = form.cleaned_data["subject"], []
-    if number := form.cleaned_data["answers"]:
+    number = form.cleaned_data["answers"]
+    if number:
         answered = letter_or_404(number)
         subject, references = "Re: " + answered.message.get("Subject", "").removeprefix("Re: "), answered.ids
     mailbox.write(sender=address, subject=subject, text=form.cleaned_data["text"], references=references)

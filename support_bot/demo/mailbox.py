@@ -90,5 +90,6 @@ def write(*, sender: str, subject: str, text: str, references: Sequence[str] = (
     if references:
         message["In-Reply-To"], message["References"] = references[-1], " ".join(references)
     message.set_content(text)
-    keep(raw := message.as_bytes())
+    raw = message.as_bytes()
+    keep(raw)
     take_in(raw)

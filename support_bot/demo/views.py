@@ -30,7 +30,8 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     accounts = User.objects.filter(username__in=[each.username for each in demo_accounts()], password__startswith="!")
     user = get_object_or_404(accounts, username=request.POST.get("username", ""))
     login(request, user)
-    if opened := request.POST.get("open"):
+    opened = request.POST.get("open")
+    if opened:
         return redirect(reverse("inbox", query={"open": opened}))
     return redirect("inbox" if user.is_staff else "chat")
 

@@ -28,7 +28,8 @@ def unknown_placeholders(text: str) -> list[str]:
 
 
 def require_filled(text: str) -> None:
-    if left := [placeholder for placeholder in PLACEHOLDERS if placeholder in text]:
+    left = [placeholder for placeholder in PLACEHOLDERS if placeholder in text]
+    if left:
         raise Refused(_("Not sent. Fill in or remove %(placeholders)s first.") % {"placeholders": ", ".join(left)})
 
 

@@ -109,7 +109,8 @@ def requeue_conversations(member: User) -> None:
     theirs = Conversation.objects.filter(assignee=member, mode=Mode.STAFF)
     for pk in list(theirs.values_list("pk", flat=True)):
         with transaction.atomic():
-            if locked := theirs.select_for_update(no_key=True).filter(pk=pk).first():
+            locked = theirs.select_for_update(no_key=True).filter(pk=pk).first()
+            if locked:
                 put_in_queue(locked)
 
 

@@ -48,7 +48,8 @@ def title_of(page: BeautifulSoup, url: str, name: str) -> str:
     """The site's name may come first or last, so the title stays whole unless something tells which part it is."""
     title = words_in(page.title) if page.title else ""
     parts, site = [part.strip() for part in BETWEEN_TITLE_PARTS.split(title)], site_names(page, url)
-    if 0 < len(own := [part for part in parts if letters_of(part) not in site]) < len(parts):
+    own = [part for part in parts if letters_of(part) not in site]
+    if 0 < len(own) < len(parts):
         return " – ".join(own)
     return next((part for part in parts if letters_of(part) == letters_of(name)), title)
 
@@ -74,7 +75,8 @@ def flatten_layout_tables(content: Tag) -> None:
     """A Markdown cell is one line, which cannot hold a table or a heading."""
     parts = content.select(LAYOUT_TABLES)
     while parts:
-        (part := parts.pop()).name = "div"
+        part = parts.pop()
+        part.name = "div"
         parts += part.find_all(["caption", "thead", "tbody", "tfoot", "tr", "th", "td"], recursive=False)
 
 
@@ -92,7 +94,8 @@ def turn_questions_into_headings(content: Tag) -> None:
 def repeat_spanning_cells(page: BeautifulSoup, content: Tag) -> None:
     """Markdown has no cell that spans rows, and without it the cells below would slip into the wrong columns."""
     for _count in range(MAX_SPANNED_CELLS):
-        if not (cell := content.find(["td", "th"], rowspan=True)):
+        cell = content.find(["td", "th"], rowspan=True)
+        if not cell:
             return
         rows, below = span_of(cell, "rowspan"), cell.parent and cell.parent.find_next_sibling("tr")
         del cell["rowspan"]
@@ -101,13 +104,15 @@ def repeat_spanning_cells(page: BeautifulSoup, content: Tag) -> None:
             column = sum(span_of(each, "colspan") for each in cell.find_previous_siblings(["td", "th"]))
             position = 0
             for each in below.find_all(["td", "th"], recursive=False):
-                if (column := column - span_of(each, "colspan")) >= 0:
+                column -= span_of(each, "colspan")
+                if column >= 0:
                     position = below.index(each) + 1
             below.insert(position, page.new_tag("td", attrs=spans, string=words_in(cell)[:200]))
 
 
 def span_of(cell: Tag, name: str) -> int:
-    return int(span) if re.fullmatch(r"[1-9]\d{0,2}", span := str(cell.get(name))) else 1
+    span = str(cell.get(name))
+    return int(span) if re.fullmatch(r"[1-9]\d{0,2}", span) else 1
 
 
 def title_and_markdown(complete: str, url: str, name: str) -> tuple[str, str]:
@@ -117,7 +122,8 @@ def title_and_markdown(complete: str, url: str, name: str) -> tuple[str, str]:
     drop_hidden(content)
     flatten_layout_tables(content)
     for image in content.select("img"):
-        image.replace_with(f" {alt} " if (alt := image.get("alt")) else "")
+        alt = image.get("alt")
+        image.replace_with(f" {alt} " if alt else "")
     for link in content.select("a[href]"):
         href = str(link.attrs.pop("href")).strip()
         with suppress(ValueError):  # A malformed link stays as its text.

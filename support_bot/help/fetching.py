@@ -63,7 +63,8 @@ def site_of(url: httpx2.URL) -> tuple[str, int | None]:
 
 
 def on_the_same_site(text: str, origin: httpx2.URL) -> httpx2.URL:
-    if site_of(url := parse_url(text)) != site_of(origin):
+    url = parse_url(text)
+    if site_of(url) != site_of(origin):
         raise Refused(_("It leads to another site: %(url)s") % {"url": url})
     return url
 
@@ -86,7 +87,8 @@ def download(client: httpx2.Client, url: httpx2.URL) -> Download:
 
 
 def seconds_until(deadline: float) -> float:
-    if (seconds := deadline - time.monotonic()) <= 0:
+    seconds = deadline - time.monotonic()
+    if seconds <= 0:
         raise httpx2.TimeoutException("The deadline has passed.")
     return seconds
 

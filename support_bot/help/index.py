@@ -63,7 +63,9 @@ def search_by_words(query: str) -> list[Passage]:
     total, postings = Passage.objects.count(), 0
     rarity: dict[str, float] = {}
     for term in sorted(frequency, key=frequency.__getitem__):
-        if rarity and (postings := postings + frequency[term]) > MAX_POSTINGS:
+        if rarity:  # The rarest term is read however common it is.
+            postings += frequency[term]
+        if postings > MAX_POSTINGS:
             break
         rarity[term] = math.log(1 + (total - frequency[term] + 0.5) / (frequency[term] + 0.5))
     score = Sum(F("weight") * Case(*(When(term=term, then=Value(value)) for term, value in rarity.items())))

@@ -67,9 +67,10 @@ def read_article(path: Path) -> Article:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise Refused(_("The file is larger than %(size)d MB. Split it.") % {"size": MAX_FILE_BYTES // 2**20})
     title, body = "", storable(path.read_text(encoding_of(path.read_bytes())))
+    front = FRONT_MATTER.match(body)
     if path.suffix.lower() in HTML:
         title, body = from_html(body, name=path.stem)
-    elif front := FRONT_MATTER.match(body):
+    elif front:
         title, body = "".join(re.findall(r"^title:(.*)", front[1], re.MULTILINE)[:1]).strip(" '\""), body[front.end() :]
         title, body = split_title(title, body.strip()) if title else (title, body)
     return make_article(path.stem, title, body)
@@ -124,5 +125,6 @@ def cut_outdated_articles() -> None:
     outdated = Article.objects.filter(passages_version__lt=VERSION)
     for pk in list(outdated.values_list("pk", flat=True)):
         with transaction.atomic():
-            if article := outdated.select_for_update().filter(pk=pk).first():
+            article = outdated.select_for_update().filter(pk=pk).first()
+            if article:
                 save_article(article)

@@ -55,7 +55,8 @@ def parse(text: str) -> BeautifulSoup:
     page = BeautifulSoup(complete, "html.parser")
     level: list[Tag] = [page]
     for _depth in range(MAX_DEPTH + 1):
-        if not (level := [child for tag in level for child in tag.children if isinstance(child, Tag)]):
+        level = [child for tag in level for child in tag.children if isinstance(child, Tag)]
+        if not level:
             return page
     raise Refused(_("The HTML is nested too deeply."))
 

@@ -103,13 +103,16 @@ class Importer:
 
     def load(self, address: str) -> None:
         with self.reporting(address):
-            found = self.get(url := parse_url(address))
+            url = parse_url(address)
+            found = self.get(url)
             if not found.is_sitemap:
                 self.store(found, article_for(url, found.url))
                 return
             for listed in self.pages_in(found):
                 with self.reporting(listed):
-                    if pk := article_following(url := on_the_same_site(listed, found.url)):
+                    url = on_the_same_site(listed, found.url)
+                    pk = article_following(url)
+                    if pk:
                         self.refresh(pk, listed)
                     else:
                         page = self.get(url)
@@ -121,7 +124,8 @@ class Importer:
         while waiting := [each for each in waiting if each not in seen]:
             if len(seen.union(waiting)) > MAX_SITEMAPS:
                 raise Refused(_("It lists more than %(count)d sitemaps. Name one of them.") % {"count": MAX_SITEMAPS})
-            seen.add(address := waiting.pop(0))
+            address = waiting.pop(0)
+            seen.add(address)
             with self.reporting(address):
                 more_pages, more_sitemaps = listed_in(self.get(on_the_same_site(address, sitemap.url)))
                 pages += more_pages
@@ -139,7 +143,8 @@ class Importer:
 
     def refresh(self, pk: int, address: str) -> None:
         try:
-            page = self.get(url := parse_url(address))
+            url = parse_url(address)
+            page = self.get(url)
             # A page that is gone often redirects to the home page or a sign-in form, which is not its new text.
             if page_key(page.url) != page_key(url):
                 raise Refused(
@@ -153,11 +158,12 @@ class Importer:
     def store(self, page: Download, pk: int | None) -> None:
         read, now = article_from(page), timezone.now()
         with transaction.atomic():
+            article: Article | None
             if pk is None:
                 article = Article(slug=free_slug(read.slug))
-            elif stored := Article.objects.select_for_update().filter(pk=pk).first():
-                article = stored
             else:
+                article = Article.objects.select_for_update().filter(pk=pk).first()
+            if not article:
                 return  # Deleted while its page was being read.
             article.source_url, article.read_at, article.tried_at, article.read_error = str(page.url), now, now, ""
             if digest_of(article) == digest_of(read):
@@ -190,7 +196,8 @@ def import_pages(
 
 def refresh_due_pages() -> None:
     due = Article.objects.exclude(source_url="").filter(tried_at__lt=timezone.now() - REFRESH_EVERY)
-    if not (pages := list(due.order_by("tried_at").values_list("pk", "source_url"))):
+    pages = list(due.order_by("tried_at").values_list("pk", "source_url"))
+    if not pages:
         return
     with httpx2.Client() as client:
         importer = Importer(client)

@@ -46,7 +46,8 @@ def terms_in(text: str) -> list[str]:
     for everyday, word in SYNONYMS.items():
         text = re.sub(everyday, word, text)
     for match in TOKEN.finditer(CHINESE_FILLERS.sub(" ", text)):
-        if run := match[1]:
+        run = match[1]
+        if run:
             terms += [run[n : n + 2] for n in range(len(run) - 1)]
         elif match[0] not in FILLERS:
             terms.append(stem(match[0][:40]))

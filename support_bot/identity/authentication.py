@@ -106,7 +106,8 @@ def customer_of(caller: Identity) -> Customer:
 def visitor_of(token: str) -> Identity:
     if not settings.SUPPORT_VISITORS:
         raise NotSignedIn(_("SUPPORT_VISITORS is off."))
-    if not (visitor := tokens.visitor_in(token)):
+    visitor = tokens.visitor_in(token)
+    if not visitor:
         raise NotSignedIn(_("This is not a visitor's token."))
     return visitor
 
@@ -121,7 +122,8 @@ class CustomerToken(BaseAuthentication):
         if token.startswith(tokens.VISITOR):
             return visitor_of(token), None
         if token.startswith(tokens.VERIFIED):
-            if not (session := tokens.verified_session(token)):
+            session = tokens.verified_session(token)
+            if not session:
                 raise NotSignedIn(_("The verified session has ended."))
             return Identity.customer(session.customer_id), session
         claims = shop_claims_in(token)
@@ -133,7 +135,8 @@ class CustomerToken(BaseAuthentication):
 
 class CustomerSession(SessionAuthentication):
     def authenticate(self, request: Request) -> tuple[Any, None] | None:
-        if not (signed_in := super().authenticate(request)):  # This is also what checks the CSRF token.
+        signed_in = super().authenticate(request)  # This is also what checks the CSRF token.
+        if not signed_in:
             return None
         customer_id = customer_id_of(signed_in[0])
         if customer_id is None:

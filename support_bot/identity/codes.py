@@ -40,9 +40,11 @@ def request_code(email: str, conversation: Conversation | None = None) -> SignIn
 
 def send_code(pk: str) -> None:
     unhandled = live_codes().filter(pk=pk, handled=False)
-    if not (request := unhandled.first()):
+    request = unhandled.first()
+    if not request:
         return
-    if not (customers := customers_at(request.email)):
+    customers = customers_at(request.email)
+    if not customers:
         unhandled.update(handled=True)
         return
     code = f"{secrets.randbelow(10**SignInCode.DIGITS):0{SignInCode.DIGITS}}"
@@ -79,9 +81,11 @@ def use_code(pk: uuid.UUID | str | None, typed: str, account: str = "") -> Custo
     """
     code = "".join(filter(str.isdigit, fold(typed)))
     matching = live_codes().filter(digest=SignInCode.digest_of(pk, code))
-    if not (request := matching.first()):
+    request = matching.first()
+    if not request:
         return None
-    if not (chosen := request.customer or choose_customer(request.email, account)):
+    chosen = request.customer or choose_customer(request.email, account)
+    if not chosen:
         return None
     customer = lock_customer(chosen.pk)
     return customer if matching.delete()[0] and may_sign_in(customer) else None
@@ -90,7 +94,8 @@ def use_code(pk: uuid.UUID | str | None, typed: str, account: str = "") -> Custo
 @transaction.atomic
 def redeem(pks: list[str], typed: str, account: str = "") -> User | None:
     """Of the codes that a browser has asked for, only the last one works."""
-    if not (pks and (customer := use_code(pks[-1], typed, account))):
+    customer = use_code(pks[-1], typed, account) if pks else None
+    if not customer:
         return None
     if not customer.user:
         customer.user = User.objects.create_user(f"customer-{uuid.uuid4().hex}")

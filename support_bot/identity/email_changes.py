@@ -74,7 +74,8 @@ def language_for(delivery: Delivery) -> str:
 
 def send_request(delivery: Delivery) -> None:
     """The link is made as it is sent, and the entry does not name the row, since supervisors can read the outbox."""
-    if not (change := open_changes().filter(customer=delivery.subject.removeprefix("customer ")).first()):
+    change = open_changes().filter(customer=delivery.subject.removeprefix("customer ")).first()
+    if not change:
         return
     with translation.override(language_for(delivery)):
         request = _("To change your account's e-mail address to %(new)s, open this link:") % {"new": change.new}

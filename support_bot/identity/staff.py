@@ -54,7 +54,8 @@ def mail_link(member: User) -> None:
 
 def send_link(delivery: Delivery) -> None:
     """The link is made as it is sent, since supervisors can read the outbox."""
-    if not (member := active_staff().filter(pk=delivery.subject).first()):
+    member = active_staff().filter(pk=delivery.subject).first()
+    if not member:
         return
     with translation.override(delivery.body):
         if member.has_usable_password():

@@ -69,7 +69,8 @@ def decoded(original: bytes) -> tuple[Image.Image, str]:
         raise NotAnImage from error
     with suppress(Exception):  # Editors often leave broken EXIF on a sound photo.
         ImageOps.exif_transpose(image, in_place=True)
-    if profile := image.info.get("icc_profile"):
+    profile = image.info.get("icc_profile")
+    if profile:
         with suppress(ImageCms.PyCMSError):  # A broken profile only costs some colour.
             ImageCms.profileToProfile(image, BytesIO(profile), ImageCms.createProfile("sRGB"), inPlace=True)
     image.info = {}

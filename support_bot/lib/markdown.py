@@ -60,7 +60,8 @@ class References(dict[str, Any]):
 
 
 def literal_asterisks(state: StateInline, silent: bool) -> bool:
-    if not (found := LITERAL_ASTERISKS.match(state.src, state.pos, state.posMax)):
+    found = LITERAL_ASTERISKS.match(state.src, state.pos, state.posMax)
+    if not found:
         return False
     if not silent:
         state.pending += found[0]

@@ -80,5 +80,6 @@ class ChannelMessage(models.Model):
 
 @receiver(post_delete, sender=ChannelMessage)
 def delete_original_with_row(instance: ChannelMessage, **signal: object) -> None:
-    if name := instance.original.name:
+    name = instance.original.name
+    if name:
         transaction.on_commit(lambda: default_storage.delete(name), robust=True)

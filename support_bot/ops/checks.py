@@ -63,7 +63,8 @@ def check_settings(**options: object) -> list[checks.CheckMessage]:
             "whsec_<base64>",
         )
     wechat = ("WECHAT_APP_ID", "WECHAT_APP_SECRET", "WECHAT_TOKEN", "WECHAT_AES_KEY")
-    if missing := [name for name in wechat if not getattr(settings, name)]:
+    missing = [name for name in wechat if not getattr(settings, name)]
+    if missing:
         if missing != list(wechat):
             problems |= dict.fromkeys(missing, _("It must be set with the other WeChat settings."))
     elif not re.fullmatch("[A-Za-z0-9+/]{43}", settings.WECHAT_AES_KEY):

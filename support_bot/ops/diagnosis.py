@@ -55,15 +55,16 @@ def try_services() -> Iterator[Finding]:
 
 
 def try_infrastructure() -> Iterator[Finding]:
-    if missing := health.failure_of(require_production_settings):
+    missing = health.failure_of(require_production_settings)
+    if missing:
         yield warning(str(missing))
-    yield (
-        database := attempt(_("Database"), health.probe_database, _("Check DATABASE_URL, and run the migrate command."))
-    )
+    database = attempt(_("Database"), health.probe_database, _("Check DATABASE_URL, and run the migrate command."))
+    yield database
     if database.level == "ok":
         yield attempt(_("Migrations"), require_migrations)
     if settings.REDIS_URL:
-        yield (broker := attempt("Redis", health.probe_broker, _("Check REDIS_URL, and that Redis is running.")))
+        broker = attempt("Redis", health.probe_broker, _("Check REDIS_URL, and that Redis is running."))
+        yield broker
         if broker.level == database.level == "ok":
             yield attempt(_("Worker"), health.probe_worker, _("Start one with the worker command."))
     advice = _("Check that this user may write to SUPPORT_DATA_DIR, and that its disk is not full.")
@@ -87,10 +88,12 @@ def review_articles() -> Iterator[Finding]:
 
 
 def review_orders() -> Iterator[Finding]:
-    if shop := connected_shop():
+    shop = connected_shop()
+    if shop:
         if not connection_of(shop).exclude(synced_at=None).exists():
             yield warning(_("The shop has not been read yet. Run the sync_shop command."))
-        if count := UnreadableRecord.objects.count():
+        count = UnreadableRecord.objects.count()
+        if count:
             yield warning(_("Records that could not be read, listed in admin: %(count)d.") % {"count": count})
     elif not Order.objects.exists():
         yield warning(_("There are no orders yet. Connect a shop, or run the import_orders command."))
@@ -99,7 +102,9 @@ def review_orders() -> Iterator[Finding]:
 def try_shop() -> Iterator[Finding]:
     if len(configured_shops()) > 1:
         yield Finding("error", only_one_shop())
-    elif shop := connected_shop():
+        return
+    shop = connected_shop()
+    if shop:
         try:
             yield from shop.diagnose(webhook_url(shop))
         except Exception as error:
@@ -114,7 +119,8 @@ def try_models() -> Iterator[Finding]:
     prefix = settings.SUPPORT_PROVIDER.upper()
     suspects = f"{prefix}_API_KEY, {prefix}_BASE_URL" if is_built_in else "SUPPORT_PROVIDER"
     for setting in ("SUPPORT_MODEL", "SUPPORT_FALLBACK_MODEL", "SUPPORT_SMALL_MODEL"):
-        if name := getattr(settings, setting):
+        name = getattr(settings, setting)
+        if name:
             advice = _("Check %(names)s.") % {"names": f"{suspects}, {setting}"}
             yield attempt(name, partial(ask, name), advice)
             if is_built_in:
@@ -138,7 +144,8 @@ def ask(name: str) -> None:
 
 def review_context(name: str) -> Iterator[Finding]:
     prompt, history = rough_tokens([system_prompt("customer"), customers_tools()]), settings.SUPPORT_HISTORY_TOKENS
-    if (size := context_size(name)) and size < prompt + history:
+    size = context_size(name)
+    if size and size < prompt + history:
         message = _(
             "%(model)s has a context of %(size)d tokens. The instructions and tools take about %(prompt)d, and a "
             "conversation up to %(history)d more (SUPPORT_HISTORY_TOKENS). Raise the server's context: for Ollama, "
@@ -148,7 +155,8 @@ def review_context(name: str) -> Iterator[Finding]:
 
 
 def try_embedding_model() -> Iterator[Finding]:
-    if name := settings.SUPPORT_EMBEDDING_MODEL:
+    name = settings.SUPPORT_EMBEDDING_MODEL
+    if name:
         advice = _("Help search goes by words alone. Check SUPPORT_EMBEDDING_MODEL, then restart.")
         yield attempt(name, partial(encode, "Hello"), advice)
 

@@ -92,7 +92,8 @@ def erase(conversations: QuerySet[Conversation]) -> int:
 def enforce_retention() -> None:
     now = timezone.now()
     erase(Conversation.objects.with_staff_asking().filter(created_at__lt=now - timedelta(STAFF_CHAT_DAYS)))
-    if days := settings.SUPPORT_RETENTION_DAYS:
+    days = settings.SUPPORT_RETENTION_DAYS
+    if days:
         # Someone who is still waiting for a person, or for a draft to be sent, is not forgotten.
         idle = Conversation.objects.filter(updated_at__lt=now - timedelta(days), waiting_since=None)
         erase(idle.exclude(channel_messages__status=ChannelMessage.Status.DRAFT))

@@ -13,7 +13,8 @@ LATEST_ORDERS = 100
 def personal_details(conversation: Conversation) -> set[str]:
     details, names = [conversation.contact_email], []
     addresses = [proposal.input.get("address") for proposal in conversation.actions.all()]
-    if customer := conversation.customer:
+    customer = conversation.customer
+    if customer:
         # "Visa 4242" is someone's, and "Gift card" is anyone's.
         labels = [method.label for method in customer.payment_methods.all() if re.search(r"[\d@]", method.label)]
         details += [customer.email, customer.phone, *labels]

@@ -19,7 +19,8 @@ CONVERSATIONS_SHOWN, RETURNS_SHOWN = 5, 20
 def customer_pane(conversation: Conversation, user: User) -> dict[str, object]:
     others = Conversation.objects.of(conversation.identity).exclude(pk=conversation.pk).filter(last_seq__gt=0)
     pane: dict[str, object] = {"conversations": others.order_by("-updated_at")[:CONVERSATIONS_SHOWN]}
-    if not (customer := conversation.customer):
+    customer = conversation.customer
+    if not customer:
         return pane
     pane["account_changes"] = buttons(account_changes())
     if user.has_perm("orders.view_order"):

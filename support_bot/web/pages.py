@@ -61,7 +61,8 @@ def in_language_asked(view: Callable[..., HttpResponseBase]) -> Callable[..., Ht
     """Obey `?language=`. A framed page gets no cookie to go by."""
 
     def translated(request: HttpRequest) -> HttpResponseBase:
-        if (language := request.GET.get("language")) in dict(settings.LANGUAGES):
+        language = request.GET.get("language")
+        if language in dict(settings.LANGUAGES):
             translation.activate(language)
         return view(request)
 

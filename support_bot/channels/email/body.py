@@ -28,7 +28,8 @@ def words_of(message: Message) -> str:
 
 
 def words_in(part: Message) -> str:
-    if attached := mime.children(part):
+    attached = mime.children(part)
+    if attached:
         heading = [f"{name}: {mime.header(attached[0], name)}" for name in ("From", "Subject")]
         return "\n".join(["--- Forwarded message ---", *heading, "", words_of(attached[0])])
     if part.get_content_type() == "text/html":
@@ -58,8 +59,10 @@ def text_in(node: PageElement, *, is_preformatted: bool = False) -> str:
             text = "---"
         case "td" | "th":
             return text + " "
-        case "a" if (url := str(node.get("href"))).startswith("http") and text.strip() not in url:
-            return f"{text} <{url}>"
+        case "a":
+            url = str(node.get("href"))
+            if url.startswith("http") and text.strip() not in url:
+                return f"{text} <{url}>"
         case "div" if "gmail_signature" in node.get_attribute_list("class") and text.strip(EDGE + " \n"):
             text = "--" + EDGE + text  # Not the standard mark, as people also type their message in here.
         case "li":

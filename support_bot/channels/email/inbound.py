@@ -49,7 +49,8 @@ def read_and_store(raw: bytes) -> None:
     except Unreadable as error:
         keep_unreadable(raw, str(error))
         return
-    if mail.bounce and (ours := returned_in(mail, mail.bounce)):
+    ours = returned_in(mail, mail.bounce) if mail.bounce else None
+    if mail.bounce and ours:
         if ours.status != Status.FAILED:
             report_failure(ours, came_back(mail.bounce))
     elif mail.bounce or mail.robot:

@@ -121,7 +121,8 @@ def read_mail(client: IMAPClient, mail: Listed, cursor: MailboxCursor) -> None:
         if mail.size > mime.MAX_BYTES:
             raw = download(client, mail.uid, "HEADER")
             raise mime.TooLarge
-        if raw := download(client, mail.uid, ""):  # Someone may have just deleted it.
+        raw = download(client, mail.uid, "")
+        if raw:  # Someone may have just deleted it.
             take_in(raw)
     except OUTAGES:
         raise

@@ -179,7 +179,8 @@ def valid_address(written: str) -> str:
     """In ASCII and unquoted, so that the address that is looked up is the very one that the answer goes to."""
     local, _at, domain = written.lower().rpartition("@")
     try:
-        validate_email(address := f"{local}@{domain.encode('idna').decode()}")
+        address = f"{local}@{domain.encode('idna').decode()}"
+        validate_email(address)
     except (UnicodeError, ValidationError):
         return ""
     return address if address.isascii() and len(address) <= 254 and not re.search(r'["\[]|=\?', address) else ""

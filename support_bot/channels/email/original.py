@@ -58,7 +58,8 @@ def sanitised(raw: bytes) -> Original:
 def html_of(message: Message) -> str:
     pieces = []
     for part in mime.text_parts(message, prefer="text/html"):
-        if attached := mime.children(part):
+        attached = mime.children(part)
+        if attached:
             pieces.append(f"<blockquote>{html_of(attached[0])}</blockquote>")
         elif part.get_content_type() == "text/html":
             pieces.append(sanitise(str(markup.parse(mime.text_of(part)))))

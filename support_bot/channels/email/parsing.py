@@ -75,7 +75,8 @@ def mail_of(message: Message, raw: bytes) -> Mail:
 
 def id_of(message: Message) -> str:
     """A mail without a usable ID gets one from what stays the same when it is delivered twice."""
-    if (ids := mime.ids_in(message, "Message-ID")) and re.search(r"\w", ids[0]):
+    ids = mime.ids_in(message, "Message-ID")
+    if ids and re.search(r"\w", ids[0]):
         return ids[0]
     digest = hashlib.sha256(ascii([message[name] for name in ("From", "Date", "Subject", "In-Reply-To")]).encode())
     for part in message.walk():

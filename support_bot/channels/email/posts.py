@@ -56,7 +56,8 @@ def post_of(content_type: str, body: bytes) -> Post:
     elif post.content_type == "multipart/form-data":
         for part in mime.children(message_from_bytes(f"Content-Type: {content_type}\r\n\r\n".encode() + body)):
             name, content = str(part.get_param("name", header="Content-Disposition")), mime.content_of(part)
-            if file_name := part.get_filename():
+            file_name = part.get_filename()
+            if file_name:
                 post.FILES[name] = SimpleUploadedFile(file_name, content, part.get_content_type())
             else:
                 post.POST[name] = Field(content.decode(errors="surrogateescape"))

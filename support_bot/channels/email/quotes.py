@@ -53,8 +53,10 @@ def new_words(text: str, *, subject: str = "", is_reply: bool = False, author: P
             while passages[-1] and RULE.fullmatch(passages[-1][-1].strip()):
                 passages[-1].pop()
             break
+        if not is_reply and mark.startswith(">") and WROTE.search(mark):
+            is_reply = True
         # In a first mail, a line that starts with ">" is the customer's own.
-        if mark.startswith(">") and (is_reply := is_reply or bool(WROTE.search(mark))):
+        if is_reply and mark.startswith(">"):
             passages.append([])
         elif not TAGLINE.fullmatch(mark):
             passages[-1].append(lines[at])
@@ -73,7 +75,8 @@ def attribution_length(marks: list[str]) -> int:
     for length, mark in enumerate(marks[1:] if opens else [], start=2):
         if not mark or WROTE_OPENING.match(mark):
             break
-        if WROTE.search(whole := " ".join(marks[:length])):
+        whole = " ".join(marks[:length])
+        if WROTE.search(whole):
             return length if ADDRESS.search(whole) else 0
     return 0
 

@@ -91,7 +91,8 @@ def bounce_in(message: Message) -> Bounce | None:
         return None
     texts = [text_of(part) for part in message.walk() if part.get_content_maintype() == "text"]
     # Python reads each block of a delivery report as a part with headers only.
-    if blocks := [part for part in message.walk() if "Final-Recipient" in part or "Action" in part]:
+    blocks = [part for part in message.walk() if "Final-Recipient" in part or "Action" in part]
+    if blocks:
         failed = next((block for block in blocks if header(block, "Action").lower().startswith("fail")), None)
         if failed is None:
             return None

@@ -64,7 +64,8 @@ def by_our_ids(earlier: QuerySet[ChannelMessage], incoming: Incoming) -> Channel
 
 
 def by_subject(earlier: QuerySet[ChannelMessage], subject: str) -> ChannelMessage | None:
-    if not (wanted := topic_of(subject)):
+    wanted = topic_of(subject)
+    if not wanted:
         return None
     recent = earlier.filter(conversation__updated_at__gt=timezone.now() - SUBJECT_HOLDS_FOR).exclude(subject="")
     return next((message for message in recent[:100] if topic_of(message.subject) == wanted), None)

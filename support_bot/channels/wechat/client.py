@@ -100,7 +100,9 @@ def request(method: str, path: str, query: dict[str, str], **body: Any) -> httpx
         raise unusable(type(error).__name__) from None
     if not answer.is_success:
         raise unusable(f"HTTP {answer.status_code}")
-    if code := (fields := json_in(answer)).get("errcode"):
+    fields = json_in(answer)
+    code = fields.get("errcode")
+    if code:
         detail = str(fields.get("errmsg", ""))
         for secret in filter(None, [settings.WECHAT_APP_SECRET, query.get("access_token")]):
             detail = detail.replace(secret, "…")
@@ -116,7 +118,8 @@ def json_in(answer: httpx2.Response) -> dict[str, Any]:
 
 
 def field_of(answer: httpx2.Response, name: str) -> Any:
-    if (value := json_in(answer).get(name)) is None:
+    value = json_in(answer).get(name)
+    if value is None:
         raise unusable(name)
     return value
 

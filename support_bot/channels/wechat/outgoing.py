@@ -61,7 +61,8 @@ def parts_of(answer: Answer) -> list[Part]:
     ]
     photos = [Part(photo=copy_for_wechat(file)) for file in answer.files if file.is_photo]
     words, cards = "\n\n".join([answer.words, *others]), answer.text.removeprefix(answer.words).strip()
-    if len(whole := split(without_anchors(f"{words}\n\n{cards}"))) == 1:
+    whole = split(without_anchors(f"{words}\n\n{cards}"))
+    if len(whole) == 1:
         return [Part(text=whole[0]), *photos]
     # Apart, so that a card can go ahead without taking some of the words out of their order.
     return [

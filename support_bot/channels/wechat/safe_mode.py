@@ -41,7 +41,8 @@ def check_signature(signature: str, query: Mapping[str, str], ciphertext: str = 
 def read_post(query: Mapping[str, str], body: bytes) -> Fields:
     if query.get("encrypt_type") != "aes":
         raise NotFromWeChat(_("Choose safe mode (安全模式) in WeChat's console. No other mode signs the message."))
-    if not (ciphertext := fields_of(body).get("Encrypt")):
+    ciphertext = fields_of(body).get("Encrypt")
+    if not ciphertext:
         raise NotFromWeChat(_("The signature is missing or wrong."))
     check_signature(query.get("msg_signature", ""), query, ciphertext)
     return fields_of(decrypt(ciphertext))

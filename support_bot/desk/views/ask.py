@@ -25,7 +25,8 @@ from support_bot.web.pages import chat_context
 
 class SupervisorSession(SessionAuthentication):
     def authenticate(self, request: Request) -> tuple[Identity, None] | None:
-        if not (signed_in := super().authenticate(request)):
+        signed_in = super().authenticate(request)
+        if not signed_in:
             return None
         if not may_ask_about_shop(signed_in[0]):
             raise PermissionDenied

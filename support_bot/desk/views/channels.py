@@ -16,6 +16,7 @@ class ShownChannel:
 
 def shown_channel(name: str) -> ShownChannel:
     """A conversation outlasts the plug-in that brought its channel, which then has only its name."""
-    if channel := CHANNELS.get(name):
+    channel = CHANNELS.get(name)
+    if channel:
         return ShownChannel(str(channel.label), channel.can_be_forged)
     return ShownChannel(gettext("Web chat") if name == WEB else name)

@@ -24,9 +24,12 @@ def filled_replies(request: HttpRequest, pk: UUID) -> HttpResponse:
     conversation = viewable(request, Conversation, pk)
     user = cast(User, request.user)
     orders = recent_orders(conversation) if user.has_perm("orders.view_order") else []
-    if not (number := request.GET.get("order")):
+    number = request.GET.get("order")
+    if number:
+        order = next((each for each in orders if each.number == number), None)
+    else:
         order = order_in_question(conversation, orders)
-    elif not (order := next((each for each in orders if each.number == number), None)):
+    if number and not order:
         return JsonResponse({"detail": _("This customer has no order %(number)s.") % {"number": number}}, status=404)
     own = conversation.language
     saved = sorted(SavedReply.objects.all(), key=lambda reply: reply.language not in ("", own))

@@ -31,7 +31,8 @@ def page(request: HttpRequest) -> HttpResponse:
 @require_POST
 @permission_required("support_bot.answer_conversation", raise_exception=True)
 def take_in(request: HttpRequest, pk: int) -> HttpResponse:
-    if not can_be_taken_in(kept := get_object_or_404(set_aside.everything(), pk=pk)):
+    kept = get_object_or_404(set_aside.everything(), pk=pk)
+    if not can_be_taken_in(kept):
         raise Http404
     return redirect(f"{reverse('inbox')}?open={take_in_after_all(kept).pk}")
 

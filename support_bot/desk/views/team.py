@@ -94,7 +94,8 @@ def carry_out(request: HttpRequest, act: str, member: User) -> None:
         team.invite_again(actor, member)
         pass_on_link(request, member)
     elif act == "role":
-        team.change_role(actor, member, role := chosen_role(request))
+        role = chosen_role(request)
+        team.change_role(actor, member, role)
         report(request, member, _("%(name)s is now: %(role)s.") % {"name": staff_name(member), "role": role_name(role)})
     elif act in ACTS:
         change, outcome = ACTS[act]
@@ -105,7 +106,8 @@ def carry_out(request: HttpRequest, act: str, member: User) -> None:
 
 
 def chosen_role(request: HttpRequest) -> Group:
-    if not (form := RoleForm(request.POST)).is_valid():
+    form = RoleForm(request.POST)
+    if not form.is_valid():
         raise Refused(_("Choose a role from the list."))
     return cast(Group, form.cleaned_data["role"])
 

@@ -44,7 +44,8 @@ def destination_of(conversation: Conversation) -> str:
 def live(request: HttpRequest, pk: UUID) -> HttpResponse:
     """The pane's changing parts, unless the page's `version` is still current. With `before`, earlier messages."""
     conversation = viewable(request, Conversation, pk)
-    if (before := request.GET.get("before", "")).isdecimal():
+    before = request.GET.get("before", "")
+    if before.isdecimal():
         older = transcript(conversation, before=int(before[:9]))
         entries = render_to_string("desk/entries.html", {"conversation": conversation} | older, request)
         return JsonResponse({"entries": entries, "earlier": older["earlier"]})

@@ -56,7 +56,8 @@ def ask_for_code(request: HttpRequest) -> HttpResponse:
 @explaining_limits
 @never_cache
 def enter_code(request: HttpRequest) -> HttpResponse:
-    if not (asked := request.session.get("code")):
+    asked = request.session.get("code")
+    if not asked:
         return redirect("sign-in")
     if request.method != "POST":
         if is_customer(request):

@@ -71,9 +71,11 @@ def account_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     conversation = open_conversation(pk)
     if conversation.customer_id:
         return signed_in(request)
-    if not (customers := accounts_to_choose_from(conversation, CHANNELS[conversation.channel])):
+    customers = accounts_to_choose_from(conversation, CHANNELS[conversation.channel])
+    if not customers:
         raise NotFound(_("There is no such conversation."))
-    if chosen := next((each for each in customers if kind_of(each) == request.POST.get("account")), None):
+    chosen = next((each for each in customers if kind_of(each) == request.POST.get("account")), None)
+    if chosen:
         with transaction.atomic():
             customer = lock_customer(chosen.pk)
             hand_over(lock_if_still_theirs(conversation), customer)

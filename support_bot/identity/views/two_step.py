@@ -38,7 +38,8 @@ def admit(request: HttpRequest, device: Authenticator) -> None:
 @never_cache
 @sensitive_post_parameters()
 def ask_for_code(request: HttpRequest) -> HttpResponse:
-    if device := owed_by(request):
+    device = owed_by(request)
+    if device:
         if request.method != "POST":
             return render(request, "team/code.html")
         try:
@@ -59,12 +60,14 @@ def settings_page(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         try:
             require_password(request, member)
-            if codes := carry_out(request, member):
+            codes = carry_out(request, member)
+            if codes:
                 request.session["new recovery codes"] = encrypt(" ".join(codes))
             return redirect("two-step")
         except ShopError as refusal:
             context["error"] = refusal
-    if device := two_step.authenticator_of(member):
+    device = two_step.authenticator_of(member)
+    if device:
         context |= {"is_on": True, "codes_left": two_step.recovery_codes_left(member)}
         context["is_unreadable"] = not two_step.is_readable(device.secret)
         if "new recovery codes" in request.session:

@@ -22,11 +22,13 @@ class Command(BaseCommand):
         parser.add_argument("--reset-two-step", action="store_true", help="Also turn off their two-step sign-in.")
 
     def handle(self, *, email: str, role: str, reset_two_step: bool, **options: Any) -> None:
-        if not (form := AddressForm({"email": email})).is_valid():
+        form = AddressForm({"email": email})
+        if not form.is_valid():
             raise CommandError(f"{email}: {form.errors['email'][0]}")
         try:
             with transaction.atomic():
-                member = team.add_staff(form.cleaned_data["email"], group := ensure_role(role.capitalize()))
+                group = ensure_role(role.capitalize())
+                member = team.add_staff(form.cleaned_data["email"], group)
         except Refused as refusal:
             raise CommandError(refusal) from None
         if reset_two_step:

@@ -110,7 +110,8 @@ class Command(BaseCommand):
             _("Cost: %(cost)s. For each trial: %(seconds).1f s and %(rounds).1f rounds.")
             % (figures | {"cost": f"${result['cost']:.4f}" if result["priced"] else _("unpriced")}),
         ]
-        if comparison := result.get("comparison"):
+        comparison = result.get("comparison")
+        if comparison:
             changes = {"better": ", ".join(comparison["better"]) or "-", "worse": ", ".join(comparison["worse"]) or "-"}
             lines.append(
                 _("Of %(shared)d cases in both results, better: %(better)s; worse: %(worse)s.")

@@ -44,7 +44,8 @@ class Command(BaseCommand):
             self.stdout.write(
                 _("%(url)s: The edits made in admin were kept. --overwrite replaces them.") % {"url": url}
             )
-        if cause := failure_of(embed_passages):
+        cause = failure_of(embed_passages)
+        if cause:
             self.stderr.write(_("The articles are stored, but the embedding model failed: %s") % cause)
         if report.failures:
             raise CommandError("\n".join([_("These could not be read:"), *report.failures]))
