@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Group, User
@@ -13,7 +14,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.models import Customer, Order, Product, ShippingRate
-from orders.store.exporting import Data
 from orders.store.importer import SECTIONS, import_shop
 from support_bot.help.loading import import_articles
 from support_bot.models import SavedReply, Tag
@@ -49,7 +49,7 @@ def demo_accounts() -> list[Account]:
     ]
 
 
-def demo_shop() -> dict[str, list[Data]]:
+def demo_shop() -> dict[str, list[Any]]:
     def dated(match: re.Match[str]) -> str:
         days, hour, minute = map(int, match.groups())
         return (

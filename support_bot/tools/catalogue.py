@@ -11,7 +11,7 @@ from pydantic import Field
 from orders import selectors, shipping
 from orders.common.errors import Refused
 from orders.models import Order, Product, ShippingRate, Variant
-from orders.store.exporting import Data, pick
+from orders.store.exporting import pick
 from orders.validation import Key, Label, Record
 from support_bot.cards.parts import product_card
 from support_bot.lib.content_policy import allowed_picture
@@ -56,7 +56,7 @@ def details(product: Product, length: int) -> dict[str, str]:
     return {name: value for name, value in parts.items() if value}
 
 
-def describe(product: Product, variants: list[Variant], length: int) -> list[Data]:
+def describe(product: Product, variants: list[Variant], length: int) -> list[dict[str, object]]:
     entries = [{"name": product.name} | pick(v, "sku", "options", "price", "currency", "available") for v in variants]
     entries[0] |= details(product, length)
     return entries

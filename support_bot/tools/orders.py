@@ -17,7 +17,7 @@ from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
 from orders.models import Line, Order, Shipment
 from orders.pricing import paid_totals
-from orders.store.exporting import Data, pick
+from orders.store.exporting import pick
 from orders.store.records import OrderStatus
 from orders.validation import Key, Label, Record
 from support_bot.cards.bill import amount_moved
@@ -83,7 +83,7 @@ def get_order(context: Context, args: OrderInput) -> Result:
     return with_warning(describe_order(order, args.page), warning)
 
 
-def describe_line(order: Order, reference: str, line: Line, paid: Decimal | None) -> Data:
+def describe_line(order: Order, reference: str, line: Line, paid: Decimal | None) -> dict[str, object]:
     data = {"sku": reference} | pick(line, "name", "options", "quantity", "unit_price")
     if paid is not None:
         data["total"] = str(paid)
