@@ -13,7 +13,7 @@ from orders.admin.inlines import PagedInline
 from orders.models import Customer, PaymentMethod
 from orders.models.customers import ERASED
 from orders.shops import connected_shop
-from orders.shops.storing.buyers import may_be_someone_else
+from orders.store.from_shop.buyers import may_be_someone_else
 
 
 def may_set_sign_in(request: HttpRequest) -> bool:

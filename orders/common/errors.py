@@ -20,3 +20,7 @@ class TooFast(ShopError):
     def __init__(self, message: str, seconds: int) -> None:
         super().__init__(message)
         self.seconds = seconds
+
+
+class Unreadable(Exception):
+    """One record makes no sense, such as an order whose status is unknown. The message says what to do about it."""

@@ -7,6 +7,8 @@ from orders.money import MoneyField
 
 # How the ID begins of the nameless customer who keeps an erased person's orders.
 ERASED = "erased:"
+# How the ID begins of a buyer whom the shop does not name. Each has one order.
+GUEST = "guest:"
 
 
 class Imported(models.Model):

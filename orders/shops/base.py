@@ -12,6 +12,7 @@ from typing import ClassVar, Literal
 
 from pydantic import JsonValue
 
+from orders.common.errors import Unreadable as Unreadable
 from orders.common.findings import Finding
 from orders.models import Order
 from orders.store.exporting import Data
@@ -34,10 +35,6 @@ class ShopFailed(ShopUnavailable):
 
 class ShopRefused(Exception):
     """The shop said no, or the change turns out to need a person. Nothing was written."""
-
-
-class Unreadable(Exception):
-    """One record makes no sense, such as an order whose status is unknown. The message says what to do about it."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from orders.common.database import release_connection
 from orders.models import Delivery, Order, ShopConnection, ShopWrite
 from orders.shops.base import Batch, Connector, Reference, ShopUnavailable, Unreadable
-from orders.shops.storing import store
+from orders.shops.batches import store
 
 LONGEST_PAUSE_SECONDS = 3600
 

@@ -16,11 +16,11 @@ from orders.common.text import storable
 from orders.models import ShopConnection, UnreadableRecord
 from orders.shops import connected_shop
 from orders.shops.base import Batch, Connector, Reference, ShopFailed, ShopRefused, ShopUnavailable
+from orders.shops.batches import strike_off
 from orders.shops.lease import AlreadySyncing, leased
 from orders.shops.reading import calling, connection_of, read_record, store_reading
-from orders.shops.storing import strike_off
-from orders.shops.storing.buyers import merge_matched_customers
 from orders.shops.webhooks import webhook_url
+from orders.store.from_shop.buyers import merge_matched_customers
 
 logger = logging.getLogger(__name__)
 BETWEEN_SYNCS = timedelta(minutes=3)

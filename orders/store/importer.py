@@ -16,10 +16,10 @@ from orders.common.bulk import insert
 from orders.common.errors import Refused, TooFast
 from orders.models import Customer, HistoryEntry, ImportConflict, Order, PaymentMethod, Product, ShippingRate, Variant
 from orders.models.customers import ERASED
-from orders.store import rows
+from orders.store import writer
 from orders.store.erased import Anonymiser, hold_back, is_from_before, keys_among, still_erased
 from orders.store.exporting import ORDER_PARTS, Data, customer_data, digest, order_data, pick
-from orders.store.merge import Merge, is_behind, merge_customer, merge_order, news_in
+from orders.store.merge.three_way import Merge, is_behind, merge_customer, merge_order, news_in
 from orders.store.records import CustomerRecord, OrderRecord, ProductRecord, RateRecord
 from orders.validation import Record, explain
 
@@ -146,7 +146,7 @@ class Importer:
         held = hold_back(records)
         self.held |= {record["id"]: record for record in records if record["id"] in held}
         self.counts["customers"]["unchanged"] += len(held)
-        records = [rows.only(r, ["id", "payment_methods"]) if r["id"].startswith(ERASED) else r for r in records]
+        records = [writer.only(r, ["id", "payment_methods"]) if r["id"].startswith(ERASED) else r for r in records]
         self.store_customers([record for record in records if record["id"] not in held])
 
     def store_customers(self, records: list[Data]) -> None:
@@ -158,12 +158,12 @@ class Importer:
             taken = dict(record)
             # A record that recurs may be an old one, and must not undo a change made here. But balances do recur.
             if is_among(record, customer.import_digests) and customer.history.filter(order=None).exists():
-                taken = rows.only(record, ["id", "payment_methods"])
+                taken = writer.only(record, ["id", "payment_methods"])
             methods = {m["id"]: m for side in (last, taken) for m in side.get("payment_methods", [])}
             taken["payment_methods"] = list(methods.values())
             merged = self.settle("customers", customer, ours, merge_customer(last, taken, ours))
             fresh.append(merged | remembered(record, last, customer.import_digests, taken))
-        rows.write_customers(fresh)
+        writer.write_customers(fresh)
 
     def load_orders(self, records: list[Data]) -> None:
         records = self.keeping_the_erased_out(records)
@@ -197,7 +197,7 @@ class Importer:
                 continue
             merged = self.settle("orders", order, ours, merge)
             fresh.append(merged | remembered(record, last, order.import_digests, taken))
-        rows.OrderWriter().write(fresh, stored)
+        writer.OrderWriter().write(fresh, stored)
 
     def keeping_the_erased_out(self, records: list[Data]) -> list[Data]:
         """An erased person's orders go on following the shop, without the person."""
@@ -271,7 +271,7 @@ class Importer:
                 if sku in variants or self.skus.setdefault(sku, record["id"]) != record["id"]:
                     raise fault("products", record["id"], f"sku {sku}", _("appears more than once"))
                 variants[sku] = variant | {"product_id": record["id"]}
-        products = [rows.only(r, ["id", *PRODUCT_FIELDS]) | {"import_digest": digest(r)} for r in records]
+        products = [writer.only(r, ["id", *PRODUCT_FIELDS]) | {"import_digest": digest(r)} for r in records]
         insert(Product, products, key=["id"], update=[*PRODUCT_FIELDS, "import_digest"])
         # A variant that its product no longer lists stays on record for old orders, but cannot be chosen.
         Variant.objects.filter(product__in=[record["id"] for record in records]).update(available=False)

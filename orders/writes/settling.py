@@ -18,8 +18,8 @@ from orders.models import Delivery, Order, ShopWrite
 from orders.outbox import Kind, NotDelivered, register
 from orders.shops import connected_shop
 from orders.shops.base import Batch, Connector, ShopOrder, ShopUnavailable, Unreadable
+from orders.shops.batches import store
 from orders.shops.reading import calling
-from orders.shops.storing import store
 from orders.writes import refunds
 from orders.writes.finishing import close_requests, finish
 from orders.writes.notes import as_given_to_connector

@@ -1,7 +1,7 @@
 """Keeps a customer's conversations when a connected shop turns out to know them by another ID."""
 
 from orders.models import Customer
-from orders.shops.storing.buyers import ON_MERGE
+from orders.store.from_shop.buyers import ON_MERGE
 from support_bot.models import Conversation
 
 

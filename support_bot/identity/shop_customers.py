@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from orders.models import Customer, UnreadableRecord
 from orders.shops import connected_shop
-from orders.shops.storing import buyers, list_for_staff
+from orders.shops.batches import list_for_staff
+from orders.store.from_shop import buyers
 
 
 class ShopClaims(NamedTuple):

@@ -32,15 +32,14 @@ from orders.files.sheets.repeats import once
 from orders.files.sheets.sheet import Row, Sheet
 from orders.files.sheets.statuses import SKIP, is_partly_shipped, status_of, word_in
 from orders.models import Customer, Order, PaymentMethod
-from orders.models.customers import ERASED
+from orders.models.customers import ERASED, GUEST
 from orders.store.exporting import Data, order_data
-from orders.store.goods import SENT, uncounted
 from orders.store.importer import BATCH, Shop
-from orders.store.ledger import ORIGINAL_METHOD, sum_of
+from orders.store.merge.goods import SENT, uncounted
+from orders.store.merge.ledger import ORIGINAL_METHOD, sum_of
 
 # An export does not say how an order was paid, yet a refund needs a method to go to.
 METHOD = {"id": ORIGINAL_METHOD, "kind": "other"}
-GUEST = "guest:"
 # Nothing but the order itself says whether a row is such an owner's.
 NAMELESS = (GUEST, ERASED)
 NOBODY = {

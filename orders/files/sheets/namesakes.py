@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from orders.common.text import fold
 from orders.store.exporting import Data
-from orders.store.goods import units
+from orders.store.merge.goods import units
 
 
 def is_another_order(last: Data, record: Data, *, is_respelt: bool) -> bool:

@@ -13,7 +13,7 @@ from orders.files.sheets.statuses import LINE_NOT_SENT, is_partly_shipped, word_
 from orders.models.parcels import chinese_carrier
 from orders.money import CENT
 from orders.store.exporting import Data
-from orders.store.goods import SHIPPED, uncounted
+from orders.store.merge.goods import SHIPPED, uncounted
 
 ADDRESS_PARTS = ("line1", "line2", "district", "city", "region", "country")
 

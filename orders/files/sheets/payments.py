@@ -11,8 +11,8 @@ from orders.files.sheets.sheet import Row
 from orders.files.sheets.statuses import SHOPIFY_FINANCIAL, plain_word, word_in
 from orders.pricing import ZERO, portion
 from orders.store.exporting import Data
-from orders.store.goods import SENT, SHIPPED, has_counts
-from orders.store.ledger import ORIGINAL_METHOD, sum_of
+from orders.store.merge.goods import SENT, SHIPPED, has_counts
+from orders.store.merge.ledger import ORIGINAL_METHOD, sum_of
 
 ON_DELIVERY = re.compile(
     r"(?<![a-z])c\.?o\.?d(?![a-z])"

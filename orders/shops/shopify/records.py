@@ -3,7 +3,7 @@
 from collections import Counter
 from decimal import Decimal
 
-from orders.files.sheets.exports import GUEST
+from orders.models.customers import GUEST
 from orders.money import tidy
 from orders.pricing import ZERO, portion
 from orders.shops.base import ShopOrder

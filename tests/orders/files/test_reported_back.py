@@ -4,7 +4,7 @@ import pytest
 
 from orders.models import HistoryEntry, ImportConflict, Line, Order, PaymentMethod
 from orders.store.importer import import_shop
-from orders.store.ledger import net
+from orders.store.merge.ledger import net
 from tests.helpers import exported
 
 PAN = {"sku": "PAN", "name": "Pan", "quantity": 1, "unit_price": "50.00"}

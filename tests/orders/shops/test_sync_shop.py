@@ -12,8 +12,8 @@ from orders.carriers.base import News, event
 from orders.models import Customer, Delivery, Order, Product, Return, ShopConnection, UnreadableRecord, Variant
 from orders.shops import CONNECTORS
 from orders.shops.base import Batch, Reference, ShopRefused, ShopUnavailable
+from orders.shops.batches import store
 from orders.shops.lease import AlreadySyncing, leased
-from orders.shops.storing import store
 from orders.shops.sync import sync, sync_if_due
 from orders.store.importer import import_shop
 from support_bot.models import Conversation

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from orders.models import Customer, Order
 from orders.shops.base import Batch
-from orders.shops.storing import store
-from orders.shops.storing.buyers import merge_matched_customers
+from orders.shops.batches import store
+from orders.store.from_shop.buyers import merge_matched_customers
 from orders.store.importer import import_shop
 from support_bot.channels.email.inbound import take_in
 from support_bot.models import EmailChange

@@ -8,7 +8,7 @@ from django.utils import timezone
 from orders import shops as connectors
 from orders.models import Customer, ImportConflict, Order, ShopWrite
 from orders.shops.base import Batch
-from orders.shops.storing import store
+from orders.shops.batches import store
 from orders.store.importer import import_shop
 from tests.dump import tables_holding
 from tests.helpers import deliver_all, exported

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from orders.models import Order
 from orders.store.exporting import Data
-from orders.store.goods import SENT, has_counts, uncounted, units, with_shipped_units
-from orders.store.ledger import merged_ledger, net, sum_of, under_other_methods, without
+from orders.store.merge.goods import SENT, has_counts, uncounted, units, with_shipped_units
+from orders.store.merge.ledger import merged_ledger, net, sum_of, under_other_methods, without
 
 PROGRESS = Order.Status.values
 GOODS = ("lines", "total", "discount", "tax")

@@ -5,7 +5,7 @@ from collections import Counter
 
 from orders.models import Delivery, Order, Return, Shipment, ShopWrite
 from orders.store.exporting import Data, order_data
-from orders.store.merge import PROGRESS, merge_parcels
+from orders.store.merge.three_way import PROGRESS, merge_parcels
 
 Status = Order.Status
 PERSONAL = ("name", "phone")

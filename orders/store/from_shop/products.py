@@ -3,12 +3,12 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from orders.common.bulk import insert
+from orders.common.errors import Unreadable
 from orders.models import Product, Variant
-from orders.shops.base import Unreadable
 from orders.store.exporting import Data, plain, product_data
 from orders.store.importer import PRODUCT_FIELDS, as_data
 from orders.store.records import ProductRecord
-from orders.store.rows import only
+from orders.store.writer import only
 
 VARIANT_FIELDS = ("product_id", "options", "price", "currency", "available", "weight_grams")
 

@@ -7,47 +7,36 @@ from datetime import datetime, timedelta
 from django.db.models import Max, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from orders.common.errors import Unreadable
 from orders.common.text import number_key
-from orders.files.sheets.exports import GUEST
 from orders.models import BuyerMatch, Customer, HistoryEntry, Order, Return, ShopWrite
-from orders.models.customers import ERASED
-from orders.shops.base import ShopOrder, Unreadable
-from orders.shops.storing import buyers
-from orders.shops.storing.merge import merged_order, update_returns
+from orders.models.customers import ERASED, GUEST
 from orders.store.erased import Anonymiser, is_from_before, keys_among, take_the_erasure_lock
 from orders.store.exporting import ORDER_PARTS, ORDER_VALUES, Data, customer_data, order_data, plain
-from orders.store.importer import as_data
-from orders.store.records import CustomerRecord, OrderRecord
-from orders.store.rows import OrderWriter, only
+from orders.store.from_shop import buyers
+from orders.store.merge.shop_wins import merged_order, update_returns
+from orders.store.writer import OrderWriter, only
 
 # A file's times may be in any zone.
 SAME_ORDER_WITHIN = timedelta(days=2)
 
 
 @dataclass
-class Reading:
+class IncomingOrder:
     shop_id: str
     record: Data
     buyer: Data
     status_in_the_shop: str
 
-    @classmethod
-    def of(cls, order: ShopOrder) -> "Reading":
-        buyer = as_data(CustomerRecord, order.buyer)
-        record = as_data(OrderRecord, {"lines": []} | order.record | {"customer": buyer["id"]})
-        if "lines" not in order.record:
-            del record["lines"]
-        return cls(order.id, record, buyer, Order.Status.SHIPPED if order.is_delivery_presumed else record["status"])
-
     @property
     def names_its_buyer(self) -> bool:
         return not self.buyer["id"].startswith(GUEST)
 
-    def left_with(self, owner: str) -> "Reading":
+    def left_with(self, owner: str) -> "IncomingOrder":
         buyer = only(self.buyer, ["payment_methods"]) | {"id": owner}
         return replace(self, record=self.record | {"customer": owner}, buyer=buyer)
 
-    def kept_by(self, keeper: Customer) -> "Reading":
+    def kept_by(self, keeper: Customer) -> "IncomingOrder":
         return replace(self, record=Anonymiser(keeper)(self.record), buyer={"id": keeper.pk})
 
     @property
@@ -55,8 +44,7 @@ class Reading:
         return datetime.fromisoformat(self.record["placed_at"]) if "placed_at" in self.record else None
 
 
-def store_orders(shop_orders: list[ShopOrder], read_at: datetime) -> None:
-    readings = [Reading.of(order) for order in shop_orders]
+def store_orders(readings: list[IncomingOrder], read_at: datetime) -> None:
     keys = [number_key(reading.record["number"]) for reading in readings]
     candidates = Order.objects.filter(Q(shop_id__in=[r.shop_id for r in readings]) | Q(number_key__in=keys))
     take_the_erasure_lock(shared=True)
@@ -96,7 +84,7 @@ def store_orders(shop_orders: list[ShopOrder], read_at: datetime) -> None:
     Order.objects.filter(pk__in=unchanged).update(read_at=read_at)
 
 
-def keeping_the_erased_out(readings: list[Reading], candidates: QuerySet[Order]) -> list[Reading]:
+def keeping_the_erased_out(readings: list[IncomingOrder], candidates: QuerySet[Order]) -> list[IncomingOrder]:
     """An erased person's orders go on following the shop, without the person. A new order is a new start."""
     keys = keys_among(reading.buyer.get(name, "") for reading in readings for name in ("id", "email"))
     if not keys and not candidates.filter(customer__id__startswith=ERASED).exists():
@@ -115,7 +103,7 @@ def keeping_the_erased_out(readings: list[Reading], candidates: QuerySet[Order])
     return kept
 
 
-def closest_row(reading: Reading, rows: list[Order]) -> Order | None:
+def closest_row(reading: IncomingOrder, rows: list[Order]) -> Order | None:
     """The order with the shop's ID, or else one from a file with its number, which may be `#1001` for `1001`."""
     number = reading.record["number"]
     from_files = [row for row in rows if not row.shop_id and row.number_key == number_key(number)]
@@ -123,7 +111,7 @@ def closest_row(reading: Reading, rows: list[Order]) -> Order | None:
     return next(iter(known or sorted(from_files, key=lambda row: row.number != number)), None)
 
 
-def row_of(reading: Reading, rows: list[Order]) -> Order | None:
+def row_of(reading: IncomingOrder, rows: list[Order]) -> Order | None:
     number, order = reading.record["number"], closest_row(reading, rows)
     is_taken = any(row.number == number and row is not order for row in rows)
     if is_taken or (order and not order.shop_id and is_another_order(order, reading)):
@@ -131,7 +119,7 @@ def row_of(reading: Reading, rows: list[Order]) -> Order | None:
     return order
 
 
-def is_another_order(order: Order, reading: Reading) -> bool:
+def is_another_order(order: Order, reading: IncomingOrder) -> bool:
     """A shop that has moved from another system may use its numbers again."""
     owner, name, email = order.customer, reading.buyer.get("name", ""), reading.buyer.get("email", "")
     if buyers.agree(owner.email, email):
@@ -149,7 +137,7 @@ def changes_in(order: Order, record: Data) -> list[str]:
     return changed
 
 
-def follow_the_shop(order: Order, reading: Reading, changed: list[str]) -> None:
+def follow_the_shop(order: Order, reading: IncomingOrder, changed: list[str]) -> None:
     """Take the shop's ID, number and buyer. Conversations never go with a single order."""
     buyer = reading.buyer["id"]
     if order.customer_id != buyer and order.shop_id:
@@ -166,7 +154,7 @@ def follow_the_shop(order: Order, reading: Reading, changed: list[str]) -> None:
         HistoryEntry.objects.create(order=order, customer_id=buyer, actor="import", change="import", details=details)
 
 
-def update_buyers(customers: dict[str, Customer], readings: list[Reading]) -> None:
+def update_buyers(customers: dict[str, Customer], readings: list[IncomingOrder]) -> None:
     """A customer's own record in the shop counts for most, and then their latest order."""
     theirs = Order.objects.filter(customer__in=customers, placed_at__isnull=False)
     latest = dict(theirs.values_list("customer").annotate(Max("placed_at")))

@@ -6,15 +6,15 @@ from datetime import datetime
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from orders.common.errors import Unreadable
 from orders.common.text import fold
 from orders.models import BuyerMatch, Customer, ImportConflict, UnreadableRecord
-from orders.shops.base import Unreadable
-from orders.shops.storing.merge import merged_address
 from orders.store.erased import hold_back, take_the_erasure_lock
 from orders.store.exporting import Data, customer_data
 from orders.store.importer import as_data
+from orders.store.merge.shop_wins import merged_address
 from orders.store.records import CustomerRecord
-from orders.store.rows import only, write_customers
+from orders.store.writer import only, write_customers
 
 DETAILS = ("name", "email", "phone", "wechat_openid", "address")
 # Each is given a customer and the buyer that they turned out to be, both locked, and moves what it keeps for them.

@@ -9,7 +9,7 @@ from orders.common.bulk import insert
 from orders.common.text import number_key
 from orders.models import Customer, Line, Order, Payment, PaymentMethod, Return, Shipment, TrackingEvent
 from orders.store.exporting import LINE_VALUES, ORDER_VALUES, Data, pick
-from orders.store.ledger import without
+from orders.store.merge.ledger import without
 
 IMPORT_FIELDS = ("imported", "import_digests")
 CUSTOMER_FIELDS = ("name", "email", "phone", "wechat_openid", "address", *IMPORT_FIELDS)

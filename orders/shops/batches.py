@@ -10,10 +10,12 @@ from pydantic import ValidationError
 
 from orders.common.text import storable
 from orders.models import UnreadableRecord
-from orders.shops.base import Batch, Unreadable
-from orders.shops.storing.buyers import Clash, store_customers
-from orders.shops.storing.orders import remove_orders, store_orders
-from orders.shops.storing.products import store_products, withdraw_products
+from orders.shops.base import Batch, ShopOrder, Unreadable
+from orders.store.from_shop.buyers import Clash, store_customers
+from orders.store.from_shop.orders import IncomingOrder, remove_orders, store_orders
+from orders.store.from_shop.products import store_products, withdraw_products
+from orders.store.importer import as_data
+from orders.store.records import CustomerRecord, OrderRecord
 from orders.validation import explain
 
 # Few enough that a customer who is confirming a change hardly waits for the locks.
@@ -25,7 +27,7 @@ def store(batch: Batch, *, read_at: datetime) -> None:
     """`read_at` is when the reading began. An older reading never overwrites a newer one."""
     store_each("product", store_products, {str(each.get("id")): each for each in batch.products}, read_at)
     store_each("customer", store_customers, {str(each.get("id")): each for each in batch.customers}, read_at)
-    store_each("order", store_orders, {each.id: each for each in batch.orders}, read_at)
+    store_each("order", store_shop_orders, {each.id: each for each in batch.orders}, read_at)
     for kind, remove in (("product", withdraw_products), ("order", remove_orders)):
         store_each(kind, remove, {each.id: each.id for each in batch.gone if each.kind == kind}, read_at)
     for reference in batch.gone:
@@ -33,6 +35,18 @@ def store(batch: Batch, *, read_at: datetime) -> None:
             strike_off("customer", [reference.id], read_at)
     for reference, reason in batch.unreadable.items():
         list_for_staff(reference.kind, reference.id, reason, read_at)
+
+
+def store_shop_orders(orders: list[ShopOrder], read_at: datetime) -> None:
+    store_orders([validated_order(order) for order in orders], read_at)
+
+
+def validated_order(order: ShopOrder) -> IncomingOrder:
+    buyer = as_data(CustomerRecord, order.buyer)
+    record = as_data(OrderRecord, {"lines": []} | order.record | {"customer": buyer["id"]})
+    if "lines" not in order.record:
+        del record["lines"]
+    return IncomingOrder(order.id, record, buyer, "shipped" if order.is_delivery_presumed else record["status"])
 
 
 def store_each(
