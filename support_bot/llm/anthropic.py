@@ -1,6 +1,8 @@
 """Claude, through the Messages API."""
 
-from collections.abc import Callable
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, cast
@@ -37,6 +39,7 @@ class Claude:
     def reply(
         self, prompt: Prompt, on_text: Callable[[str], None], on_reasoning: Callable[[], None] = lambda: None
     ) -> Reply:
+        arguments: defaultdict[int, str] = defaultdict(str)  # Each call's JSON, as it was written.
         try:
             with self.open_stream(prompt) as stream:
                 limit_waiting(stream.response)
@@ -45,7 +48,12 @@ class Claude:
                         on_text(event.text)
                     elif event.type == "thinking" and event.thinking.strip():
                         on_reasoning()
-                return as_reply(stream.get_final_message())
+                    elif event.type == "content_block_delta" and event.delta.type == "input_json_delta":
+                        arguments[event.index] += event.delta.partial_json
+                reply = as_reply(stream.get_final_message())
+            if reply.stop_reason == "tool_use":
+                require_whole(arguments.values())
+            return reply
         except anthropic.APIStatusError as error:
             if error.status_code != 200:
                 raise error_for(error.status_code, error.response.headers, error.message) from None
@@ -76,6 +84,12 @@ class Claude:
             extra_body=shops_fields,
             extra_headers=settings.SUPPORT_MODEL_HEADERS,
         )
+
+
+def require_whole(arguments: Iterable[str]) -> None:
+    """The SDK makes what it can of JSON that breaks off, so a call would run with some of its arguments missing."""
+    for text in arguments:
+        json.loads(text or "{}")
 
 
 def as_reply(message: anthropic.types.Message) -> Reply:

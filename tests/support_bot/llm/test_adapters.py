@@ -90,6 +90,13 @@ def test_the_whole_loop_runs_and_the_provider_can_change_midway(ask, chat, model
     assert "It has shipped." in model.last_read
 
 
+def test_a_call_whose_arguments_break_off_never_runs_on_what_came(chat, model):
+    """The SDK would read these as a return of one item."""
+    model.will(Step(calls=[("request_return", '{"order_number": "A2023", "skus": ["white", "bl')]))
+    assert chat.say("Take both back.") == "Noted."
+    assert (chat.cards, model.results) == ([], [])
+
+
 def test_broken_argument_json_gets_an_error_result(chat, model, settings):
     settings.SUPPORT_PROVIDER = "openai"
     model.will(Step(calls=[("get_order", '{"order_number": "A20')]))
