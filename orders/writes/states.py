@@ -46,7 +46,7 @@ def move(write: ShopWrite, status: Status, reason: str = "") -> None:
 def refuse(write: ShopWrite, ending: Ending, reason: str) -> None:
     """End it with nothing changed. `finishing.finish` is the other way to end."""
     if write.is_review:  # The request is whole again, for another decision.
-        Return.objects.filter(pk__in=[write.request_id], decision=None).update(declined=None)
+        Return.objects.filter(pk__in=[write.request_id], decision__isnull=True).update(declined=None)
     write.ending = ending
     move(write, Status.REFUSED, reason)
 
