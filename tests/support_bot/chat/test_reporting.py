@@ -135,3 +135,22 @@ def test_terms_that_lapse_after_staff_tried_again_are_not_called_declined(live, 
     sending.send_write(Delivery.objects.filter(kind=Delivery.SHOP_WRITE).latest("pk"))
     deliver_all()
     assert chat.said("system")[-1].startswith("Nothing was changed. Order L100 has already shipped.")
+
+
+def test_an_order_that_has_gone_to_another_buyer_is_not_shown_with_the_refusal(live, chat):
+    chat.decide(chat.propose("cancel_order", order_number="L100"))
+    live.orders["L100"]["customer"] = "omar"
+    deliver_all()
+    assert Order.objects.get(number="L100").customer_id == "omar"
+    assert chat.said("system")[-1].startswith("Nothing was changed.")
+    assert {card["kind"] for card in chat.cards} == {"proposal"}
+
+
+def test_staff_get_one_mail_about_a_task_that_comes_back_before_it_is_sent(live, chat, boss, mailoutbox):
+    chat.decide(chat.propose("cancel_order", order_number="L100"))
+    for _ in range(2):
+        writing.try_again(ShopWrite.objects.get(), Actor.staff("sue"))
+        sending.hand_over(ShopWrite.objects.get(), "No answer.")
+        deliver_reports_twice()
+    deliver_all()
+    assert [mail.to for mail in mailoutbox].count(["sue@shop.example"]) == 1
