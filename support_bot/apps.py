@@ -27,7 +27,7 @@ class SupportBotConfig(AppConfig):
 
 def load_built_ins() -> None:
     """The product registers its own names first, so that a clash is reported as the plug-in's."""
-    for module in ("support_bot.plugins", "support_bot.chat.notifications", "support_bot.identity.codes"):
+    for module in ("support_bot.plugins", "support_bot.chat.staff_mail", "support_bot.identity.codes"):
         import_module(module)
 
 

@@ -23,8 +23,8 @@ from support_bot.channels.owners import may_hear_of, only_customer_at, recognise
 from support_bot.channels.sending import release_held
 from support_bot.chat.conversations import add_customers_turn, title_from
 from support_bot.chat.handoff import leave_to_staff
-from support_bot.chat.notifications import tell_staff
 from support_bot.chat.runs import ensure_run
+from support_bot.chat.staff_mail import tell_staff
 from support_bot.chat.withdrawing import WROTE_AGAIN, end_links
 from support_bot.lib.language import language_of
 from support_bot.models import Author, ChannelMessage, Conversation, Mode, Visitor

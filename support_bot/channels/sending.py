@@ -24,9 +24,9 @@ from support_bot.channels.base import CHANNELS, Channel, Held
 from support_bot.channels.owners import may_hear_of
 from support_bot.channels.rendering import write_out
 from support_bot.chat.handoff import lock_as, require_nothing_unread
-from support_bot.chat.notifications import tell_staff_of_draft, tell_staff_of_stuck_answer
 from support_bot.chat.proposals import OPEN_ON_A_CHANNEL
 from support_bot.chat.runs import unfinished_runs
+from support_bot.chat.staff_mail import tell_staff_of_draft, tell_staff_of_stuck_answer
 from support_bot.models import WEB, Author, ChannelMessage, Conversation, Mode
 from support_bot.models.conversations import OWED_TO_A_CHANNEL
 

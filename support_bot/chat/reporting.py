@@ -22,7 +22,8 @@ from support_bot.cards.parts import Card, card_of_proposal, order_card
 from support_bot.cards.refunds import refund_in_words
 from support_bot.cards.returns import amounts_in_words, return_card, verdict_in_words
 from support_bot.chat.actors import change_in
-from support_bot.chat.notifications import TASK_MAIL, tell_customer_later
+from support_bot.chat.staff_mail import TASK_MAIL
+from support_bot.chat.unseen_answers import tell_customer_later
 from support_bot.models import Author, Conversation, Proposal
 
 BACKOFF_SECONDS = [1, 5, 30, 120, 600, 3600, 6 * 3600]

@@ -1,1 +1,1 @@
-"""What staff do: handoff, returns, notifications, opening hours, roles and figures."""
+"""What staff do: the inbox, actions on orders, returns, the team and figures."""

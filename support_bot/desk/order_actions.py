@@ -16,8 +16,8 @@ from orders.store.exporting import digest
 from orders.terms import Terms
 from support_bot.chat.actors import actor_for
 from support_bot.chat.handoff import lock_as
-from support_bot.chat.notifications import tell_customer_later
 from support_bot.chat.proposals import apply_proposal, lock_for_proposing, offer
+from support_bot.chat.unseen_answers import tell_customer_later
 from support_bot.models import Author, Conversation, Proposal
 
 

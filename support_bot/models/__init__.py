@@ -1,7 +1,7 @@
 from support_bot.models.attachments import Attachment
 from support_bot.models.audit import ModelCall, ToolCall
 from support_bot.models.channels import ChannelMessage
-from support_bot.models.conversations import WEB, Author, Conversation, FlagKind, Identity, Mode, Rating, Turn
+from support_bot.models.conversations import EMAIL, WEB, Author, Conversation, FlagKind, Identity, Mode, Rating, Turn
 from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, Tag
 from support_bot.models.help import Article, Gap, Passage, Posting
 from support_bot.models.mailbox import MailboxCursor
@@ -11,6 +11,7 @@ from support_bot.models.runs import ModelMessage, Run, Summary
 from support_bot.models.sign_in import AddressProof, Authenticator, EmailChange, SignInCode, VerifiedSession, Visitor
 
 __all__ = [
+    "EMAIL",
     "WEB",
     "AddressProof",
     "Article",

@@ -52,6 +52,7 @@ if TYPE_CHECKING:
 
 # The channel of the chat page, which reads turns by itself. Every other channel must be sent them.
 WEB = "web"
+EMAIL = "email"
 OWED_TO_A_CHANNEL = ~models.Q(channel=WEB) & models.Q(relayed_seq__lt=models.F("last_seq"))
 
 

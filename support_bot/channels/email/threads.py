@@ -15,8 +15,7 @@ from orders.accounts import customers_at
 from orders.common.text import fold
 from support_bot.channels.base import Incoming
 from support_bot.channels.email.subjects import without_prefixes
-from support_bot.chat.notifications import EMAIL
-from support_bot.models import ChannelMessage, Conversation
+from support_bot.models import EMAIL, ChannelMessage, Conversation
 
 # A subject such as "Question" comes again, about something else.
 SUBJECT_HOLDS_FOR = timedelta(days=14)
