@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from orders.common.text import fold
 from support_bot.basic import wording
 from support_bot.basic.choices import read_press
-from support_bot.basic.recognition import SIMPLIFIED, recognise
+from support_bot.basic.recognition import recognise
 from support_bot.basic.sentences import sentences_in
+from support_bot.lib.language import simplified
 
 # The cost of reading must not grow with a message's length.
 READ_LENGTH = 400
@@ -49,6 +50,12 @@ class Request:
     def position(self) -> int | None:
         """The index in a list that "the second one" or "the last one" stands for."""
         return next((index for index, words in wording.POSITIONS.items() if words.search(self.text)), None)
+
+    @property
+    def subject_as_typed(self) -> str:
+        """In the customer's own characters, as a catalogue may be in traditional ones too."""
+        typed_for = dict(zip(simplified(self.as_typed), self.as_typed, strict=False))
+        return "".join(typed_for.get(character, character) for character in self.subject)
 
     @property
     def rules_one_out(self) -> bool:
@@ -93,7 +100,7 @@ def requests_in(message: str) -> list[Request]:
 def read(message: str, chosen: str | None = None) -> Request:
     typed = message[:READ_LENGTH]
     folded = fold(typed)[:READ_LENGTH]  # Cut twice, since one character can unfold into many.
-    text = wording.GLUED_ORDER_WORD.sub(r"\1 ", " ".join(folded.translate(SIMPLIFIED).split()))
+    text = wording.GLUED_ORDER_WORD.sub(r"\1 ", " ".join(simplified(folded).split()))
     return Request(text, chosen, " ".join(wording.product_words(text)), typed, is_chosen=bool(chosen))
 
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from support_bot.basic.classifier import Classifier
 from support_bot.basic.sentences import asking_in, has_second_thoughts
-from support_bot.lib.language import HAN
+from support_bot.lib.language import HAN, simplified
 
 BUILT_IN = sorted((Path(__file__).parent / "examples").glob("*.toml"))
 # Labels in one group lead to much the same answer, so doubt between them is no reason to ask.
@@ -102,8 +102,8 @@ def decide(probabilities: dict[str, float]) -> Recognition:
 
 def normalise(text: str) -> str:
     # Cut twice, since one character can unfold into many.
-    folded = unicodedata.normalize("NFKC", text[:MAX_CHARACTERS])[:MAX_CHARACTERS].casefold().translate(SIMPLIFIED)
-    return ORDER_NUMBER.sub(" # ", re.sub("['’]", "", folded))
+    folded = unicodedata.normalize("NFKC", text[:MAX_CHARACTERS])[:MAX_CHARACTERS].casefold()
+    return ORDER_NUMBER.sub(" # ", re.sub("['’]", "", simplified(folded)))
 
 
 def is_chinese(text: str) -> bool:

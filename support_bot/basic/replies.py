@@ -144,8 +144,10 @@ def describe_rate(rate: ToolData) -> str:
 
 def find_product(session: Session, request: Request) -> str:
     # "Is it in stock?" is about the last product. Chinese has no spaces, so its pairs of characters are tried too.
-    subject = request.subject or session.last_request().subject
-    queries = filter(None, [subject, " ".join(term for term in terms_in(subject)[:10] if not term.isascii())])
+    about = request if request.subject else session.last_request()
+    subjects = [about.subject, about.subject_as_typed]
+    pairs = [" ".join(term for term in terms_in(subject)[:10] if not term.isascii()) for subject in subjects]
+    queries = filter(None, [*subjects, *pairs])
     variants = next(filter(None, (session.call("search_products", query=query)["variants"] for query in queries)), None)
     if not variants:
         return quote_help(session, request) or _(

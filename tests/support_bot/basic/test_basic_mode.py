@@ -212,6 +212,15 @@ def test_a_product_is_found_among_other_words(chat, recognised, message):
     assert ".00" in chat.say(message)
 
 
+@pytest.mark.parametrize("name", ["電風扇", "电风扇"])
+def test_a_product_asked_for_in_traditional_characters_is_found_in_either_kind(chat, recognised, name):
+    variant = {"sku": "speaker", "price": 77, "currency": "USD", "available": True}
+    import_shop({"products": [{"id": "speaker", "name": name, "variants": [variant]}]})
+    recognised("product")
+    assert "77.00" in chat.say("請問電風扇多少錢")
+    assert "77.00" in chat.say("還有貨嗎")
+
+
 @pytest.mark.parametrize("message", ["[1]", "{}", "9" * 300, "Where is order A" + "9" * 300, "?", "ﷺ" * 300])
 def test_odd_messages_never_show_a_schema(chat, message):
     answer = chat.say(message)

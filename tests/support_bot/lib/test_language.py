@@ -1,6 +1,6 @@
 import pytest
 
-from support_bot.lib.language import language_of
+from support_bot.lib.language import language_of, simplified
 
 
 @pytest.mark.parametrize(
@@ -21,3 +21,11 @@ from support_bot.lib.language import language_of
 )
 def test_the_language_follows_the_message(text, language):
     assert language_of(text, otherwise="same") == language
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("妳好，訂單 A2024 請留著", "你好，订单 A2024 请留着"), ("怎么退货", "怎么退货"), ("退\ud800貨", "退?货")],
+)
+def test_traditional_characters_are_read_as_simplified(text, expected):
+    assert simplified(text) == expected
