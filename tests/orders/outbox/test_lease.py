@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from orders import outbox
-from orders.common import leases
+from orders.common import database
 from orders.models import Delivery
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -28,8 +28,8 @@ def test_a_dead_workers_delivery_is_due_again_after_one_lease(monkeypatch, setti
 
 def test_a_slow_send_keeps_its_lease_and_its_failure_still_backs_off(monkeypatch, settings):
     settings.SUPPORT_LEASE_SECONDS, renewed, leases_seen = 0.03, Event(), []
-    release = leases.release_connection
-    monkeypatch.setattr(leases, "release_connection", lambda: (release(), renewed.set()))
+    release = database.release_connection
+    monkeypatch.setattr(database, "release_connection", lambda: (release(), renewed.set()))
 
     def send(delivery):
         for _ in range(3):
