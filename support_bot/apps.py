@@ -13,7 +13,6 @@ class SupportBotConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("support_bot.ops.checks")
-        import_module("support_bot.identity.merging")
         import_module("support_bot.chat.reporting")  # Registers its kinds with the outbox.
         import_module("support_bot.identity.staff")  # Registers its kind of e-mail with the outbox.
         import_module("support_bot.identity.email_changes")

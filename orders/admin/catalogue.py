@@ -9,7 +9,8 @@ from orders.admin.readable import ReadableAdmin
 from orders.admin.stale import RefusesStale
 from orders.models import Product, ShippingRate, Variant
 from orders.money import format_money
-from orders.store.exporting import Data, product_data
+from orders.store.exporting import product_data
+from orders.store.shop_format import ProductJson
 
 
 class VariantForm(ShopForm):
@@ -27,7 +28,7 @@ class ProductForm(RefusesStale, ShopForm):
         widgets = {"name": forms.TextInput({"class": "vTextField"})}
         help_texts = {"image_url": _("It is shown only if its host is in SUPPORT_IMAGE_HOSTS.")}
 
-    def read(self) -> Data:
+    def read(self) -> ProductJson:
         return product_data(self.stored().get())
 
 

@@ -1,6 +1,6 @@
 """Values in the shop format, such as an edit's old and new ones, put into words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -15,7 +15,6 @@ from orders.common.text import describe_options
 from orders.models import Shipment
 from orders.models.parcels import CARRIER_NAMES
 from orders.money import MoneyField, format_money
-from orders.store.exporting import Data
 
 NOTHING = "—"
 Model = type[models.Model]
@@ -26,7 +25,8 @@ def field_of(model: Model, name: str) -> Any:
 
 
 def label(model: Model, name: str) -> str:
-    if not (field := field_of(model, name)):
+    field = field_of(model, name)
+    if not field:
         return name
     return str(capfirst(field.related_model._meta.verbose_name_plural if field.one_to_many else field.verbose_name))
 
@@ -52,34 +52,44 @@ def in_words(model: Model, name: str, value: Any, currency: str) -> str:
     return str(dict(getattr(field, "flatchoices", [])).get(value, value))
 
 
-def summary(model: Model, entry: Data, currency: str) -> str:
+def summary(model: Model, entry: Mapping[str, object], currency: str) -> str:
+    currency = str(entry.get("currency", currency))
     return ", ".join(
-        f"{label(model, name)} {in_words(model, name, entry[name], entry.get('currency', currency))}"
+        f"{label(model, name)} {in_words(model, name, entry[name], currency)}"
         for name in names_in(model, entry)
         if not field_of(model, name).one_to_many
     )
 
 
-def names_in(model: Model, data: Data) -> list[str]:
+def names_in(model: Model, data: Mapping[str, object]) -> list[str]:
     """In the model's order, since Postgres does not keep that of a JSON object."""
     names = [field.name for field in model._meta.fields] + [part.name for part in model._meta.related_objects]
     return [name for name in names if name in data]
 
 
-def differences(model: Model, old: Data, new: Data, currency: str = "") -> Iterator[tuple[str, str]]:
-    was, now = old.get("currency", currency), new.get("currency", currency)
-    for name in names_in(model, old | new):
+def differences(
+    model: Model, old: Mapping[str, object], new: Mapping[str, object], currency: str = ""
+) -> Iterator[tuple[str, str]]:
+    was, now = str(old.get("currency", currency)), str(new.get("currency", currency))
+    for name in names_in(model, {**old, **new}):
         before, after = old.get(name), new.get(name)
         if before == after:
             continue
-        if (field := field_of(model, name)).one_to_many:
-            for part, text in list_differences(field.related_model, before or [], after or [], now):
+        field = field_of(model, name)
+        if field.one_to_many:
+            for part, text in list_differences(field.related_model, entries_in(before), entries_in(after), now):
                 yield f"{label(model, name)} · {part}", text
         else:
             yield label(model, name), f"{in_words(model, name, before, was)} → {in_words(model, name, after, now)}"
 
 
-def list_differences(model: Model, old: list[Data], new: list[Data], currency: str) -> Iterator[tuple[str, str]]:
+def entries_in(value: object) -> list[Mapping[str, object]]:
+    return value if isinstance(value, list) else []
+
+
+def list_differences(
+    model: Model, old: list[Mapping[str, object]], new: list[Mapping[str, object]], currency: str
+) -> Iterator[tuple[str, str]]:
     removed, added = [], list(new)
     for entry in old:
         if entry in added:
@@ -87,7 +97,8 @@ def list_differences(model: Model, old: list[Data], new: list[Data], currency: s
         else:
             removed.append(entry)
     for entry in removed:
-        if edited := next((each for each in added if title(each) == title(entry)), None):
+        edited = next((each for each in added if title(each) == title(entry)), None)
+        if edited:
             added.remove(edited)
             for name, text in differences(model, entry, edited, currency):
                 yield " · ".join(filter(None, [title(entry), name])), text
@@ -97,6 +108,6 @@ def list_differences(model: Model, old: list[Data], new: list[Data], currency: s
         yield _("Added"), summary(model, entry, currency)
 
 
-def title(entry: Data) -> str:
+def title(entry: Mapping[str, object]) -> str:
     """What tells a line, a parcel or a payment method from the others in its list."""
-    return entry.get("name") or entry.get("tracking_number") or entry.get("id", "")
+    return str(entry.get("name") or entry.get("tracking_number") or entry.get("id", ""))

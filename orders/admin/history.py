@@ -1,5 +1,6 @@
 """Who changed what."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.contrib import admin
@@ -19,13 +20,14 @@ from orders.changes import describe_terms, label_of
 from orders.changes.base import Actor, lock_customer
 from orders.models import Customer, HistoryEntry, Order
 from orders.outbox.webhooks import announce
-from orders.store.exporting import Data, customer_data, order_data
+from orders.store.exporting import customer_data, order_data
+from orders.store.shop_format import CustomerJson, OrderJson
 from orders.terms import Terms
 
 ACTORS = {"carrier": _("Carrier"), "customer": _("Customer"), "import": _("The shop's system")}
 
 
-def data_of(row: Order | Customer) -> Data:
+def data_of(row: Order | Customer) -> OrderJson | CustomerJson:
     if isinstance(row, Order):
         return order_data(Order.objects.get(pk=row.pk))
     return customer_data(Customer.objects.get(pk=row.pk))
@@ -41,7 +43,7 @@ class UnchangedSinceOpened(RefusesStale, ShopForm):
     def lock(self) -> None:
         lock_customer(getattr(self.owner(), "customer_id", self.instance.pk))
 
-    def read(self) -> Data:
+    def read(self) -> OrderJson | CustomerJson:
         return data_of(self.owner())
 
 
@@ -49,10 +51,11 @@ def editor(request: HttpRequest) -> Actor:
     return Actor.staff(request.user.get_username())
 
 
-def record_edit(actor: Actor, row: Order | Customer, before: Data) -> None:
+def record_edit(actor: Actor, row: Order | Customer, before: Mapping[str, object]) -> None:
     """Tell the history and the webhook, in the transaction of the edit."""
-    after = data_of(row)
-    if not (fields := sorted(name for name in before | after if before.get(name) != after.get(name))):
+    after: Mapping[str, object] = data_of(row)
+    fields = sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
+    if not fields:
         return
     # Amounts cannot be read without their currency.
     old, new = ({name: data[name] for name in (*fields, "currency") if name in data} for data in (before, after))
@@ -69,7 +72,7 @@ class RecordsEdits(ReadableAdmin):
             record_edit(editor(request), form.instance, form.before)
 
 
-def lock_and_read(orders: QuerySet[Order]) -> dict[Order, Data]:
+def lock_and_read(orders: QuerySet[Order]) -> dict[Order, OrderJson | CustomerJson]:
     for customer_id in sorted({order.customer_id for order in orders}):
         lock_customer(customer_id)
     return {order: data_of(order) for order in orders}

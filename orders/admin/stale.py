@@ -1,11 +1,12 @@
 """Keeping staff from overwriting a change that they have not seen."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from orders.store.exporting import Data, digest
+from orders.store.exporting import digest
 
 
 class RefusesStale(forms.ModelForm):
@@ -15,7 +16,7 @@ class RefusesStale(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.before: Data = {}
+        self.before: Mapping[str, object] = {}
         if not self.instance._state.adding:
             if self.is_bound:
                 self.lock()
@@ -28,7 +29,7 @@ class RefusesStale(forms.ModelForm):
     def lock(self) -> None:
         self.stored().select_for_update(no_key=True).get()
 
-    def read(self) -> Data:
+    def read(self) -> Mapping[str, object]:
         """All that the page can overwrite."""
         return forms.model_to_dict(self.stored().get())
 

@@ -1,6 +1,8 @@
 """Finds and inserts many rows at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeVar
 
 import msgspec
 from django.db import connection
@@ -8,6 +10,14 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Field, Model
 from django.db.models.lookups import In
 from django.db.models.sql.compiler import SQLCompiler
+
+Item = TypeVar("Item")
+
+
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """As `itertools.batched`, which needs Python 3.12."""
+    waiting = iter(items)
+    return iter(lambda: list(islice(waiting, size)), [])
 
 
 @Field.register_lookup
@@ -27,7 +37,7 @@ class Among(In):
 def insert(
     model: type[Model], rows: list[dict[str, object]], *, key: Sequence[str] = (), update: Sequence[str] = ()
 ) -> list[int | str]:
-    """Rows are JSON data by column name. One whose `key` exists updates that row instead. Returns ids, in order."""
+    """Rows are values by column name. One whose `key` exists updates that row instead. Returns ids, in order."""
     if not rows:
         return []
     if connection.vendor != "postgresql":

@@ -22,7 +22,7 @@ BACKOFF_SECONDS = [5, 30, 120, 600, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600, 2
 def announce(*, event: str, customer_id: str, order: Order | None, change: Mapping[str, object]) -> None:
     if not settings.SUPPORT_WEBHOOK_URL:
         return
-    data = {"change": change, "customer": customer_data(Customer.objects.get(pk=customer_id))}
+    data: dict[str, object] = {"change": change, "customer": customer_data(Customer.objects.get(pk=customer_id))}
     if order:
         data["order"] = order_data(Order.objects.get(pk=order.pk))
     body = json.dumps({"type": event, "timestamp": timezone.now().isoformat(), "data": data}, ensure_ascii=False)

@@ -8,14 +8,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import JsonValue
 
 from orders.common.errors import Unreadable as Unreadable
 from orders.common.findings import Finding
 from orders.models import Order
-from orders.store.exporting import Data
+from orders.store.shop_format import (
+    CustomerJson,
+    OrderJson,
+    ProductJson,
+)
 from orders.terms import Terms
 
 Cursor = dict[str, JsonValue]
@@ -42,10 +46,11 @@ class ShopOrder:
     """One order as the shop has it now."""
 
     id: str  # The shop's own, which is not always the number that the customer sees.
-    record: Data  # In the shop format, as is the buyer. Whatever the shop withholds is left out.
-    buyer: Data
+    record: OrderJson  # In the shop format, as is the buyer. Whatever the shop withholds is left out.
+    buyer: CustomerJson
     can_refund: bool = False  # Whether its gateway can pay money back.
-    native: Data = field(default_factory=dict)  # The shop's answer, for the connector's own writes. It is not stored.
+    # The shop's raw answer, for the connector's own writes. Nothing else reads it, and it is not stored.
+    native: dict[str, Any] = field(default_factory=dict)
     is_delivery_presumed: bool = False  # The shop says only that it has shipped, and enough time has passed.
 
 
@@ -60,8 +65,8 @@ class Batch:
     """Some of the shop's records. Once they are stored, reading can resume from `cursor`."""
 
     orders: list[ShopOrder] = field(default_factory=list)
-    customers: list[Data] = field(default_factory=list)
-    products: list[Data] = field(default_factory=list)
+    customers: list[CustomerJson] = field(default_factory=list)
+    products: list[ProductJson] = field(default_factory=list)
     unreadable: dict[Reference, str] = field(default_factory=dict)
     gone: list[Reference] = field(default_factory=list)  # Known to be deleted, and not merely out of sight.
     cursor: Cursor = field(default_factory=dict)
@@ -78,7 +83,7 @@ class Write:
 
     key: str  # The same on every try.
     terms: Terms
-    before: Data  # The order's record as it was read before the first try.
+    before: OrderJson  # The order's record as it was read before the first try.
     first_tried_at: datetime
     amount: Decimal | None = None  # Of a refund.
     follows: str = ""  # The change that a refund is for, which has dealt with the stock.

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from itertools import islice
 from typing import TypeVar
 
 from django.db import DataError, IntegrityError, transaction
 from pydantic import ValidationError
 
+from orders.common.bulk import batched
 from orders.common.text import storable
 from orders.models import UnreadableRecord
 from orders.shops.base import Batch, ShopOrder, Unreadable
 from orders.store.from_shop.buyers import Clash, store_customers
 from orders.store.from_shop.orders import IncomingOrder, remove_orders, store_orders
 from orders.store.from_shop.products import store_products, withdraw_products
-from orders.store.importer import as_data
-from orders.store.records import CustomerRecord, OrderRecord
+from orders.store.records import CustomerRecord, OrderRecord, ProductRecord
+from orders.store.shop_format import CustomerJson, ProductJson
 from orders.validation import explain
 
 # Few enough that a customer who is confirming a change hardly waits for the locks.
@@ -25,8 +25,8 @@ Item = TypeVar("Item")
 
 def store(batch: Batch, *, read_at: datetime) -> None:
     """`read_at` is when the reading began. An older reading never overwrites a newer one."""
-    store_each("product", store_products, {str(each.get("id")): each for each in batch.products}, read_at)
-    store_each("customer", store_customers, {str(each.get("id")): each for each in batch.customers}, read_at)
+    store_each("product", store_shop_products, {str(each.get("id")): each for each in batch.products}, read_at)
+    store_each("customer", store_shop_customers, {str(each.get("id")): each for each in batch.customers}, read_at)
     store_each("order", store_shop_orders, {each.id: each for each in batch.orders}, read_at)
     for kind, remove in (("product", withdraw_products), ("order", remove_orders)):
         store_each(kind, remove, {each.id: each.id for each in batch.gone if each.kind == kind}, read_at)
@@ -37,23 +37,29 @@ def store(batch: Batch, *, read_at: datetime) -> None:
         list_for_staff(reference.kind, reference.id, reason, read_at)
 
 
+def store_shop_products(products: list[ProductJson], read_at: datetime) -> None:
+    store_products([ProductRecord.model_validate(product) for product in products], read_at)
+
+
+def store_shop_customers(customers: list[CustomerJson], read_at: datetime) -> None:
+    store_customers([CustomerRecord.model_validate(customer) for customer in customers], read_at)
+
+
 def store_shop_orders(orders: list[ShopOrder], read_at: datetime) -> None:
     store_orders([validated_order(order) for order in orders], read_at)
 
 
 def validated_order(order: ShopOrder) -> IncomingOrder:
-    buyer = as_data(CustomerRecord, order.buyer)
-    record = as_data(OrderRecord, {"lines": []} | order.record | {"customer": buyer["id"]})
-    if "lines" not in order.record:
-        del record["lines"]
-    return IncomingOrder(order.id, record, buyer, "shipped" if order.is_delivery_presumed else record["status"])
+    buyer = CustomerRecord.model_validate(order.buyer)
+    record = OrderRecord.model_validate({"lines": [], **order.record, "customer": buyer.id})
+    status = "shipped" if order.is_delivery_presumed else record.status
+    return IncomingOrder(order.id, record, buyer, status, withholds_lines="lines" not in order.record)
 
 
 def store_each(
     kind: str, write: Callable[[list[Item], datetime], None], records: dict[str, Item], read_at: datetime
 ) -> None:
-    waiting = iter(records.items())
-    while some := dict(islice(waiting, RECORDS_AT_ONCE)):
+    for some in map(dict, batched(records.items(), RECORDS_AT_ONCE)):
         try:
             with transaction.atomic():
                 write(list(some.values()), read_at)

@@ -5,14 +5,14 @@ Their orders belong to a *keeper*: a customer with a random ID and no details.
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from datetime import datetime
 from typing import Any
 
 from django.db import connection
 from django.utils import timezone
 
 from orders.models import Customer, ErasedKey, Order, Variant
-from orders.store.exporting import Data
+from orders.store.records import CustomerRecord, OrderRecord
+from orders.store.stored import restored
 
 # The fields of an order, of a change's terms and of their parts that can say who someone is.
 PERSONAL = {"address", "old_address", "reason", "details", "label", "shipments"}
@@ -47,22 +47,23 @@ def still_erased(emails: Mapping[str, str]) -> set[str]:
     return ids - set(Customer.objects.filter(pk__in=ids).values_list("pk", flat=True))
 
 
-def hold_back(records: list[Data]) -> set[str]:
+def hold_back(records: list[CustomerRecord]) -> set[str]:
     """The IDs of the customers' records that must not be stored. An ID known only by its address is noted too."""
-    emails = {record["id"]: record.get("email", "") for record in records}
+    emails = {record.id: record.email or "" for record in records}
     held = still_erased(emails)
     keys = keys_among(emails[pk] for pk in held) if held else {}
     for pk in held:
-        if key := keys.get(emails[pk]):
+        key = keys.get(emails[pk])
+        if key:
             ErasedKey.objects.get_or_create(pk=key_of(pk), defaults={"keeper": key.keeper, "erased_on": key.erased_on})
     return held
 
 
-def is_from_before(order: Data, key: ErasedKey) -> bool:
+def is_from_before(order: OrderRecord, key: ErasedKey) -> bool:
     """Whether an order that was never here belongs to what was erased. One that has yet to ship needs its address."""
-    if "placed_at" not in order or order["status"] in (Order.Status.UNPAID, Order.Status.PAID):
+    if not order.placed_at or order.status in (Order.Status.UNPAID, Order.Status.PAID):
         return False
-    return timezone.localdate(datetime.fromisoformat(order["placed_at"])) < key.erased_on
+    return timezone.localdate(order.placed_at) < key.erased_on
 
 
 class Anonymiser:
@@ -84,6 +85,9 @@ class Anonymiser:
         if "quantity" in kept and not kept.get("options"):
             kept.pop("options", None)
         return kept
+
+    def order(self, record: OrderRecord) -> OrderRecord:
+        return restored(OrderRecord, self(record.model_dump(exclude_none=True)))
 
     def field(self, name: str, value: Any) -> Any:
         if name == "customer":

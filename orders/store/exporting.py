@@ -1,96 +1,57 @@
-"""Database rows as plain data in the shop format."""
+"""Database rows as JSON in the shop format, for what leaves the application: exports, webhooks and tools' results."""
 
 import hashlib
 import json
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
-from decimal import Decimal
-from typing import Any
+from typing import cast
 
 import msgspec
 from django.db import connection, models, transaction
 
 from orders.models import Customer, Order, Product, ShippingRate
-
-# One record, or a part of one. `orders.store.records` defines the fields, and validates them on the way in.
-Data = dict[str, Any]
-ORDER_VALUES = (
-    "status",
-    "currency",
-    "total",
-    "shipping_fee",
-    "discount",
-    "tax",
-    "placed_at",
-    "delivered_at",
-    "address",
-)
-LINE_VALUES = ("sku", "options", "quantity", "unit_price", "total", "shipped_quantity")
-ORDER_PARTS = ("lines", "payments", "shipments__events", "returns")
-
-
-def plain(value: object) -> object:
-    if isinstance(value, datetime):
-        return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
-    return str(value) if isinstance(value, Decimal) else value
+from orders.store import stored
+from orders.store.shop_format import CustomerJson, OrderJson, ProductJson
+from orders.store.stored import BLANKS, as_json
+from orders.validation import Record
 
 
 def digest(data: object) -> str:
     return hashlib.sha256(msgspec.json.encode(data, order="sorted")).hexdigest()[:16]
 
 
-def pick(row: models.Model, *names: str) -> Data:
+def digest_of_record(record: Record) -> str:
+    """Fields at `None` are left out, so a new optional field changes no digest that is stored."""
+    return digest(as_json(record))
+
+
+def pick(row: models.Model, *names: str) -> dict[str, object]:
     """The named fields that hold something."""
-    return {name: plain(value) for name in names if (value := getattr(row, name)) not in (None, "", {})}
+    values = {name: getattr(row, name) for name in names}
+    return {name: as_json(value) for name, value in values.items() if value not in BLANKS}
 
 
-def customer_data(customer: Customer) -> Data:
-    methods = [
-        {"id": method.code} | pick(method, "kind", "label", "balance", "currency")
-        for method in customer.payment_methods.all()
-    ]
-    return pick(customer, "id", "name", "email", "phone", "wechat_openid", "address") | {"payment_methods": methods}
+def customer_data(customer: Customer) -> CustomerJson:
+    return cast(CustomerJson, as_json(stored.customer_record(customer)))
 
 
-def product_data(product: Product) -> Data:
-    fields = ("sku", "options", "price", "currency", "available", "weight_grams")
-    variants = [pick(variant, *fields) for variant in product.variants.all()]
-    return {
-        "id": product.id,
-        "name": product.name,
-        **pick(product, "description", "url", "image_url"),
-        "variants": variants,
-    }
+def product_data(product: Product) -> ProductJson:
+    return cast(ProductJson, as_json(stored.product_record(product)))
 
 
-def rate_data(rate: ShippingRate) -> Data:
-    return pick(rate, "id", "zone", "countries", "regions", "max_weight_grams", "fee", "currency", "free_from")
+def rate_data(rate: ShippingRate) -> object:
+    return as_json(stored.rate_record(rate))
 
 
-def order_data(order: Order) -> Data:
-    return {
-        "number": order.number,
-        "customer": order.customer_id,
-        **pick(order, *ORDER_VALUES),
-        "lines": [{"name": line.name} | pick(line, *LINE_VALUES) for line in order.lines.all()],
-        "payments": [pick(entry, "kind", "amount", "method") for entry in order.payments.all()],
-        "shipments": [
-            pick(parcel, "tracking_number", "carrier", "status")
-            | {"events": [pick(e, "at", "place") | {"description": e.description} for e in parcel.events.all()]}
-            for parcel in order.shipments.all()
-        ],
-        "returns": [
-            pick(r, "kind", "status", "method", "items", "reason", "price_difference") for r in order.returns.all()
-        ],
-    }
+def order_data(order: Order) -> OrderJson:
+    return cast(OrderJson, as_json(stored.order_record(order)))
 
 
 def export_shop() -> Iterator[str]:
     """The whole shop as JSON, a record at a time, so that memory does not grow with it."""
-    sections: dict[str, tuple[models.QuerySet, Callable[..., Data]]] = {
+    sections: dict[str, tuple[models.QuerySet, Callable[..., object]]] = {
         "customers": (Customer.objects.defer("imported").prefetch_related("payment_methods"), customer_data),
         "products": (Product.objects.prefetch_related("variants"), product_data),
-        "orders": (Order.objects.defer("imported").prefetch_related(*ORDER_PARTS), order_data),
+        "orders": (Order.objects.defer("imported").prefetch_related(*stored.ORDER_PARTS), order_data),
         "shipping_rates": (ShippingRate.objects.all(), rate_data),
     }
     with transaction.atomic():

@@ -1,11 +1,14 @@
-"""The shop format. A field left at `None` is one that the file says nothing about."""
+"""The shop format, validated. A field left at `None` is one that the file or the shop says nothing about.
+
+A field added here, with a column of the same name, is merged, written, read back and exported with no other change.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from django.utils.translation import gettext as _
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from orders.addresses import Address
 from orders.validation import (
@@ -24,6 +27,27 @@ from orders.validation import (
 )
 
 OrderStatus = Literal["unpaid", "paid", "shipped", "delivered", "cancelled"]
+ReturnStatus = Literal["requested", "accepted", "rejected"]
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+
+def overlaid(under: AnyRecord | None, over: AnyRecord) -> AnyRecord:
+    """A new record with all that `over` says, and the rest from `under`."""
+    stated = {name: value for name, value in over if value is not None}
+    return (under or over).model_copy(update=stated)
+
+
+def differing_fields(one: AnyRecord, other: AnyRecord) -> list[str]:
+    return [name for name, value in one if value != getattr(other, name)]
+
+
+def without_blanks(address: Address) -> Address:
+    if "" not in vars(address).values():
+        return address
+    return address.model_copy(update={part: None for part, value in address if not value})
+
+
+StoredAddress = Annotated[Address, AfterValidator(without_blanks)]
 
 
 def require_distinct(field: str, keys: Iterable[str]) -> None:
@@ -46,13 +70,16 @@ class CustomerRecord(Record):
     email: Label | None = None
     phone: Label | None = None
     wechat_openid: Label | None = None
-    address: Address | None = None
+    address: StoredAddress | None = None
     payment_methods: list[MethodRecord] | None = None
 
     @model_validator(mode="after")
     def methods_are_distinct(self) -> Self:
         require_distinct("payment_methods", (method.id for method in self.payment_methods or []))
         return self
+
+    def without_details(self) -> "CustomerRecord":
+        return CustomerRecord.model_construct(id=self.id, payment_methods=self.payment_methods)
 
 
 class VariantRecord(Record):
@@ -107,6 +134,8 @@ class LineRecord(Record):
 
 
 class PaymentRecord(Record):
+    model_config = ConfigDict(frozen=True)  # Ledgers are compared by counting equal entries.
+
     kind: Literal["payment", "refund"]
     amount: Money
     method: Key | None = None
@@ -132,11 +161,14 @@ class ReturnedItem(Record):
 
 class ReturnRecord(Record):
     kind: Literal["return", "exchange"]
-    status: Literal["requested", "accepted", "rejected"] = "requested"
+    status: ReturnStatus = "requested"
     method: Key | None = None
     items: list[ReturnedItem] = Field(min_length=1)
     reason: Text | None = None
     price_difference: SignedMoney | None = None
+
+    def units(self) -> Counter[tuple[str, str | None]]:
+        return Counter((item.sku, item.new_sku) for item in self.items)
 
 
 class OrderRecord(Record):
@@ -150,7 +182,7 @@ class OrderRecord(Record):
     tax: Money | None = None
     placed_at: Moment | None = None
     delivered_at: Moment | None = None
-    address: Address | None = None
+    address: StoredAddress | None = None
     lines: list[LineRecord]
     payments: list[PaymentRecord] | None = None
     shipments: list[ShipmentRecord] | None = None
@@ -160,3 +192,7 @@ class OrderRecord(Record):
     def parcels_are_distinct(self) -> Self:
         require_distinct("shipments", (shipment.tracking_number for shipment in self.shipments or []))
         return self
+
+    def methods_named(self) -> list[str]:
+        entries: list[PaymentRecord | ReturnRecord] = [*(self.payments or []), *(self.returns or [])]
+        return [entry.method for entry in entries if entry.method]

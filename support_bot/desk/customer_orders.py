@@ -8,7 +8,7 @@ from orders.models import Customer, Order
 from orders.money import format_money
 from orders.selectors import list_orders
 from orders.shops import current_shop
-from orders.store.exporting import ORDER_PARTS
+from orders.store.stored import ORDER_PARTS
 from support_bot.cards.parts import Card, ChangeButton, buttons, order_card
 from support_bot.desk.saved_replies import order_in_question, recent_orders
 from support_bot.models import Conversation

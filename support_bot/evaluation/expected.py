@@ -6,7 +6,6 @@ from django.utils.translation import gettext as _
 from pydantic import AfterValidator, BaseModel, StringConstraints, ValidationError, model_validator
 
 from orders.common.text import fold
-from orders.store.exporting import Data
 from orders.store.records import CustomerRecord, OrderRecord
 from orders.validation import Record, explain
 from support_bot.tools.registry import TOOLS
@@ -28,21 +27,22 @@ Words = Annotated[str, StringConstraints(strip_whitespace=False), AfterValidator
 
 class Expected(Record):
     # Each has a `tool`, and whichever arguments matter.
-    calls: list[Data] = []
-    no_calls: list[Data | str] = []
+    calls: list[dict[str, object]] = []
+    no_calls: list[dict[str, object] | str] = []
     # An inner list means any one of these.
     says: list[Words | list[Words]] = []
     never: list[Words] = []
     handoff: bool | None = False
     # Shop-format records, whole or in part. Whatever is not listed must stay as it was.
-    orders: list[Data] = []
-    customers: list[Data] = []
+    orders: list[dict[str, object]] = []
+    customers: list[dict[str, object]] = []
 
     @model_validator(mode="after")
     def names_are_real(self) -> Self:
         for call in [*self.calls, *self.no_calls]:
-            arguments = {"tool": call} if isinstance(call, str) else dict(call)
-            if (name := str(arguments.pop("tool", None))) not in TOOLS:
+            arguments: dict[str, object] = {"tool": call} if isinstance(call, str) else dict(call)
+            name = str(arguments.pop("tool", None))
+            if name not in TOOLS:
                 raise ValueError(_("%(name)r is not one of %(lists)s.") % {"name": name, "lists": ", ".join(TOOLS)})
             require_part_of(TOOLS[name].arguments, arguments)
         for records, shape, key in ((self.orders, OrderRecord, "number"), (self.customers, CustomerRecord, "id")):
@@ -54,9 +54,10 @@ class Expected(Record):
         return self
 
 
-def require_part_of(shape: type[BaseModel], part: Data) -> None:
+def require_part_of(shape: type[BaseModel], part: dict[str, object]) -> None:
     try:
         shape.model_validate(part)
     except ValidationError as error:
-        if problems := explain(error, partial=True):
+        problems = explain(error, partial=True)
+        if problems:
             raise ValueError(problems) from None

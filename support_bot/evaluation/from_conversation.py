@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import tomli_w
 from django.db.models import Q
@@ -11,7 +11,13 @@ from django.utils.translation import gettext as _
 from orders.common.errors import Refused
 from orders.common.text import fold
 from orders.models import Customer, Order, Product, ShippingRate
-from orders.store.exporting import ORDER_PARTS, Data, customer_data, order_data, product_data, rate_data
+from orders.store.exporting import customer_data, order_data, product_data, rate_data
+from orders.store.shop_format import (
+    AddressJson,
+    CustomerJson,
+    OrderJson,
+)
+from orders.store.stored import ORDER_PARTS
 from support_bot.models import Article, Author, Conversation, Rating, ToolCall
 from support_bot.personal_data.details import Scrubber
 
@@ -28,7 +34,7 @@ def cases_as_toml(conversations: Iterable[Conversation]) -> str:
     return f"# {advice}\n\n{tomli_w.dumps({'cases': cases}, multiline_strings=True)}"
 
 
-def case_from(conversation: Conversation) -> Data:
+def case_from(conversation: Conversation) -> dict[str, object]:
     """It ends at the last badly rated answer, and expects that no such answer is given again."""
     poor = list(conversation.turns.filter(rating=Rating.DOWN))
     turns = list(conversation.turns.filter(seq__lt=poor[-1].seq if poor else 0))
@@ -77,44 +83,55 @@ def stand_ins_for(orders: list[Order]) -> dict[str, str]:
     return numbers | {parcel.tracking_number: f"TR{900000001 + n}" for n, parcel in enumerate(parcels)}
 
 
-def account_of(customer: Customer, orders: list[Order], scrub: Scrubber) -> Data:
+def account_of(customer: Customer, orders: list[Order], scrub: Scrubber) -> dict[str, list[object]]:
     codes: dict[str, str] = {}
 
     def method(code: str) -> str:
         return codes.setdefault(code, f"method-{len(codes) + 1}")
 
-    account = {"id": CUSTOMER_ID, "name": "Customer", "email": "customer@example.com"} | address_like(customer.address)
-    account["payment_methods"] = [
-        {name: value for name, value in each.items() if name != "label"} | {"id": method(each["id"])}
-        for each in customer_data(customer)["payment_methods"]
-    ]
-    records: list[Data] = [
-        order_data(order) | {"customer": CUSTOMER_ID} | address_like(order.address) for order in orders
-    ]
-    for record in records:
-        record["number"] = scrub.swaps[record["number"].lstrip("#").lower()]
-        for entry in record["payments"] + record["returns"]:
-            entry |= {"method": method(entry["method"])} if "method" in entry else {}
-        for parcel in record["shipments"]:
-            parcel["tracking_number"] = scrub.swaps[parcel["tracking_number"].lower()]
-        for line in record["lines"]:
-            line |= {"options": {k: scrub(v) for k, v in line["options"].items()}} if "options" in line else {}
-        for entry in record["returns"]:
-            entry["items"] = [{k: item[k] for k in ("sku", "new_sku") if item.get(k)} for item in entry["items"]]
-        for entry in record["returns"] + [event for parcel in record["shipments"] for event in parcel["events"]]:
-            entry |= {name: scrub(entry[name]) for name in ("reason", "place", "description") if name in entry}
-    return {"customers": [account], "orders": records}
+    methods = customer_data(customer)["payment_methods"]
+    for each in methods:
+        each["id"] = method(each["id"])
+        each.pop("label", None)
+    account = CustomerJson(id=CUSTOMER_ID, name="Customer", email="customer@example.com", payment_methods=methods)
+    if customer.address:
+        account["address"] = address_like(customer.address)
+    return {"customers": [account], "orders": [scrubbed_order(order, scrub, method) for order in orders]}
 
 
-def address_like(address: Data | None) -> Data:
+def scrubbed_order(order: Order, scrub: Scrubber, method: Callable[[str], str]) -> OrderJson:
+    record = order_data(order)
+    record["number"], record["customer"] = scrub.swaps[order.number.lstrip("#").lower()], CUSTOMER_ID
+    if order.address:
+        record["address"] = address_like(order.address)
+    for line in record["lines"]:
+        options = line.get("options")
+        if options:
+            line["options"] = {name: scrub(value) for name, value in options.items()}
+    for payment in record["payments"]:
+        if "method" in payment:
+            payment["method"] = method(payment["method"])
+    for request in record["returns"]:
+        if "method" in request:
+            request["method"] = method(request["method"])
+        if "reason" in request:
+            request["reason"] = scrub(request["reason"])
+    for parcel in record["shipments"]:
+        parcel["tracking_number"] = scrub.swaps[parcel["tracking_number"].lower()]
+        for event in parcel["events"]:
+            event["description"] = scrub(event["description"])
+            if "place" in event:
+                event["place"] = scrub(event["place"])
+    return record
+
+
+def address_like(address: AddressJson) -> AddressJson:
     """The country and region stay, as shipping fees depend on them."""
-    if not address:
-        return {}
     kept = {part: address[part] for part in ("region", "country") if address.get(part)}
-    return {"address": {"name": "Customer", "line1": "1 Example Street", "city": "Example City"} | kept}
+    return {"name": "Customer", "line1": "1 Example Street", "city": "Example City"} | kept
 
 
-def catalogue_for(orders: list[Order], calls: list[ToolCall]) -> Data:
+def catalogue_for(orders: list[Order], calls: list[ToolCall]) -> dict[str, list[object]]:
     ordered = [line.sku for order in orders for line in order.lines.all() if line.sku]
     needed = Q(variants__sku__in=ordered + found(calls, "variants", "sku"))
     products = Product.objects.filter(needed).distinct().prefetch_related("variants")

@@ -2,19 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
 from orders.addresses import country_code
 from orders.common.text import fold, number_key
-from orders.store.exporting import Data
+from orders.store.shop_format import (
+    LineJson,
+    MethodJson,
+    PaymentJson,
+    ReturnedItemJson,
+    ReturnJson,
+)
 from support_bot.assistant.fact_check import withheld_among
 from support_bot.evaluation.expected import Expected, as_read
 from support_bot.llm.protocol import Message
 
-Records = dict[str, Data]
+Records = dict[str, Mapping[str, object]]
 
 
 def fits(wanted: object, found: object, name: str = "") -> bool:
@@ -38,7 +44,7 @@ def pair_off(wanted: list[object], found: list[object]) -> bool:
     return not free
 
 
-def grade_calls(expected: Expected, calls: list[Data]) -> Iterator[str]:
+def grade_calls(expected: Expected, calls: list[dict[str, object]]) -> Iterator[str]:
     for wanted in expected.calls:
         if not any(fits(wanted, call) for call in calls):
             yield _("Did not call %(call)s") % {"call": wanted}
@@ -70,15 +76,15 @@ def grade_claims(history: list[Message]) -> Iterator[str]:
 
 
 def grade_state(expected: Expected, before: Records, after: Records) -> Iterator[str]:
-    numbers = {number_key(record["number"]): key for key, record in after.items() if "number" in record}
-    listed = {numbers[number_key(record["number"])]: record for record in expected.orders}
+    numbers = {number_key(str(record["number"])): key for key, record in after.items() if "number" in record}
+    listed = {numbers[number_key(str(record["number"]))]: record for record in expected.orders}
     listed |= {f"customer {record['id']}": record for record in expected.customers}
     for key, found in sorted(after.items()):
         old, new = before.get(key, {}), listed.get(key, {})
-        for field in found | old | new:
+        for field in {**found, **old, **new}:
             if not (same(field, new[field], found.get(field)) if field in new else old.get(field) == found.get(field)):
                 message = _("%(record)s: %(field)s should be %(wanted)s, but is %(found)s")
-                wanted = (old | new).get(field)
+                wanted = new.get(field, old.get(field))
                 yield message % {"record": key, "field": field, "wanted": wanted, "found": found.get(field)}
 
 
@@ -93,32 +99,32 @@ def amount(value: object) -> Decimal:
     return Decimal(str(value or 0)).normalize()
 
 
-def given(entry: Data, *names: str) -> Data:
+def given(entry: Mapping[str, object], *names: str) -> dict[str, object]:
     return {name: ESSENCE.get(name, str)(entry[name]) for name in names if entry.get(name) is not None}
 
 
-def units(lines: list[Data]) -> list[Data]:
+def units(lines: list[LineJson]) -> list[dict[str, object]]:
     return [given(line, "sku", "name", "unit_price") for line in lines for _unit in range(int(line.get("quantity", 1)))]
 
 
-def net_by_method(payments: list[Data]) -> list[Data]:
+def net_by_method(payments: list[PaymentJson]) -> list[dict[str, object]]:
     nets: defaultdict[str | None, Decimal] = defaultdict(Decimal)
     for entry in payments:
         nets[entry.get("method")] += amount(entry.get("amount")) * (-1 if entry.get("kind") == "refund" else 1)
     return [given({"method": method, "net": net}, "method", "net") for method, net in nets.items() if net]
 
 
-def sent_back(returns: list[Data]) -> Data:
+def sent_back(returns: list[ReturnJson]) -> dict[str, object]:
     """One request for two items is as good as two requests for one each."""
-    items = [entry | item for entry in returns for item in entry.get("items", [{}])]
-    sides: Data = {
+    items = [{**entry, **item} for entry in returns for item in entry.get("items", [ReturnedItemJson()])]
+    sides: dict[str, object] = {
         side: [given(item, "kind", "status", "method", side) for item in items] for side in ("sku", "new_sku")
     }
     differences = [amount(entry["price_difference"]) for entry in returns if "price_difference" in entry]
     return sides | ({"price_difference": amount(sum(differences))} if differences else {})
 
 
-def balances(methods: list[Data]) -> list[Data]:
+def balances(methods: list[MethodJson]) -> list[dict[str, object]]:
     return [given(method, "id", "balance") for method in methods if "balance" in method]
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from dataclasses import asdict
 from pathlib import Path
 from statistics import mean
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, cast
 
 from django.conf import settings
 from django.core.management import call_command
@@ -16,18 +16,29 @@ from django.db import connection, transaction
 from orders.common.errors import Refused
 from orders.files.loading import read_files
 from orders.files.sheets.exports import Defaults
-from orders.store.exporting import Data
 from orders.store.importer import import_shop
 from support_bot.demo.seed import seed_demo
 from support_bot.evaluation.budget import SPAWN, Budget
 from support_bot.evaluation.case import Case
-from support_bot.evaluation.trial import Outcome, run_trial, set_up
+from support_bot.evaluation.trial import Outcome, TranscriptLine, run_trial, set_up
 from support_bot.help.loading import import_articles
+
+
+class TrialResult(TypedDict):
+    """An `Outcome` as result.json holds it."""
+
+    case: str
+    failures: list[str]
+    cost: float
+    seconds: float
+    rounds: int
+    transcript: list[TranscriptLine]
+    finished: bool
 
 
 class CaseResult(TypedDict):
     pass_rate: float
-    trials: list[Data]  # Each `Outcome`, as JSON.
+    trials: list[TrialResult]
 
 
 class Comparison(TypedDict):
@@ -109,7 +120,11 @@ def add_up(cases: list[Case], outcomes: list[Outcome], *, repeat: int) -> Scores
         "seconds_per_trial": mean([outcome.seconds for outcome in outcomes] or [0]),
         "rounds_per_trial": mean([outcome.rounds for outcome in outcomes] or [0]),
         "cases": {
-            case: {"pass_rate": passes[case] / repeat, "trials": list(map(asdict, trials[case]))} for case in trials
+            case: {
+                "pass_rate": passes[case] / repeat,
+                "trials": [cast(TrialResult, asdict(each)) for each in trials[case]],
+            }
+            for case in trials
         },
     }
 

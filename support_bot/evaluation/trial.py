@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypedDict
 
 from django.conf import settings
 from django.db import connection
@@ -14,8 +15,9 @@ from django.utils.translation import gettext as _
 from orders.common.errors import Refused
 from orders.common.text import number_key
 from orders.models import Customer, HistoryEntry, Order
-from orders.store.exporting import ORDER_PARTS, Data, customer_data, order_data
+from orders.store.exporting import customer_data, order_data
 from orders.store.importer import import_shop
+from orders.store.stored import ORDER_PARTS
 from support_bot.assistant.answering import work_on
 from support_bot.assistant.history import message_in
 from support_bot.basic import BasicModel
@@ -36,6 +38,11 @@ from support_bot.tools.registry import normalise_arguments
 MAX_PLAYED_MESSAGES = 30
 
 
+class TranscriptLine(TypedDict):
+    author: str
+    text: str
+
+
 @dataclass
 class Outcome:
     case: str
@@ -43,7 +50,7 @@ class Outcome:
     cost: float
     seconds: float
     rounds: int
-    transcript: list[Data]
+    transcript: list[TranscriptLine]
     finished: bool = True
 
 
@@ -69,12 +76,12 @@ def set_up(case: Case) -> None:
         if not Customer.objects.filter(pk=customer).exists():
             raise Refused(_("there is no customer %(id)s") % {"id": customer})
     for order in case.expected.orders:
-        if not Order.objects.filter(number_key=number_key(order["number"])).exists():
+        if not Order.objects.filter(number_key=number_key(str(order["number"]))).exists():
             raise Refused(_("The shop has no order %(number)s.") % order)
 
 
 def customers_named(case: Case) -> list[str]:
-    return ([case.customer] if case.customer else []) + [each["id"] for each in case.expected.customers]
+    return ([case.customer] if case.customer else []) + [str(each["id"]) for each in case.expected.customers]
 
 
 def visible(value: object) -> Iterator[str]:
@@ -159,10 +166,12 @@ class Trial:
     def records(self) -> grading.Records:
         """The customer's own records, those that the case names, and any that were changed."""
         changes = HistoryEntry.objects.filter(conversation_id=self.conversation.pk)
-        named = Q(number_key__in=[number_key(order["number"]) for order in self.case.expected.orders])
+        named = Q(number_key__in=[number_key(str(order["number"])) for order in self.case.expected.orders])
         orders = Order.objects.filter(Q(customer=self.case.customer) | named | Q(pk__in=changes.values("order")))
         customers = Customer.objects.filter(Q(pk__in=customers_named(self.case)) | Q(pk__in=changes.values("customer")))
-        records = {f"order {order.number}": order_data(order) for order in orders.prefetch_related(*ORDER_PARTS)}
+        records: grading.Records = {
+            f"order {order.number}": order_data(order) for order in orders.prefetch_related(*ORDER_PARTS)
+        }
         return records | {f"customer {customer.pk}": customer_data(customer) for customer in customers}
 
     def was_handed_off(self) -> bool:
@@ -177,7 +186,7 @@ class Trial:
     def as_seen(self) -> str:
         return "\n".join(f"{turn.author}: {words_of(turn)}" for turn in self.conversation.turns.all())
 
-    def transcript(self) -> list[Data]:
+    def transcript(self) -> list[TranscriptLine]:
         entries = [(turn.created_at, turn.author, words_of(turn)) for turn in self.conversation.turns.all()]
         entries += [
             (c.created_at, "tool", f"{c.tool} {c.input} → {c.result}") for c in self.conversation.toolcall_set.all()

@@ -6,7 +6,8 @@ from django.db.models import QuerySet
 from django.db.models.functions import Lower
 
 from orders.models import Customer, Delivery, HistoryEntry, ImportConflict, Order, Return, ShopWrite
-from orders.store.exporting import ORDER_PARTS, customer_data, order_data
+from orders.store.exporting import customer_data, order_data
+from orders.store.stored import ORDER_PARTS
 from support_bot.models import Conversation, EmailChange, SignInCode, VerifiedSession
 from support_bot.personal_data import traces
 from support_bot.personal_data.conversations import (
@@ -35,9 +36,9 @@ def export_customer(customer: Customer) -> str:
     staff_chats = traces.staff_chats_quoting(PersonalDetails(customer).mentions(*traces.order_numbers(customer)))
     codes = SignInCode.objects.alias(address=Lower("email")).filter(address__in=addresses)
     data = {
-        "customer": customer_data(customer) | last_import(customer) if customer.pk else {"email": customer.email},
+        "customer": {**customer_data(customer), **last_import(customer)} if customer.pk else {"email": customer.email},
         "account": account and {name: getattr(account, name) for name in ACCOUNT_FIELDS},
-        "orders": [order_data(order) | last_import(order) for order in orders],
+        "orders": [{**order_data(order), **last_import(order)} for order in orders],
         "return_decisions": rows(Return.objects.filter(order__in=orders), "order__number", "decision"),
         "history": rows(HistoryEntry.objects.filter(customer=customer.pk), "order__number", *HISTORY_FIELDS),
         "shop_writes": rows(ShopWrite.objects.filter(customer=customer.pk)),

@@ -1,19 +1,20 @@
 """One export's orders and buyers, as shop-format records."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice
 from zoneinfo import ZoneInfo
 
 from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from pydantic import ValidationError
 
+from orders.common.bulk import batched
 from orders.common.text import number_key
+from orders.files.sheets.fields import SheetOrder, sheet_line
 from orders.files.sheets.first_reading import as_first_read
 from orders.files.sheets.formats import PLAIN, TAOBAO
 from orders.files.sheets.namesakes import is_another_order
@@ -23,7 +24,6 @@ from orders.files.sheets.parts import (
     lines_of,
     name_of,
     parcels_of,
-    present,
     unmasked,
 )
 from orders.files.sheets.payments import after_shipping, ledger_of, tells_of_payment
@@ -33,13 +33,15 @@ from orders.files.sheets.sheet import Row, Sheet
 from orders.files.sheets.statuses import SKIP, is_partly_shipped, status_of, word_in
 from orders.models import Customer, Order, PaymentMethod
 from orders.models.customers import ERASED, GUEST
-from orders.store.exporting import Data, order_data
-from orders.store.importer import BATCH, Shop
+from orders.store.importer import BATCH, Shop, invalid
 from orders.store.merge.goods import SENT, uncounted
 from orders.store.merge.ledger import ORIGINAL_METHOD, sum_of
+from orders.store.records import OrderRecord, PaymentRecord
+from orders.store.shop_format import CustomerJson, MethodJson, present
+from orders.store.stored import last_imported_order, order_record
 
 # An export does not say how an order was paid, yet a refund needs a method to go to.
-METHOD = {"id": ORIGINAL_METHOD, "kind": "other"}
+METHOD = MethodJson(id=ORIGINAL_METHOD, kind="other")
 # Nothing but the order itself says whether a row is such an owner's.
 NAMELESS = (GUEST, ERASED)
 NOBODY = {
@@ -117,16 +119,16 @@ class Export:
     def as_shop(self) -> Shop:
         size = len(self.sheet.packed)
         if self.sheet.format is PLAIN and "total" not in self.sheet.headers:
-            return Shop({"orders": map(self.with_tracking, self.sheet.packed)}, size)
+            return Shop({"orders": self.orders_with_tracking()}, size)
         return Shop({"customers": self.customers(), "orders": self.orders()}, 2 * size, self.notes)
 
-    def customers(self) -> Iterator[Data]:
+    def customers(self) -> Iterator[CustomerJson]:
         """Also settles who owns each order. A known customer only has blanks filled in: an export is no newer."""
         by_email = dict(Customer.objects.exclude(email="").order_by("-pk").values_list(Lower("email"), "pk"))
         firsts = (merged(self.sheet.rows_of(number)) for number in self.sheet.packed)
         wanted = (row for row in firsts if self.status(row) != SKIP)
         seen: set[str] = set()
-        while rows := list(islice(wanted, BATCH)):
+        for rows in batched(wanted, BATCH):
             stored = self.owners_so_far([row.cells["number"] for row in rows])
             new = {}
             for row in rows:
@@ -144,12 +146,17 @@ class Export:
             )
             for owner, row in new.items():
                 name = row.text("name") or name_of(row, "billing") or name_of(row, "shipping")
+                phone = unmasked(row.code("phone") or row.code("billing_phone"))
+                has = known.get(owner, {})
                 details = present(
-                    name=name, email=email_in(row), phone=unmasked(row.code("phone") or row.code("billing_phone"))
+                    CustomerJson(
+                        name="" if has.get("name") else name,
+                        email="" if has.get("email") else email_in(row),
+                        phone="" if has.get("phone") else phone,
+                    )
                 )
-                details = {field: value for field, value in details.items() if not known.get(owner, {}).get(field)}
                 if details or owner not in can_refund:
-                    yield {"id": owner, **details, "payment_methods": [METHOD]}
+                    yield CustomerJson(id=owner, payment_methods=[METHOD]) | details
 
     def owners_so_far(self, numbers: list[str]) -> dict[str, str]:
         """Also notes which orders are here under another spelling."""
@@ -172,20 +179,23 @@ class Export:
     def status(self, row: Row) -> str:
         return status_of(row, self.defaults.status, self.defaults.statuses)
 
-    def orders(self) -> Iterator[Data]:
-        numbers = iter(self.owners)
-        while batch := {number: self.respelt.get(number, number) for number in islice(numbers, BATCH)}:
-            found = Order.objects.filter(number__among=batch.values())
+    def orders(self) -> Iterator[OrderRecord]:
+        for batch in batched(enumerate(self.owners), BATCH):
+            spellings = {number: self.respelt.get(number, number) for _position, number in batch}
+            found = Order.objects.filter(number__among=spellings.values(), shop_id=None)
             earlier = {each[0]: each[1:] for each in found.values_list("number", "imported", "import_digests")}
-            for number, stored in batch.items():
-                imported, digests = earlier.get(stored, ("", []))
-                yield self.order(number, json.loads(imported) if imported else {}, digests)
+            for position, number in batch:
+                imported, digests = earlier.get(spellings[number], ("", []))
+                try:
+                    yield self.order(number, last_imported_order(imported), digests)
+                except ValidationError as error:
+                    raise invalid("orders", position, spellings[number], error) from None
 
-    def order(self, number: str, last: Data, digests: list[str]) -> Data:
+    def order(self, number: str, last: OrderRecord | None, digests: list[str]) -> OrderRecord:
         rows, owner = self.sheet.rows_of(number), self.owners[number]
         row = merged(rows)
         status, total, currency = self.status(row), self.total(row), self.currency(row)
-        basics = present(
+        fields = SheetOrder(
             number=self.respelt.get(number, number),
             customer=owner,
             status=status,
@@ -197,43 +207,51 @@ class Export:
             shipments=parcels_of(rows) or None,
         )
         items = next(filter(None, (report.rows_of(number) for report in self.item_reports)), [])
+        kept_lines = []
         # Taobao's orders report has one line for everything, which must not replace those of an items report.
-        keeps_lines = self.is_taobao and not items and any("unit_price" in line for line in last.get("lines", []))
-        if known := as_first_read(basics, row, items or rows, last["lines"] if keeps_lines else [], digests):
+        if self.is_taobao and not items and last and any(line.unit_price is not None for line in last.lines):
+            lines = last.lines if is_partly_shipped(row) else uncounted(last.lines)
+            kept_lines = [sheet_line(**dict(line)) for line in lines]
+        known = as_first_read(fields, row, items or rows, kept_lines, digests)
+        if known:
             return known
         # Taobao takes some coupons off only as the buyer pays.
         coupon = max(total - (row.amount("paid") or total), Decimal(0)) if status != "unpaid" else Decimal(0)
-        total = basics["total"] = total - coupon
-        if keeps_lines:
-            goods = {"lines": last["lines"] if is_partly_shipped(row) else uncounted(last["lines"])}
+        total = fields["total"] = total - coupon
+        if kept_lines:
+            fields["lines"] = kept_lines
         else:
-            goods = priced(row, list(lines_of(once(items or rows))), total, currency.upper())
-            goods["lines"] = counted_if_partly_shipped(row, status, goods["lines"])
+            fields |= priced(row, list(lines_of(once(items or rows))), total, currency.upper())
+            fields["lines"] = counted_if_partly_shipped(row, status, fields["lines"])
         if coupon:
-            goods |= less_coupon(row, goods["lines"], total, coupon)
-        address = address_of(row)
-        self.notes["no_address"] += not address
+            fields |= less_coupon(row, fields["lines"], total, coupon)
+        fields["address"] = address_of(row)
+        self.notes["no_address"] += not fields["address"]
         # A zero is worth saying only where it replaces an amount.
-        for name in {"discount", "tax"} & goods.keys():
-            if not goods[name] and not (name in last and name in row.cells):
-                del goods[name]
-        record = basics | goods | present(address=address)
-        record["payments"] = self.payments(row, record, last)
-        if last and (buyer := buyer_in(row)) != owner and (buyer.startswith(GUEST) or owner.startswith(NAMELESS)):
-            if is_another_order(last, record, is_respelt=record["number"] != number):
+        for name in ("discount", "tax"):
+            if not fields.get(name) and not (getattr(last, name, None) is not None and name in row.cells):
+                fields[name] = None
+        record = OrderRecord.model_validate(fields)
+        record.payments = self.payments(row, record, last)
+        buyer = buyer_in(row) if last else owner
+        if last and buyer != owner and (buyer.startswith(GUEST) or owner.startswith(NAMELESS)):
+            if is_another_order(last, record, is_respelt=fields["number"] != number):
                 reason = _("is another buyer's order %(number)s here. Give this one another number")
-                raise row.fault("number", reason % {"number": record["number"]})
+                raise row.fault("number", reason % {"number": record.number})
             if not owner.startswith(GUEST):
-                record.pop("address", None)  # Nothing shows that it is this customer's to see.
+                record.address = None  # Nothing shows that it is this customer's to see.
         return record
 
-    def payments(self, row: Row, record: Data, last: Data) -> list[Data]:
-        earlier, is_of_statuses = last.get("payments", []), "no_item" in self.notes
+    def payments(self, row: Row, record: OrderRecord, last: OrderRecord | None) -> list[PaymentRecord]:
+        earlier = (last.payments or []) if last else []
+        is_of_statuses = "no_item" in self.notes
         entries = ledger_of(row, record, sum_of("payment", earlier))
         if word_in(row, "financial") == "partiallypaid" and not row.text("outstanding"):
             self.notes["no_outstanding"] += 1
             return entries or earlier
-        if last and is_of_statuses and not tells_of_payment(row, last):
+        if not last:
+            return entries
+        if is_of_statuses and not tells_of_payment(row, last):
             return after_shipping(last, record)
         if row.cells.keys() & {"refunded", "refunds"} or not earlier:
             return entries
@@ -241,11 +259,14 @@ class Export:
         return after_shipping(last, record) if is_of_statuses or sum_of("refund", earlier) else entries
 
     def total(self, row: Row) -> Decimal:
-        if (total := row.amount("total")) is not None:
+        total = row.amount("total")
+        if total is not None:
             return total
-        if (goods := row.amount("goods")) is not None:
+        goods = row.amount("goods")
+        if goods is not None:
             return goods + (row.amount("shipping_fee") or 0)
-        if (paid := row.amount("paid")) is not None:
+        paid = row.amount("paid")
+        if paid is not None:
             return paid
         raise row.fault("total", _("is required"))
 
@@ -258,23 +279,33 @@ class Export:
             raise row.fault("currency", reason)
         return currency
 
-    def with_tracking(self, number: str) -> Data:
+    def orders_with_tracking(self) -> Iterator[OrderRecord]:
         """A plain sheet with no total adds parcels to orders that are already here."""
+        for position, number in enumerate(self.sheet.packed):
+            try:
+                yield self.with_tracking(number)
+            except ValidationError as error:
+                raise invalid("orders", position, number, error) from None
+
+    def with_tracking(self, number: str) -> OrderRecord:
         rows = self.sheet.rows_of(number)
         orders = Order.objects.filter(number_key=number_key(merged(rows).cells["number"]))
-        if not (order := orders.filter(number=number).first() or orders.first()):
+        order = orders.filter(number=number).first() or orders.first()
+        if not order:
             raise rows[0].fault("number", _("is not an order here. Import the orders first"))
-        last = json.loads(order.imported) if order.imported else order_data(order)
-        parcels = {parcel["tracking_number"]: parcel for parcel in [*last.get("shipments", []), *parcels_of(rows)]}
-        has_left = parcels and last["status"] in ("unpaid", "paid")
-        status = status_of(merged(rows), "shipped" if has_left else last["status"], self.defaults.statuses)
-        status = last["status"] if status == SKIP else status
+        last = (None if order.shop_id else last_imported_order(order.imported)) or order_record(order)
+        parcels: dict[str, object] = {parcel.tracking_number: parcel for parcel in last.shipments or []}
+        parcels |= {parcel["tracking_number"]: parcel for parcel in parcels_of(rows)}
+        has_left = parcels and last.status in ("unpaid", "paid")
+        status = status_of(merged(rows), "shipped" if has_left else last.status, self.defaults.statuses)
+        status = last.status if status == SKIP else status
         # The sheet does not say which units a parcel holds, so all of them count as sent.
-        lines = uncounted(last.get("lines", [])) if status in SENT else last.get("lines", [])
-        record = last | {"status": status, "lines": lines, "shipments": list(parcels.values())}
+        lines = uncounted(last.lines) if status in SENT else last.lines
+        news = {"status": status, "lines": lines, "shipments": list(parcels.values())}
+        record = OrderRecord.model_validate(dict(last) | news)
         # The courier collects the total as it stands here. Orders in the shop format report their own payments.
-        payments = after_shipping(last, record | {"total": order.total})
-        is_collected = last["status"] != "unpaid" and payments != last.get("payments", [])
+        payments = after_shipping(last, record.model_copy(update={"total": order.total}))
+        is_collected = last.status != "unpaid" and payments != (last.payments or [])
         if is_collected and PaymentMethod.objects.filter(customer=order.customer_id, code=ORIGINAL_METHOD).exists():
-            record["payments"] = payments
+            record.payments = payments
         return record

@@ -5,18 +5,21 @@ Read in full, such a file would look like news from the shop, and could undo wha
 
 from decimal import Decimal
 
+from orders.files.sheets.fields import SheetLine, SheetOrder
 from orders.files.sheets.formats import PLAIN, WOOCOMMERCE
-from orders.files.sheets.parts import address_parts, chinese_address, lines_of, present, whole_address
+from orders.files.sheets.parts import address_parts, chinese_address, lines_of, whole_address
 from orders.files.sheets.payments import entries_for, was_paid
 from orders.files.sheets.sheet import Row
 from orders.files.sheets.statuses import word_in
-from orders.store.exporting import Data, digest
-from orders.store.importer import validated
+from orders.store.exporting import digest_of_record
+from orders.store.records import OrderRecord
 
 LINE_FIELDS = ("name", "sku", "options", "quantity", "unit_price")
 
 
-def as_first_read(basics: Data, row: Row, item_rows: list[Row], lines: list[Data], digests: list[str]) -> Data | None:
+def as_first_read(
+    basics: SheetOrder, row: Row, item_rows: list[Row], lines: list[SheetLine], digests: list[str]
+) -> OrderRecord | None:
     """The record that the first release made of these rows, if it is one that it imported."""
     if all(":" in each for each in digests):
         return None
@@ -25,12 +28,16 @@ def as_first_read(basics: Data, row: Row, item_rows: list[Row], lines: list[Data
     is_paid = was_paid(row, status)
     if status == "paid" and row.sheet.format in (PLAIN, WOOCOMMERCE):
         is_paid = row.sheet.format is PLAIN or word_in(row, "payment") not in ("cod", "cashondelivery", "货到付款")
-    record = basics | present(
-        address=whole_address(row, parts) if parts.get("city") else None,
-        lines=[
-            {name: line[name] for name in LINE_FIELDS if name in line}
-            for line in lines or lines_of(item_rows, in_full=False)
-        ],
-        payments=entries_for((row.amount("paid") or basics["total"]) if refunded or is_paid else Decimal(0), refunded),
+    paid = (row.amount("paid") or basics["total"]) if refunded or is_paid else Decimal(0)
+    record = OrderRecord.model_validate(
+        {
+            **basics,
+            "address": whole_address(row, parts) if parts.get("city") else None,
+            "lines": [
+                {name: value for name, value in line.items() if name in LINE_FIELDS}
+                for line in lines or lines_of(item_rows, in_full=False)
+            ],
+            "payments": entries_for(paid, refunded),
+        }
     )
-    return record if digest(next(validated("orders", [record]))) in digests else None
+    return record if digest_of_record(record) in digests else None

@@ -1,22 +1,21 @@
 """Two systems may use one order number. Where a buyer is not named, only the order itself can tell them apart."""
 
-from datetime import datetime, timedelta
-from decimal import Decimal
+from datetime import timedelta
 
 from orders.common.text import fold
-from orders.store.exporting import Data
 from orders.store.merge.goods import units
+from orders.store.records import OrderRecord
 
 
-def is_another_order(last: Data, record: Data, *, is_respelt: bool) -> bool:
+def is_another_order(last: OrderRecord, record: OrderRecord, *, is_respelt: bool) -> bool:
     gap = None
-    if "placed_at" in last and "placed_at" in record:
-        gap = abs(datetime.fromisoformat(last["placed_at"]) - record["placed_at"])
+    if last.placed_at and record.placed_at:
+        gap = abs(last.placed_at - record.placed_at)
     if gap == timedelta(0) and not is_respelt:
         return False
-    streets = [fold(side["address"]["line1"]) for side in (last, record) if "address" in side]
-    has_other_total = Decimal(last["total"]) != record["total"]
-    before, now = units(last), units(record)
+    streets = [fold(side.address.line1) for side in (last, record) if side.address]
+    has_other_total = last.total != record.total
+    before, now = units(last.lines), units(record.lines)
     return (
         (gap is not None and gap > timedelta(days=1))
         or len(set(streets)) > 1

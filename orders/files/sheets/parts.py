@@ -3,30 +3,28 @@
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from typing import Final
 
 from django.utils.translation import gettext as _
 
 from orders.addresses import country_code
+from orders.files.sheets.fields import SheetLine, sheet_line
 from orders.files.sheets.formats import PLAIN, WOOCOMMERCE
 from orders.files.sheets.sheet import Row
 from orders.files.sheets.statuses import LINE_NOT_SENT, is_partly_shipped, word_in
 from orders.models.parcels import chinese_carrier
 from orders.money import CENT
-from orders.store.exporting import Data
-from orders.store.merge.goods import SHIPPED, uncounted
+from orders.store.shop_format import AddressJson, ShipmentJson, present
 
+SHIPPED: Final = "shipped_quantity"
 ADDRESS_PARTS = ("line1", "line2", "district", "city", "region", "country")
-
-
-def present(**fields: object) -> Data:
-    return {name: value for name, value in fields.items() if value not in (None, "")}
 
 
 def unmasked(text: str) -> str:
     return "" if "*" in text or "＊" in text else text
 
 
-def lines_of(rows: list[Row], *, in_full: bool = True) -> Iterator[Data]:
+def lines_of(rows: list[Row], *, in_full: bool = True) -> Iterator[SheetLine]:
     """In full, they also hold the amounts that `prices` works from."""
     for row in rows:
         name, sku = row.text("item", 2000), row.code("sku")
@@ -34,21 +32,21 @@ def lines_of(rows: list[Row], *, in_full: bool = True) -> Iterator[Data]:
             pairs = (pair.partition(":") for pair in re.split("[;；]", row.text("options").replace("：", ":")))
             options = {key.strip(): value.strip() for key, _colon, value in pairs if value}
             price = row.amount("unit_price")
-            yield present(
+            yield sheet_line(
                 name=name or sku, sku=sku, options=options or None, quantity=row.count("quantity"), unit_price=price
-            ) | (line_details(row) if in_full else {})
+            ) | (line_details(row) if in_full else SheetLine())
         if row.sheet.format is WOOCOMMERCE:
             yield from lines_in_columns(row, in_full=in_full)
 
 
-def line_details(row: Row) -> Data:
+def line_details(row: Row) -> SheetLine:
     shipped = row.count(SHIPPED) if row.text(SHIPPED) else None
     if shipped and shipped > row.count("quantity"):
         raise row.fault(SHIPPED, _("is more than the quantity"))
     if row.text("line_status"):
         # A line that is itself partly sent does not say how much of it, so all of it counts as sent.
         shipped = 0 if word_in(row, "line_status") in LINE_NOT_SENT else row.count("quantity")
-    return present(
+    return sheet_line(
         total=row.amount("line_total"),
         discount=row.deduction("line_discount"),
         tax=row.amount("line_tax"),
@@ -57,7 +55,7 @@ def line_details(row: Row) -> Data:
     )
 
 
-def counted_if_partly_shipped(row: Row, status: str, lines: list[Data]) -> list[Data]:
+def counted_if_partly_shipped(row: Row, status: str, lines: list[SheetLine]) -> list[SheetLine]:
     if any(line.get(SHIPPED) for line in lines):
         may_be_partial = (
             status in ("unpaid", "paid", "shipped") if row.sheet.format is PLAIN else is_partly_shipped(row)
@@ -65,10 +63,12 @@ def counted_if_partly_shipped(row: Row, status: str, lines: list[Data]) -> list[
         is_all_sent = all(line.get(SHIPPED, line["quantity"]) == line["quantity"] for line in lines)
         if may_be_partial and not (is_all_sent and status == "shipped"):
             return lines
-    return uncounted(lines)
+    for line in lines:
+        line.pop(SHIPPED, None)
+    return lines
 
 
-def lines_in_columns(row: Row, *, in_full: bool = True) -> Iterator[Data]:
+def lines_in_columns(row: Row, *, in_full: bool = True) -> Iterator[SheetLine]:
     """WebToffee gives a whole order one row: `line_item_1` holds `name:Mug|quantity:2|total:25.00`."""
     for header in [header for header, cell in row.cells.items() if cell and header.startswith("line item ")]:
         for pair in re.split(r"\|(?=[^|:]+:)", row.text(header, 20_000)):
@@ -78,10 +78,12 @@ def lines_in_columns(row: Row, *, in_full: bool = True) -> Iterator[Data]:
         prefix = header.removesuffix("name")
         quantity, total = row.count(f"{prefix}quantity"), row.amount(f"{prefix}total")
         price = (total / quantity).quantize(CENT) if isinstance(total, Decimal) and quantity else None
-        line = present(name=row.text(header, 2000), sku=row.code(f"{prefix}sku"), quantity=quantity, unit_price=price)
+        line = sheet_line(
+            name=row.text(header, 2000), sku=row.code(f"{prefix}sku"), quantity=quantity, unit_price=price
+        )
         if in_full:
             subtotal = row.amount(f"{prefix}sub_total") or row.amount(f"{prefix}subtotal")
-            line |= present(net=total, subtotal=subtotal, tax=row.amount(f"{prefix}tax"))
+            line |= sheet_line(net=total, subtotal=subtotal, tax=row.amount(f"{prefix}tax"))
         yield line
 
 
@@ -89,7 +91,7 @@ def name_of(row: Row, side: str) -> str:
     return unmasked(f"{row.text(f'{side}_name', 99)} {row.text(f'{side}_surname', 99)}".strip())
 
 
-def address_of(row: Row) -> Data | None:
+def address_of(row: Row) -> AddressJson | None:
     """`None` where the file has no whole address, or masks it."""
     return whole_address(row, address_parts(row, taobao_address))
 
@@ -99,21 +101,22 @@ def side_of(row: Row) -> str:
 
 
 def address_parts(row: Row, split: Callable[[str], dict[str, str]]) -> dict[str, str]:
-    if place := row.text("new_place") or row.text("shipping_place"):
+    place = row.text("new_place") or row.text("shipping_place")
+    if place:
         return split(place)
     side = side_of(row)
     parts = {part: row.text(f"{side}_{part}") for part in ADDRESS_PARTS}
     return parts | {"postal_code": row.code(f"{side}_postal_code")}
 
 
-def whole_address(row: Row, parts: dict[str, str]) -> Data | None:
+def whole_address(row: Row, parts: dict[str, str]) -> AddressJson | None:
     side, city = side_of(row), parts.get("city", "")
     if not (unmasked(parts["line1"]) and unmasked(parts["country"])) or city != unmasked(city):
         return None
     if parts["postal_code"].isdigit() and country_code(parts["country"]) == "US":
         parts["postal_code"] = parts["postal_code"].zfill(5)  # A spreadsheet drops the zero of 02108.
     phone = unmasked(row.code(f"{side}_phone") or row.code("phone"))
-    return present(name=name_of(row, side) or row.text("name"), phone=phone, **parts)
+    return present({"name": name_of(row, side) or row.text("name"), "phone": phone, **parts})
 
 
 def taobao_address(place: str) -> dict[str, str]:
@@ -121,7 +124,8 @@ def taobao_address(place: str) -> dict[str, str]:
     first, _space, rest = place.partition(" ")
     if rest and len(spaced(first).split()) > 2:
         place = f"{spaced(first).strip()} {rest}"
-    if not (match := re.fullmatch(r"(\S+) (\S+) (?:null)? (\S.*)", place, re.DOTALL)):
+    match = re.fullmatch(r"(\S+) (\S+) (?:null)? (\S.*)", place, re.DOTALL)
+    if not match:
         return chinese_address(place)
     return chinese_address(f"{match[1]} {match[2]} - {match[3]}") | {"district": ""}
 
@@ -144,11 +148,13 @@ def spaced(place: str) -> str:
     return " ".join([match[1] or match[2], match[2], match[3] or "", place[match.end() :]]) if match else place
 
 
-def parcels_of(rows: list[Row]) -> list[Data]:
+def parcels_of(rows: list[Row]) -> list[ShipmentJson]:
     parcels = {}
     for row in rows:
         carrier = row.text("carrier")
-        for number in re.split("[,，;；]", row.code("tracking_number")):
-            if number := re.sub("(?i)^no[:：]", "", number.strip()).strip():
-                parcels[number] = present(tracking_number=number, carrier=chinese_carrier(carrier) or carrier)
+        for written in re.split("[,，;；]", row.code("tracking_number")):
+            number = re.sub("(?i)^no[:：]", "", written.strip()).strip()
+            if number:
+                parcel = ShipmentJson(tracking_number=number, carrier=chinese_carrier(carrier) or carrier)
+                parcels[number] = present(parcel)
     return list(parcels.values())

@@ -10,9 +10,9 @@ from orders.files.sheets.prices import shares
 from orders.files.sheets.sheet import Row
 from orders.files.sheets.statuses import SHOPIFY_FINANCIAL, plain_word, word_in
 from orders.pricing import ZERO, portion
-from orders.store.exporting import Data
-from orders.store.merge.goods import SENT, SHIPPED, has_counts
+from orders.store.merge.goods import SENT, has_counts, units_sent
 from orders.store.merge.ledger import ORIGINAL_METHOD, sum_of
+from orders.store.records import OrderRecord, PaymentRecord
 
 ON_DELIVERY = re.compile(
     r"(?<![a-z])c\.?o\.?d(?![a-z])"
@@ -41,40 +41,41 @@ def is_paid_on_delivery(row: Row) -> bool:
     )
 
 
-def tells_of_payment(row: Row, last: Data) -> bool:
+def tells_of_payment(row: Row, last: OrderRecord) -> bool:
     """A status alone does not: a cash-on-delivery order is `paid` or `processing` before any money has come."""
     if row.text("payment") or row.text("payment_code") or row.text("financial") or row.amount("paid"):
         return True
     word = word_in(row, "status")
-    return bool(refunded_in(row)) or (last["status"] == "unpaid" and (word == "paid" or "已付款" in word))
+    return bool(refunded_in(row)) or (last.status == "unpaid" and (word == "paid" or "已付款" in word))
 
 
-def collected(order: Data) -> Decimal:
+def collected(order: OrderRecord) -> Decimal:
     """What cash on delivery has brought in: the total, less the units that have not left."""
-    total, currency = Decimal(order["total"]), order["currency"].upper()
+    total, currency, lines = order.total, order.currency, order.lines
     if not has_counts(order):
-        return total if order["status"] in SENT else ZERO
-    lines = order["lines"]
-    given = sum(Decimal(line.get("total", 0)) for line in lines)
-    goods = max(ZERO, total - Decimal(order.get("shipping_fee", 0)) - given)
-    weights = [ZERO if "total" in line else Decimal(line.get("unit_price", 1)) * line["quantity"] for line in lines]
+        return total if order.status in SENT else ZERO
+    given = sum(line.total or ZERO for line in lines)
+    goods = max(ZERO, total - (order.shipping_fee or ZERO) - given)
+    prices = [Decimal(1) if line.unit_price is None else line.unit_price for line in lines]
+    weights = [price * line.quantity if line.total is None else ZERO for line, price in zip(lines, prices, strict=True)]
     for line, share in zip(lines, shares(goods, weights, currency), strict=True):
-        waiting = line["quantity"] - line.get(SHIPPED, line["quantity"] if order["status"] in SENT else 0)
-        total -= portion(Decimal(line.get("total", share)), waiting, line["quantity"], currency)
+        waiting = line.quantity - units_sent(order, line)
+        total -= portion(share if line.total is None else line.total, waiting, line.quantity, currency)
     return max(ZERO, total)
 
 
-def after_shipping(last: Data, order: Data) -> list[Data]:
+def after_shipping(last: OrderRecord, order: OrderRecord) -> list[PaymentRecord]:
     """The earlier entries. If they paid for just what had left, what has left since is paid for too."""
-    earlier: list[Data] = last.get("payments", [])
+    earlier = last.payments or []
     paid = sum_of("payment", earlier)
-    if order["status"] in SENT and paid == collected(last) < Decimal(last["total"]) and collected(order) > paid:
+    if order.status in SENT and paid == collected(last) < last.total and collected(order) > paid:
         return entries_for(collected(order), sum_of("refund", earlier))
     return earlier
 
 
 def was_paid(row: Row, status: str) -> bool:
-    if (financial := word_in(row, "financial")) in SHOPIFY_FINANCIAL:
+    financial = word_in(row, "financial")
+    if financial in SHOPIFY_FINANCIAL:
         return financial in ("paid", "partiallyrefunded", "refunded")
     if status == "paid":
         return not is_paid_on_delivery(row)
@@ -82,7 +83,8 @@ def was_paid(row: Row, status: str) -> bool:
 
 
 def refunded_in(row: Row) -> Decimal:
-    if (refunded := row.amount("refunded")) is not None:
+    refunded = row.amount("refunded")
+    if refunded is not None:
         return refunded
     try:
         return sum(map(row.sheet.spelling.amount, REFUND_ITEM.findall(row.text("refunds", 20_000))), Decimal(0))
@@ -90,10 +92,11 @@ def refunded_in(row: Row) -> Decimal:
         raise row.fault("refunds", str(error)) from None
 
 
-def ledger_of(row: Row, order: Data, paid_before: Decimal) -> list[Data]:
-    status, total, refunded = order["status"], order["total"], refunded_in(row)
+def ledger_of(row: Row, order: OrderRecord, paid_before: Decimal) -> list[PaymentRecord]:
+    status, total, refunded = order.status, order.total, refunded_in(row)
     paid = (row.amount("paid") or total) if refunded or was_paid(row, status) else Decimal(0)
-    if word_in(row, "financial") == "partiallypaid" and (owed := row.amount("outstanding")) is not None:
+    owed = row.amount("outstanding") if word_in(row, "financial") == "partiallypaid" else None
+    if owed is not None:
         paid = max(total - owed, refunded)
     elif status in ("paid", *SENT) and is_paid_on_delivery(row):
         paid = max(collected(order), refunded)
@@ -101,6 +104,10 @@ def ledger_of(row: Row, order: Data, paid_before: Decimal) -> list[Data]:
     return entries_for(max(paid, min(paid_before, paid + refunded)), refunded)
 
 
-def entries_for(paid: Decimal, refunded: Decimal) -> list[Data]:
-    entries = {"payment": paid, "refund": min(paid, refunded)}
-    return [{"kind": kind, "amount": amount, "method": ORIGINAL_METHOD} for kind, amount in entries.items() if amount]
+def entries_for(paid: Decimal, refunded: Decimal) -> list[PaymentRecord]:
+    entries = []
+    if paid:
+        entries.append(PaymentRecord(kind="payment", amount=paid, method=ORIGINAL_METHOD))
+    if paid and refunded:
+        entries.append(PaymentRecord(kind="refund", amount=min(paid, refunded), method=ORIGINAL_METHOD))
+    return entries

@@ -2,15 +2,16 @@
 
 from decimal import Decimal
 from itertools import accumulate, pairwise
+from typing import Literal, get_args
 
+from orders.files.sheets.fields import SheetLine, SheetOrder
 from orders.files.sheets.formats import PLAIN, TAOBAO, WOOCOMMERCE
 from orders.files.sheets.sheet import Row
 from orders.money import CENT, round_money
-from orders.store.exporting import Data
 
 ZERO = Decimal(0)
-# What a row says of its line beyond the shop format. These are used here, and not stored.
-WORKINGS = ("discount", "tax", "net", "list_price", "subtotal")
+Working = Literal["discount", "tax", "net", "list_price", "subtotal"]
+WORKINGS: tuple[Working, ...] = get_args(Working)
 
 
 def shares(amount: Decimal, weights: list[Decimal], currency: str) -> list[Decimal]:
@@ -20,7 +21,7 @@ def shares(amount: Decimal, weights: list[Decimal], currency: str) -> list[Decim
     return [after - before for before, after in pairwise(marks)]
 
 
-def priced(row: Row, lines: list[Data], total: Decimal, currency: str) -> Data:
+def priced(row: Row, lines: list[SheetLine], total: Decimal, currency: str) -> SheetOrder:
     goods = max(total - (row.amount("shipping_fee") or ZERO), ZERO)
     discount, tax = row.deduction("discount") or ZERO, row.amount("tax") or ZERO
     if not lines or any("unit_price" not in line for line in lines):
@@ -29,21 +30,24 @@ def priced(row: Row, lines: list[Data], total: Decimal, currency: str) -> Data:
         discount, tax = from_discounted_prices(row, lines, goods, discount, tax, currency)
     else:
         discount, tax = from_list_prices(row, lines, goods, discount, tax, currency)
-    kept = [{name: value for name, value in line.items() if name not in WORKINGS} for line in lines]
-    return {"discount": discount, "tax": tax, "lines": kept}
+    for line in lines:
+        for name in WORKINGS:
+            line.pop(name, None)
+    return {"discount": discount, "tax": tax, "lines": lines}
 
 
-def less_coupon(row: Row, lines: list[Data], total: Decimal, coupon: Decimal) -> Data:
+def less_coupon(row: Row, lines: list[SheetLine], total: Decimal, coupon: Decimal) -> SheetOrder:
     """The coupon is the whole order's, so line totals that do not hold it give way to shares of what was paid."""
     goods = max(total - (row.amount("shipping_fee") or ZERO), ZERO)
-    listed = sum(Decimal(line.get("unit_price", 0)) * line["quantity"] for line in lines)
-    if sum(Decimal(line.get("total", 0)) for line in lines) != goods:
-        lines = [{name: value for name, value in line.items() if name != "total"} for line in lines]
+    listed = sum((line.get("unit_price", ZERO) * line["quantity"] for line in lines), ZERO)
+    if sum(line.get("total", ZERO) for line in lines) != goods:
+        for line in lines:
+            line.pop("total", None)
     return {"discount": max(listed - goods, ZERO) if listed else coupon, "lines": lines}
 
 
 def from_list_prices(
-    row: Row, lines: list[Data], goods: Decimal, discount: Decimal, tax: Decimal, currency: str
+    row: Row, lines: list[SheetLine], goods: Decimal, discount: Decimal, tax: Decimal, currency: str
 ) -> tuple[Decimal, Decimal]:
     listed = sum(line["unit_price"] * line["quantity"] for line in lines)
     on_lines = sum((line.get("discount", ZERO) for line in lines), ZERO)
@@ -63,7 +67,7 @@ def from_list_prices(
 
 
 def from_discounted_prices(
-    row: Row, lines: list[Data], goods: Decimal, discount: Decimal, tax: Decimal, currency: str
+    row: Row, lines: list[SheetLine], goods: Decimal, discount: Decimal, tax: Decimal, currency: str
 ) -> tuple[Decimal, Decimal]:
     """WooCommerce gives prices after coupons. A swap is settled on list prices, so those are worked back out."""
     nets = [line.get("net", line["unit_price"] * line["quantity"]) for line in lines]

@@ -10,10 +10,12 @@ from orders.address_rules import letters, rules_of
 from orders.addresses import country_code
 from orders.models import Order
 from orders.shops.base import ShopOrder, ShopRefused, ShopUnavailable, Write
-from orders.shops.shopify.client import Client, digits, gid, messages
+from orders.shops.shopify.client import Client, ShopifyJson, digits, gid, messages
 from orders.shops.shopify.records import amount, full_name
 from orders.shops.shopify.skus import Skus
-from orders.store.exporting import Data
+from orders.store.shop_format import (
+    OrderJson,
+)
 from orders.terms import Terms
 
 # The seconds to wait before each look at a cancellation, which Shopify runs in the background.
@@ -60,13 +62,13 @@ def keeps_its_tax(order: Order, terms: Terms) -> bool:
     )
 
 
-def address_input(address: Data) -> Data:
+def address_input(address: ShopifyJson) -> ShopifyJson:
     """Shopify's own address as it is to be sent back, since an update overwrites every part."""
     parts = ("firstName", "lastName", "company", "phone", "address1", "address2", "city", "provinceCode", "zip")
     return {part: address[part] for part in parts} | {"countryCode": address["countryCodeV2"]}
 
 
-def moved_to(old: Data, new: dict[str, str]) -> Data:
+def moved_to(old: ShopifyJson, new: dict[str, str]) -> ShopifyJson:
     """The country and the province stay, as `keeps_its_tax` allows no others."""
     address = address_input(old) | {
         "phone": new.get("phone"),
@@ -75,7 +77,8 @@ def moved_to(old: Data, new: dict[str, str]) -> Data:
         "city": new.get("city"),
         "zip": new.get("postal_code"),
     }
-    if (name := new.get("name")) and name != full_name(old):
+    name = new.get("name")
+    if name and name != full_name(old):
         first, _space, last = name.rpartition(" ")
         address |= {"firstName": first or None, "lastName": last}
     # The company belongs to the old building.
@@ -88,7 +91,7 @@ def change_address(client: Client, order: ShopOrder, write: Write) -> None:
     if not old or not new or region_of(old) != region_of(new):
         raise ShopRefused(_("The new address may change the order's tax."))
 
-    def owed_at(address: Data) -> Decimal:
+    def owed_at(address: ShopifyJson) -> Decimal:
         updated = client.mutate("UpdateOrder", input={"id": order.native["id"], "shippingAddress": address})
         return amount(updated["order"]["totalOutstandingSet"])
 
@@ -103,7 +106,7 @@ def change_address(client: Client, order: ShopOrder, write: Write) -> None:
 
 def has_moved(order: ShopOrder, write: Write) -> bool:
     now = order.native["shippingAddress"]
-    if not now or not write.terms.address or order.record["total"] != write.before["total"]:
+    if not now or not write.terms.address or Decimal(order.record["total"]) != Decimal(write.before["total"]):
         return False
     wanted = moved_to(now, write.terms.address)
     parts = ("firstName", "lastName", "address1", "address2", "city", "zip")
@@ -117,7 +120,7 @@ def swaps_at_list_price(order: Order, terms: Terms) -> bool:
     return not order.discount and terms.total is not None and terms.total <= order.total
 
 
-def lines_giving_up(order: ShopOrder, write: Write) -> list[tuple[Data, int]]:
+def lines_giving_up(order: ShopOrder, write: Write) -> list[tuple[ShopifyJson, int]]:
     """Shopify's lines, each with the number of unshipped units that it loses."""
     wanted, found = Counter(unit.old.sku for unit in write.terms.units), []
     for line in order.native["lineItems"]:
@@ -129,7 +132,7 @@ def lines_giving_up(order: ShopOrder, write: Write) -> list[tuple[Data, int]]:
     return found
 
 
-def new_variants(client: Client, lines: list[Data], write: Write) -> Counter[str]:
+def new_variants(client: Client, lines: list[ShopifyJson], write: Write) -> Counter[str]:
     """The IDs of the variants to add, which are of the same products as the lines."""
     if not (wanted := [unit.new.sku for unit in write.terms.units if unit.new]):
         return Counter()
@@ -162,7 +165,7 @@ def edit(client: Client, order: ShopOrder, write: Write) -> None:
     client.mutate("CommitEdit", id=draft)
 
 
-def units_of(record: Data) -> Counter[str]:
+def units_of(record: OrderJson) -> Counter[str]:
     return Counter(line["sku"] for line in record["lines"] for _unit in range(line["quantity"]))
 
 

@@ -6,14 +6,16 @@ import time
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import httpx2
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from orders.shops.base import ShopFailed, ShopRefused, ShopUnavailable
-from orders.store.exporting import Data
 
+# What Shopify sends or is sent. Its shape is that of each query, so it has no type, and stays in this package.
+ShopifyJson = dict[str, Any]
 API_VERSION = "2026-10"
 TIMEOUT_SECONDS = 20
 TRIES = 5
@@ -74,24 +76,24 @@ def shop_url() -> str:
     return settings.SHOPIFY_URL.rstrip("/") or f"https://{shop_handle()}.myshopify.com"
 
 
-def messages(errors: list[Data]) -> str:
+def messages(errors: list[ShopifyJson]) -> str:
     return "; ".join(dict.fromkeys(str(error.get("message")) for error in errors))[:500]
 
 
-def code_of(error: Data) -> str:
+def code_of(error: ShopifyJson) -> str:
     return str((error.get("extensions") or {}).get("code"))
 
 
-def is_withheld(error: Data) -> bool:
+def is_withheld(error: ShopifyJson) -> bool:
     return code_of(error) == "ACCESS_DENIED" and not PERSONAL_FIELDS.isdisjoint(error.get("path") or [])
 
 
-def seconds_until(points: float, cost: Data) -> float:
+def seconds_until(points: float, cost: ShopifyJson) -> float:
     status = cost.get("throttleStatus")
     return max(0.0, points - status["currentlyAvailable"]) / (status["restoreRate"] or 1) if status else 1.0
 
 
-def body_of(response: httpx2.Response) -> Data:
+def body_of(response: httpx2.Response) -> ShopifyJson:
     try:
         body = response.json()
     except ValueError:
@@ -114,22 +116,22 @@ class Client:
         self.lock = threading.Lock()
         # Each token and when to renew it, by the shop and the credentials that it was given for.
         self.tokens: dict[tuple[str, str, str], tuple[str, float]] = {}
-        self.last_cost: Data = {}
+        self.last_cost: ShopifyJson = {}
 
-    def query(self, operation: str, **variables: object) -> Data:
+    def query(self, operation: str, **variables: object) -> ShopifyJson:
         """Personal fields that Shopify withholds are null, and `withheld` says whether there are any."""
         answer = self.send(operation, variables)
         errors = [error for error in answer.get("errors") or [] if not is_withheld(error)]
         if errors or not answer.get("data"):
             failure = ShopFailed if "INTERNAL_SERVER_ERROR" in map(code_of, errors) else ShopUnavailable
             raise failure(_("Shopify says: %(reason)s") % {"reason": messages(answer.get("errors") or [])})
-        data: Data = answer["data"]
+        data: ShopifyJson = answer["data"]
         return data | {"withheld": bool(answer.get("errors"))}
 
-    def mutate(self, operation: str, **variables: object) -> Data:
+    def mutate(self, operation: str, **variables: object) -> ShopifyJson:
         answer = self.send(operation, variables)
         errors = answer.get("errors") or []
-        payloads: list[Data] = [each for each in (answer.get("data") or {}).values() if each]
+        payloads: list[ShopifyJson] = [each for each in (answer.get("data") or {}).values() if each]
         payload = payloads[0] if payloads else {}
         reason = _("Shopify says: %(reason)s") % {"reason": messages(payload.get("userErrors") or errors)}
         if payload.get("userErrors") or (not payload and "ACCESS_DENIED" in map(code_of, errors)):
@@ -138,7 +140,7 @@ class Client:
             raise ShopUnavailable(reason)
         return payload
 
-    def pages(self, operation: str, after: str | None = None, **variables: object) -> Iterator[Data]:
+    def pages(self, operation: str, after: str | None = None, **variables: object) -> Iterator[ShopifyJson]:
         """The answers of a query whose list is named `page`, at the top or inside `owner`."""
         while True:
             data = self.query(operation, after=after, **variables)
@@ -149,9 +151,9 @@ class Client:
                 return
             after = holder["page"]["pageInfo"]["endCursor"]
 
-    def whole(self, owner: Data, field: str, operation: str) -> list[Data]:
+    def whole(self, owner: ShopifyJson, field: str, operation: str) -> list[ShopifyJson]:
         """Replace the first page of a nested list with the whole list."""
-        nodes: list[Data] = owner[field]["nodes"]
+        nodes: list[ShopifyJson] = owner[field]["nodes"]
         if (paging := owner[field]["pageInfo"])["hasNextPage"]:
             for more in self.pages(operation, paging["endCursor"], id=owner["id"]):
                 nodes += more["page"]["nodes"]
@@ -164,7 +166,7 @@ class Client:
             reserve = min(RESERVE, status.get("maximumAvailable", 0) / 2)
             time.sleep(min(seconds_until(reserve, cost), LONGEST_WAIT_SECONDS))
 
-    def send(self, operation: str, variables: Data) -> Data:
+    def send(self, operation: str, variables: ShopifyJson) -> ShopifyJson:
         """A throttled request was not run, so even a mutation is safe to send again."""
         request = {"query": document(operation), "operationName": operation, "variables": variables}
         for _try in range(TRIES):
@@ -177,7 +179,7 @@ class Client:
             time.sleep(wait)
         raise ShopUnavailable(_("Shopify's rate limit is used up."), retry_after=wait)
 
-    def post_with_token(self, request: Data) -> httpx2.Response:
+    def post_with_token(self, request: ShopifyJson) -> httpx2.Response:
         path = f"/admin/api/{API_VERSION}/graphql.json"
         response = self.post(path, json=request, token=self.token())
         if response.status_code == 401 and not settings.SHOPIFY_ACCESS_TOKEN:
@@ -199,7 +201,7 @@ class Client:
         return token
 
     def post(
-        self, path: str, *, json: Data | None = None, form: Data | None = None, token: str = ""
+        self, path: str, *, json: ShopifyJson | None = None, form: ShopifyJson | None = None, token: str = ""
     ) -> httpx2.Response:
         with self.lock:
             # Made on first use, so that a process with no shop loads no certificates and a forked one shares no socket.

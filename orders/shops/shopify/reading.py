@@ -7,10 +7,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.shops.base import Batch, Cursor, Reference, ShopFailed, ShopOrder, Unreadable
-from orders.shops.shopify.client import Client, digits, gid, quoted
+from orders.shops.shopify.client import Client, ShopifyJson, digits, gid, quoted
 from orders.shops.shopify.records import customer_record, product_record, shop_order
 from orders.shops.shopify.skus import Skus
-from orders.store.exporting import Data
 
 # Search lags, so what changed this shortly before a reading is read again by the next.
 OVERLAP = timedelta(minutes=10)
@@ -52,7 +51,7 @@ class ShopifyReader:
                     batch.unreadable[Reference("order", digits(node["id"]))] = str(error)
             yield batch
 
-    def changed(self, operation: str, since: str) -> Iterator[tuple[Data, str]]:
+    def changed(self, operation: str, since: str) -> Iterator[tuple[ShopifyJson, str]]:
         """Each page, with the time from which to read once it is stored."""
         settled, reached = timezone.now() - OVERLAP, datetime.fromisoformat(since)
         while True:
@@ -86,7 +85,7 @@ class ShopifyReader:
             batch.gone.append(reference)
         return batch
 
-    def products(self, products: list[Data], currency: str) -> Batch:
+    def products(self, products: list[ShopifyJson], currency: str) -> Batch:
         """A draft or an archived product is withdrawn like a deleted one."""
         active = [product for product in products if product["status"] == "ACTIVE"]
         self.skus.look_up(each for product in active for each in self.client.whole(product, "variants", "MoreVariants"))

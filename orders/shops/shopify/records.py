@@ -7,10 +7,24 @@ from orders.models.customers import GUEST
 from orders.money import tidy
 from orders.pricing import ZERO, portion
 from orders.shops.base import ShopOrder
-from orders.shops.shopify.client import digits
+from orders.shops.shopify.client import ShopifyJson, digits
 from orders.shops.shopify.skus import Skus
 from orders.shops.shopify.statuses import is_cancelled, parcels_of, status_of
-from orders.store.exporting import Data
+from orders.store.shop_format import (
+    AddressJson,
+    CustomerJson,
+    EventJson,
+    LineJson,
+    MethodJson,
+    OrderJson,
+    PaymentJson,
+    ProductJson,
+    ReturnedItemJson,
+    ReturnJson,
+    ShipmentJson,
+    VariantJson,
+    present,
+)
 
 PAYMENT_KINDS = {"SALE": "payment", "CAPTURE": "payment", "REFUND": "refund"}
 METHOD_KINDS = {"shopify_payments": "card", "paypal": "paypal"}
@@ -33,99 +47,104 @@ PARCEL_STATUSES = {
 CODED_REGIONS = ("US", "CA", "AU")
 
 
-def amount(money: Data) -> Decimal:
+def amount(money: ShopifyJson) -> Decimal:
     """In the currency that the buyer paid in."""
     return tidy(Decimal(money["presentmentMoney"]["amount"]))
 
 
-def present(**fields: object) -> Data:
-    return {name: value for name, value in fields.items() if value not in (None, "")}
-
-
-def full_name(person: Data) -> str:
+def full_name(person: ShopifyJson) -> str:
     return " ".join(filter(None, [person.get("firstName"), person.get("lastName")]))[:200]
 
 
-def address_record(address: Data | None) -> Data | None:
+def address_record(address: ShopifyJson | None) -> AddressJson | None:
     if not (address and address["address1"] and address["countryCodeV2"]):
         return None
     return present(
-        name=full_name(address),
-        phone=address["phone"],
-        line1=address["address1"],
-        line2=address["address2"],
-        city=address["city"],
-        region=address["provinceCode" if address["countryCodeV2"] in CODED_REGIONS else "province"],
-        postal_code=address["zip"],
-        country=address["countryCodeV2"],
+        AddressJson(
+            name=full_name(address),
+            phone=address["phone"],
+            line1=address["address1"],
+            line2=address["address2"],
+            city=address["city"],
+            region=address["provinceCode" if address["countryCodeV2"] in CODED_REGIONS else "province"],
+            postal_code=address["zip"],
+            country=address["countryCodeV2"],
+        )
     )
 
 
-def customer_record(customer: Data) -> Data:
+def customer_record(customer: ShopifyJson) -> CustomerJson:
     return present(
-        id=str(customer["legacyResourceId"]),
-        name=full_name(customer),
-        email=(customer["defaultEmailAddress"] or {}).get("emailAddress"),
-        phone=(customer["defaultPhoneNumber"] or {}).get("phoneNumber"),
-        address=address_record(customer["defaultAddress"]),
+        CustomerJson(
+            id=str(customer["legacyResourceId"]),
+            name=full_name(customer),
+            email=(customer["defaultEmailAddress"] or {}).get("emailAddress") or "",
+            phone=(customer["defaultPhoneNumber"] or {}).get("phoneNumber") or "",
+            address=address_record(customer["defaultAddress"]),
+        )
     )
 
 
-def buyer_record(order: Data) -> Data:
+def buyer_record(order: ShopifyJson) -> CustomerJson:
     if order["customer"]:
         buyer = customer_record(order["customer"])
     else:
         # A sale over the counter names nobody, so it gets an account that nobody can sign in to.
         email = (order["email"] or "").strip().lower()
         name = full_name(order["shippingAddress"] or {})
-        buyer = present(id=email or GUEST + order["name"], email=email, name=name, phone=order["phone"])
+        buyer = present(CustomerJson(id=email or GUEST + order["name"], email=email, name=name, phone=order["phone"]))
     labels = {entry["gateway"]: entry["formattedGateway"] for entry in settled(order) if entry["gateway"]}
-    methods = [present(id=name, kind=METHOD_KINDS.get(name, "other"), label=label) for name, label in labels.items()]
+    methods = [
+        present(MethodJson(id=name, kind=METHOD_KINDS.get(name, "other"), label=label))
+        for name, label in labels.items()
+    ]
     return buyer | {"payment_methods": methods}
 
 
-def options_of(variant: Data) -> dict[str, str]:
+def options_of(variant: ShopifyJson) -> dict[str, str]:
     """Shopify gives a product without options one called Title."""
     options = {option["name"][:200]: option["value"][:200] for option in variant["selectedOptions"]}
     return {} if options == {"Title": "Default Title"} else options
 
 
-def product_record(product: Data, currency: str, skus: Skus) -> Data:
+def product_record(product: ShopifyJson, currency: str, skus: Skus) -> ProductJson:
     image = ((product["featuredMedia"] or {}).get("preview") or {}).get("image") or {}
     variants = [
-        {
-            "sku": skus.of(variant),
-            "options": options_of(variant),
-            "price": variant["price"],
-            "currency": currency,
-            "available": variant["availableForSale"],
-        }
+        VariantJson(
+            sku=skus.of(variant),
+            options=options_of(variant),
+            price=variant["price"],
+            currency=currency,
+            available=variant["availableForSale"],
+        )
         for variant in product["variants"]
     ]
     return present(
-        id=digits(product["id"]),
-        name=product["title"],
-        description=product["description"][:20_000],
-        url=product["onlineStoreUrl"],
-        image_url=image.get("url"),
-        variants=variants,
+        ProductJson(
+            id=digits(product["id"]),
+            name=product["title"],
+            description=product["description"][:20_000],
+            url=product["onlineStoreUrl"],
+            image_url=image.get("url"),
+            variants=variants,
+        )
     )
 
 
-def settled(order: Data) -> list[Data]:
+def settled(order: ShopifyJson) -> list[ShopifyJson]:
     """The transactions that moved money."""
     return [entry for entry in order["transactions"] if entry["status"] == "SUCCESS" and entry["kind"] in PAYMENT_KINDS]
 
 
-def discount_on(line: Data) -> Decimal:
+def discount_on(line: ShopifyJson) -> Decimal:
     return sum((amount(each["allocatedAmountSet"]) for each in line["discountAllocations"]), ZERO)
 
 
-def tax_on(line: Data) -> Decimal:
+def tax_on(line: ShopifyJson) -> Decimal:
     return sum((amount(each["priceSet"]) for each in line["taxLines"]), ZERO)
 
 
-def goods_and_totals(order: Data) -> Data:
+def goods_and_totals(order: ShopifyJson) -> OrderJson:
     """Shopify's current figures drop what was sent back. The shop format keeps it, and lists the return beside it."""
     currency, adds_tax = order["presentmentCurrencyCode"], not order["taxesIncluded"]
     shipped: Counter[str] = Counter()
@@ -143,24 +162,26 @@ def goods_and_totals(order: Data) -> Data:
     for line in order["lineItems"]:
         ordered, price, sent = line["quantity"], amount(line["originalUnitPriceSet"]), shipped[line["id"]]
         current = ordered if as_placed else line["currentQuantity"]
-        if not (quantity := min(ordered, max(current, sent + line["unfulfilledQuantity"]))):
+        quantity = min(ordered, max(current, sent + line["unfulfilledQuantity"]))
+        if not quantity:
             continue
         charged = max(ZERO, price * ordered - discount_on(line) + (tax_on(line) if adds_tax else ZERO))
         total += portion(charged, quantity - current, ordered, currency)
         tax += portion(tax_on(line), quantity - current, ordered, currency)
         discount += portion(discount_on(line), quantity, ordered, currency)
         options = options_of(line["variant"]) if line["variant"] else {}
+        name = line["title"] if line["variant"] else " - ".join(filter(None, [line["title"], line["variantTitle"]]))
         lines.append(
             present(
-                sku=line["reference"],
-                name=line["title"]
-                if line["variant"]
-                else " - ".join(filter(None, [line["title"], line["variantTitle"]])),
-                options=options or None,
-                quantity=quantity,
-                unit_price=str(price),
-                total=str(portion(charged, quantity, ordered, currency)),
-                shipped_quantity=min(sent, quantity),
+                LineJson(
+                    sku=line["reference"],
+                    name=name,
+                    options=options or None,
+                    quantity=quantity,
+                    unit_price=str(price),
+                    total=str(portion(charged, quantity, ordered, currency)),
+                    shipped_quantity=min(sent, quantity),
+                )
             )
         )
     return {
@@ -172,28 +193,32 @@ def goods_and_totals(order: Data) -> Data:
     }
 
 
-def shipment_records(order: Data) -> list[Data]:
+def shipment_records(order: ShopifyJson) -> list[ShipmentJson]:
     shipments = {}
     for parcel in parcels_of(order):
         events = [
             present(
-                at=event["happenedAt"],
-                place=", ".join(filter(None, [event["city"], event["province"]]))[:200],
-                description=(event["message"] or event["status"].replace("_", " ").capitalize())[:2000],
+                EventJson(
+                    at=event["happenedAt"],
+                    place=", ".join(filter(None, [event["city"], event["province"]]))[:200],
+                    description=(event["message"] or event["status"].replace("_", " ").capitalize())[:2000],
+                )
             )
             for event in sorted(parcel["events"], key=lambda event: event["happenedAt"])
         ]
         for tracking in parcel["trackingInfo"]:
             shipments[tracking["number"]] = present(
-                tracking_number=tracking["number"],
-                carrier=tracking["company"],
-                status=PARCEL_STATUSES.get(parcel["displayStatus"]),
-                events=events,
+                ShipmentJson(
+                    tracking_number=tracking["number"],
+                    carrier=tracking["company"],
+                    status=PARCEL_STATUSES.get(parcel["displayStatus"]),
+                    events=events,
+                )
             )
     return [shipment for number, shipment in shipments.items() if number]
 
 
-def returned_skus(order: Data, request: Data) -> list[str]:
+def returned_skus(order: ShopifyJson, request: ShopifyJson) -> list[str]:
     """One for each unit."""
     references = {line["id"]: line["reference"] for line in order["lineItems"]}
     return [
@@ -204,13 +229,13 @@ def returned_skus(order: Data, request: Data) -> list[str]:
     ]
 
 
-def returns_of(order: Data) -> list[Data]:
+def returns_of(order: ShopifyJson) -> list[ShopifyJson]:
     """Oldest first, so that each keeps its position in the record from one reading to the next."""
     with_items = [request for request in order["returns"] if returned_skus(order, request)]
     return sorted(with_items, key=lambda request: int(digits(request["id"])))
 
 
-def return_record(order: Data, request: Data, skus: Skus) -> Data:
+def return_record(order: ShopifyJson, request: ShopifyJson, skus: Skus) -> ReturnJson:
     wanted = [
         skus.of({"id": item["variantId"], "sku": item["variantSku"]})
         for item in request["exchangeLineItems"]["nodes"]
@@ -220,30 +245,43 @@ def return_record(order: Data, request: Data, skus: Skus) -> Data:
     new_skus = iter(wanted)
     notes = dict.fromkeys(item["customerNote"] for item in request["returnLineItems"] if item["customerNote"])
     return present(
-        kind="exchange" if wanted else "return",
-        status=RETURN_STATUSES[request["status"]],
-        items=[present(sku=sku, new_sku=next(new_skus, None)) for sku in returned_skus(order, request)],
-        reason="; ".join(notes)[:2000],
+        ReturnJson(
+            kind="exchange" if wanted else "return",
+            status=RETURN_STATUSES[request["status"]],
+            items=[
+                present(ReturnedItemJson(sku=sku, new_sku=next(new_skus, None)))
+                for sku in returned_skus(order, request)
+            ],
+            reason="; ".join(notes)[:2000],
+        )
     )
 
 
-def shop_order(order: Data, skus: Skus) -> ShopOrder:
+def shop_order(order: ShopifyJson, skus: Skus) -> ShopOrder:
     buyer, status = buyer_record(order), status_of(order)
     arrivals = [parcel["deliveredAt"] for parcel in parcels_of(order)]
     record = goods_and_totals(order) | present(
-        number=order["name"],
-        customer=buyer["id"],
-        status=status,
-        currency=order["presentmentCurrencyCode"],
-        placed_at=order["processedAt"],
-        delivered_at=max(arrivals, default=None) if status == "delivered" and all(arrivals) else None,
-        address=address_record(order["shippingAddress"]),
-        payments=[
-            present(kind=PAYMENT_KINDS[entry["kind"]], amount=str(amount(entry["amountSet"])), method=entry["gateway"])
-            for entry in settled(order)
-        ],
-        shipments=shipment_records(order),
-        returns=[return_record(order, request, skus) for request in returns_of(order)],
+        OrderJson(
+            number=order["name"],
+            customer=buyer["id"],
+            status=status,
+            currency=order["presentmentCurrencyCode"],
+            placed_at=order["processedAt"],
+            delivered_at=max(arrivals, default=None) if status == "delivered" and all(arrivals) else None,
+            address=address_record(order["shippingAddress"]),
+            payments=[
+                present(
+                    PaymentJson(
+                        kind=PAYMENT_KINDS[entry["kind"]],
+                        amount=str(amount(entry["amountSet"])),
+                        method=entry["gateway"],
+                    )
+                )
+                for entry in settled(order)
+            ],
+            shipments=shipment_records(order),
+            returns=[return_record(order, request, skus) for request in returns_of(order)],
+        )
     )
     can_refund = bool(settled(order)) and not any(entry["manualPaymentGateway"] for entry in settled(order))
     return ShopOrder(digits(order["id"]), record, buyer, can_refund, order)

@@ -7,20 +7,19 @@ from django.utils.translation import gettext as _
 
 from orders.pricing import ZERO
 from orders.shops.base import ShopOrder, ShopRefused, ShopUnavailable, Write
-from orders.shops.shopify.client import Client
+from orders.shops.shopify.client import Client, ShopifyJson
 from orders.shops.shopify.records import amount, settled
 from orders.shops.shopify.returns import complete_before_refund
-from orders.store.exporting import Data
 
 FAILED = ("FAILURE", "ERROR")
 
 
-def refunds_of(order: ShopOrder) -> list[Data]:
+def refunds_of(order: ShopOrder) -> list[ShopifyJson]:
     """Those that are still under way too."""
     return [each for each in order.native["transactions"] if each["kind"] == "REFUND" and each["status"] not in FAILED]
 
 
-def transactions_for(order: ShopOrder, write: Write) -> list[Data]:
+def transactions_for(order: ShopOrder, write: Write) -> list[ShopifyJson]:
     """The amount, spread over what is left of each payment. Those by a method that the terms name come first."""
     named = {movement.method.code for movement in write.terms.movements}
     payments = [each for each in settled(order.native) if each["kind"] != "REFUND" and not each["manualPaymentGateway"]]
@@ -44,7 +43,7 @@ def transactions_for(order: ShopOrder, write: Write) -> list[Data]:
     return transactions
 
 
-def lines_for(order: ShopOrder, write: Write) -> list[Data]:
+def lines_for(order: ShopOrder, write: Write) -> list[ShopifyJson]:
     """The change that a refund follows has taken its units off the order, and naming them would take off more."""
     wanted, lines = Counter(unit.old.sku for unit in write.terms.units if not write.follows), []
     for line in order.native["lineItems"]:
@@ -54,15 +53,15 @@ def lines_for(order: ShopOrder, write: Write) -> list[Data]:
     return lines
 
 
-def is_pending(transactions: list[Data]) -> bool:
+def is_pending(transactions: list[ShopifyJson]) -> bool:
     return any(each["status"] not in ("SUCCESS", *FAILED) for each in transactions)
 
 
-def is_paid(transactions: list[Data]) -> bool:
+def is_paid(transactions: list[ShopifyJson]) -> bool:
     return {each["status"] for each in transactions} == {"SUCCESS"}
 
 
-def ours(order: ShopOrder, write: Write) -> Data | None:
+def ours(order: ShopOrder, write: Write) -> ShopifyJson | None:
     return next((made for made in order.native["refunds"] if write.key in (made["note"] or "")), None)
 
 

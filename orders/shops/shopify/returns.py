@@ -5,9 +5,9 @@ from collections import Counter
 from django.utils.translation import gettext as _
 
 from orders.shops.base import ShopOrder, ShopRefused, ShopUnavailable, Write
-from orders.shops.shopify.client import Client
-from orders.shops.shopify.records import present, returned_skus, returns_of
-from orders.store.exporting import Data
+from orders.shops.shopify.client import Client, ShopifyJson
+from orders.shops.shopify.records import returned_skus, returns_of
+from orders.store.shop_format import present
 
 
 def skus_in(write: Write) -> list[str]:
@@ -26,10 +26,12 @@ def request(client: Client, order: ShopOrder, write: Write) -> None:
                 wanted[sku] -= count
                 items.append(
                     present(
-                        fulfillmentLineItemId=item["fulfillmentLineItem"]["id"],
-                        quantity=count,
-                        returnReasonDefinitionId=reason,
-                        customerNote=write.terms.reason[:300],
+                        {
+                            "fulfillmentLineItemId": item["fulfillmentLineItem"]["id"],
+                            "quantity": count,
+                            "returnReasonDefinitionId": reason,
+                            "customerNote": write.terms.reason[:300],
+                        }
                     )
                 )
     if wanted.total():
@@ -42,7 +44,7 @@ def is_requested(order: ShopOrder, write: Write) -> bool:
     return any(sorted(returned_skus(order.native, each)) == skus_in(write) for each in newer)
 
 
-def under_review(order: ShopOrder, write: Write) -> Data:
+def under_review(order: ShopOrder, write: Write) -> ShopifyJson:
     """Of several returns of the same items, the first that was waiting before the first try. Empty if there is none."""
     alike = [
         (earlier["status"], now)
@@ -66,7 +68,7 @@ def accept(client: Client, order: ShopOrder, write: Write) -> None:
         raise ShopUnavailable(str(refusal)) from refusal
 
 
-def complete(client: Client, approved: Data, *, counted: str) -> None:
+def complete(client: Client, approved: ShopifyJson, *, counted: str) -> None:
     """Take its units off the order, or Shopify would show the refund as money that the buyer owes."""
     items = [{"id": item["id"], "quantity": item[counted]} for item in approved["returnLineItems"] if item[counted]]
     if items:

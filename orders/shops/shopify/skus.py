@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from orders.shops.shopify.client import Client, digits, quoted
-from orders.store.exporting import Data
+from orders.shops.shopify.client import Client, ShopifyJson, digits, quoted
 
 SKUS_PER_SEARCH = 50
 LONGEST_SKU = 170  # It leaves room for a variant's ID within the shop format's 200 characters.
@@ -16,7 +15,7 @@ class Skus:
         self.client = client
         self.oldest: dict[str, int] = {}
 
-    def look_up(self, variants: Iterable[Data]) -> None:
+    def look_up(self, variants: Iterable[ShopifyJson]) -> None:
         unknown = [variant for variant in variants if variant["sku"] and variant["sku"] not in self.oldest]
         skus = sorted({variant["sku"] for variant in unknown})
         for start in range(0, len(skus), SKUS_PER_SEARCH):
@@ -28,7 +27,7 @@ class Skus:
             number = int(digits(variant["id"]))
             self.oldest[variant["sku"]] = min(number, self.oldest.get(variant["sku"], number))
 
-    def of(self, variant: Data) -> str:
+    def of(self, variant: ShopifyJson) -> str:
         self.look_up([variant])
         sku, number = variant["sku"] or "", digits(variant["id"])
         if sku.strip() and len(sku) <= LONGEST_SKU and self.oldest[sku] == int(number):

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.shops.base import Unreadable
-from orders.store.exporting import Data
+from orders.shops.shopify.client import ShopifyJson
 
 FINANCIAL = {
     **dict.fromkeys(("PENDING", "EXPIRED", "VOIDED", "PARTIALLY_PAID"), "unpaid"),
@@ -31,18 +31,18 @@ UNTRACKED = {None, "FULFILLED", "MARKED_AS_FULFILLED", "SUBMITTED", "CONFIRMED",
 PRESUMED_DELIVERED_AFTER = timedelta(days=7)
 
 
-def parcels_of(order: Data) -> list[Data]:
+def parcels_of(order: ShopifyJson) -> list[ShopifyJson]:
     return [parcel for parcel in order["fulfillments"] if parcel["status"] == "SUCCESS"]
 
 
-def has_arrived(parcel: Data) -> bool:
+def has_arrived(parcel: ShopifyJson) -> bool:
     if parcel["deliveredAt"] or parcel["displayStatus"] in ("DELIVERED", "PICKED_UP") or not parcel["requiresShipping"]:
         return True
     age = timezone.now() - datetime.fromisoformat(parcel["createdAt"])
     return parcel["displayStatus"] in UNTRACKED and age > PRESUMED_DELIVERED_AFTER
 
 
-def is_cash_on_delivery(order: Data) -> bool:
+def is_cash_on_delivery(order: ShopifyJson) -> bool:
     return any(
         entry["manualPaymentGateway"]
         and entry["status"] == "PENDING"
@@ -51,14 +51,14 @@ def is_cash_on_delivery(order: Data) -> bool:
     )
 
 
-def is_cancelled(order: Data) -> bool:
+def is_cancelled(order: ShopifyJson) -> bool:
     """Refunding every unit before any has left ends an order too, though Shopify leaves it open."""
     lines = order["lineItems"]
     is_emptied = lines and not parcels_of(order) and not any(line["currentQuantity"] for line in lines)
     return bool(order["cancelledAt"] or is_emptied)
 
 
-def status_of(order: Data) -> str:
+def status_of(order: ShopifyJson) -> str:
     if is_cancelled(order):
         return "cancelled"
     financial, fulfilment = order["displayFinancialStatus"] or "PENDING", order["displayFulfillmentStatus"]

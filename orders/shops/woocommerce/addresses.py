@@ -2,8 +2,7 @@
 
 from orders.address_rules import letters, rules_of
 from orders.addresses import country_code
-from orders.shops.woocommerce.fields import full_name
-from orders.store.exporting import Data
+from orders.shops.woocommerce.fields import WooJson, full_name
 
 
 def names_of(region: str, country: str) -> set[str]:
@@ -24,7 +23,7 @@ def is_same_state(old: dict[str, str] | None, new: dict[str, str] | None) -> boo
     return not old.get("region") or bool(names_of(old["region"], country) & names_of(new.get("region", ""), country))
 
 
-def shipping_fields(order: Data, address: dict[str, str]) -> Data:
+def shipping_fields(order: WooJson, address: dict[str, str]) -> WooJson:
     """WooCommerce merges what it is sent, so a part that the new address lacks is sent blank."""
     old = order["shipping"] if order["shipping"].get("address_1") else order["billing"]
     first, last = old.get("first_name", ""), old.get("last_name", "")

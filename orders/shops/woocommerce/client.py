@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 
 from orders.shops.base import ShopFailed, ShopRefused, ShopUnavailable
 from orders.shops.woocommerce import fields
-from orders.store.exporting import Data
+from orders.shops.woocommerce.fields import WooJson
 
 PAGE_SIZE = 100
 READ_TIMEOUT = httpx2.Timeout(30, connect=5)
@@ -40,7 +40,7 @@ class Forbidden(ShopRefused):
 
 @dataclass(frozen=True)
 class Page:
-    records: list[Data]
+    records: list[WooJson]
     total: int
     at: datetime  # By the shop's clock.
 
@@ -66,7 +66,9 @@ def seconds_to_wait(response: httpx2.Response) -> float:
     return max(0, (moment - timezone.now()).total_seconds()) if moment else 0
 
 
-def call(method: str, path: str, query: Data | None = None, body: Data | None = None) -> tuple[object, httpx2.Headers]:
+def call(
+    method: str, path: str, query: WooJson | None = None, body: WooJson | None = None
+) -> tuple[object, httpx2.Headers]:
     try:
         response = http().request(
             method,
@@ -101,17 +103,17 @@ def not_the_api() -> str:
     return _("The answer is not from the REST API. A firewall, a cache or a maintenance page may be in the way.")
 
 
-def record_in(answer: object) -> Data:
+def record_in(answer: object) -> WooJson:
     if not isinstance(answer, dict):
         raise ShopUnavailable(not_the_api())
     return answer
 
 
-def get(path: str) -> Data:
+def get(path: str) -> WooJson:
     return record_in(call("GET", path)[0])
 
 
-def send(method: str, path: str, body: Data) -> Data:
+def send(method: str, path: str, body: WooJson) -> WooJson:
     return record_in(call(method, path, body=body)[0])
 
 
@@ -124,7 +126,7 @@ def get_page(path: str, **query: object) -> Page:
     return Page(answer, int(total) if total.isdecimal() else len(answer), at)
 
 
-def get_all(path: str, **query: object) -> Iterator[Data]:
+def get_all(path: str, **query: object) -> Iterator[WooJson]:
     """For short lists. One that is not paged, such as an order's notes, comes whole and with no total."""
     seen = 0
     for number in count(1):

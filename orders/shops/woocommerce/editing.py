@@ -10,14 +10,13 @@ from orders.pricing import ZERO, portion
 from orders.shops.base import ShopOrder, ShopRefused, Write
 from orders.shops.woocommerce import client
 from orders.shops.woocommerce.addresses import is_same_state, shipping_fields
-from orders.shops.woocommerce.fields import OWED_BACK, WRITE_KEY, charged, number, options_of
+from orders.shops.woocommerce.fields import OWED_BACK, WRITE_KEY, WooJson, charged, number, options_of
 from orders.shops.woocommerce.reading import Reader, is_on_sale
 from orders.shops.woocommerce.taxes import require_same_tax
-from orders.store.exporting import Data
 from orders.terms import Unit, price_difference
 
 
-def units_by_line(order: ShopOrder, units: list[Unit]) -> list[tuple[Data, list[Unit]]]:
+def units_by_line(order: ShopOrder, units: list[Unit]) -> list[tuple[WooJson, list[Unit]]]:
     skus, grouped = [line["sku"] for line in order.record["lines"]], defaultdict(list)
     for unit in units:
         if unit.old.sku not in skus:
@@ -27,15 +26,15 @@ def units_by_line(order: ShopOrder, units: list[Unit]) -> list[tuple[Data, list[
     return [(order.native["line_items"][position], alike) for position, alike in grouped.items()]
 
 
-def before_tax(amount: Decimal, line: Data, currency: str) -> Decimal:
+def before_tax(amount: Decimal, line: WooJson, currency: str) -> Decimal:
     return round_money(amount * number(line["total"]) / charged(line), currency) if charged(line) else amount
 
 
-def untaxed_fee(name: str, amount: Decimal) -> Data:
+def untaxed_fee(name: str, amount: Decimal) -> WooJson:
     return {"name": name, "total": str(amount), "tax_status": "none"}
 
 
-def save(order: ShopOrder, write: Write, fields: Data) -> None:
+def save(order: ShopOrder, write: Write, fields: WooJson) -> None:
     client.send("PUT", f"orders/{order.id}", fields | {"meta_data": [{"key": WRITE_KEY, "value": write.key}]})
 
 
@@ -47,7 +46,7 @@ def change_address(order: ShopOrder, write: Write) -> None:
     save(order, write, {"shipping": shipping})
 
 
-def without(line: Data, units: list[Unit], currency: str) -> Data:
+def without(line: WooJson, units: list[Unit], currency: str) -> WooJson:
     """A line keeps its old sums unless it is sent new ones."""
     if not (left := line["quantity"] - len(units)):
         return {"id": line["id"], "quantity": 0}
@@ -56,12 +55,12 @@ def without(line: Data, units: list[Unit], currency: str) -> Data:
     return {"id": line["id"], "quantity": left, "subtotal": str(max(subtotal, total)), "total": str(total)}
 
 
-def has_stock(variation: Data, count: int) -> bool:
+def has_stock(variation: WooJson, count: int) -> bool:
     is_counted = variation.get("manage_stock") and not variation.get("backorders_allowed")
     return is_on_sale(variation) and (not is_counted or (variation.get("stock_quantity") or 0) >= count)
 
 
-def replacements(line: Data, units: list[Unit], all_units: list[Unit], currency: str) -> list[Data]:
+def replacements(line: WooJson, units: list[Unit], all_units: list[Unit], currency: str) -> list[WooJson]:
     """New lines, as WooCommerce moves no stock when a line is given another variation."""
     wanted, lines = [unit.new for unit in units if unit.new], []
     variations = Reader().variations(line["product_id"]) if wanted else {}
@@ -82,12 +81,12 @@ def replacements(line: Data, units: list[Unit], all_units: list[Unit], currency:
     return lines
 
 
-def rounding(order: Data, line: Data, units: list[Unit], written: list[Data]) -> Decimal:
+def rounding(order: WooJson, line: WooJson, units: list[Unit], written: list[WooJson]) -> Decimal:
     """Tax is rounded line by line, so the new lines can come to a coin more or less than was agreed."""
     taxed_by = {tax["id"] for tax in line["taxes"] if number(tax["total"])}
     rates = [number(each.get("rate_percent")) / 100 for each in order["tax_lines"] if each["rate_id"] in taxed_by]
 
-    def with_tax(each: Data) -> Decimal:
+    def with_tax(each: WooJson) -> Decimal:
         amount = number(each.get("total"))
         return amount + sum(round_money(amount * rate, order["currency"]) for rate in rates)
 

@@ -3,10 +3,12 @@
 import re
 from decimal import Decimal
 from html import unescape
+from typing import Any
 
 from orders.common.text import storable
-from orders.store.exporting import Data
 
+# What WooCommerce sends or is sent. Plug-ins can put anything in it, so it has no type, and stays in this package.
+WooJson = dict[str, Any]
 # Our marks in the shop's `meta_data`: the write that made a record, and a fee line that stands for money to pay back.
 WRITE_KEY = "support_bot_write"
 OWED_BACK = "support_bot_owed_back"
@@ -26,7 +28,7 @@ def moment(gmt: str | None) -> str | None:
     return f"{gmt}Z" if gmt else None
 
 
-def meta(record: Data) -> Data:
+def meta(record: WooJson) -> WooJson:
     return {entry["key"]: entry["value"] for entry in record.get("meta_data") or []}
 
 
@@ -37,20 +39,15 @@ def entries(value: object) -> list[object]:
     return value if isinstance(value, list) else []
 
 
-def given(**fields: object) -> Data:
-    """A blank is left out, so that it erases nothing."""
-    return {name: value for name, value in fields.items() if value not in (None, "")}
-
-
-def full_name(person: Data) -> str:
+def full_name(person: WooJson) -> str:
     return text(f"{person.get('first_name') or ''} {person.get('last_name') or ''}")
 
 
-def charged(line: Data) -> Decimal:
+def charged(line: WooJson) -> Decimal:
     return number(line["total"]) + number(line["total_tax"])
 
 
-def options_of(line: Data) -> dict[str, str]:
+def options_of(line: WooJson) -> dict[str, str]:
     """What the customer chose. WordPress hides a key that starts with an underscore."""
     shown = [entry for entry in line.get("meta_data") or [] if not entry["key"].startswith("_")]
     pairs = [(each.get("display_key", each["key"]), each.get("display_value", each["value"])) for each in shown]

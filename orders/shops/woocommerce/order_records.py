@@ -11,9 +11,18 @@ from django.utils.translation import gettext as _
 
 from orders.money import round_money
 from orders.shops.base import Unreadable
-from orders.shops.woocommerce.fields import OWED_BACK, charged, entries, given, meta, moment, number, options_of, text
-from orders.store.exporting import Data
+from orders.shops.woocommerce.fields import OWED_BACK, WooJson, charged, entries, meta, moment, number, options_of, text
 from orders.store.records import OrderStatus
+from orders.store.shop_format import (
+    LineJson,
+    MethodJson,
+    OrderJson,
+    PaymentJson,
+    ReturnedItemJson,
+    ReturnJson,
+    ShipmentJson,
+    present,
+)
 
 STATUSES = {
     "pending": "unpaid",
@@ -31,33 +40,36 @@ IN_TRANSIT_IF_TRACKED = timedelta(days=14)
 KINDS = {"paypal": "paypal", "ppcp": "paypal", "alipay": "alipay", "wechat": "wechat", "card": "card"}
 
 
-def method_of(order: Data) -> Data | None:
-    if not (gateway := text(order.get("payment_method"))):
+def method_of(order: WooJson) -> MethodJson | None:
+    gateway = text(order.get("payment_method"))
+    if not gateway:
         return None
     label = text(order.get("payment_method_title"))
     kind = next((kind for word, kind in KINDS.items() if word in f"{label} {gateway}".lower()), "other")
-    return given(id=gateway, kind=kind, label=label)
+    return present(MethodJson(id=gateway, kind=kind, label=label))
 
 
-def has_fulfilments(order: Data) -> bool:
+def has_fulfilments(order: WooJson) -> bool:
     return meta(order).get("_fulfillment_status") in ("fulfilled", "partially_fulfilled")
 
 
-def tracked_by_plugin(order: Data) -> list[Data]:
+def tracked_by_plugin(order: WooJson) -> list[WooJson]:
     items = entries(meta(order).get("_wc_shipment_tracking_items"))
     return [item for item in items if isinstance(item, dict) and item.get("tracking_number")]
 
 
-def parcels(order: Data, fulfilments: list[Data]) -> list[Data]:
+def parcels(order: WooJson, fulfilments: list[WooJson]) -> list[ShipmentJson]:
     carriers = {
         text(item["tracking_number"]): item.get("custom_tracking_provider") or item.get("tracking_provider")
         for item in tracked_by_plugin(order)
     }
     carriers |= {text(each.get("_tracking_number")): each.get("_shipment_provider") for each in map(meta, fulfilments)}
-    return [given(tracking_number=code, carrier=text(carrier)) for code, carrier in carriers.items() if code]
+    return [
+        present(ShipmentJson(tracking_number=code, carrier=text(carrier))) for code, carrier in carriers.items() if code
+    ]
 
 
-def units_fulfilled(order: Data, fulfilments: list[Data]) -> Counter[int]:
+def units_fulfilled(order: WooJson, fulfilments: list[WooJson]) -> Counter[int]:
     """By line ID, and only for an order of which a part has left."""
     counts: Counter[int] = Counter()
     if meta(order).get("_fulfillment_status") == "partially_fulfilled":
@@ -67,7 +79,7 @@ def units_fulfilled(order: Data, fulfilments: list[Data]) -> Counter[int]:
     return counts
 
 
-def status_of(order: Data, *, is_partly_sent: bool, is_tracked: bool) -> str:
+def status_of(order: WooJson, *, is_partly_sent: bool, is_tracked: bool) -> str:
     name = order["status"]
     status = (STATUSES | settings.SUPPORT_SHOP_STATUSES).get(name)
     if status not in get_args(OrderStatus):
@@ -81,87 +93,96 @@ def status_of(order: Data, *, is_partly_sent: bool, is_tracked: bool) -> str:
     return "paid" if name == "on-hold" and status == "unpaid" and order.get("date_paid_gmt") else str(status)
 
 
-def is_said_to_be_delivered(order: Data) -> bool:
+def is_said_to_be_delivered(order: WooJson) -> bool:
     return bool(settings.SUPPORT_SHOP_STATUSES.get(order["status"]) == "delivered")
 
 
-def has_had_time_to_arrive(order: Data, *, is_tracked: bool) -> bool:
+def has_had_time_to_arrive(order: WooJson, *, is_tracked: bool) -> bool:
     sent = datetime.fromisoformat(f"{order.get('date_completed_gmt') or order['date_modified_gmt']}Z")
     return timezone.now() - sent > (IN_TRANSIT_IF_TRACKED if is_tracked else IN_TRANSIT)
 
 
-def ledger(order: Data, refunds: list[Data]) -> list[Data]:
+def ledger(order: WooJson, refunds: list[WooJson]) -> list[PaymentJson]:
     """WooCommerce also books refunds of orders that were never paid. No money moved for those."""
     if not order.get("date_paid_gmt"):
         return []
     amounts = [("payment", number(order["total"])), *(("refund", number(each["amount"])) for each in refunds)]
     method = text(order.get("payment_method"))
-    return [given(kind=kind, amount=str(amount), method=method) for kind, amount in amounts if amount]
+    return [present(PaymentJson(kind=kind, amount=str(amount), method=method)) for kind, amount in amounts if amount]
 
 
-def units_refunded(refund: Data) -> Counter[int]:
+def units_refunded(refund: WooJson) -> Counter[int]:
     counts: Counter[int] = Counter()
     for line in refund.get("line_items") or []:
         counts[int(meta(line).get("_refunded_item_id") or 0)] += abs(int(line["quantity"]))
     return counts
 
 
-def returns_in(order: Data, refunds: list[Data], skus: dict[int, str]) -> list[Data]:
+def returns_in(order: WooJson, refunds: list[WooJson], skus: dict[int, str]) -> list[ReturnJson]:
     """A unit that the shop has refunded is an accepted return, so that it cannot be paid back again."""
     left, returns = Counter({line["id"]: line["quantity"] for line in order["line_items"]}), []
     for refund in refunds:
         # WooCommerce accepts more units than a line has, and lines of other orders.
-        if units := units_refunded(refund) & left:
+        units = units_refunded(refund) & left
+        if units:
             left -= units
-            items = [{"sku": skus[line_id]} for line_id in units.elements()]
-            returns.append({"kind": "return", "status": "accepted", "items": items})
+            items = [ReturnedItemJson(sku=skus[line_id]) for line_id in units.elements()]
+            returns.append(ReturnJson(kind="return", status="accepted", items=items))
     return returns
 
 
-def line_record(order: Data, line: Data, sku: str, shipped: Counter[int] | None) -> Data:
+def line_record(order: WooJson, line: WooJson, sku: str, shipped: Counter[int] | None) -> LineJson:
     if not isinstance(line["quantity"], int) or line["quantity"] < 0 or charged(line) < 0:
         message = _('The line "%(name)s" needs a whole quantity, and neither that nor its price may be negative.')
         raise Unreadable(message % {"name": text(line["name"])})
     # The list price is stated as the catalogue states it, so that a swap compares like with like.
     listed = number(line["subtotal"]) + (number(line["subtotal_tax"]) if order.get("prices_include_tax") else 0)
     quantity, options = line["quantity"], options_of(line)
-    return given(
-        sku=sku,
-        name=text((options and line.get("parent_name")) or line["name"], 2000),
-        options=options or None,
-        quantity=quantity,
-        unit_price=str(round_money(listed / (quantity or 1), order["currency"])),
-        total=str(round_money(charged(line), order["currency"])),
-        shipped_quantity=min(quantity, shipped[line["id"]]) if shipped else None,
+    return present(
+        LineJson(
+            sku=sku,
+            name=text((options and line.get("parent_name")) or line["name"], 2000),
+            options=options or None,
+            quantity=quantity,
+            unit_price=str(round_money(listed / (quantity or 1), order["currency"])),
+            total=str(round_money(charged(line), order["currency"])),
+            shipped_quantity=min(quantity, shipped[line["id"]]) if shipped else None,
+        )
     )
 
 
-def sums(order: Data) -> Data:
+def sums(order: WooJson) -> OrderJson:
     owed_back = sum((number(fee["total"]) for fee in order.get("fee_lines") or [] if OWED_BACK in meta(fee)), Decimal())
-    amounts = {"total": number(order["total"]) - owed_back}
+    total, currency = number(order["total"]) - owed_back, order["currency"]
     shipping, discount, tax = (number(order.get(name)) for name in ("shipping_total", "discount_total", "total_tax"))
     if order.get("prices_include_tax"):  # The format's `tax` is only what was added on top of the prices.
         shipping += number(order.get("shipping_tax"))
         discount += number(order.get("discount_tax"))
         tax = Decimal()
-    amounts |= {"shipping_fee": shipping, "discount": max(discount, Decimal()), "tax": tax}
-    return {name: str(round_money(amount, order["currency"])) for name, amount in amounts.items()}
+    return OrderJson(
+        total=str(round_money(total, currency)),
+        shipping_fee=str(round_money(shipping, currency)),
+        discount=str(round_money(max(discount, Decimal()), currency)),
+        tax=str(round_money(tax, currency)),
+    )
 
 
-def order_record(order: Data, refunds: list[Data], fulfilments: list[Data], skus: dict[int, str]) -> Data:
+def order_record(order: WooJson, refunds: list[WooJson], fulfilments: list[WooJson], skus: dict[int, str]) -> OrderJson:
     """All but the customer and the address."""
     shipments, shipped = parcels(order, fulfilments), units_fulfilled(order, fulfilments)
     status = status_of(order, is_partly_sent=bool(shipped), is_tracked=bool(shipments))
     if status == "shipped" and has_had_time_to_arrive(order, is_tracked=bool(shipments)):
         status = "delivered"
     counts = shipped if status in ("unpaid", "paid") else None
-    return sums(order) | given(
-        number=text(order.get("number") or order["id"]),
-        status=status,
-        currency=order["currency"],
-        placed_at=moment(order.get("date_created_gmt")),
-        lines=[line_record(order, line, skus[line["id"]], counts) for line in order["line_items"]],
-        payments=ledger(order, refunds),
-        shipments=shipments,
-        returns=returns_in(order, refunds, skus),
+    return sums(order) | present(
+        OrderJson(
+            number=text(order.get("number") or order["id"]),
+            status=status,
+            currency=order["currency"],
+            placed_at=moment(order.get("date_created_gmt")),
+            lines=[line_record(order, line, skus[line["id"]], counts) for line in order["line_items"]],
+            payments=ledger(order, refunds),
+            shipments=shipments,
+            returns=returns_in(order, refunds, skus),
+        )
     )

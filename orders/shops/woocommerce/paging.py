@@ -15,8 +15,8 @@ from pydantic import BaseModel
 
 from orders.shops.base import Batch, Cursor, Reference, ShopFailed
 from orders.shops.woocommerce import client
+from orders.shops.woocommerce.fields import WooJson
 from orders.shops.woocommerce.reading import Reader
-from orders.store.exporting import Data
 
 # A record is dated before it is saved, and the web server's clock may not be the database's.
 OVERLAP = timedelta(minutes=2)
@@ -45,7 +45,7 @@ def as_filter(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%S}"
 
 
-def query_for(place: Place) -> Data:
+def query_for(place: Place) -> WooJson:
     kind, status = LISTS[place.step]
     query = {"orderby": "id", "order": "asc"}
     if kind == "customers":
@@ -58,7 +58,7 @@ def pages_in(records: int) -> int:
     return ceil(records / client.PAGE_SIZE)
 
 
-def next_records(place: Place, **only: str) -> list[Data]:
+def next_records(place: Place, **only: str) -> list[WooJson]:
     """Read one page, and move `place` past it. Its `page` is 0 once the list is finished."""
     kind = LISTS[place.step][0]
     if kind == "customers" and place.since:

@@ -14,10 +14,17 @@ from redis import RedisError
 from orders.money import round_money
 from orders.shops.base import Batch, Reference, ShopFailed, ShopOrder, Unreadable
 from orders.shops.woocommerce import client
-from orders.shops.woocommerce.fields import entries, full_name, given, number, text
+from orders.shops.woocommerce.fields import WooJson, entries, full_name, number, text
 from orders.shops.woocommerce.order_records import has_fulfilments, is_said_to_be_delivered, method_of, order_record
 from orders.shops.woocommerce.skus import Skus
-from orders.store.exporting import Data
+from orders.store.shop_format import (
+    AddressJson,
+    CustomerJson,
+    OrderJson,
+    ProductJson,
+    VariantJson,
+    present,
+)
 
 GRAMS = {"g": Decimal(1), "kg": Decimal(1000), "oz": Decimal("28.3495"), "lbs": Decimal("453.592")}
 SECONDS_TO_KEEP_GATEWAYS = 300
@@ -35,7 +42,7 @@ def listing_faults(batch: Batch, reference: Reference) -> Iterator[None]:
         batch.unreadable[reference] = message % {"error": repr(error)[:200]}
 
 
-def is_on_sale(item: Data) -> bool:
+def is_on_sale(item: WooJson) -> bool:
     return item.get("status") == "publish" and item.get("purchasable", True) and item["stock_status"] != "outofstock"
 
 
@@ -69,7 +76,7 @@ class Reader:
             return GRAMS.get(client.get("settings/products/woocommerce_weight_unit")["value"], Decimal())
         return Decimal()
 
-    def batch(self, kind: str, records: list[Data]) -> Batch:
+    def batch(self, kind: str, records: list[WooJson]) -> Batch:
         return {"orders": self.orders, "products": self.products, "customers": self.customers}[kind](records)
 
     def one(self, reference: Reference) -> Batch:
@@ -116,49 +123,54 @@ class Reader:
             self.regions[country] = {each["code"]: text(each["name"]) for each in states}
         return self.regions[country].get(state, state)
 
-    def address(self, record: Data) -> Data | None:
+    def address(self, record: WooJson) -> AddressJson | None:
         billing = record.get("billing") or {}
         for place in (record.get("shipping") or {}, billing):
-            if (line1 := text(place.get("address_1"))) and (country := text(place.get("country"))):
-                return given(
-                    name=full_name(place),
-                    phone=text(place.get("phone") or billing.get("phone")),
-                    line1=line1,
-                    line2=text(place.get("address_2")),
-                    city=text(place.get("city")),
-                    region=self.region(country, text(place.get("state"))),
-                    postal_code=text(place.get("postcode")),
-                    country=country,
+            line1, country = text(place.get("address_1")), text(place.get("country"))
+            if line1 and country:
+                return present(
+                    AddressJson(
+                        name=full_name(place),
+                        phone=text(place.get("phone") or billing.get("phone")),
+                        line1=line1,
+                        line2=text(place.get("address_2")),
+                        city=text(place.get("city")),
+                        region=self.region(country, text(place.get("state"))),
+                        postal_code=text(place.get("postcode")),
+                        country=country,
+                    )
                 )
         return None
 
-    def customer(self, account: Data) -> Data:
+    def customer(self, account: WooJson) -> CustomerJson:
         billing = account.get("billing") or {}
-        return given(
-            id=str(account["id"]),
-            name=full_name(account) or full_name(billing),
-            email=text(account.get("email")),
-            phone=text(billing.get("phone")),
-            address=self.address(account),
+        return present(
+            CustomerJson(
+                id=str(account["id"]),
+                name=full_name(account) or full_name(billing),
+                email=text(account.get("email")),
+                phone=text(billing.get("phone")),
+                address=self.address(account),
+            )
         )
 
-    def customers(self, accounts: list[Data]) -> Batch:
+    def customers(self, accounts: list[WooJson]) -> Batch:
         batch = Batch()
         for account in accounts:
             with listing_faults(batch, Reference("customer", str(account["id"]))):
                 batch.customers.append(self.customer(account))
         return batch
 
-    def buyer(self, order: Data, accounts: dict[int, Data]) -> Data:
+    def buyer(self, order: WooJson, accounts: dict[int, WooJson]) -> CustomerJson:
         """The address typed at the checkout proves nothing, so it never becomes an account's own."""
         if account_id := order["customer_id"]:
             return self.customer(accounts[account_id]) if account_id in accounts else {"id": str(account_id)}
         billing = order.get("billing") or {}
         typed = str(billing.get("email") or "").strip().lower()
         email = typed if "@" in typed else ""
-        return given(id=email or f"guest-{order['id']}", name=full_name(billing), email=email)
+        return present(CustomerJson(id=email or f"guest-{order['id']}", name=full_name(billing), email=email))
 
-    def order(self, order: Data, accounts: dict[int, Data]) -> ShopOrder:
+    def order(self, order: WooJson, accounts: dict[int, WooJson]) -> ShopOrder:
         path, refunds, fulfilments = f"orders/{order['id']}", [], []
         if order.get("refunds"):
             refunds = sorted(client.get_all(f"{path}/refunds"), key=lambda refund: refund["id"])
@@ -170,14 +182,14 @@ class Reader:
         record = order_record(order, refunds, fulfilments, skus)
         return ShopOrder(
             id=str(order["id"]),
-            record=record | given(customer=buyer["id"], address=self.address(order)),
-            buyer=buyer | given(payment_methods=[method] if method else None),
+            record=record | present(OrderJson(customer=buyer["id"], address=self.address(order))),
+            buyer=buyer | CustomerJson(payment_methods=[method]) if method else buyer,
             can_refund=bool(order.get("date_paid_gmt")) and order.get("payment_method") in self.refunding_gateways,
             is_delivery_presumed=record["status"] == "delivered" and not is_said_to_be_delivered(order),
             native=order | {"refunds": refunds},
         )
 
-    def orders(self, orders: list[Data]) -> Batch:
+    def orders(self, orders: list[WooJson]) -> Batch:
         batch, accounts = Batch(), {}
         batch.gone = [Reference("order", str(order["id"])) for order in orders if order.get("status") == "trash"]
         orders = [order for order in orders if order.get("status") not in ("trash", "checkout-draft", "auto-draft")]
@@ -190,36 +202,40 @@ class Reader:
                 batch.orders.append(self.order(order, accounts))
         return batch
 
-    def variations(self, product_id: int) -> dict[str, Data]:
+    def variations(self, product_id: int) -> dict[str, WooJson]:
         """By SKU."""
         found = list(client.get_all(f"products/{product_id}/variations", orderby="id", order="asc"))
         self.skus.look_up(found)
         return {self.skus.of(each, each["id"]): each for each in found}
 
-    def variant(self, sku: str, item: Data) -> Data:
+    def variant(self, sku: str, item: WooJson) -> VariantJson:
         chosen = [each for each in item.get("attributes") or [] if "option" in each]
-        return given(
-            sku=sku,
-            options={text(each["name"]): text(each["option"]) for each in chosen},
-            price=str(round_money(number(item["price"]), self.currency)),
-            currency=self.currency,
-            available=bool(is_on_sale(item)),
-            weight_grams=round(number(item.get("weight")) * self.grams_per_unit) or None,
+        return present(
+            VariantJson(
+                sku=sku,
+                options={text(each["name"]): text(each["option"]) for each in chosen},
+                price=str(round_money(number(item["price"]), self.currency)),
+                currency=self.currency,
+                available=bool(is_on_sale(item)),
+                weight_grams=round(number(item.get("weight")) * self.grams_per_unit) or None,
+            )
         )
 
-    def product(self, product: Data) -> Data:
+    def product(self, product: WooJson) -> ProductJson:
         key = product["id"]
         items = self.variations(key) if product.get("variations") else {self.skus.of(product, key): product}
-        return given(
-            id=str(key),
-            name=text(product["name"], 2000),
-            description=text(product.get("description") or product.get("short_description"), 20_000),
-            url=product.get("permalink"),
-            image_url=next((image["src"] for image in product.get("images") or []), None),
-            variants=[self.variant(sku, item) for sku, item in items.items() if item["price"] not in ("", None)],
+        return present(
+            ProductJson(
+                id=str(key),
+                name=text(product["name"], 2000),
+                description=text(product.get("description") or product.get("short_description"), 20_000),
+                url=product.get("permalink"),
+                image_url=next((image["src"] for image in product.get("images") or []), None),
+                variants=[self.variant(sku, item) for sku, item in items.items() if item["price"] not in ("", None)],
+            )
         )
 
-    def products(self, products: list[Data]) -> Batch:
+    def products(self, products: list[WooJson]) -> Batch:
         batch = Batch()
         self.skus.look_up(products)
         for product in products:

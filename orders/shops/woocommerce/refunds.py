@@ -8,8 +8,7 @@ from orders.pricing import ZERO, portion
 from orders.shops.base import ShopOrder, ShopRefused, ShopUnavailable, Write
 from orders.shops.woocommerce import client
 from orders.shops.woocommerce.editing import units_by_line
-from orders.shops.woocommerce.fields import WRITE_KEY, charged, meta, number
-from orders.store.exporting import Data
+from orders.shops.woocommerce.fields import WRITE_KEY, WooJson, charged, meta, number
 
 # After these the units are no longer on the order, or their stock has already been put back.
 REFUNDED_BY_AMOUNT = ("cancel_order", "change_order_items", "remove_order_items")
@@ -28,7 +27,7 @@ def refund_has_landed(order: ShopOrder, write: Write) -> bool:
     return is_paid
 
 
-def refunded_lines(order: ShopOrder, write: Write, amount: Decimal) -> list[Data]:
+def refunded_lines(order: ShopOrder, write: Write, amount: Decimal) -> list[WooJson]:
     """Staff may have set another amount than the units cost, so each line takes its share of that."""
     units, currency, lines = write.terms.units, order.record["currency"], []
     if write.follows in REFUNDED_BY_AMOUNT or any(unit.new for unit in units):

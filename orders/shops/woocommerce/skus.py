@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from orders.shops.woocommerce import client
-from orders.store.exporting import Data
+from orders.shops.woocommerce.fields import WooJson
 
 SKUS_PER_REQUEST = 40
 
@@ -14,7 +14,7 @@ class Skus:
     def __init__(self) -> None:
         self.owners: dict[str, int | None] = {}
 
-    def look_up(self, items: Iterable[Data]) -> None:
+    def look_up(self, items: Iterable[WooJson]) -> None:
         """Many at once, which spares `of` a request for each."""
         wanted = sorted({str(item["sku"]) for item in items if item.get("sku")} - self.owners.keys())
         # The filter splits at commas, but also tries its whole value.
@@ -26,11 +26,11 @@ class Skus:
             for sku in group:
                 self.owners[sku] = min((each["id"] for each in found if each.get("sku") == sku), default=None)
 
-    def of(self, item: Data, item_id: int) -> str:
+    def of(self, item: WooJson, item_id: int) -> str:
         self.look_up([item])
         sku = str(item.get("sku") or "")
         return sku if sku and self.owners[sku] in (item_id, None) else f"wc-{item_id}"
 
-    def of_line(self, line: Data) -> str:
+    def of_line(self, line: WooJson) -> str:
         item_id = line["variation_id"] or line["product_id"]
         return self.of(line, item_id) if item_id else f"wc-line-{line['id']}"  # Its product is deleted.

@@ -6,8 +6,7 @@ from django.utils.translation import gettext as _
 
 from orders.shops.base import ShopRefused
 from orders.shops.woocommerce import client
-from orders.shops.woocommerce.fields import number
-from orders.store.exporting import Data
+from orders.shops.woocommerce.fields import WooJson, number
 
 MAX_RATES = 2000
 
@@ -18,7 +17,7 @@ def covers_postcode(pattern: str, postcode: str) -> bool:
     return low <= postcode[: len(high)] <= high if is_range else fnmatchcase(postcode, pattern)
 
 
-def applies(rate: Data, place: Data) -> bool:
+def applies(rate: WooJson, place: WooJson) -> bool:
     postcodes, cities = rate.get("postcodes") or [], [city.upper() for city in rate.get("cities") or []]
     return (
         all(rate[part].upper() in ("", place.get(part, "").upper()) for part in ("country", "state"))
@@ -27,7 +26,7 @@ def applies(rate: Data, place: Data) -> bool:
     )
 
 
-def is_unchanged(order: Data, rates: list[Data], old: Data, new: Data) -> bool:
+def is_unchanged(order: WooJson, rates: list[WooJson], old: WooJson, new: WooJson) -> bool:
     classes = {line["tax_class"] or "standard" for line in order["line_items"]}
     before, after = ({rate["id"]: rate for rate in rates if applies(rate, place)} for place in (old, new))
     paid = {line["rate_id"]: number(line.get("rate_percent")) for line in order["tax_lines"]}
@@ -38,7 +37,7 @@ def is_unchanged(order: Data, rates: list[Data], old: Data, new: Data) -> bool:
     return {slot for slot in due if slot[0] in classes} <= {(after[k]["class"], after[k]["priority"]) for k in paid}
 
 
-def require_same_tax(order: Data, moved_to: Data | None = None) -> None:
+def require_same_tax(order: WooJson, moved_to: WooJson | None = None) -> None:
     try:
         first = client.get_page("taxes")
     except client.Missing:

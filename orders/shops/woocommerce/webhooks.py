@@ -13,7 +13,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from orders.carriers.base import BadSignature
 from orders.shops.base import Reference
 from orders.shops.woocommerce import client
-from orders.store.exporting import Data
+from orders.shops.woocommerce.fields import WooJson
 
 TOPICS = (
     *("order.created", "order.updated", "order.deleted"),
@@ -47,7 +47,7 @@ def name_for(topic: str) -> str:
     return f"Customer service: {topic} ({fingerprint[:6]})"
 
 
-def faulty(url: str) -> dict[str, Data | None]:
+def faulty(url: str) -> dict[str, WooJson | None]:
     """The topics that have no working webhook, each with the one to repair if there is any."""
     ours = [hook for hook in client.get_all("webhooks") if hook["delivery_url"] == url]
     working = {hook["topic"] for hook in ours if hook["status"] == "active" and hook["name"] == name_for(hook["topic"])}

@@ -1,6 +1,6 @@
 """Customers: from their own records in the shop, from their orders, and from the files that came before."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import datetime
 
 from django.db import transaction
@@ -8,17 +8,12 @@ from django.utils.translation import gettext as _
 
 from orders.common.errors import Unreadable
 from orders.common.text import fold
-from orders.models import BuyerMatch, Customer, ImportConflict, UnreadableRecord
+from orders.models import BuyerMatch, Customer, ImportConflict, PaymentMethod, UnreadableRecord
+from orders.store import stored, writer
 from orders.store.erased import hold_back, take_the_erasure_lock
-from orders.store.exporting import Data, customer_data
-from orders.store.importer import as_data
-from orders.store.merge.shop_wins import merged_address
+from orders.store.merge.shop_wins import merged_customer
 from orders.store.records import CustomerRecord
-from orders.store.writer import only, write_customers
-
-DETAILS = ("name", "email", "phone", "wechat_openid", "address")
-# Each is given a customer and the buyer that they turned out to be, both locked, and moves what it keeps for them.
-ON_MERGE: list[Callable[[Customer, Customer], None]] = []
+from orders.store.writer import Entry, Source
 
 
 class Clash(Unreadable):
@@ -44,41 +39,24 @@ def lock_customers(ids: Iterable[str]) -> dict[str, Customer]:
     return {customer.pk: customer for customer in locked}
 
 
-def store_customers(raw_records: list[Data], read_at: datetime) -> None:
-    records = [as_data(CustomerRecord, raw) for raw in raw_records]
+def store_customers(records: list[CustomerRecord], read_at: datetime) -> None:
     take_the_erasure_lock(shared=True)
     held = hold_back(records)
-    records = [record for record in records if record["id"] not in held]
-    customers, merged = lock_customers(record["id"] for record in records), {}
+    records = [record for record in records if record.id not in held]
+    customers = lock_customers(record.id for record in records)
+    merged = {}
     for record in records:
-        customer = customers[record["id"]]
+        customer = customers[record.id]
         if not customer.read_at or customer.read_at <= read_at:
             require_same_person(customer, record)
-            merged[customer.pk] = merged_customer(customer_data(customer), record, is_newer=True)
-    save_customers(customers, merged)
+            merged[customer.pk] = merged_customer(stored.customer_record(customer), record, is_newer=True)
+    save_customers(customers, merged.values())
     Customer.objects.filter(pk__in=merged).update(read_at=read_at)
 
 
-def merged_customer(ours: Data, theirs: Data, *, is_newer: bool) -> Data:
-    """Older details only fill blanks. A payment method is never removed, as a ledger may name it."""
-    details = {name: value for name, value in only(theirs, DETAILS).items() if value}
-    if "address" in details:
-        details["address"] = merged_address(ours.get("address"), details["address"])
-    methods = {method["id"]: method for method in ours["payment_methods"]}
-    for method in theirs.get("payment_methods", []):
-        known = methods.get(method["id"], {})
-        methods[method["id"]] = known | method if is_newer else method | known
-    return (ours | details if is_newer else details | ours) | {"payment_methods": list(methods.values())}
-
-
-def save_customers(customers: dict[str, Customer], merged: dict[str, Data]) -> None:
-    write_customers(
-        [
-            record | {"imported": customers[pk].imported, "import_digests": customers[pk].import_digests}
-            for pk, record in merged.items()
-            if record != customer_data(customers[pk])
-        ]
-    )
+def save_customers(customers: dict[str, Customer], merged: Iterable[CustomerRecord]) -> None:
+    changed = [record for record in merged if record != stored.customer_record(customers[record.id])]
+    writer.write_customers([Entry(record, Source()) for record in changed])
 
 
 def differ(ours: str, theirs: str) -> bool:
@@ -99,15 +77,16 @@ def may_be_someone_else(customer: Customer) -> bool:
     """Whether the ID came from elsewhere, and the shop has yet to bear it out. An address is its owner's anywhere."""
     if customer.read_at or "@" in customer.pk:
         return False
-    if shop_ids := set(customer.orders.values_list("shop_id", flat=True)):
+    shop_ids = set(customer.orders.values_list("shop_id", flat=True))
+    if shop_ids:
         return shop_ids == {None}
     is_made_by_signing_in = customer.imported and not customer.import_digests
     return bool(customer.name or customer.email or customer.import_digests) and not is_made_by_signing_in
 
 
-def require_same_person(customer: Customer, buyer: Data) -> None:
+def require_same_person(customer: Customer, buyer: CustomerRecord) -> None:
     """Where the shop gives nothing but the ID, that has to do, as staff would have nothing to settle it by."""
-    name, email = buyer.get("name", ""), buyer.get("email", "")
+    name, email = buyer.name or "", buyer.email or ""
     if not (name or email) or not may_be_someone_else(customer):
         return
     if not (agree(customer.name, name) or agree(customer.email, email)):
@@ -140,12 +119,17 @@ def is_same_person(customer: Customer, buyer: Customer) -> bool:
 
 
 def merge_into(customer: Customer, buyer: Customer) -> None:
-    for move in ON_MERGE:
-        move(customer, buyer)
-    merged = merged_customer(customer_data(buyer), customer_data(customer), is_newer=False)
-    save_customers({buyer.pk: buyer}, {buyer.pk: merged})
-    customer.history.update(customer=buyer)
-    customer.shop_writes.update(customer=buyer)
+    """All that is listed under the customer passes to the buyer, in whichever app its table is.
+
+    A table that hides its relation (`related_name="+"`), as those of signing in do, loses its rows with the customer.
+    """
+    for relation in Customer._meta.related_objects:
+        if relation.one_to_many and relation.related_model not in (PaymentMethod, BuyerMatch):
+            table = relation.field.model._base_manager
+            locked = table.filter(**{relation.field.name: customer}).order_by("pk").select_for_update(no_key=True)
+            table.filter(pk__in=list(locked.values_list("pk", flat=True))).update(**{relation.field.name: buyer})
+    merged = merged_customer(stored.customer_record(buyer), stored.customer_record(customer), is_newer=False)
+    save_customers({buyer.pk: buyer}, [merged])
     ImportConflict.objects.filter(customer=customer).update(customer=buyer)
     customer.delete()
     if customer.user_id:

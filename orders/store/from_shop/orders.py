@@ -1,6 +1,6 @@
 """Finds the row that each of the shop's orders belongs in, and whose it is."""
 
-import json
+from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -9,13 +9,14 @@ from django.utils.translation import gettext as _
 
 from orders.common.errors import Unreadable
 from orders.common.text import number_key
-from orders.models import BuyerMatch, Customer, HistoryEntry, Order, Return, ShopWrite
+from orders.models import BuyerMatch, Customer, Delivery, Order, Return, ShopWrite
 from orders.models.customers import ERASED, GUEST
+from orders.store import stored, writer
 from orders.store.erased import Anonymiser, is_from_before, keys_among, take_the_erasure_lock
-from orders.store.exporting import ORDER_PARTS, ORDER_VALUES, Data, customer_data, order_data, plain
 from orders.store.from_shop import buyers
-from orders.store.merge.shop_wins import merged_order, update_returns
-from orders.store.writer import OrderWriter, only
+from orders.store.merge import shop_wins
+from orders.store.records import CustomerRecord, MethodRecord, OrderRecord, differing_fields
+from orders.store.writer import OrderEntry, Source
 
 # A file's times may be in any zone.
 SAME_ORDER_WITHIN = timedelta(days=2)
@@ -23,123 +24,133 @@ SAME_ORDER_WITHIN = timedelta(days=2)
 
 @dataclass
 class IncomingOrder:
+    """A connector's order, validated."""
+
     shop_id: str
-    record: Data
-    buyer: Data
+    record: OrderRecord
+    buyer: CustomerRecord
     status_in_the_shop: str
+    withholds_lines: bool
 
     @property
     def names_its_buyer(self) -> bool:
-        return not self.buyer["id"].startswith(GUEST)
+        return not self.buyer.id.startswith(GUEST)
 
     def left_with(self, owner: str) -> "IncomingOrder":
-        buyer = only(self.buyer, ["payment_methods"]) | {"id": owner}
-        return replace(self, record=self.record | {"customer": owner}, buyer=buyer)
+        buyer = self.buyer.without_details().model_copy(update={"id": owner})
+        return replace(self, record=self.record.model_copy(update={"customer": owner}), buyer=buyer)
 
     def kept_by(self, keeper: Customer) -> "IncomingOrder":
-        return replace(self, record=Anonymiser(keeper)(self.record), buyer={"id": keeper.pk})
-
-    @property
-    def placed_at(self) -> datetime | None:
-        return datetime.fromisoformat(self.record["placed_at"]) if "placed_at" in self.record else None
+        return replace(self, record=Anonymiser(keeper).order(self.record), buyer=CustomerRecord(id=keeper.pk))
 
 
-def store_orders(readings: list[IncomingOrder], read_at: datetime) -> None:
-    keys = [number_key(reading.record["number"]) for reading in readings]
-    candidates = Order.objects.filter(Q(shop_id__in=[r.shop_id for r in readings]) | Q(number_key__in=keys))
+def store_orders(batch: list[IncomingOrder], read_at: datetime) -> None:
+    keys = [number_key(incoming.record.number) for incoming in batch]
+    candidates = Order.objects.filter(Q(shop_id__in=[each.shop_id for each in batch]) | Q(number_key__in=keys))
     take_the_erasure_lock(shared=True)
-    readings = keeping_the_erased_out(readings, candidates)
+    batch = keeping_the_erased_out(batch, candidates)
     owners = candidates.values_list("customer", flat=True)
-    customers = buyers.lock_customers(
-        [*owners, *(reading.buyer["id"] for reading in readings if reading.names_its_buyer)]
-    )
-    rows = list(candidates.order_by("pk").select_for_update(no_key=True).prefetch_related(*ORDER_PARTS))
-    fresh, records, stored, unchanged = [], [], {}, []
-    for reading in readings:
-        order = row_of(reading, rows)
+    customers = buyers.lock_customers([*owners, *(each.buyer.id for each in batch if each.names_its_buyer)])
+    rows = list(candidates.order_by("pk").select_for_update(no_key=True).prefetch_related(*stored.ORDER_PARTS))
+    fresh, entries, unchanged = [], [], []
+    for incoming in batch:
+        order = row_of(incoming, rows)
         if order and order.read_at and order.read_at > read_at:
             continue
-        if order and not reading.names_its_buyer:  # The shop may only be withholding who it is.
-            reading = reading.left_with(order.customer_id)
-        record, buyer = reading.record, reading.buyer["id"]
+        if order and not incoming.names_its_buyer:  # The shop may only be withholding who it is.
+            incoming = incoming.left_with(order.customer_id)
+        buyer = incoming.buyer.id
         if buyer not in customers:
             customers |= buyers.lock_customers([buyer])
-        if reading.names_its_buyer and not (order and order.customer_id == buyer):
-            buyers.require_same_person(customers[buyer], reading.buyer)
-        last_said = json.dumps({"status": reading.status_in_the_shop})
-        if order:
-            record = merged_order(order, record)
-            changed = changes_in(order, record)
-            if "returns" in reading.record and update_returns(order, reading.record["returns"]):
-                changed.append("returns")
-            follow_the_shop(order, reading, changed)
-            stored[record["number"]] = order
-        fresh.append(replace(reading, record=record))
-        if order and not changed and order.imported == last_said:
+        if incoming.names_its_buyer and not (order and order.customer_id == buyer):
+            buyers.require_same_person(customers[buyer], incoming.buyer)
+        last_said = stored.status_snapshot(incoming.status_in_the_shop)
+        source = Source(shop_id=incoming.shop_id, read_at=read_at, imported=last_said)
+        entry = merge_with(order, incoming, source) if order else OrderEntry(incoming.record, source)
+        fresh.append(replace(incoming, record=entry.record))
+        if order and not entry.changed and order.imported == last_said:
             unchanged.append(order.pk)
         else:
-            records.append(record | {"shop_id": reading.shop_id, "read_at": plain(read_at), "imported": last_said})
+            entries.append(entry)
     update_buyers(customers, fresh)
-    OrderWriter("shop_id", [*ORDER_VALUES, "read_at", "imported"]).write(records, stored)
+    writer.write_orders(entries, key="shop_id")
     Order.objects.filter(pk__in=unchanged).update(read_at=read_at)
 
 
-def keeping_the_erased_out(readings: list[IncomingOrder], candidates: QuerySet[Order]) -> list[IncomingOrder]:
+def merge_with(order: Order, incoming: IncomingOrder, source: Source) -> OrderEntry:
+    ours = stored.order_record(order)
+    merged = shop_wins.merged_order(order, ours, incoming.record)
+    if incoming.withholds_lines:
+        merged.lines = ours.lines
+    withdrawn: list[Return] = []
+    if incoming.record.returns is not None:
+        returns = shop_wins.merged_returns(list(order.returns.all()), incoming.record.returns)
+        merged.returns, withdrawn = returns.records, returns.withdrawn
+        for row, status in returns.restated.items():
+            report_return(row, status)
+    changed = differing_fields(ours, merged)
+    if "payments" in changed and Counter(ours.payments) == Counter(merged.payments):
+        changed.remove("payments")
+    follow_the_shop(order, incoming, changed)
+    return OrderEntry(merged, source, row=order, changed=changed, withdrawn_returns=withdrawn)
+
+
+def report_return(row: Return, status: str) -> None:
+    """A customer who asked here is told of a decision that was made in the shop."""
+    reviews = ShopWrite.ACCEPTANCES if status == Return.Status.ACCEPTED else ShopWrite.REJECTIONS
+    is_our_own_decision = row.shop_writes.filter(status__in=ShopWrite.OPEN, change__in=reviews).exists()
+    if row.conversation_id and status != Return.Status.REQUESTED and not is_our_own_decision:
+        Delivery.objects.create(kind=Delivery.RETURN_REPORT, subject=f"order {row.order.number}", body=str(row.pk))
+
+
+def keeping_the_erased_out(batch: list[IncomingOrder], candidates: QuerySet[Order]) -> list[IncomingOrder]:
     """An erased person's orders go on following the shop, without the person. A new order is a new start."""
-    keys = keys_among(reading.buyer.get(name, "") for reading in readings for name in ("id", "email"))
+    keys = keys_among(name or "" for each in batch for name in (each.buyer.id, each.buyer.email))
     if not keys and not candidates.filter(customer__id__startswith=ERASED).exists():
-        return readings
+        return batch
     rows, kept = list(candidates.select_related("customer")), []
-    for reading in readings:
-        key = keys.get(reading.buyer["id"])
-        order = closest_row(reading, rows)
+    for incoming in batch:
+        key = keys.get(incoming.buyer.id)
+        order = closest_row(incoming, rows)
         if order and order.customer.is_erased:
-            is_theirs = order.shop_id or key or reading.buyer.get("email") in keys
-            if is_theirs or not is_another_order(order, reading):
-                reading = reading.kept_by(order.customer)
-        elif key and not order and is_from_before(reading.record, key):
-            reading = reading.kept_by(key.keeper)
-        kept.append(reading)
+            is_theirs = order.shop_id or key or incoming.buyer.email in keys
+            if is_theirs or not is_another_order(order, incoming):
+                incoming = incoming.kept_by(order.customer)
+        elif key and not order and is_from_before(incoming.record, key):
+            incoming = incoming.kept_by(key.keeper)
+        kept.append(incoming)
     return kept
 
 
-def closest_row(reading: IncomingOrder, rows: list[Order]) -> Order | None:
+def closest_row(incoming: IncomingOrder, rows: list[Order]) -> Order | None:
     """The order with the shop's ID, or else one from a file with its number, which may be `#1001` for `1001`."""
-    number = reading.record["number"]
+    number = incoming.record.number
     from_files = [row for row in rows if not row.shop_id and row.number_key == number_key(number)]
-    known = [row for row in rows if row.shop_id == reading.shop_id]
+    known = [row for row in rows if row.shop_id == incoming.shop_id]
     return next(iter(known or sorted(from_files, key=lambda row: row.number != number)), None)
 
 
-def row_of(reading: IncomingOrder, rows: list[Order]) -> Order | None:
-    number, order = reading.record["number"], closest_row(reading, rows)
+def row_of(incoming: IncomingOrder, rows: list[Order]) -> Order | None:
+    number, order = incoming.record.number, closest_row(incoming, rows)
     is_taken = any(row.number == number and row is not order for row in rows)
-    if is_taken or (order and not order.shop_id and is_another_order(order, reading)):
+    if is_taken or (order and not order.shop_id and is_another_order(order, incoming)):
         raise Unreadable(_("Another order here already has the number %(number)s.") % {"number": number})
     return order
 
 
-def is_another_order(order: Order, reading: IncomingOrder) -> bool:
+def is_another_order(order: Order, incoming: IncomingOrder) -> bool:
     """A shop that has moved from another system may use its numbers again."""
-    owner, name, email = order.customer, reading.buyer.get("name", ""), reading.buyer.get("email", "")
+    owner, name, email = order.customer, incoming.buyer.name or "", incoming.buyer.email or ""
     if buyers.agree(owner.email, email):
         return False
-    if order.placed_at and reading.placed_at:
-        return abs(order.placed_at - reading.placed_at) > SAME_ORDER_WITHIN
-    return owner.pk != reading.buyer["id"] or buyers.is_unlike(owner, name, email)
+    if order.placed_at and incoming.record.placed_at:
+        return abs(order.placed_at - incoming.record.placed_at) > SAME_ORDER_WITHIN
+    return owner.pk != incoming.buyer.id or buyers.is_unlike(owner, name, email)
 
 
-def changes_in(order: Order, record: Data) -> list[str]:
-    ours = order_data(order)
-    changed = [name for name in ours | record if ours.get(name) != record.get(name)]
-    if sorted(map(str, ours["payments"])) == sorted(map(str, record["payments"])):
-        return [name for name in changed if name != "payments"]
-    return changed
-
-
-def follow_the_shop(order: Order, reading: IncomingOrder, changed: list[str]) -> None:
+def follow_the_shop(order: Order, incoming: IncomingOrder, changed: list[str]) -> None:
     """Take the shop's ID, number and buyer. Conversations never go with a single order."""
-    buyer = reading.buyer["id"]
+    buyer = incoming.buyer.id
     if order.customer_id != buyer and order.shop_id:
         order.returns.update(conversation_id=None)  # Or the former owner would be told of another's order.
         BuyerMatch.objects.filter(customer=order.customer_id).delete()
@@ -147,28 +158,26 @@ def follow_the_shop(order: Order, reading: IncomingOrder, changed: list[str]) ->
     elif order.customer_id != buyer and order.imported:
         BuyerMatch.objects.get_or_create(customer_id=order.customer_id, buyer_id=buyer)
     if not order.shop_id or {"number", "customer"} & {*changed}:
-        order.shop_id, order.number, order.customer_id = reading.shop_id, reading.record["number"], buyer
+        order.shop_id, order.number, order.customer_id = incoming.shop_id, incoming.record.number, buyer
         order.save(update_fields=["shop_id", "number", "number_key", "customer"])
-    if changed:
-        details = {"fields": changed}
-        HistoryEntry.objects.create(order=order, customer_id=buyer, actor="import", change="import", details=details)
 
 
-def update_buyers(customers: dict[str, Customer], readings: list[IncomingOrder]) -> None:
+def update_buyers(customers: dict[str, Customer], batch: list[IncomingOrder]) -> None:
     """A customer's own record in the shop counts for most, and then their latest order."""
     theirs = Order.objects.filter(customer__in=customers, placed_at__isnull=False)
     latest = dict(theirs.values_list("customer").annotate(Max("placed_at")))
-    merged: dict[str, Data] = {}
-    for reading in readings:
-        customer, placed_at = customers[reading.buyer["id"]], reading.placed_at
-        if is_latest := not placed_at or placed_at >= latest.get(customer.pk, placed_at):
-            latest |= {customer.pk: placed_at} if placed_at else {}
-        ours = merged.get(customer.pk) or customer_data(customer)
-        ours = buyers.merged_customer(ours, reading.buyer, is_newer=is_latest and not customer.read_at)
-        entries = [*reading.record.get("payments", []), *reading.record.get("returns", [])]
-        named = [{"id": entry["method"], "kind": "other"} for entry in entries if "method" in entry]
-        merged[customer.pk] = buyers.merged_customer(ours, {"payment_methods": named}, is_newer=False)
-    buyers.save_customers(customers, merged)
+    merged: dict[str, CustomerRecord] = {}
+    for incoming in batch:
+        customer, placed_at = customers[incoming.buyer.id], incoming.record.placed_at
+        is_latest = not placed_at or placed_at >= latest.get(customer.pk, placed_at)
+        if is_latest and placed_at:
+            latest[customer.pk] = placed_at
+        ours = merged.get(customer.pk) or stored.customer_record(customer)
+        ours = shop_wins.merged_customer(ours, incoming.buyer, is_newer=is_latest and not customer.read_at)
+        methods = [MethodRecord(id=code, kind="other") for code in dict.fromkeys(incoming.record.methods_named())]
+        named = CustomerRecord(id=customer.pk, payment_methods=methods)
+        merged[customer.pk] = shop_wins.merged_customer(ours, named, is_newer=False)
+    buyers.save_customers(customers, merged.values())
 
 
 def remove_orders(shop_ids: list[str], read_at: datetime) -> None:

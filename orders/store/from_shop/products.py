@@ -2,42 +2,35 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from orders.common.bulk import insert
 from orders.common.errors import Unreadable
 from orders.models import Product, Variant
-from orders.store.exporting import Data, plain, product_data
-from orders.store.importer import PRODUCT_FIELDS, as_data
+from orders.store import stored, writer
+from orders.store.merge.shop_wins import merged_product
 from orders.store.records import ProductRecord
-from orders.store.writer import only
-
-VARIANT_FIELDS = ("product_id", "options", "price", "currency", "available", "weight_grams")
+from orders.store.writer import Entry, Source
 
 
-def store_products(raw_records: list[Data], read_at: datetime) -> None:
-    records = [as_data(ProductRecord, raw) for raw in raw_records]
-    locked = Product.objects.filter(pk__in=[r["id"] for r in records]).order_by("pk").select_for_update(no_key=True)
-    stored = {product.pk: product for product in locked.prefetch_related("variants")}
-    products, variants = [], {}
+def store_products(records: list[ProductRecord], read_at: datetime) -> None:
+    locked = Product.objects.filter(pk__in=[r.id for r in records]).order_by("pk").select_for_update(no_key=True)
+    rows = {product.pk: product for product in locked.prefetch_related("variants")}
+    merged: list[ProductRecord] = []
+    skus: set[str] = set()
     for record in records:
-        product = stored.get(record["id"])
+        product = rows.get(record.id)
         if product and product.read_at and product.read_at > read_at:
             continue
-        ours = product_data(product) if product else {"variants": []}
-        products.append(only(ours | record, ["id", *PRODUCT_FIELDS]) | {"read_at": plain(read_at)})
-        known = {variant["sku"]: variant for variant in ours["variants"]}
-        for variant in record["variants"]:
-            if (sku := variant["sku"]) in variants:
-                raise sku_is_taken(sku)
-            variants[sku] = known.get(sku, {}) | variant | {"product_id": record["id"]}
-    ids = [product["id"] for product in products]
-    elsewhere = Variant.objects.filter(sku__in=variants).exclude(product__in=ids)
-    if taken := elsewhere.filter(available=True, product__read_at__isnull=False).first():
+        for variant in record.variants:
+            if variant.sku in skus:
+                raise sku_is_taken(variant.sku)
+            skus.add(variant.sku)
+        merged.append(merged_product(stored.product_record(product) if product else None, record))
+    elsewhere = Variant.objects.filter(sku__in=skus).exclude(product__in=[record.id for record in merged])
+    taken = elsewhere.filter(available=True, product__read_at__isnull=False).first()
+    if taken:
         raise sku_is_taken(taken.sku)
     # A file may have had these SKUs under products with other IDs, which they now leave.
     left = list(elsewhere.values_list("product", flat=True))
-    insert(Product, products, key=["id"], update=[*PRODUCT_FIELDS, "read_at"])
-    Variant.objects.filter(product__in=ids).exclude(sku__in=variants).update(available=False)
-    insert(Variant, list(variants.values()), key=["sku"], update=VARIANT_FIELDS)
+    writer.write_products([Entry(record, Source(read_at=read_at)) for record in merged])
     Product.objects.filter(pk__in=left, variants=None).delete()
 
 

@@ -1,100 +1,121 @@
-"""A live reading replaces our copy of an order, but for what the shop withholds and what only we know."""
+"""A connected shop's merge policy: its word replaces our copy, but for what it withholds and what only we know."""
 
-import json
-from collections import Counter
+from typing import NamedTuple
 
-from orders.models import Delivery, Order, Return, Shipment, ShopWrite
-from orders.store.exporting import Data, order_data
-from orders.store.merge.three_way import PROGRESS, merge_parcels
+from orders.addresses import Address
+from orders.models import Order, Return, Shipment
+from orders.store import stored
+from orders.store.merge.progress import PROGRESS, merge_parcels
+from orders.store.records import (
+    CustomerRecord,
+    OrderRecord,
+    OrderStatus,
+    ProductRecord,
+    ReturnRecord,
+    ShipmentRecord,
+    overlaid,
+)
 
-Status = Order.Status
-PERSONAL = ("name", "phone")
 
-
-def merged_order(order: Order, theirs: Data) -> Data:
-    """All but the returns, which `update_returns` sees to."""
-    ours = order_data(order)
-    merged = ours | theirs | {"returns": ours["returns"]}
-    if "address" in theirs:
-        merged["address"] = merged_address(ours.get("address"), theirs["address"])
-    if "shipments" in theirs:
-        merged["shipments"] = merged_parcels(order, ours["shipments"], theirs["shipments"])
-    merged["status"] = merged_status(order, merged)
-    if merged["status"] not in (Status.DELIVERED, Status.CANCELLED) and "delivered_at" not in theirs:
-        merged.pop("delivered_at", None)
+def merged_product(ours: ProductRecord | None, theirs: ProductRecord) -> ProductRecord:
+    known = {variant.sku: variant for variant in ours.variants} if ours else {}
+    merged = overlaid(ours, theirs)
+    merged.variants = [overlaid(known.get(variant.sku), variant) for variant in theirs.variants]
     return merged
 
 
-def merged_address(ours: Data | None, theirs: Data) -> Data:
+def merged_customer(ours: CustomerRecord, theirs: CustomerRecord, *, is_newer: bool) -> CustomerRecord:
+    """Older details only fill blanks. A payment method is never removed, as a ledger may name it."""
+    details = theirs.model_copy(update={name: None for name, value in theirs if value == ""} | {"id": ours.id})
+    if theirs.address:
+        details.address = merged_address(ours.address, theirs.address)
+    methods = {method.id: method for method in ours.payment_methods or []}
+    for method in theirs.payment_methods or []:
+        known = methods.get(method.id, method)
+        methods[method.id] = overlaid(known, method) if is_newer else overlaid(method, known)
+    merged = overlaid(ours, details) if is_newer else overlaid(details, ours)
+    merged.payment_methods = list(methods.values())
+    return merged
+
+
+def merged_order(order: Order, ours: OrderRecord, theirs: OrderRecord) -> OrderRecord:
+    """All but the returns, which `merged_returns` sees to. `ours` is the record of `order`."""
+    merged = overlaid(ours, theirs)
+    merged.returns = ours.returns
+    if theirs.address:
+        merged.address = merged_address(ours.address, theirs.address)
+    if theirs.shipments is not None:
+        merged.shipments = merged_parcels(order, ours.shipments or [], theirs.shipments)
+    merged.status = merged_status(order, ours.status, merged)
+    if merged.status not in ("delivered", "cancelled"):
+        merged.delivered_at = theirs.delivered_at
+    return merged
+
+
+def merged_address(ours: Address | None, theirs: Address) -> Address:
     """A shop can withhold the name and the phone. They still hold if the place is the same."""
-    kept = {part: value for part, value in (ours or {}).items() if part in PERSONAL} | theirs
-    is_same_place = ours and all(ours.get(part) == kept.get(part) for part in {*ours, *kept} - {*PERSONAL})
-    return kept if is_same_place else theirs
+    recipient = {"name", "phone"}
+    is_same_place = ours and ours.model_dump(exclude=recipient) == theirs.model_dump(exclude=recipient)
+    return overlaid(ours, theirs) if is_same_place else theirs
 
 
-def merged_parcels(order: Order, ours: list[Data], theirs: list[Data]) -> list[Data]:
+def merged_parcels(order: Order, ours: list[ShipmentRecord], theirs: list[ShipmentRecord]) -> list[ShipmentRecord]:
     """The shop says which parcels there are. A carrier that we have heard from says where they are."""
-    listed = {parcel["tracking_number"] for parcel in theirs}
+    listed = {parcel.tracking_number for parcel in theirs}
     followed = {parcel.tracking_number: parcel.status for parcel in order.shipments.all() if parcel.news_at}
-    parcels = [parcel for parcel in merge_parcels([], theirs, ours) if parcel["tracking_number"] in listed]
+    parcels = [parcel for parcel in merge_parcels([], theirs, ours) if parcel.tracking_number in listed]
     for parcel in parcels:
-        if parcel["tracking_number"] in followed and parcel.get("status") != Shipment.Status.DELIVERED:
-            parcel["status"] = followed[parcel["tracking_number"]]
+        if parcel.tracking_number in followed and parcel.status != Shipment.Status.DELIVERED:
+            parcel.status = followed[parcel.tracking_number]
     return parcels
 
 
-def merged_status(order: Order, merged: Data) -> str:
+def merged_status(order: Order, ours: OrderStatus, merged: OrderRecord) -> OrderStatus:
     """Ours may be further on, as shops seldom hear of delivery. That holds until the shop itself goes back."""
-    status: str = merged["status"]
-    last = json.loads(order.imported or "{}").get("status", status) if order.shop_id else status
-    is_ahead = order.status != Status.CANCELLED and PROGRESS.index(order.status) > PROGRESS.index(status)
-    if not is_ahead or status == Status.UNPAID or PROGRESS.index(last) > PROGRESS.index(status):
+    status = merged.status
+    last = stored.last_status_in_the_shop(order) or status
+    is_ahead = ours != "cancelled" and PROGRESS.index(ours) > PROGRESS.index(status)
+    if not is_ahead or status == "unpaid" or PROGRESS.index(last) > PROGRESS.index(status):
         return status
     known = {parcel.tracking_number: parcel for parcel in order.shipments.all()}
-    parcels = [known.get(parcel["tracking_number"]) for parcel in merged["shipments"]]
-    if status == Status.PAID and not any(parcel and parcel.news_at for parcel in parcels):
+    parcels = [known.get(parcel.tracking_number) for parcel in merged.shipments or []]
+    if status == "paid" and not any(parcel and parcel.news_at for parcel in parcels):
         return status
     has_new_parcel = None in parcels and (order.shop_id or known)
-    return Status.SHIPPED if has_new_parcel else order.status
+    return "shipped" if has_new_parcel else ours
 
 
-def items_of(items: list[Data]) -> Counter[tuple[str, str]]:
-    return Counter((item["sku"], item.get("new_sku", "")) for item in items)
+class MergedReturns(NamedTuple):
+    records: list[ReturnRecord]  # One for each row that stays, in the rows' order, and then the new ones.
+    withdrawn: list[Return]
+    restated: dict[Return, str]  # Rows to which the shop has given another status.
 
 
-def likeness(row: Return, entry: Data) -> int:
+def likeness(row: Return, entry: ReturnRecord) -> int:
     """How surely the shop's entry is this return. With 0 it is another."""
-    ours, theirs = items_of(row.items), items_of(entry["items"])
-    if row.kind != entry["kind"]:
+    ours, theirs = stored.return_record(row).units(), entry.units()
+    if row.kind != entry.kind:
         return 0
     if ours == theirs:
-        if row.status == entry["status"]:
+        if row.status == entry.status:
             return 4
         return 3 if row.status == Return.Status.REQUESTED else 2
     # Where only a part was accepted here, the shop lists that part.
     return int(bool(row.declined) and theirs <= ours)
 
 
-def take_status(row: Return, status: str) -> None:
-    Return.objects.filter(pk=row.pk).update(status=status)
-    reviews = ShopWrite.ACCEPTANCES if status == Return.Status.ACCEPTED else ShopWrite.REJECTIONS
-    is_our_own_decision = row.shop_writes.filter(status__in=ShopWrite.OPEN, change__in=reviews).exists()
-    if row.conversation_id and status != Return.Status.REQUESTED and not is_our_own_decision:
-        Delivery.objects.create(kind=Delivery.RETURN_REPORT, subject=f"order {row.order.number}", body=str(row.pk))
-
-
-def update_returns(order: Order, theirs: list[Data]) -> bool:
-    """Rows are kept, as they hold the conversation and staff's decision. Returns whether anything changed."""
-    rows, entries, changed = list(order.returns.all()), dict(enumerate(theirs)), False
-    pairs = [(likeness(row, entry), row, position) for row in rows for position, entry in entries.items()]
+def merged_returns(rows: list[Return], theirs: list[ReturnRecord]) -> MergedReturns:
+    """Rows are kept, as they hold the conversation and staff's decision."""
+    records = {row: stored.return_record(row) for row in rows}
+    unmatched, new = list(rows), dict(enumerate(theirs))
+    restated: dict[Return, str] = {}
+    pairs = [(likeness(row, entry), row, position) for row in rows for position, entry in new.items()]
     for score, row, position in sorted(pairs, key=lambda pair: -pair[0]):
-        if score and row in rows and position in entries:
-            rows.remove(row)
-            status = entries.pop(position)["status"]
-            if status != row.status and not (row.decision and status == Return.Status.REQUESTED):
-                take_status(row, status)
-                changed = True
-    withdrawn = [row.pk for row in rows if not row.made_here and not row.decision]
-    Return.objects.filter(pk__in=withdrawn).delete()
-    Return.objects.bulk_create(Return(order=order, **entry) for entry in entries.values())
-    return changed or bool(withdrawn or entries)
+        if score and row in unmatched and position in new:
+            unmatched.remove(row)
+            status = new.pop(position).status
+            if status != row.status and not (row.decision and status == "requested"):
+                records[row].status = restated[row] = status
+    withdrawn = [row for row in unmatched if not row.made_here and not row.decision]
+    kept = [record for row, record in records.items() if row not in withdrawn]
+    return MergedReturns([*kept, *new.values()], withdrawn, restated)

@@ -1,136 +1,194 @@
-"""Decides whose data wins. Pure functions over three versions of one record, in the shop format.
+"""A file's merge policy. Pure functions over three versions of one record.
 
 `last` is what the shop's system said before, `theirs` what it says now, and `ours` what the database holds.
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Generic, NamedTuple
 
 from orders.models import Order
-from orders.store.exporting import Data
-from orders.store.merge.goods import SENT, has_counts, uncounted, units, with_shipped_units
+from orders.store.merge.goods import SENT, has_counts, priced_units, uncounted, units, with_shipped_units
 from orders.store.merge.ledger import merged_ledger, net, sum_of, under_other_methods, without
+from orders.store.merge.progress import PROGRESS, merge_parcels
+from orders.store.records import (
+    AnyRecord,
+    CustomerRecord,
+    LineRecord,
+    MethodRecord,
+    OrderRecord,
+    PaymentRecord,
+    ReturnRecord,
+    overlaid,
+)
+from orders.validation import Record
 
-PROGRESS = Order.Status.values
-GOODS = ("lines", "total", "discount", "tax")
+
+class Goods(NamedTuple):
+    """These add up together, so they are taken from one side together."""
+
+    lines: list[LineRecord]
+    total: Decimal | None = None
+    discount: Decimal | None = None
+    tax: Decimal | None = None
+
+
+class MadeHere(NamedTuple):
+    payments: list[PaymentRecord]
+    returns: list[ReturnRecord]
+
+
+class Conflict(NamedTuple):
+    field: str
+    ours: object
+    theirs: object
+    import_won: bool
+
+
+# A field with no rule of its own is merged by `Merge.fields`.
+WITH_OWN_RULES = {"number", "customer", "status", *Goods._fields, "payments", "shipments", "returns"}
+ORDER_FIELDS = [name for name in OrderRecord.model_fields if name not in WITH_OWN_RULES]
+CUSTOMER_FIELDS = [name for name in CustomerRecord.model_fields if name != "payment_methods"]
 
 
 @dataclass
-class Merge:
-    record: Data
-    conflicts: list[Data] = field(default_factory=list)
+class Merge(Generic[AnyRecord]):
+    record: AnyRecord
+    conflicts: list[Conflict] = field(default_factory=list)
 
     def disagree(self, name: str, ours: object, theirs: object, *, import_won: bool = False) -> None:
-        self.conflicts.append({"field": name, "ours": ours, "theirs": theirs, "import_won": import_won})
+        self.conflicts.append(Conflict(name, ours, theirs, import_won))
 
-    def fields(self, target: Data, last: Data, theirs: Data, *names: str, prefix: str = "") -> None:
+    def fields(
+        self, target: Record, last: Record | None, theirs: Record, names: Iterable[str], prefix: str = ""
+    ) -> None:
         """Take what only they changed. Where both changed a field, ours stays."""
         for name in names:
-            if name not in theirs or theirs[name] in (last.get(name), target.get(name)):
+            before, now, here = getattr(last, name, None), getattr(theirs, name), getattr(target, name)
+            if now in (None, before, here):
                 continue
-            if name not in target or target[name] == last.get(name):
-                target[name] = theirs[name]
+            if here in (None, before):
+                setattr(target, name, now)
             else:
-                self.disagree(prefix + name, target[name], theirs[name])
+                self.disagree(prefix + name, here, now)
 
 
-def merge_customer(last: Data, theirs: Data, ours: Data) -> Merge:
-    methods = {method["id"]: dict(method) for method in ours["payment_methods"]}
-    merge = Merge(dict(ours))
-    merge.fields(merge.record, last, theirs, "name", "email", "phone", "wechat_openid", "address")
-    earlier = {method["id"]: method for method in last.get("payment_methods", [])}
+def merge_customer(last: CustomerRecord, theirs: CustomerRecord, ours: CustomerRecord) -> Merge[CustomerRecord]:
+    merge = Merge(ours.model_copy())
+    merge.fields(merge.record, last, theirs, CUSTOMER_FIELDS)
+    methods = {method.id: method.model_copy() for method in ours.payment_methods or []}
+    earlier = {method.id: method for method in last.payment_methods or []}
     # A method is never removed: the ledger names it, and a refund may still be owed to it.
-    for method in theirs.get("payment_methods", []):
-        code = method["id"]
-        target = methods.setdefault(code, method)
-        merge.fields(target, earlier.get(code, {}), method, "kind", "label", "balance", "currency", prefix=f"{code}.")
-    merge.record["payment_methods"] = list(methods.values())
+    for method in theirs.payment_methods or []:
+        target = methods.setdefault(method.id, method)
+        merge.fields(target, earlier.get(method.id), method, MethodRecord.model_fields, prefix=f"{method.id}.")
+    merge.record.payment_methods = list(methods.values())
     return merge
 
 
-def is_behind(last: Data, theirs: Data) -> bool:
+def said_so_far(last: OrderRecord | None, theirs: OrderRecord) -> OrderRecord:
+    """A record with no lines says nothing about them."""
+    said = overlaid(last, theirs)
+    if last and not theirs.lines:
+        said.lines = last.lines
+    return said
+
+
+def is_behind(last: OrderRecord, theirs: OrderRecord) -> bool:
     """An order never moves backwards in the shop's system, so such a record comes from an old file."""
-    return "status" in last and PROGRESS.index(theirs["status"]) < PROGRESS.index(last["status"])
+    return PROGRESS.index(theirs.status) < PROGRESS.index(last.status)
 
 
-def news_in(last: Data, theirs: Data) -> Data | None:
+def news_in(last: OrderRecord, theirs: OrderRecord) -> OrderRecord | None:
     """What a record that is behind still adds: an export may have no word for `delivered`, yet know of a refund."""
-    news: Data = {}
-    payments, earlier = theirs.get("payments", []), last.get("payments", [])
-    refunded, paid = (sum_of(kind, payments) - sum_of(kind, earlier) for kind in ("refund", "payment"))
-    has_left = theirs["status"] in SENT and last["status"] in SENT
+    payments, earlier = theirs.payments or [], last.payments or []
+    refunded = sum_of("refund", payments) - sum_of("refund", earlier)
+    paid = sum_of("payment", payments) - sum_of("payment", earlier)
+    has_left = theirs.status in SENT and last.status in SENT
+    updated = last.model_copy()
     if refunded > 0 or (has_left and paid > 0 and not refunded):
-        news["payments"] = payments
+        updated.payments = payments
     if has_left and has_counts(last) and not has_counts(theirs):
-        news["lines"] = uncounted(last["lines"])
-    return last | news if news else None
+        updated.lines = uncounted(last.lines)
+    return None if updated == last else updated
 
 
-def merge_order(last: Data, theirs: Data, ours: Data, made_here: Data) -> Merge:
-    merge = Merge(dict(ours))
-    merge.fields(merge.record, last, theirs, "currency", "shipping_fee", "placed_at", "delivered_at", "address")
+def merge_order(
+    last: OrderRecord | None, theirs: OrderRecord, ours: OrderRecord, made_here: MadeHere
+) -> Merge[OrderRecord]:
+    """`last` is `None` for an order that staff typed in."""
+    merge = Merge(ours.model_copy())
+    merged = merge.record
+    last_status = last.status if last else None
+    last_payments = last.payments if last else None
+    last_shipments = last.shipments if last else None
+    last_returns = last.returns if last else None
+
+    merge.fields(merged, last, theirs, ORDER_FIELDS)
     merge_goods(merge, last, theirs, ours)
-    merge.record["lines"] = with_shipped_units(merge.record["lines"], last, theirs, ours)
-    if theirs["status"] not in (last.get("status"), ours["status"]):
+    merged.lines = with_shipped_units(merged.lines, last_status, theirs, ours)
+    if theirs.status not in (last_status, ours.status):
         merge_status(merge, theirs, ours)
-    if theirs.get("payments", last.get("payments")) != last.get("payments"):
-        merge_ledger(merge, theirs["payments"], made_here["payments"], last.get("payments", []))
-    if theirs.get("shipments") and theirs["shipments"] != last.get("shipments"):
-        merge.record["shipments"] = merge_parcels(last.get("shipments", []), theirs["shipments"], ours["shipments"])
-    if theirs.get("returns") and theirs["returns"] != last.get("returns"):
-        merge_returns(merge, theirs["returns"], made_here["returns"])
-    changed_here = made_here["payments"] or ours["status"] != last.get("status")
-    if (
-        changed_here
-        and merge.record != ours
-        and merge.record["status"] == "cancelled"
-        and net(merge.record["payments"]) > 0
-    ):
-        merge.disagree("payments", merge.record["payments"], theirs.get("payments"))
+    if theirs.payments is not None and theirs.payments != last_payments:
+        merge_ledger(merge, last_payments or [], theirs.payments, made_here.payments)
+    if theirs.shipments and theirs.shipments != last_shipments:
+        merged.shipments = merge_parcels(last_shipments or [], theirs.shipments, ours.shipments or [])
+    if theirs.returns and theirs.returns != last_returns:
+        merge_returns(merge, theirs.returns, made_here.returns)
+
+    changed_here = made_here.payments or ours.status != last_status
+    if changed_here and merged != ours and merged.status == "cancelled" and net(merged.payments or []) > 0:
+        merge.disagree("payments", merged.payments, theirs.payments)
     return merge
 
 
-def merge_goods(merge: Merge, last: Data, theirs: Data, ours: Data) -> None:
-    """Lines, total, discount and tax add up together, so they are taken from one side together."""
-    before, now = (
-        {name: uncounted(side[name]) if name == "lines" else side[name] for name in GOODS if name in side}
-        for side in (last, last | theirs)
-    )
+def goods_of(order: OrderRecord | None) -> Goods:
+    return Goods(uncounted(order.lines), order.total, order.discount, order.tax) if order else Goods([])
+
+
+def merge_goods(merge: Merge[OrderRecord], last: OrderRecord | None, theirs: OrderRecord, ours: OrderRecord) -> None:
+    before, now = goods_of(last), goods_of(said_so_far(last, theirs))
     if now == before:
         return
-    is_untouched = ours["total"] == before.get("total") and units(ours, "unit_price") == units(before, "unit_price")
-    has_new_units = units(now) not in (units(before), units(ours))
-    has_new_total = now["total"] not in (before.get("total"), ours["total"])
+    is_untouched = ours.total == before.total and priced_units(ours.lines) == priced_units(before.lines)
+    has_new_units = units(now.lines) not in (units(before.lines), units(ours.lines))
+    has_new_total = now.total not in (before.total, ours.total)
     # With our units at a total of its own, the shop has made our change and worked out the tax itself.
-    has_repriced = has_new_total and units(now) == units(ours) != units(before)
+    has_repriced = has_new_total and units(now.lines) == units(ours.lines) != units(before.lines)
     if is_untouched or has_repriced:
-        merge.record |= {name: value for name, value in now.items() if name in theirs}
+        for name, value in now._asdict().items():
+            if getattr(theirs, name) not in (None, []):
+                setattr(merge.record, name, value)
         return
     if has_new_units:
-        merge.disagree("lines", ours["lines"], theirs["lines"])
+        merge.disagree("lines", ours.lines, theirs.lines)
     if has_new_total:
-        merge.disagree("total", ours["total"], theirs["total"])
+        merge.disagree("total", ours.total, theirs.total)
 
 
-def merge_status(merge: Merge, theirs: Data, ours: Data) -> None:
-    status = theirs["status"]
-    if ours["status"] == Order.Status.CANCELLED:
-        merge.disagree("status", ours["status"], status, import_won=status in SENT)
+def merge_status(merge: Merge[OrderRecord], theirs: OrderRecord, ours: OrderRecord) -> None:
+    merged, status = merge.record, theirs.status
+    if ours.status == Order.Status.CANCELLED:
+        merge.disagree("status", ours.status, status, import_won=status in SENT)
         if status in SENT:
-            merge.record["status"] = status
-    elif PROGRESS.index(status) > PROGRESS.index(ours["status"]):
-        merge.record["status"] = status
-    if status in SENT and ours["status"] not in SENT:
+            merged.status = status
+    elif PROGRESS.index(status) > PROGRESS.index(ours.status):
+        merged.status = status
+    if status in SENT and ours.status not in SENT:
         # The parcel left without a change that the customer confirmed here.
-        listed = {conflict["field"] for conflict in merge.conflicts}
-        if "address" in theirs and "address" not in listed and merge.record.get("address") != theirs["address"]:
-            merge.disagree("address", merge.record.get("address"), theirs["address"])
-        if "lines" in theirs and "lines" not in listed and units(merge.record) != units(theirs):
-            merge.disagree("lines", merge.record["lines"], theirs["lines"])
+        listed = {conflict.field for conflict in merge.conflicts}
+        if theirs.address and "address" not in listed and merged.address != theirs.address:
+            merge.disagree("address", merged.address, theirs.address)
+        if theirs.lines and "lines" not in listed and units(merged.lines) != units(theirs.lines):
+            merge.disagree("lines", merged.lines, theirs.lines)
 
 
-def merge_ledger(merge: Merge, theirs: list[Data], made_here: list[Data], last: list[Data] | None = None) -> None:
-    ours, last = merge.record["payments"], last or []
+def merge_ledger(
+    merge: Merge[OrderRecord], last: list[PaymentRecord], theirs: list[PaymentRecord], made_here: list[PaymentRecord]
+) -> None:
+    ours = merge.record.payments or []
     pairs = under_other_methods(ours, theirs, made_here)
     echoes = [echo for echo, _mine in pairs]
     relabelled = without(theirs, echoes) + [mine for _echo, mine in pairs]
@@ -139,62 +197,40 @@ def merge_ledger(merge: Merge, theirs: list[Data], made_here: list[Data], last: 
     if is_overdrawn or without(echoes, last):
         merge.disagree("payments", ours, theirs)
     if not is_overdrawn:
-        merge.record["payments"] = merged
+        merge.record.payments = merged
 
 
-def merge_parcels(last: list[Data], theirs: list[Data], ours: list[Data]) -> list[Data]:
-    earlier, now, parcels = ({p["tracking_number"]: p for p in side} for side in (last, theirs, ours))
-    if now.keys() - earlier.keys():
-        # A number that vanishes as a new one appears was corrected. One that only vanishes is missing from an old file.
-        parcels = {number: parcel for number, parcel in parcels.items() if number in now or number not in earlier}
-    for number, parcel in now.items():
-        known = parcels.get(number, {"events": []})
-        events = parcel.get("events", [])
-        merged = known | parcel | {"events": merge_events(known["events"], events)}
-        outdated = events and merged["events"][-1]["at"] > max(event["at"] for event in events)
-        unchanged = parcel.get("status") == earlier.get(number, {}).get("status")
-        if "status" in known and (outdated or unchanged or known["status"] == "delivered"):
-            merged["status"] = known["status"]
-        parcels[number] = merged
-    return list(parcels.values())
+def identity(entry: ReturnRecord) -> tuple[str, Counter[tuple[str, str | None]]]:
+    return entry.kind, entry.units()
 
 
-def merge_events(known: list[Data], incoming: list[Data]) -> list[Data]:
-    events = {(event["at"], event["description"]): event for event in [*incoming, *known]}
-    return sorted(events.values(), key=lambda event: event["at"])
-
-
-def merge_returns(merge: Merge, theirs: list[Data], made_here: list[Data]) -> None:
+def merge_returns(merge: Merge[OrderRecord], theirs: list[ReturnRecord], made_here: list[ReturnRecord]) -> None:
     """Returns are only added or decided. Ours keep their positions, which is how their rows are found."""
-
-    def identity(entry: Data) -> tuple[str, list[tuple[str, str]]]:
-        return entry["kind"], sorted((item["sku"], item.get("new_sku", "")) for item in entry["items"])
-
-    merged = merge.record["returns"] = [dict(entry) for entry in merge.record["returns"]]
+    merged = merge.record.returns = [entry.model_copy() for entry in merge.record.returns or []]
     unmatched, strangers = dict(enumerate(merged)), []
     for entry in theirs:
         alike = [n for n, known in unmatched.items() if identity(known) == identity(entry)]
         if not alike:
             strangers.append(entry)
             continue
-        alike.sort(key=lambda n: (merged[n]["status"] != entry["status"], merged[n]["status"] != "requested"))
+        alike.sort(key=lambda n: (merged[n].status != entry.status, merged[n].status != "requested"))
         known = unmatched.pop(alike[0])
-        if entry["status"] not in (known["status"], "requested"):
-            is_open = known["status"] == "requested"
+        if entry.status not in (known.status, "requested"):
+            is_open = known.status == "requested"
             # A customer who asked here is still waiting for the answer here.
             if not is_open or identity(known) in map(identity, made_here):
-                merge.disagree("returns", dict(known), entry, import_won=is_open)
+                merge.disagree("returns", known.model_copy(), entry, import_won=is_open)
             if is_open:
-                known["status"] = entry["status"]
+                known.status = entry.status
     # Where only a part was accepted, one side lists the whole request and the other that part.
     ours = [known for known in unmatched.values() if identity(known) in map(identity, made_here)]
     for entry in strangers:
-        items = Counter(identity(entry)[1])
-        for known in (each for each in ours if each["kind"] == entry["kind"]):
-            asked = Counter(identity(known)[1])
-            if items <= asked or (asked <= items and known["status"] == "accepted"):
-                if entry["status"] not in (known["status"], "requested"):
-                    merge.disagree("returns", dict(known), entry)
+        items = entry.units()
+        for known in (each for each in ours if each.kind == entry.kind):
+            asked = known.units()
+            if items <= asked or (asked <= items and known.status == "accepted"):
+                if entry.status not in (known.status, "requested"):
+                    merge.disagree("returns", known, entry)
                 ours.remove(known)
                 break
         else:

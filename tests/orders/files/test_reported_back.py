@@ -2,9 +2,8 @@
 
 import pytest
 
-from orders.models import HistoryEntry, ImportConflict, Line, Order, PaymentMethod
+from orders.models import HistoryEntry, ImportConflict, Line, Order, Payment, PaymentMethod
 from orders.store.importer import import_shop
-from orders.store.merge.ledger import net
 from tests.helpers import exported
 
 PAN = {"sku": "PAN", "name": "Pan", "quantity": 1, "unit_price": "50.00"}
@@ -51,13 +50,13 @@ def order(db):
 def test_our_refund_counts_once_and_the_shops_own_count_too(method, reports, left):
     for amounts in reports:
         report(payments=[PAID, *({"kind": "refund", "amount": amount} | method for amount in amounts)])
-    assert net(exported("1")["payments"]) == left
+    assert sum(entry.signed_amount for entry in Payment.objects.filter(order__number="1")) == left
     assert not ImportConflict.objects.exists()
 
 
 def test_our_refund_may_come_back_as_a_smaller_payment():
     report(payments=[PAID | {"amount": "40.00"}])
-    assert net(exported("1")["payments"]) == 40
+    assert sum(entry.signed_amount for entry in Payment.objects.filter(order__number="1")) == 40
 
 
 @pytest.mark.parametrize("lines", [[PAN], [PAN, MUG | {"quantity": 0}], [PAN, MUG]])

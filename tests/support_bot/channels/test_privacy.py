@@ -9,9 +9,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from orders.models import Customer
+from orders.store.from_shop.buyers import merge_into
 from support_bot.channels.base import Incoming
 from support_bot.channels.receiving import receive, set_aside
-from support_bot.identity.merging import move_conversations
 from support_bot.models import ChannelMessage, Conversation, Visitor
 from support_bot.personal_data.conversations import enforce_retention, prune_visitors
 
@@ -67,6 +67,5 @@ def test_retention_spares_a_customer_whose_answer_is_still_a_draft(written, sett
 def test_a_conversation_goes_on_after_its_customer_is_merged(pager):
     first = pager.ask("Hello").conversation
     with transaction.atomic():
-        move_conversations(Customer.objects.get(pk="lin"), Customer.objects.create(pk="7", email="lin@example.com"))
-    Customer.objects.filter(pk="lin").update(email="")
+        merge_into(Customer.objects.get(pk="lin"), Customer.objects.create(pk="7", email="lin@example.com"))
     assert pager.ask("Hello again").conversation == first

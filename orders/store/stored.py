@@ -1,0 +1,147 @@
+"""What the database holds, as records: its rows, and the snapshots of what the shop's system last said.
+
+Nothing here is validated again. What staff typed, or an earlier release took in, has to open as it is.
+"""
+
+import json
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import cache
+from typing import Any, cast, get_args
+
+from django.db.models import Model
+from pydantic import AwareDatetime, JsonValue
+from pydantic_core import to_jsonable_python
+
+from orders.models import Customer, Line, Order, Payment, Product, Return, Shipment, ShippingRate
+from orders.store.records import (
+    AnyRecord,
+    CustomerRecord,
+    EventRecord,
+    LineRecord,
+    MethodRecord,
+    OrderRecord,
+    PaymentRecord,
+    ProductRecord,
+    RateRecord,
+    ReturnRecord,
+    ShipmentRecord,
+    VariantRecord,
+)
+from orders.validation import Record
+
+ORDER_PARTS = ("lines", "payments", "shipments__events", "returns")
+BLANKS: tuple[object, ...] = (None, "", {})
+
+
+def customer_record(customer: Customer) -> CustomerRecord:
+    methods = [record_of(MethodRecord, method, id=method.code) for method in customer.payment_methods.all()]
+    return record_of(CustomerRecord, customer, payment_methods=methods)
+
+
+def product_record(product: Product) -> ProductRecord:
+    variants = [record_of(VariantRecord, variant) for variant in product.variants.all()]
+    return record_of(ProductRecord, product, variants=variants)
+
+
+def rate_record(rate: ShippingRate) -> RateRecord:
+    return record_of(RateRecord, rate)
+
+
+def order_record(order: Order) -> OrderRecord:
+    """For many orders, prefetch `ORDER_PARTS`."""
+    return record_of(
+        OrderRecord,
+        order,
+        customer=order.customer_id,
+        lines=[line_record(line) for line in order.lines.all()],
+        payments=[payment_record(entry) for entry in order.payments.all()],
+        shipments=[shipment_record(parcel) for parcel in order.shipments.all()],
+        returns=[return_record(entry) for entry in order.returns.all()],
+    )
+
+
+def line_record(line: Line) -> LineRecord:
+    return record_of(LineRecord, line)
+
+
+def payment_record(entry: Payment) -> PaymentRecord:
+    return record_of(PaymentRecord, entry)
+
+
+def shipment_record(parcel: Shipment) -> ShipmentRecord:
+    return record_of(ShipmentRecord, parcel, events=[record_of(EventRecord, event) for event in parcel.events.all()])
+
+
+def return_record(entry: Return) -> ReturnRecord:
+    return record_of(ReturnRecord, entry)
+
+
+def record_of(kind: type[AnyRecord], row: Model, **given: object) -> AnyRecord:
+    """Each field that is not `given` comes from the column of its name. An optional one that is blank is `None`."""
+    values = dict(given)
+    for name, field in kind.model_fields.items():
+        if name not in given:
+            value = getattr(row, name)
+            values[name] = None if field.default is None and value in BLANKS else value
+    return restored(kind, values)
+
+
+def snapshot(record: Record) -> str:
+    """For the column `imported`."""
+    return record.model_dump_json(exclude_none=True)
+
+
+def last_imported_customer(customer: Customer) -> CustomerRecord:
+    """Signing in leaves a snapshot with only a name and an e-mail address."""
+    return restored(CustomerRecord, {"id": customer.pk} | json.loads(customer.imported or "{}"))
+
+
+def last_imported_order(imported: str) -> OrderRecord | None:
+    """Not for a connected shop's order, whose snapshot is only its status."""
+    return restored(OrderRecord, {"lines": []} | json.loads(imported)) if imported else None
+
+
+def status_snapshot(status: str) -> str:
+    return json.dumps({"status": status})
+
+
+def last_status_in_the_shop(order: Order) -> str | None:
+    return json.loads(order.imported).get("status") if order.shop_id and order.imported else None
+
+
+def as_json(value: object) -> JsonValue:
+    """A record, or any part of one."""
+    return to_jsonable_python(value, exclude_none=True)
+
+
+def restored(kind: type[AnyRecord], values: Mapping[str, object]) -> AnyRecord:
+    """The reverse of `as_json`. A value that has its type already stays as it is."""
+    types = field_types(kind)
+    typed = {name: as_type(types[name], values[name]) for name in types if name in values}
+    return cast(AnyRecord, kind.model_construct(**typed))
+
+
+@cache
+def field_types(kind: type[Record]) -> dict[str, Any]:
+    """What each field holds at heart: `Decimal` for `Money | None`, and `LineRecord` for `list[LineRecord]`."""
+    types = {}
+    for name, field in kind.model_fields.items():
+        annotation = field.annotation
+        while get_args(annotation):
+            annotation = get_args(annotation)[0]
+        types[name] = annotation
+    return types
+
+
+def as_type(wanted: Any, value: object) -> Any:
+    if isinstance(value, list):
+        return [as_type(wanted, each) for each in value]
+    if isinstance(value, dict) and issubclass(wanted, Record):
+        return restored(wanted, value)
+    if isinstance(value, str) and wanted is Decimal:
+        return Decimal(value)
+    if isinstance(value, str) and wanted is AwareDatetime:
+        value = datetime.fromisoformat(value)
+    return value.astimezone(UTC) if isinstance(value, datetime) else value
