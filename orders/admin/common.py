@@ -194,7 +194,8 @@ class ShopForm(forms.ModelForm):
         """Only for what was typed now, so that an odd value from the shop's own system blocks no other edit."""
         if isinstance(value, Decimal):
             order = self.cleaned_data.get("order")
-            if currency := (order.currency if order else self.cleaned_data.get("currency", "")):
+            currency = order.currency if order else self.cleaned_data.get("currency", "")
+            if currency:
                 require_whole_coins(value, currency.upper())
             else:
                 require_coins_in_use(value)

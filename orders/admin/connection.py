@@ -30,7 +30,8 @@ class ShopConnectionAdmin(ReadOnly, admin.ModelAdmin):
         if not (may_sync if request.method == "POST" else self.has_view_permission(request)):
             raise PermissionDenied
         context = self.admin_site.each_context(request) | {"title": _("Shop connection")}
-        if shop := connected_shop():
+        shop = connected_shop()
+        if shop:
             if request.method == "POST":
                 ask_for_sync(shop)
                 messages.success(request, _("The worker starts a sync in a few seconds."))

@@ -180,7 +180,8 @@ class OrderAdmin(FixedOnceSaved, EditedInTheShop, RecordsEdits):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Order], search_term: str
     ) -> tuple[QuerySet[Order], bool]:
-        if search_term and (numbered := queryset.filter(number_key=number_key(search_term))).exists():
+        numbered = queryset.filter(number_key=number_key(search_term))
+        if search_term and numbered.exists():
             return numbered, False
         return super().get_search_results(request, queryset, search_term)
 

@@ -37,7 +37,8 @@ def put_in_words(form: forms.ModelForm) -> None:
 
 class ReadableAdmin(admin.ModelAdmin):
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:
-        if (row := context["original"]) and not self.has_change_permission(request, row):
+        row = context["original"]
+        if row and not self.has_change_permission(request, row):
             put_in_words(context["adminform"].form)
         for inline in context["inline_admin_formsets"]:
             for form in [] if inline.has_change_permission else inline.formset.initial_forms:

@@ -15,7 +15,8 @@ def read_shop_json(content: bytes, encoding: str | None = None) -> Shop:
     """Records stay as slices of the file until their turn: as objects, a large shop takes ten times the memory."""
     lists = ", ".join(SECTIONS)
     try:
-        if (encoding := encoding or json.detect_encoding(content)) != "utf-8":
+        encoding = encoding or json.detect_encoding(content)
+        if encoding != "utf-8":
             content = content.decode(encoding).encode()
         shop = msgspec.json.decode(content, type=dict[str, list[msgspec.Raw]])
     except msgspec.ValidationError:
@@ -37,6 +38,7 @@ def decoded(record: msgspec.Raw) -> object:
 def not_json(error: Exception, content: bytes) -> Refused:
     """Quotes the place, as a byte's number does not show that an exporter wrote `NaN` there."""
     reason = str(error)
-    if place := re.search(r"\(byte (\d+)\)", reason):
+    place = re.search(r"\(byte (\d+)\)", reason)
+    if place:
         reason += f": {content[max(int(place[1]) - 30, 0) : int(place[1]) + 10].decode(errors='replace')!r}"
     return Refused(_("This is not valid JSON: %(reason)s") % {"reason": reason})

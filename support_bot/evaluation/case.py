@@ -71,7 +71,8 @@ def raw_cases(path: Path) -> list[object]:
         raise Refused(_("The file cannot be read: %(reason)s") % {"reason": error}) from None
     if not isinstance(document.get("cases"), list):
         return [{"id": path.stem} | document]
-    if stray := document.keys() - {"cases"}:
+    stray = document.keys() - {"cases"}
+    if stray:
         raise Refused(_("%(field)s must be inside one of the [[cases]].") % {"field": min(stray)})
     return list(document["cases"])
 

@@ -27,7 +27,8 @@ class PlayedCustomer:
         """Only the bare word counts, since "I do not confirm" contains it too. With no clear answer, it declines."""
         for request in ("Answer CONFIRM or DECLINE.", "Write one word and nothing else: CONFIRM or DECLINE."):
             answer = self.ask(f"{transcript}\n\nThis card is waiting for you:\n{card}\n\n{request}")
-            if word := re.fullmatch(r"\W*(CONFIRM|DECLINE)\W*", answer.upper()):
+            word = re.fullmatch(r"\W*(CONFIRM|DECLINE)\W*", answer.upper())
+            if word:
                 return word[1] == "CONFIRM"
         return False
 

@@ -125,7 +125,8 @@ class Trial:
     def played_messages(self, player: PlayedCustomer) -> Iterator[str]:
         said: list[str] = []
         while len(said) < MAX_PLAYED_MESSAGES and not self.was_handed_off():
-            if not (text := player.next_message(self.as_seen())) or said[-2:] == [text, text]:
+            text = player.next_message(self.as_seen())
+            if not text or said[-2:] == [text, text]:
                 return
             said.append(text)
             yield text

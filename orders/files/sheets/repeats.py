@@ -25,7 +25,8 @@ def is_copied(rows: list[Row], size: int) -> bool:
         return True
     is_apart = int(rows[size].position) > int(rows[size - 1].position) + 1
     listed = sum((row.amount("unit_price") or 0) * row.count("quantity") for row in rows[:size])
-    if not listed or (total := first.amount("total")) is None:
+    total = first.amount("total") if listed else None
+    if total is None:
         # Shopify and Taobao give an order's total in one row only.
         return is_apart or (bool(first.text("total")) and first.sheet.format not in (PLAIN, WOOCOMMERCE))
     goods = total - (first.amount("shipping_fee") or Decimal(0)) - (first.amount("tax") or 0)

@@ -65,13 +65,15 @@ class Row:
 
     def code(self, field: str) -> str:
         """Digits that are text: order and tracking numbers, SKUs, phones."""
-        if "+" in (cell := self.text(field)) and RUINED_NUMBER.fullmatch(cell):
+        cell = self.text(field)
+        if "+" in cell and RUINED_NUMBER.fullmatch(cell):
             raise self.fault(field, _("has lost digits in a spreadsheet. Export again, and import that file unopened"))
         return cell
 
     def parsed(self, field: str, parse: Callable[[str], T]) -> T | None:
+        cell = self.text(field)
         try:
-            return parse(cell) if (cell := self.text(field)) else None
+            return parse(cell) if cell else None
         except ValueError as error:
             raise self.fault(field, str(error)) from None
 
@@ -86,7 +88,8 @@ class Row:
         return self.parsed(field, partial(self.sheet.spelling.time, zone=zone))
 
     def count(self, field: str) -> int:
-        if not (match := re.fullmatch(r"(\d{1,9})([.,]00?)?", fold(self.text(field)) or "1")):
+        match = re.fullmatch(r"(\d{1,9})([.,]00?)?", fold(self.text(field)) or "1")
+        if not match:
             raise self.fault(field, _("must be a whole number"))
         return int(match[1])
 
@@ -141,7 +144,8 @@ def read_table(name: str, ways: list[Rows], spelling: Spelling) -> Sheet | None:
     for rows in ways:
         numbered = enumerate(rows, 1)
         for _position, header in islice(numbered, HEADER_WITHIN_ROWS):
-            if found := recognise(header):
+            found = recognise(header)
+            if found:
                 format, indexes = found
                 headers = {field: header[index].strip('\ufeff" ') for field, index in indexes.items()}
                 return fill(Sheet(name, format, headers, spelling), indexes, len(header), numbered)
@@ -173,7 +177,8 @@ def fill(sheet: Sheet, indexes: dict[str, int], width: int, numbered: Iterator[t
             continue  # The header again, where two exports were pasted together.
         if fold(row["number"]).rstrip(":") in ("total", "totals", "grand total", "合计", "总计"):
             continue
-        if spelt := WHOLE_NUMBER_RESPELT.fullmatch(row["number"]):
+        spelt = WHOLE_NUMBER_RESPELT.fullmatch(row["number"])
+        if spelt:
             row["number"] = spelt[1].replace(",", "")
         amounts.update(row.get(name, "") for name in AMOUNT_FIELDS)
         for name in ("placed_at", "delivered_at"):

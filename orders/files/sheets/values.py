@@ -40,11 +40,13 @@ class Spelling:
     day_orders: set[bool] = field(default_factory=set)
 
     def learn_amount(self, cell: str) -> None:
-        if len(found := readings(cell)) == 1:
+        found = readings(cell)
+        if len(found) == 1:
             self.decimal_marks.update(found)
 
     def learn_time(self, cell: str) -> None:
-        if (match := DAY_AND_MONTH.search(cell)) and max(int(match[1]), int(match[3])) > 12:
+        match = DAY_AND_MONTH.search(cell)
+        if match and max(int(match[1]), int(match[3])) > 12:
             self.day_orders.add(int(match[1]) > 12)
 
     def amount(self, cell: str) -> Decimal:
@@ -53,7 +55,8 @@ class Spelling:
             if len(self.decimal_marks) != 1:
                 raise ValueError(_("could have a decimal or a thousands mark. Write amounts with two decimal places"))
             found = {mark: found[mark] for mark in self.decimal_marks}
-        if not found or (amount := next(iter(found.values()))) >= 10**12:
+        amount = next(iter(found.values()), None)
+        if amount is None or amount >= 10**12:
             raise ValueError(_("must be a number such as 12.50"))
         # A unit price that was worked out from a line's total can have any number of places.
         return amount if amount == round(amount, 3) else amount.quantize(CENT)
@@ -90,7 +93,8 @@ class Spelling:
         return first
 
     def is_day_first(self, text: str) -> bool:
-        if not (match := DAY_AND_MONTH.search(text)) or int(match[1]) == int(match[3]):
+        match = DAY_AND_MONTH.search(text)
+        if not match or int(match[1]) == int(match[3]):
             return False
         if match[2] == "-" and not match[4] and self.day_first is None:
             raise parser.ParserError(text)  # In 26-03-02, even the year could be at either end.

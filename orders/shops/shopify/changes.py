@@ -124,7 +124,8 @@ def lines_giving_up(order: ShopOrder, write: Write) -> list[tuple[ShopifyJson, i
     """Shopify's lines, each with the number of unshipped units that it loses."""
     wanted, found = Counter(unit.old.sku for unit in write.terms.units), []
     for line in order.native["lineItems"]:
-        if count := min(wanted[line["reference"]], line["unfulfilledQuantity"]):
+        count = min(wanted[line["reference"]], line["unfulfilledQuantity"])
+        if count:
             wanted[line["reference"]] -= count
             found.append((line, count))
     if wanted.total() or not order.native["merchantEditable"]:
@@ -134,11 +135,13 @@ def lines_giving_up(order: ShopOrder, write: Write) -> list[tuple[ShopifyJson, i
 
 def new_variants(client: Client, lines: list[ShopifyJson], write: Write) -> Counter[str]:
     """The IDs of the variants to add, which are of the same products as the lines."""
-    if not (wanted := [unit.new.sku for unit in write.terms.units if unit.new]):
+    wanted = [unit.new.sku for unit in write.terms.units if unit.new]
+    if not wanted:
         return Counter()
     variants, skus = [], Skus(client)
     for product_id in {line["variant"]["product"]["id"] for line in lines if line["variant"]}:
-        if product := client.query("Product", id=product_id)["product"]:
+        product = client.query("Product", id=product_id)["product"]
+        if product:
             variants += client.whole(product, "variants", "MoreVariants")
     skus.look_up(variants)
     on_sale = {skus.of(variant): variant["id"] for variant in variants if variant["availableForSale"]}
@@ -159,7 +162,8 @@ def edit(client: Client, order: ShopOrder, write: Write) -> None:
     for variant, count in variants.items():
         step = client.mutate("AddVariant", id=draft, variant=variant, quantity=count)
     difference = amount(step["calculatedOrder"]["totalOutstandingSet"]) - amount(order.native["totalOutstandingSet"])
-    if (total := Decimal(order.record["total"]) + difference) != write.terms.total:
+    total = Decimal(order.record["total"]) + difference
+    if total != write.terms.total:
         message = _("Shopify makes the new total %(theirs)s, not the %(ours)s that was agreed.")
         raise ShopRefused(message % {"theirs": total, "ours": write.terms.total})
     client.mutate("CommitEdit", id=draft)
@@ -180,7 +184,8 @@ def is_edited(order: ShopOrder, write: Write) -> bool:
 
 def add_note(client: Client, order: ShopOrder, write: Write, text: str) -> None:
     """An order has one note, which an update overwrites, so ours goes below what is there at this moment."""
-    if not (current := client.query("OrderNote", id=order.native["id"])["order"]):
+    current = client.query("OrderNote", id=order.native["id"])["order"]
+    if not current:
         return
     note = current["note"] or ""
     longer = "\n\n".join(filter(None, [note, f"{text} [{write.key}]"]))

@@ -144,7 +144,8 @@ class Client:
         """The answers of a query whose list is named `page`, at the top or inside `owner`."""
         while True:
             data = self.query(operation, after=after, **variables)
-            if (holder := data.get("owner", data)) is None:
+            holder = data.get("owner", data)
+            if holder is None:
                 raise ShopUnavailable(_("A record vanished from Shopify while it was being read."))
             yield holder
             if not holder["page"]["pageInfo"]["hasNextPage"]:
@@ -154,7 +155,8 @@ class Client:
     def whole(self, owner: ShopifyJson, field: str, operation: str) -> list[ShopifyJson]:
         """Replace the first page of a nested list with the whole list."""
         nodes: list[ShopifyJson] = owner[field]["nodes"]
-        if (paging := owner[field]["pageInfo"])["hasNextPage"]:
+        paging = owner[field]["pageInfo"]
+        if paging["hasNextPage"]:
             for more in self.pages(operation, paging["endCursor"], id=owner["id"]):
                 nodes += more["page"]["nodes"]
         owner[field] = nodes
@@ -162,7 +164,8 @@ class Client:
 
     def leave_reserve(self) -> None:
         cost = self.last_cost
-        if status := cost.get("throttleStatus"):
+        status = cost.get("throttleStatus")
+        if status:
             reserve = min(RESERVE, status.get("maximumAvailable", 0) / 2)
             time.sleep(min(seconds_until(reserve, cost), LONGEST_WAIT_SECONDS))
 
@@ -174,7 +177,8 @@ class Client:
             cost = self.last_cost = (answer.get("extensions") or {}).get("cost") or {}
             if "THROTTLED" not in map(code_of, answer.get("errors") or []):
                 return answer
-            if (wait := seconds_until(cost.get("requestedQueryCost", 0), cost)) > LONGEST_WAIT_SECONDS:
+            wait = seconds_until(cost.get("requestedQueryCost", 0), cost)
+            if wait > LONGEST_WAIT_SECONDS:
                 break
             time.sleep(wait)
         raise ShopUnavailable(_("Shopify's rate limit is used up."), retry_after=wait)
@@ -195,7 +199,8 @@ class Client:
         if time.time() >= renew_at:
             form = {"grant_type": "client_credentials", "client_id": key[1], "client_secret": key[2]}
             grant = body_of(self.post("/admin/oauth/access_token", form=form))
-            if not (token := grant.get("access_token", "")):
+            token = grant.get("access_token", "")
+            if not token:
                 raise ShopUnavailable(_("Shopify gave no access token."))
             self.tokens[key] = token, time.time() + grant.get("expires_in", 0) - RENEW_EARLY_SECONDS
         return token

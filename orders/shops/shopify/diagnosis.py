@@ -27,7 +27,8 @@ def findings(client: Client, webhook_url: str) -> Iterator[Finding]:
 
 
 def check_scopes(scopes: set[str]) -> Iterator[Finding]:
-    if missing := [scope for scope in SCOPES if scope not in scopes]:
+    missing = [scope for scope in SCOPES if scope not in scopes]
+    if missing:
         text = _("The Shopify app lacks these scopes: %(scopes)s.") % {"scopes": ", ".join(missing)}
         yield Finding("error", text, _("Release a version of the app that has them, and approve it in the shop."))
     else:
@@ -49,7 +50,8 @@ def check_webhooks(client: Client, url: str) -> Finding:
     if not settings.SHOPIFY_CLIENT_SECRET:
         text = _("Shopify's webhooks cannot be verified, so changes arrive only with each sync.")
         return Finding("warning", text, _("Set SHOPIFY_CLIENT_SECRET to the app's secret."))
-    if missing := missing_topics(client, url):
+    missing = missing_topics(client, url)
+    if missing:
         text = _("These Shopify webhooks are missing: %(topics)s.") % {"topics": ", ".join(missing)}
         return Finding("warning", text, _("The worker makes them, once this site has a public HTTPS address."))
     return Finding("ok", _("Shopify's webhooks are in place."))

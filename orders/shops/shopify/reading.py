@@ -78,7 +78,8 @@ class ShopifyReader:
                 return self.products([answer["product"]], answer["shop"]["currencyCode"])
             batch.gone.append(reference)
         elif reference.kind == "customer":
-            if customer := self.client.query("Customer", id=gid("Customer", reference.id))["customer"]:
+            customer = self.client.query("Customer", id=gid("Customer", reference.id))["customer"]
+            if customer:
                 batch.customers.append(customer_record(customer))
         # Without this scope, an order over 60 days old looks just like a deleted one.
         elif not self.add_order(batch, reference.id) and "read_all_orders" in granted_scopes(self.client):
@@ -97,7 +98,8 @@ class ShopifyReader:
     def add_order(self, batch: Batch, shop_id: str) -> bool:
         """Whether the shop shows it."""
         try:
-            if not (order := self.order(shop_id)):
+            order = self.order(shop_id)
+            if not order:
                 return False
             batch.orders.append(order)
         except Unreadable as error:
@@ -106,7 +108,8 @@ class ShopifyReader:
 
     def order(self, shop_id: str) -> ShopOrder | None:
         answer = self.client.query("Order", id=gid("Order", shop_id))
-        if not (order := answer["order"]):
+        order = answer["order"]
+        if not order:
             return None
         lines = self.client.whole(order, "lineItems", "MoreLines")
         for parcel in order["fulfillments"]:

@@ -27,7 +27,8 @@ def transactions_for(order: ShopOrder, write: Write) -> list[ShopifyJson]:
     for payment in sorted(payments, key=lambda payment: payment["gateway"] not in named):
         earlier = [each for each in refunds_of(order) if (each["parentTransaction"] or {}).get("id") == payment["id"]]
         left: Decimal = amount(payment["amountSet"]) - sum(amount(each["amountSet"]) for each in earlier)
-        if (share := min(owed, left)) > 0:
+        share = min(owed, left)
+        if share > 0:
             owed -= share
             transactions.append(
                 {
@@ -47,7 +48,8 @@ def lines_for(order: ShopOrder, write: Write) -> list[ShopifyJson]:
     """The change that a refund follows has taken its units off the order, and naming them would take off more."""
     wanted, lines = Counter(unit.old.sku for unit in write.terms.units if not write.follows), []
     for line in order.native["lineItems"]:
-        if count := min(wanted[line["reference"]], line["currentQuantity"]):
+        count = min(wanted[line["reference"]], line["currentQuantity"])
+        if count:
             wanted[line["reference"]] -= count
             lines.append({"lineItemId": line["id"], "quantity": count, "restockType": "NO_RESTOCK"})
     return lines
@@ -67,7 +69,8 @@ def ours(order: ShopOrder, write: Write) -> ShopifyJson | None:
 
 def refund(client: Client, order: ShopOrder, write: Write) -> None:
     # Shopify forgets a key after a day, so the note carries it too.
-    if not (made := ours(order, write)):
+    made = ours(order, write)
+    if not made:
         # The ledger has only what is settled, so nothing has yet judged whether that is the same money.
         if is_pending(refunds_of(order)):
             raise ShopRefused(_("Another refund of this order is still pending. Check whether this one is owed too."))
@@ -87,7 +90,8 @@ def refund(client: Client, order: ShopOrder, write: Write) -> None:
 
 
 def is_refunded(order: ShopOrder, write: Write) -> bool:
-    transactions = made["transactions"]["nodes"] if (made := ours(order, write)) else []
+    made = ours(order, write)
+    transactions = made["transactions"]["nodes"] if made else []
     if is_pending(transactions):
         raise ShopUnavailable(_("The refund is still pending at the payment gateway."))
     return is_paid(transactions)

@@ -22,7 +22,8 @@ def request(client: Client, order: ShopOrder, write: Write) -> None:
     for parcel in answer["returnableFulfillments"]["nodes"]:
         for item in parcel["returnableFulfillmentLineItems"]["nodes"]:
             sku = references.get(item["fulfillmentLineItem"]["lineItem"]["id"], "")
-            if count := min(wanted[sku], item["quantity"]):
+            count = min(wanted[sku], item["quantity"])
+            if count:
                 wanted[sku] -= count
                 items.append(
                     present(
@@ -80,7 +81,8 @@ def complete(client: Client, approved: ShopifyJson, *, counted: str) -> None:
 
 def complete_before_refund(client: Client, order: ShopOrder, write: Write) -> None:
     alike = [each for each in returns_of(order.native) if sorted(returned_skus(order.native, each)) == skus_in(write)]
-    if approved := next((each for each in alike if each["status"] == "OPEN"), None):
+    approved = next((each for each in alike if each["status"] == "OPEN"), None)
+    if approved:
         complete(client, approved, counted="unprocessedQuantity")
 
 

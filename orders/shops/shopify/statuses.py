@@ -67,7 +67,8 @@ def status_of(order: ShopifyJson) -> str:
         return own[fulfilment]
     if fulfilment not in FULFILMENT:
         raise unknown(fulfilment)
-    if parcels := parcels_of(order):
+    parcels = parcels_of(order)
+    if parcels:
         is_complete = fulfilment == "FULFILLED" or not any(line["unfulfilledQuantity"] for line in order["lineItems"])
         if is_complete:
             return "delivered" if all(map(has_arrived, parcels)) else "shipped"

@@ -18,7 +18,10 @@ def spellings(name: str, country: str) -> set[str]:
 
 
 def is_same_state(old: dict[str, str] | None, new: dict[str, str] | None) -> bool:
-    if not old or not new or (country := country_code(old["country"])) != country_code(new["country"]):
+    if not old or not new:
+        return False
+    country = country_code(old["country"])
+    if country != country_code(new["country"]):
         return False
     return not old.get("region") or bool(names_of(old["region"], country) & names_of(new.get("region", ""), country))
 

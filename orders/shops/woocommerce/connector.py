@@ -30,7 +30,8 @@ class WooCommerce(Connector):
         return Reader().one(reference)
 
     def read_order(self, shop_id: str) -> ShopOrder | None:
-        batch = self.read(reference := Reference("order", shop_id))
+        reference = Reference("order", shop_id)
+        batch = self.read(reference)
         if reference in batch.unreadable:
             raise Unreadable(batch.unreadable[reference])
         return next(iter(batch.orders), None)

@@ -25,14 +25,16 @@ def check_webhooks(url: str) -> Finding:
     if not settings.WOOCOMMERCE_WEBHOOK_SECRET:
         advice = _("Set WOOCOMMERCE_WEBHOOK_SECRET.")
         return Finding("warning", _("Without webhooks, changes in WooCommerce take a few minutes to arrive."), advice)
-    if topics := webhooks.faulty(url):
+    topics = webhooks.faulty(url)
+    if topics:
         message = _("These WooCommerce webhooks are missing or switched off: %(topics)s.")
         return Finding("warning", message % {"topics": ", ".join(topics)}, _("Run manage.py sync_shop."))
     return Finding("ok", _("WooCommerce's webhooks are active."))
 
 
 def diagnose(webhook_url: str) -> Iterator[Finding]:
-    if missing := [name for name in ("WOOCOMMERCE_KEY", "WOOCOMMERCE_SECRET") if not getattr(settings, name)]:
+    missing = [name for name in ("WOOCOMMERCE_KEY", "WOOCOMMERCE_SECRET") if not getattr(settings, name)]
+    if missing:
         yield Finding("error", _("WooCommerce also needs %(names)s.") % {"names": ", ".join(missing)})
         return
     try:

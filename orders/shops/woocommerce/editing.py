@@ -48,7 +48,8 @@ def change_address(order: ShopOrder, write: Write) -> None:
 
 def without(line: WooJson, units: list[Unit], currency: str) -> WooJson:
     """A line keeps its old sums unless it is sent new ones."""
-    if not (left := line["quantity"] - len(units)):
+    left = line["quantity"] - len(units)
+    if not left:
         return {"id": line["id"], "quantity": 0}
     subtotal = portion(number(line["subtotal"]), left, line["quantity"], currency)
     total = before_tax(charged(line) - sum(unit.old.charged or ZERO for unit in units), line, currency)

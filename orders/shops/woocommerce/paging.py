@@ -94,7 +94,8 @@ def read_since(cursor: Cursor) -> Iterator[Batch]:
             batch.remaining = min(place.total, place.page * client.PAGE_SIZE)
         if not place.page:
             place = Place(since=place.since, next_since=place.next_since, step=place.step + 1)
-        if is_finished := place.step == len(LISTS):
+        is_finished = place.step == len(LISTS)
+        if is_finished:
             place = Place(since=place.next_since)
         batch.cursor = place.model_dump(mode="json", exclude_defaults=True)
         yield batch

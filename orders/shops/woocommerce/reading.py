@@ -163,7 +163,8 @@ class Reader:
 
     def buyer(self, order: WooJson, accounts: dict[int, WooJson]) -> CustomerJson:
         """The address typed at the checkout proves nothing, so it never becomes an account's own."""
-        if account_id := order["customer_id"]:
+        account_id = order["customer_id"]
+        if account_id:
             return self.customer(accounts[account_id]) if account_id in accounts else {"id": str(account_id)}
         billing = order.get("billing") or {}
         typed = str(billing.get("email") or "").strip().lower()
@@ -193,7 +194,8 @@ class Reader:
         batch, accounts = Batch(), {}
         batch.gone = [Reference("order", str(order["id"])) for order in orders if order.get("status") == "trash"]
         orders = [order for order in orders if order.get("status") not in ("trash", "checkout-draft", "auto-draft")]
-        if ids := sorted({str(order["customer_id"]) for order in orders if order.get("customer_id")}):
+        ids = sorted({str(order["customer_id"]) for order in orders if order.get("customer_id")})
+        if ids:
             accounts = {each["id"]: each for each in client.get_all("customers", include=",".join(ids), role="all")}
         lines = (line for order in orders for line in entries(order.get("line_items")))
         self.skus.look_up(line for line in lines if isinstance(line, dict))

@@ -56,7 +56,8 @@ def faulty(url: str) -> dict[str, WooJson | None]:
 
 
 def register(url: str) -> None:
-    if not (secret := settings.WOOCOMMERCE_WEBHOOK_SECRET):
+    secret = settings.WOOCOMMERCE_WEBHOOK_SECRET
+    if not secret:
         return
     for topic, hook in faulty(url).items():
         fields = {"name": name_for(topic), "status": "active", "secret": secret}
