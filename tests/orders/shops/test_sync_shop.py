@@ -273,3 +273,12 @@ def test_doctor_asks_the_connector_and_refuses_two_shops(site, monkeypatch):
 def test_with_no_shop_the_command_says_so(shop):
     with pytest.raises(CommandError, match="No shop is connected"):
         sync_shop()
+
+
+def test_a_sheet_of_tracking_numbers_leaves_a_connected_order_alone(db, tmp_path):
+    store(Batch(orders=[shop_order("501")]), read_at=timezone.now())
+    path, output = tmp_path / "parcels.csv", StringIO()
+    path.write_text(f"order_number,tracking_number\n{Order.objects.get().number},T1\n")
+    call_command("import_orders", path, stdout=output)
+    assert "older than an earlier import: 1" in output.getvalue()
+    assert not Order.objects.get().shipments.exists()
