@@ -13,9 +13,9 @@ from django.utils.translation import gettext as _
 
 from orders.admin import customers
 from orders.models import Customer
-from support_bot.chat.notifications import can_mail
 from support_bot.identity import email_changes
 from support_bot.limits import inbox_of
+from support_bot.mail import can_mail
 from support_bot.models import AddressProof
 
 admin.site.unregister(Customer)

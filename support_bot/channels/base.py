@@ -10,7 +10,7 @@ from django.utils.functional import Promise
 from orders.common.findings import Finding
 from orders.common.registry import Registry
 from orders.models import Customer
-from support_bot.chat.notifications import BACKOFF_SECONDS
+from support_bot.mail import BACKOFF_SECONDS
 from support_bot.models import Attachment, ChannelMessage, Conversation
 
 

@@ -19,7 +19,7 @@ from orders.models import Delivery, ShopWrite
 from orders.outbox import Kind, register
 from support_bot import limits
 from support_bot.cards.refunds import amount_of
-from support_bot.chat.notifications import BACKOFF_SECONDS, mail, with_shop_name
+from support_bot.mail import BACKOFF_SECONDS, mail, with_shop_name
 from support_bot.models import ChannelMessage, Conversation
 
 # For an hour. Anyone can become a visitor and ask for a person.

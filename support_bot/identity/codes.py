@@ -18,7 +18,7 @@ from orders.models import Customer
 from orders.outbox import Kind, register
 from support_bot.channels.base import CHANNELS
 from support_bot.channels.owners import PROOF_LASTS
-from support_bot.chat.notifications import mail
+from support_bot.mail import mail
 from support_bot.models import Conversation, SignInCode
 
 MINUTES_VALID = 10

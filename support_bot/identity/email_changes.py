@@ -18,7 +18,7 @@ from orders.changes.base import CUSTOMER, lock_customer
 from orders.models import Customer, Delivery
 from orders.outbox import Kind, register
 from support_bot.channels.links import SignedLink
-from support_bot.chat.notifications import BACKOFF_SECONDS, mail
+from support_bot.mail import BACKOFF_SECONDS, mail
 from support_bot.models import AddressProof, Conversation, EmailChange, SignInCode, VerifiedSession
 from support_bot.personal_data.traces import account_of
 

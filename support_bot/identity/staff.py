@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 
 from orders.models import Customer, Delivery
 from orders.outbox import Kind, register
-from support_bot.chat.notifications import mail
+from support_bot.mail import mail
 
 BACKOFF_SECONDS = [5, 30, 120, 600, 3600]
 

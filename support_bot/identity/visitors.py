@@ -15,12 +15,12 @@ from orders.common.errors import Refused
 from orders.models import Customer
 from support_bot import limits
 from support_bot.chat.handoff import announce
-from support_bot.chat.notifications import can_mail
 from support_bot.chat.runs import ensure_run, unfinished_runs
 from support_bot.chat.unseen_answers import tell_customer_later
 from support_bot.chat.waiting_questions import answer_waiting_questions
 from support_bot.identity.codes import request_code, use_code
 from support_bot.identity.tokens import new_verified_token
+from support_bot.mail import can_mail
 from support_bot.models import Conversation, Identity, Mode, SignInCode
 
 MAX_TRIES, TRIES_SECONDS = 10, 15 * 60

@@ -17,8 +17,8 @@ from orders.common.database import release_connection
 from orders.common.findings import Finding
 from orders.common.text import storable
 from orders.shops import configured_shops
-from support_bot.chat.notifications import can_mail
 from support_bot.llm import has_model
+from support_bot.mail import can_mail
 from support_bot.models import SetupTest
 from support_bot.ops import diagnosis
 

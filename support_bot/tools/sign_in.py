@@ -2,7 +2,7 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.validation import Record
 from support_bot.cards.visitors import sign_in_card
-from support_bot.chat.notifications import can_mail
+from support_bot.mail import can_mail
 from support_bot.models import WEB
 from support_bot.tools.registry import Context, Result, tool
 

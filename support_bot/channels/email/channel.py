@@ -15,7 +15,7 @@ from support_bot.channels.email.mailbox import diagnose_mailbox
 from support_bot.channels.email.outgoing import send_answer
 from support_bot.channels.email.threads import conversation_of
 from support_bot.channels.sending import register_channel
-from support_bot.chat.notifications import can_mail, can_receive_mail, shop_domain
+from support_bot.mail import can_mail, can_receive_mail, shop_domain
 from support_bot.models import EMAIL, Conversation
 
 

@@ -21,8 +21,8 @@ from support_bot.channels.email.robots import Bounce, takes_replies
 from support_bot.channels.email.threads import external_id_in, noting_the_chat_it_answers
 from support_bot.channels.receiving import receive, set_aside
 from support_bot.channels.sending import report_failure
-from support_bot.chat.notifications import OUR_ID_HEADER
 from support_bot.chat.staff_mail import is_about_a_mail_to_staff
+from support_bot.mail import OUR_ID_HEADER
 from support_bot.models import EMAIL, ChannelMessage, Conversation
 
 Status = ChannelMessage.Status

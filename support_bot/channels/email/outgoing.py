@@ -15,8 +15,8 @@ from support_bot.channels.base import Answer
 from support_bot.channels.contents import MAX_SUBJECT
 from support_bot.channels.email.mime import MESSAGE_ID
 from support_bot.channels.email.subjects import without_prefixes
-from support_bot.chat.notifications import can_mail, can_receive_mail, headers_for, with_shop_name
 from support_bot.lib.markdown import render_links
+from support_bot.mail import can_mail, can_receive_mail, headers_for, with_shop_name
 from support_bot.models import ChannelMessage, Conversation, Mode
 
 

@@ -11,8 +11,8 @@ from orders.models import Delivery
 from orders.outbox import Kind, register
 from support_bot import limits
 from support_bot.channels.sending import queue
-from support_bot.chat.notifications import BACKOFF_SECONDS, can_mail
 from support_bot.chat.unseen_answers import UNSEEN_ANSWERS
+from support_bot.mail import BACKOFF_SECONDS, can_mail
 from support_bot.models import EMAIL, WEB, Author, ChannelMessage, Conversation, Turn
 from support_bot.models.conversations import FROM_THE_SHOP
 

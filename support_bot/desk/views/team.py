@@ -13,11 +13,11 @@ from django.views.decorators.http import require_http_methods, require_POST
 from orders.common.errors import Refused, ShopError
 from support_bot import limits
 from support_bot.chat.handoff import staff_name
-from support_bot.chat.notifications import can_mail
 from support_bot.desk import team
 from support_bot.desk.roles import desk_roles, role_name
 from support_bot.identity.staff import link_for, link_terms, mail_link
 from support_bot.identity.two_step import authenticators
+from support_bot.mail import can_mail
 
 INVITATIONS_AN_HOUR = 30
 ACTS = {

@@ -13,10 +13,10 @@ from django.views.decorators.http import require_POST
 from orders.accounts import MustChoose
 from orders.models import Customer
 from support_bot import limits
-from support_bot.chat.notifications import can_mail
 from support_bot.identity.codes import redeem, request_code
 from support_bot.identity.views.attempts import ATTEMPT_SECONDS, MAX_ATTEMPTS, explaining_limits
 from support_bot.lib.client_address import client_address
+from support_bot.mail import can_mail
 
 
 def is_customer(request: HttpRequest) -> bool:

@@ -14,9 +14,9 @@ from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from support_bot import limits
-from support_bot.chat.notifications import can_mail
 from support_bot.identity.staff import TOKENS, active_staff, mail_link, members_at
 from support_bot.lib.client_address import client_address
+from support_bot.mail import can_mail
 
 
 class SignInForm(AdminAuthenticationForm):

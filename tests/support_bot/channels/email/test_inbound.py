@@ -3,8 +3,8 @@ import pytest
 from orders.models import Customer
 from support_bot.channels.base import CHANNELS
 from support_bot.channels.email.inbound import take_in
-from support_bot.chat.notifications import mail
 from support_bot.desk import set_aside
+from support_bot.mail import mail
 from support_bot.models import ChannelMessage, Conversation
 from support_bot.personal_data.conversations import set_aside_from
 from tests.support_bot.channels.email.letters import bounce_of, let_time_pass, letter, sent_to, write
