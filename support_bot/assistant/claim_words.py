@@ -42,11 +42,6 @@ def unless(one: str, other: str) -> str:
     return both(one, f"^(?!.*?(?:{other}))")
 
 
-# What this vocabulary needs beyond basic mode's table of traditional characters.
-MORE_SIMPLIFIED = str.maketrans(
-    "確認設刪團隊調畢審將擊廢規創記啟報級饋倉約閱員儲資終攔", "确认设删团队调毕审将击废规创记启报级馈仓约阅员储资终拦"
-)
-
 # What is spoken of
 
 ORDER = words(r"orders?, purchase, [a-z]{1,2}\d{4}, 订单")

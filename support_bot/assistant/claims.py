@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import regex
+
 from orders.common.text import fold
 from support_bot.assistant import claim_words as words
 from support_bot.assistant.claim_words import Deed
-from support_bot.basic.recognition import SIMPLIFIED
+from support_bot.lib.language import simplified
 
 # How far from a verb its clause is read, in characters.
 REACH = 120
 QUOTATION = re.compile(r'^>.*|"[^"\n]{12,300}"|“[^“”\n]{6,300}”|「[^「」\n]{6,300}」', re.MULTILINE)
-DECORATION = re.compile(r"[*_`\"“”「」\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
+DECORATION = regex.compile(r"[*_`\"“”「」\p{Other_Symbol}\p{Emoji_Modifier}\p{Variation_Selector}]")
 SENTENCE_END = re.compile(r"(?<=[!?。;\n])|(?<=\.)(?=\s)")
 LISTED_NUMBER = re.compile(r"(?<=\d)(?:, ?| and )(?=#?[a-z]{1,2}\d{3}|#?\d{3})")
 CLAUSE_END = re.compile(r"([,:()—–~]| - |\b(?:and|but|so|because)\b|但是?|不过|所以|并且?(?![未没不非]))")
@@ -22,7 +24,6 @@ VERBS = sorted({verb for rule in words.RULES for verb in re.split(r",\s+", rule.
 VERB = re.compile(words.words(", ".join(VERBS)))
 BEGIN = re.compile(words.words(words.BEGIN))
 ANY_SIGN = re.compile("|".join([VERB.pattern, words.PERSON_IS_COMING, *words.IMPLIED.values()]), re.MULTILINE)
-CHARACTERS = SIMPLIFIED | words.MORE_SIMPLIFIED | {ord("’"): ord("'")}
 
 
 class Claim(NamedTuple):
@@ -32,7 +33,8 @@ class Claim(NamedTuple):
 
 
 def claims_in(reply: str) -> list[Claim]:
-    text = DECORATION.sub("", QUOTATION.sub(" ", fold(reply).translate(CHARACTERS)))
+    text = simplified(fold(reply)).replace("’", "'")
+    text = DECORATION.sub("", QUOTATION.sub(" ", text))
     if not ANY_SIGN.search(text):
         return []
     awaits_confirming = bool(re.search(words.TO_CONFIRM, re.sub(words.PLEASANTRIES, "", text)))
@@ -53,7 +55,8 @@ def claims_of(sentence: str, phrases: dict[Deed, str], awaits_confirming: bool) 
             if is_asserted(verb, is_general) and not (awaits_confirming and BEGIN.fullmatch(verb[0]))
         ]
         for meaning, phrase in phrases.items():
-            if not is_general and (found := re.search(phrase, clause)) and not is_hedged(found):
+            found = re.search(phrase, clause)
+            if found and not is_general and not is_hedged(found):
                 deeds.append(meaning)
         for deed in deeds:
             if deed and not (deed == Deed.TRANSFERRED and is_past):

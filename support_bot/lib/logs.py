@@ -8,21 +8,22 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
+import regex
 from pydantic_core import to_jsonable_python
 
 MASK = "[redacted]"
 PERSONAL_FIELD = re.compile("address|phone|mobile|e-?mail|recipient|line[12]|street|postal|zip", re.IGNORECASE)
-PERSONAL_TEXT = re.compile(
+PERSONAL_TEXT = regex.compile(
     r"""
     [A-Za-z0-9._%+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){1,5}
     | \+\d[\d ()-]{6,18}\d                                                   # international
     | (?<![A-Za-z0-9#.-])(?:86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}(?!\d)      # Chinese mobile
     | (?<![A-Za-z0-9#.-])0\d{2,4}[ -]\d{3,4}[ -]?\d{3,4}(?!\d)               # with a trunk prefix
     | (?<![A-Za-z0-9#.-])\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4}(?!\d)               # North American
-    | [\u4e00-\u9fff]{1,30}(?:路|街|道|巷|弄|村|小区|胡同)\ ?\d{1,5}\ ?[号栋幢](?:[\dA-Za-z号栋幢座楼层单元室-]{1,20})?
+    | \p{Han}{1,30}(?:路|街|道|巷|弄|村|小区|胡同)\ ?\d{1,5}\ ?[号栋幢](?:[\dA-Za-z号栋幢座楼层单元室-]{1,20})?
     | \b\d{1,5}\ (?:[A-Za-z]{1,20}\ ){1,3}(?i:street|st|road|rd|avenue|ave|lane|ln|drive|boulevard|blvd|court)\b
     """,
-    re.VERBOSE,
+    regex.VERBOSE,
 )
 # Whoever reads a mailed link's token can use it. By its route, as a link that was cut short is logged too.
 LINK_TOKEN = re.compile(r"(/(?:confirm|connect|choose|admin/password)/)[^\s\"']+")
