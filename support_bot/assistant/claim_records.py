@@ -93,7 +93,8 @@ class Records:
         meant = self.meant_by(claim)
         if not meant.orders:
             return [_("I cannot find that order on your account, and nothing has been changed.")]
-        if claim.deed == Deed.REFUNDED and (owed := refunds_owed(meant)):
+        owed = refunds_owed(meant) if claim.deed == Deed.REFUNDED else []
+        if owed:
             return owed
         # An earlier change of the same kind does not make the one that is waiting done.
         awaited = [order for order in meant.orders if any(each.order_number == order.number for each in waiting)]
@@ -135,10 +136,12 @@ class Records:
         return any(shows(entry, each) for entry in order.history.all() for each in deeds)
 
     def meant_by(self, claim: Claim) -> Meant:
-        if named := self.named_in(claim.clause):
+        named = self.named_in(claim.clause)
+        if named:
             return Meant(named.orders, is_each=True)
         for text in (claim.sentence, self.reply, *mentions(self.history)):
-            if named := self.named_in(text):
+            named = self.named_in(text)
+            if named:
                 return named
         return Meant(list(self.orders.order_by("-id")[:LATEST_ORDERS]))
 
@@ -184,7 +187,8 @@ def state_of(order: Order) -> Iterator[str]:
         "number": order.number,
         "status": order.get_status_display(),
     }
-    if latest := max(order.returns.all(), key=lambda each: each.pk, default=None):
+    latest = max(order.returns.all(), key=lambda each: each.pk, default=None)
+    if latest:
         yield _("Its latest return or exchange is: %(status)s.") % {"status": latest.get_status_display()}
 
 

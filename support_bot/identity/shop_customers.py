@@ -20,13 +20,16 @@ class ShopClaims(NamedTuple):
 def find_customer_id(claims: ShopClaims) -> str:
     """`sub` decides if it names anyone. The address counts only after that, and only if it is one customer's."""
     ids, is_address = Customer.objects.values_list("pk", flat=True), "@" in claims.sub
-    if named := list(ids.filter(pk__iexact=claims.sub) if is_address else ids.filter(pk=claims.sub)):
+    named = list(ids.filter(pk__iexact=claims.sub) if is_address else ids.filter(pk=claims.sub))
+    if named:
         if len(named) > 1:
             # A token may have made one spelling before an import brought another, which has the orders.
             named = list(ids.filter(pk__in=named).exclude(import_digests=[])) or named
         return claims.sub if claims.sub in named else min(named)
-    if claims.verified_email and len(owners := ids.filter(email__iexact=claims.verified_email)[:2]) == 1:
-        return owners[0]
+    if claims.verified_email:
+        owners = ids.filter(email__iexact=claims.verified_email)[:2]
+        if len(owners) == 1:
+            return owners[0]
     return claims.sub.lower() if is_address else claims.sub
 
 
@@ -38,7 +41,8 @@ def is_clashing(claims: ShopClaims) -> bool:
     if UnreadableRecord.objects.filter(kind="customer", shop_id=customer.pk).exists():
         return True
     # No sync has met a buyer who has yet to order.
-    if is_unlike := buyers.is_unlike(customer, claims.name, claims.verified_email):
+    is_unlike = buyers.is_unlike(customer, claims.name, claims.verified_email)
+    if is_unlike:
         list_for_staff("customer", customer.pk, str(buyers.Clash(customer.pk)), timezone.now())
     return is_unlike
 

@@ -26,7 +26,10 @@ def context_size(model_name: str) -> int | None:
 
     for ask in (from_ollama, from_llama_cpp, from_vllm):
         with suppress(httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError, TypeError, OverflowError):
-            if httpx2.URL(root).host not in VENDOR_HOSTS and (size := int(ask(get, model_name))) > 0:
+            if httpx2.URL(root).host in VENDOR_HOSTS:
+                return None
+            size = int(ask(get, model_name))
+            if size > 0:
                 return size
     return None
 

@@ -22,7 +22,8 @@ TAKES_NO_IMAGES = re.compile(r"image input|multimodal|support (images|vision)", 
 
 def error_for(status: int, headers: Mapping[str, str], message: str) -> ModelError:
     reason = f"HTTP {status}: {message[:500]}"
-    if request_id := headers.get("request-id") or headers.get("x-request-id"):
+    request_id = headers.get("request-id") or headers.get("x-request-id")
+    if request_id:
         reason += f" (request {request_id})"
     if any(sign in message for sign in OUT_OF_FUNDS):
         return ModelError(reason)

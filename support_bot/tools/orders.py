@@ -115,10 +115,13 @@ def describe_order(order: Order, page: int) -> Result:
     waiting = order.unpaid_refunds()
     if waiting:
         data["refunds_not_paid_yet"] = [refund_in_words(refund) for refund in waiting]
-    if moved := amount_moved(order):
+    moved = amount_moved(order)
+    if moved:
         data["moved_between_methods_not_refunded"] = str(moved)
-    if order.status == Order.Status.DELIVERED and (reason := RequestReturn.obstacle(order)):
-        data["why_no_changes"] = reason
+    if order.status == Order.Status.DELIVERED:
+        reason = RequestReturn.obstacle(order)
+        if reason:
+            data["why_no_changes"] = reason
     return Result(data, [order_card(order)])
 
 
@@ -147,7 +150,8 @@ def track_shipment(context: Context, args: OrderInput) -> Result:
 
 
 def out_of_date(parcel: Shipment) -> str:
-    if not (events := list(parcel.events.all())):
+    events = list(parcel.events.all())
+    if not events:
         return gettext("The carrier cannot be reached at the moment.")
     message = gettext("The carrier cannot be reached at the moment. The last known update is %(age)s old.")
     return message % {"age": timesince(events[-1].at, depth=1)}

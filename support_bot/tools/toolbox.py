@@ -92,7 +92,8 @@ class Toolbox:
         release_connection()
         started, known, running = time.monotonic(), dict(earlier), {}
         for call in calls[:MAX_CALLS_IN_A_ROUND]:
-            if call.name in self.tools and (key := signature(call)) not in known and key not in running:
+            key = signature(call)
+            if call.name in self.tools and key not in known and key not in running:
                 running[key] = self.start(self.tools[call.name], call)
         outcomes = []
         for call in calls:
