@@ -98,6 +98,7 @@ class ShipmentForm(ShopForm):
 class ShipmentInline(RemovableIfEditable, Inline):
     model = Shipment
     form = ShipmentForm
+    exclude = ["url"]
     show_change_link = True
 
 
@@ -161,8 +162,10 @@ class OrderAdmin(FixedOnceSaved, EditedInTheShop, RecordsEdits):
         ("discount", "tax"),
         "shipping_fee",
         "placed_at",
+        "shipped_at",
         "delivered_at",
         "address",
+        "note",
         "seen",
     ]
     list_display = ["number", "customer", "status", "amount", "placed_at"]
@@ -220,6 +223,7 @@ class ShipmentPageForm(UnchangedSinceOpened, ShipmentForm):
 @admin.register(Shipment)
 class ShipmentAdmin(EditedInTheShop, RecordsEditsOfOrder):
     form = ShipmentPageForm
+    formfield_overrides = {models.URLField: {"assume_scheme": "https"}}
     list_display = ["tracking_number", "carried_by", "order", "get_status_display"]
     list_select_related = ["order"]
     search_fields = ["tracking_number", "order__number"]

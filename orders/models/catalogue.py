@@ -21,6 +21,8 @@ class Product(models.Model):
     description = models.TextField(_("description"), blank=True)
     url = models.URLField(_("link"), max_length=2000, blank=True)
     image_url = models.URLField(_("picture"), max_length=2000, blank=True)
+    # It is never offered, but still names the lines that hold it.
+    hidden = models.BooleanField(_("hidden"), default=False, db_default=False)
     import_digest = models.CharField(max_length=16, editable=False, default="")
     read_at = models.DateTimeField(null=True, editable=False)  # Set for a product that a connector has read.
 
@@ -37,6 +39,7 @@ class Variant(models.Model):
     sku = models.CharField(_("SKU"), max_length=200, unique=True)
     options = models.JSONField(_("options"), default=dict, blank=True, encoder=SearchableJSON)
     price = MoneyField(_("price"))
+    regular_price = MoneyField(_("price without a sale"), null=True, blank=True)
     currency = models.CharField(_("currency"), max_length=3, blank=True)
     available = models.BooleanField(_("available"), default=True)
     weight_grams = models.PositiveIntegerField(_("weight (g)"), null=True, blank=True)

@@ -33,9 +33,13 @@ class Order(Imported):
     # What was taken off the prices, and what was added on top of them. Both are already inside the total.
     discount = MoneyField(_("discount"), null=True, blank=True)
     tax = MoneyField(_("tax"), null=True, blank=True)
+    # The prices had tax in them, so `tax` is a part of the lines and not added to them.
+    tax_included = models.BooleanField(_("prices include tax"), default=False, db_default=False)
     placed_at = models.DateTimeField(_("placed"), null=True, blank=True, db_index=True)
+    shipped_at = models.DateTimeField(_("shipped"), null=True, blank=True)
     delivered_at = models.DateTimeField(_("delivered"), null=True, blank=True)
     address = models.JSONField(_("delivery address"), null=True, blank=True)
+    note = models.TextField(_("buyer's note"), blank=True, default="", db_default="")
     # Set for an order that a connector has read: the shop's own ID, and when the latest reading began.
     shop_id = models.CharField(max_length=200, null=True, blank=True, unique=True, editable=False)
     read_at = models.DateTimeField(null=True, editable=False)
@@ -89,6 +93,7 @@ class Line(models.Model):
     # What the customer is charged for all its units: after discounts, with tax.
     total = MoneyField(_("charged"), null=True, blank=True)
     shipped_quantity = models.PositiveIntegerField(_("units shipped"), null=True, blank=True)
+    digital = models.BooleanField(_("digital"), default=False, db_default=False)
 
     class Meta:
         ordering = ["id"]

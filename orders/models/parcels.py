@@ -65,6 +65,7 @@ class Shipment(models.Model):
     order = models.ForeignKey(Order, models.CASCADE, related_name="shipments", verbose_name=_("order"))
     tracking_number = models.CharField(_("tracking number"), max_length=200, db_index=True)
     carrier = models.CharField(_("carrier"), max_length=200, blank=True)
+    url = models.URLField(_("tracking link"), max_length=2000, blank=True, default="", db_default="")
     # An import may bring a word of the shop's own, which is shown as it is.
     status = models.CharField(_("status"), max_length=200, blank=True)
     news_at = models.DateTimeField(

@@ -28,6 +28,8 @@ from orders.validation import (
 
 OrderStatus = Literal["unpaid", "paid", "shipped", "delivered", "cancelled"]
 ReturnStatus = Literal["requested", "accepted", "rejected"]
+# False is the same as absent, which is how the database gives it back.
+Flag = Annotated[bool | None, AfterValidator(lambda value: value or None)]
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 
@@ -86,6 +88,7 @@ class VariantRecord(Record):
     sku: Key
     options: dict[Label, Label] | None = None
     price: Money
+    regular_price: Money | None = None
     currency: Currency | None = None
     available: bool
     weight_grams: Count | None = None
@@ -97,6 +100,7 @@ class ProductRecord(Record):
     description: LongText | None = None
     url: WebAddress | None = None
     image_url: WebAddress | None = None
+    hidden: bool | None = None
     variants: list[VariantRecord]
 
 
@@ -119,6 +123,7 @@ class LineRecord(Record):
     unit_price: Money | None = None
     total: Money | None = None
     shipped_quantity: Count | None = None
+    digital: Flag = None
 
     @model_validator(mode="after")
     def blank_means_absent(self) -> Self:
@@ -150,6 +155,7 @@ class EventRecord(Record):
 class ShipmentRecord(Record):
     tracking_number: Key
     carrier: Label | None = None
+    url: WebAddress | None = None
     status: Label | None = None
     events: list[EventRecord] | None = None
 
@@ -180,9 +186,12 @@ class OrderRecord(Record):
     shipping_fee: Money | None = None
     discount: Money | None = None
     tax: Money | None = None
+    tax_included: Flag = None
     placed_at: Moment | None = None
+    shipped_at: Moment | None = None
     delivered_at: Moment | None = None
     address: StoredAddress | None = None
+    note: Text | None = None
     lines: list[LineRecord]
     payments: list[PaymentRecord] | None = None
     shipments: list[ShipmentRecord] | None = None

@@ -37,6 +37,7 @@ class VariantJson(TypedDict, total=False):
     sku: str
     options: dict[str, str]
     price: str
+    regular_price: str | None
     currency: str
     available: bool
     weight_grams: int | None
@@ -48,6 +49,7 @@ class ProductJson(TypedDict, total=False):
     description: str
     url: str | None
     image_url: str | None
+    hidden: bool
     variants: list[VariantJson]
 
 
@@ -59,6 +61,7 @@ class LineJson(TypedDict, total=False):
     unit_price: str
     total: str
     shipped_quantity: int | None
+    digital: bool
 
 
 class PaymentJson(TypedDict, total=False):
@@ -76,6 +79,7 @@ class EventJson(TypedDict, total=False):
 class ShipmentJson(TypedDict, total=False):
     tracking_number: str
     carrier: str
+    url: str | None
     status: str | None
     events: list[EventJson]
 
@@ -103,9 +107,12 @@ class OrderJson(TypedDict, total=False):
     shipping_fee: str
     discount: str
     tax: str
+    tax_included: bool
     placed_at: str | None
+    shipped_at: str | None
     delivered_at: str | None
     address: AddressJson | None
+    note: str
     lines: list[LineJson]
     payments: list[PaymentJson]
     shipments: list[ShipmentJson]

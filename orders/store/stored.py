@@ -84,7 +84,8 @@ def record_of(kind: type[AnyRecord], row: Model, **given: object) -> AnyRecord:
     for name, field in kind.model_fields.items():
         if name not in given:
             value = getattr(row, name)
-            values[name] = None if field.default is None and value in BLANKS else value
+            is_blank = value is False or value in BLANKS
+            values[name] = None if field.default is None and is_blank else value
     return restored(kind, values)
 
 

@@ -21,6 +21,8 @@ def merged_product(ours: ProductRecord | None, theirs: ProductRecord) -> Product
     known = {variant.sku: variant for variant in ours.variants} if ours else {}
     merged = overlaid(ours, theirs)
     merged.variants = [overlaid(known.get(variant.sku), variant) for variant in theirs.variants]
+    for variant, said in zip(merged.variants, theirs.variants, strict=True):
+        variant.regular_price = said.regular_price  # A price that comes alone says that no sale is on.
     return merged
 
 

@@ -75,3 +75,25 @@ def test_one_amount_in_two_spellings_is_no_change():
 def test_a_connector_is_offered_no_field_that_validation_would_refuse(name):
     offered = getattr(shop_format, f"{name}Json").__annotations__
     assert offered.keys() <= getattr(records, f"{name}Record").model_fields.keys()
+
+
+def test_the_shops_further_facts_are_stored_and_exported():
+    facts = {
+        "shipped_at": "2026-03-02T07:00:00Z",
+        "note": "Ring twice",
+        "tax_included": True,
+        "lines": [{"name": "Pattern", "quantity": 1, "digital": True}],
+        "shipments": [{"tracking_number": "T1", "url": "https://post.example/T1", "events": []}],
+    }
+    load(**facts)
+    assert {name: exported("1")[name] for name in facts} == facts
+
+
+def test_a_price_that_comes_alone_ends_the_sale():
+    def load_price(**prices):
+        variant = {"sku": "M", "available": True} | prices
+        import_shop({"products": [{"id": "tee", "name": "Tee", "variants": [variant]}]})
+        return exported()["products"][0]["variants"][0].get("regular_price")
+
+    assert load_price(price="30.00", regular_price="50.00") == "50.00"
+    assert load_price(price="55.00") is None
