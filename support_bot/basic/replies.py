@@ -16,7 +16,7 @@ from support_bot.basic.choices import choices_for
 from support_bot.basic.choosing import choose_order, mentions_an_order, names_part_of
 from support_bot.basic.intents import Request
 from support_bot.basic.session import Session, ToolData
-from support_bot.help.terms import terms_in
+from support_bot.help.terms import terms_as_written, terms_in
 
 OPEN, UNSENT, SHIPPED, DELIVERED = ["unpaid", "paid", "shipped"], ["unpaid", "paid"], ["shipped"], ["delivered"]
 MAX_LISTED = 8
@@ -146,7 +146,7 @@ def find_product(session: Session, request: Request) -> str:
     # "Is it in stock?" is about the last product. Chinese has no spaces, so its pairs of characters are tried too.
     about = request if request.subject else session.last_request()
     subjects = [about.subject, about.subject_as_typed]
-    pairs = [" ".join(term for term in terms_in(subject)[:10] if not term.isascii()) for subject in subjects]
+    pairs = [" ".join(term for term in terms_as_written(subject)[:10] if not term.isascii()) for subject in subjects]
     queries = filter(None, [*subjects, *pairs])
     variants = next(filter(None, (session.call("search_products", query=query)["variants"] for query in queries)), None)
     if not variants:

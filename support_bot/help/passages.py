@@ -10,8 +10,8 @@ from markdown_it.token import Token
 
 from support_bot.lib.markdown import parser
 
-# Raise it when the cutting changes, and the worker cuts every stored article again.
-VERSION = 2
+# Raise it when the cutting or the terms change, and the worker indexes every stored article again.
+VERSION = 3
 PASSAGE_LENGTH = 700
 HEADING_LENGTH = 200
 BETWEEN_HEADINGS = " › "

@@ -7,6 +7,7 @@ import regex
 import snowballstemmer
 
 from orders.common.text import fold
+from support_bot.lib.language import simplified
 
 ENGLISH_FILLERS = """
 a about an and any are as at be been but by can could did do does for from get got had has have he hello hi how i if in
@@ -24,7 +25,7 @@ SYNONYMS = {
     r"send \w+ back": "return",
     r"\bship(ping|ped)?\b": "delivery",
     "guarantee": "warranty",
-    "退貨|退(?![货款换回])": "退货",
+    "退(?![货款换回])": "退货",
     "(?<![退更])换(?![货成])": "换货",
     "质保": "保修",
     "开票": "发票",
@@ -42,6 +43,11 @@ def stem(word: str) -> str:
 
 
 def terms_in(text: str) -> list[str]:
+    """The same for traditional characters as for simplified ones."""
+    return terms_as_written(simplified(text))
+
+
+def terms_as_written(text: str) -> list[str]:
     terms, text = [], fold(text)
     for everyday, word in SYNONYMS.items():
         text = re.sub(everyday, word, text)

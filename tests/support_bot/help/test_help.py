@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from support_bot.demo import seed
-from support_bot.help.index import search
+from support_bot.help.index import save_article, search
 from support_bot.models import Article, Gap
 from tests.helpers import Staff
 
@@ -83,3 +83,10 @@ def test_an_edit_in_admin_is_searchable_and_a_deletion_is_not(articles):
     assert (len(search("sharpening")), search("kettles")) == (1, [])
     client.post(f"{url}/delete/", {"post": "yes"})
     assert not search("sharpening")
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("question", ["開發票", "开发票"])
+def test_an_article_in_traditional_characters_is_found_in_either_script(question):
+    save_article(Article(slug="invoice", title="開發票", body="我們會在出貨後開發票。"))
+    assert [passage.article.slug for passage in search(question)] == ["invoice"]
