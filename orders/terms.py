@@ -1,5 +1,6 @@
 """What a change will do, as plain data: shown to the customer, compared when they confirm, and then carried out."""
 
+from datetime import datetime
 from decimal import Decimal
 from itertools import groupby
 from typing import Annotated, Literal, Self, TypedDict
@@ -29,6 +30,9 @@ class Movement(BaseModel):
     amount: Decimal | None  # Unknown for the return of an item whose price was never imported.
     method: Method
     balance: Decimal | None = None  # That of a gift card which is to pay, beforehand.
+    # Those of its ledger entry, once that is written.
+    id: str | None = None
+    at: datetime | None = None
 
 
 class Goods(BaseModel):

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import TypedDict
+from uuid import uuid4
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.changes.units import accepted_returns, worth_sent_back
@@ -183,7 +185,16 @@ class Ledger:
         for movement in movements:
             assert movement.amount is not None
             code = movement.method.code
-            entry = self.order.payments.create(kind=movement.kind, amount=movement.amount, method=code, made_here=True)
+            # The webhook carries the ID, under which the shop's system can report the entry back.
+            movement.id, movement.at = str(uuid4()), timezone.now().replace(microsecond=0)
+            entry = self.order.payments.create(
+                kind=movement.kind,
+                amount=movement.amount,
+                method=code,
+                reference=movement.id,
+                at=movement.at,
+                made_here=True,
+            )
             if self.is_gift_card(code):
                 card = self.methods[code]
                 card.balance = (card.balance or ZERO) - entry.signed_amount

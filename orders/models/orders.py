@@ -115,6 +115,9 @@ class Payment(models.Model):
     kind = models.CharField(_("kind"), max_length=10, choices=Kind)
     amount = MoneyField(_("amount"))
     method = models.CharField(_("payment method"), max_length=200, blank=True)
+    # The shop format's `id`: the shop's own, or the one that we gave an entry made here.
+    reference = models.CharField(_("ID"), max_length=200, blank=True, default="", db_default="", editable=False)
+    at = models.DateTimeField(_("time"), null=True, editable=False)
     made_here = models.BooleanField(_("made here"), default=False, editable=False)
 
     class Meta:

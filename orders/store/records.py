@@ -144,6 +144,8 @@ class PaymentRecord(Record):
     kind: Literal["payment", "refund"]
     amount: Money
     method: Key | None = None
+    id: Key | None = None
+    at: Moment | None = None
 
 
 class EventRecord(Record):

@@ -68,6 +68,8 @@ class PaymentJson(TypedDict, total=False):
     kind: str
     amount: str
     method: str
+    id: str
+    at: str | None
 
 
 class EventJson(TypedDict, total=False):

@@ -67,7 +67,7 @@ def line_record(line: Line) -> LineRecord:
 
 
 def payment_record(entry: Payment) -> PaymentRecord:
-    return record_of(PaymentRecord, entry)
+    return record_of(PaymentRecord, entry, id=entry.reference or None)
 
 
 def shipment_record(parcel: Shipment) -> ShipmentRecord:

@@ -184,7 +184,9 @@ class OrderParts:
                 missing.remove(entry)
             else:
                 self.removed[Payment].append(row.pk)
-        self.added[Payment] += [row_of(entry, Payment, order_id=order_id) for entry in missing]
+        self.added[Payment] += [
+            row_of(entry, Payment, order_id=order_id, reference=entry.id or "") for entry in missing
+        ]
 
     def shipments(self, order_id: int | str, wanted: list[ShipmentRecord], rows: list[Shipment]) -> None:
         known = {row.tracking_number: row for row in rows}

@@ -29,6 +29,7 @@ def begin(decision: Decision) -> ShopWrite:
     write = new_write(customer.pk, order, terms, decision.actor)
     if current_shop().keeps_here(order, terms):
         write.order = decision.change.carry_out(customer, terms, decision.actor)
+        write.terms = terms.model_dump(mode="json")  # Its movements have their IDs now.
         if order and terms.change in ShopWrite.REQUESTS:
             write.request = order.returns.latest("pk")
         finish(write, Ending.MADE_HERE)
@@ -58,6 +59,7 @@ def begin_review(request: Return, review: Review, actor: Actor) -> ShopWrite:
     if shop.keeps_here(order, terms, request):
         if write.is_local:
             Ledger(order).write(terms.movements)
+            write.terms = terms.model_dump(mode="json")  # Its movements have their IDs now.
         finish(write, Ending.MADE_HERE)
         return write
     # Noted now, or the part that the shop comes to list would be taken for another return.

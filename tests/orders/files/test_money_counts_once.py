@@ -1,5 +1,6 @@
 """What an import says about money, and what a change then refunds."""
 
+import json
 from decimal import Decimal
 
 import pytest
@@ -9,7 +10,7 @@ from orders.changes import CHANGES
 from orders.changes.after_delivery import Review
 from orders.changes.base import CUSTOMER, Actor
 from orders.common.errors import Refused
-from orders.models import ImportConflict, Order, Return
+from orders.models import Delivery, ImportConflict, Order, Return
 from orders.store.importer import import_shop
 from orders.terms import Terms
 from orders.writes.writing import begin, begin_review
@@ -171,3 +172,13 @@ def test_the_model_reads_declined_items_by_sku(db):
     make("request_return", skus=["A", "B"])
     accept(declined=[1], reason="Used.")
     assert describe_order(Order.objects.get(), 1).data["returns"][0]["declined"] == ["B"]
+
+
+def test_the_webhook_and_the_export_give_our_refund_one_id(db, settings):
+    settings.SUPPORT_WEBHOOK_URL = "http://127.0.0.1/never-sent"
+    paid = PAID | {"id": "ch_1", "at": "2026-03-01T10:00:00Z"}
+    report(status="paid", payments=[paid])
+    make("remove_order_items", skus=["A"])
+    (movement,) = json.loads(Delivery.objects.get(kind="webhook").body)["data"]["change"]["movements"]
+    ours = REFUND | {"amount": "50.00", "id": movement["id"], "at": movement["at"]}
+    assert exported("1")["payments"] == [paid | {"amount": "150.00"}, ours]

@@ -14,7 +14,7 @@ TO_GREEN = [{"sku": "white", "new_sku": "green"}]
 
 
 def ledger(number):
-    return [tuple(entry.values()) for entry in exported(number)["payments"]][1:]
+    return [(entry["kind"], entry["amount"], entry["method"]) for entry in exported(number)["payments"]][1:]
 
 
 def gift_balance():
