@@ -113,12 +113,16 @@ class ProductVariant(Record):
     colour: str
     price: Decimal
     stock: int = 10
+    compare_at: str | None = None
+    needs_shipping: bool = True
+    is_gift_card: bool = False
 
     def show(self, shop):
         return self.basics() | {
             "sku": self.sku,
             "title": self.colour,
             "price": str(cents(self.price)),
+            "compareAtPrice": self.compare_at,
             "selectedOptions": [{"name": "Colour", "value": self.colour}],
             "availableForSale": self.stock > 0,
             "inventoryQuantity": self.stock,
@@ -172,8 +176,8 @@ class LineItem(Record):
             "currentQuantity": self.current,
             "refundableQuantity": self.current,
             "unfulfilledQuantity": self.unfulfilled,
-            "requiresShipping": True,
-            "isGiftCard": False,
+            "requiresShipping": self.variant.needs_shipping,
+            "isGiftCard": self.variant.is_gift_card,
             "merchantEditable": True,
             "originalUnitPriceSet": money(self.price),
             "discountedTotalSet": money(self.price * self.quantity),

@@ -196,6 +196,7 @@ class WooShop(ThreadingHTTPServer):
         wants_bin = query.get("status") == "trash"
         found = [each for each in records if after < each.get("date_modified_gmt", "3") < before]
         found = [each for each in found if (each.get("status") == "trash") == wants_bin]
+        found = [each for each in found if str(each["id"]) in query.get("include", str(each["id"])).split(",")]
         found.sort(key=lambda each: each["id"], reverse=query.get("order") != "asc")
         size, number = int(query.get("per_page", 10)), int(query.get("page", 1))
         if size > 100:

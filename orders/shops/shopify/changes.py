@@ -57,8 +57,10 @@ def keeps_its_tax(order: Order, terms: Terms) -> bool:
     old, new = order.address, terms.address
     if not old or not new or region_of(old) != region_of(new):
         return False
-    return not order.tax or all(
-        letters(old.get(part, "")) == letters(new.get(part, "")) for part in ("postal_code", "city")
+    return (
+        order.tax_included
+        or not order.tax
+        or all(letters(old.get(part, "")) == letters(new.get(part, "")) for part in ("postal_code", "city"))
     )
 
 

@@ -107,6 +107,12 @@ def options_of(variant: ShopifyJson) -> dict[str, str]:
     return {} if options == {"Title": "Default Title"} else options
 
 
+def regular_price(variant: ShopifyJson) -> str | None:
+    """Shopify shows a sale only if the price to compare with is the higher."""
+    compared: str | None = variant["compareAtPrice"]
+    return compared if compared and Decimal(compared) > Decimal(variant["price"]) else None
+
+
 def product_record(product: ShopifyJson, currency: str, skus: Skus) -> ProductJson:
     image = ((product["featuredMedia"] or {}).get("preview") or {}).get("image") or {}
     variants = [
@@ -114,6 +120,7 @@ def product_record(product: ShopifyJson, currency: str, skus: Skus) -> ProductJs
             sku=skus.of(variant),
             options=options_of(variant),
             price=variant["price"],
+            regular_price=regular_price(variant),
             currency=currency,
             available=variant["availableForSale"],
         )
@@ -181,6 +188,7 @@ def goods_and_totals(order: ShopifyJson) -> OrderJson:
                     unit_price=str(price),
                     total=str(portion(charged, quantity, ordered, currency)),
                     shipped_quantity=min(sent, quantity),
+                    digital=line["isGiftCard"] or not line["requiresShipping"],
                 )
             )
         )
@@ -188,7 +196,8 @@ def goods_and_totals(order: ShopifyJson) -> OrderJson:
         "lines": lines,
         "total": str(total),
         "discount": str(discount),
-        "tax": str(tax if adds_tax else ZERO),
+        "tax": str(tax),
+        "tax_included": not adds_tax,
         "shipping_fee": str(amount(order["totalShippingPriceSet" if as_placed else "currentShippingPriceSet"])),
     }
 

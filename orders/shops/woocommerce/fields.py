@@ -43,8 +43,13 @@ def full_name(person: WooJson) -> str:
     return text(f"{person.get('first_name') or ''} {person.get('last_name') or ''}")
 
 
+def item_id_of(line: WooJson) -> int:
+    """Its variation's or its product's. It is 0 once that is deleted."""
+    return int(line.get("variation_id") or line.get("product_id") or 0)
+
+
 def charged(line: WooJson) -> Decimal:
-    return number(line["total"]) + number(line["total_tax"])
+    return number(line["total"]) + number(line.get("total_tax"))
 
 
 def options_of(line: WooJson) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import datetime, timedelta
 from decimal import Decimal
+from itertools import accumulate, pairwise
 from typing import get_args
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.money import round_money
+from orders.pricing import ZERO, portion
 from orders.shops.base import Unreadable
 from orders.shops.woocommerce.fields import OWED_BACK, WooJson, charged, entries, meta, moment, number, options_of, text
 from orders.store.records import OrderStatus
@@ -131,7 +133,24 @@ def returns_in(order: WooJson, refunds: list[WooJson], skus: dict[int, str]) -> 
     return returns
 
 
-def line_record(order: WooJson, line: WooJson, sku: str, shipped: Counter[int] | None) -> LineJson:
+def discount_fees(order: WooJson) -> list[WooJson]:
+    """Plug-ins give a discount as a negative fee, which no line's own total reflects."""
+    return [fee for fee in order.get("fee_lines") or [] if number(fee["total"]) < 0]
+
+
+def paid_for_lines(order: WooJson) -> dict[int, Decimal]:
+    """By line ID: what it was charged, less its share of the discounts that were given as fees."""
+    lines, currency = order["line_items"], order["currency"]
+    amounts = [round_money(charged(line), currency) for line in lines]
+    goods = sum(amounts, ZERO)
+    off = min(goods, round_money(-sum(map(charged, discount_fees(order)), ZERO), currency))
+    marks = [so_far - portion(off, so_far, goods, currency) for so_far in accumulate(amounts, initial=ZERO)]
+    return {line["id"]: end - start for line, (start, end) in zip(lines, pairwise(marks), strict=True)}
+
+
+def line_record(
+    order: WooJson, line: WooJson, *, sku: str, paid: Decimal, is_digital: bool, shipped: Counter[int] | None
+) -> LineJson:
     if not isinstance(line["quantity"], int) or line["quantity"] < 0 or charged(line) < 0:
         message = _('The line "%(name)s" needs a whole quantity, and neither that nor its price may be negative.')
         raise Unreadable(message % {"name": text(line["name"])})
@@ -145,8 +164,9 @@ def line_record(order: WooJson, line: WooJson, sku: str, shipped: Counter[int] |
             options=options or None,
             quantity=quantity,
             unit_price=str(round_money(listed / (quantity or 1), order["currency"])),
-            total=str(round_money(charged(line), order["currency"])),
+            total=str(paid),
             shipped_quantity=min(quantity, shipped[line["id"]]) if shipped else None,
+            digital=is_digital,
         )
     )
 
@@ -155,32 +175,43 @@ def sums(order: WooJson) -> OrderJson:
     owed_back = sum((number(fee["total"]) for fee in order.get("fee_lines") or [] if OWED_BACK in meta(fee)), Decimal())
     total, currency = number(order["total"]) - owed_back, order["currency"]
     shipping, discount, tax = (number(order.get(name)) for name in ("shipping_total", "discount_total", "total_tax"))
-    if order.get("prices_include_tax"):  # The format's `tax` is only what was added on top of the prices.
+    discount -= sum(number(fee["total"]) for fee in discount_fees(order))
+    if order.get("prices_include_tax"):  # WooCommerce states these without tax even then.
         shipping += number(order.get("shipping_tax"))
         discount += number(order.get("discount_tax"))
-        tax = Decimal()
+        discount -= sum(number(fee.get("total_tax")) for fee in discount_fees(order))
     return OrderJson(
         total=str(round_money(total, currency)),
         shipping_fee=str(round_money(shipping, currency)),
         discount=str(round_money(max(discount, Decimal()), currency)),
         tax=str(round_money(tax, currency)),
+        tax_included=bool(order.get("prices_include_tax")),
     )
 
 
-def order_record(order: WooJson, refunds: list[WooJson], fulfilments: list[WooJson], skus: dict[int, str]) -> OrderJson:
-    """All but the customer and the address."""
+def order_record(
+    order: WooJson, refunds: list[WooJson], fulfilments: list[WooJson], skus: dict[int, str], digital: set[int]
+) -> OrderJson:
+    """All but the customer and the address. `skus` and `digital` go by line ID."""
     shipments, shipped = parcels(order, fulfilments), units_fulfilled(order, fulfilments)
     status = status_of(order, is_partly_sent=bool(shipped), is_tracked=bool(shipments))
     if status == "shipped" and has_had_time_to_arrive(order, is_tracked=bool(shipments)):
         status = "delivered"
     counts = shipped if status in ("unpaid", "paid") else None
+    paid = paid_for_lines(order)
+    lines = [
+        line_record(
+            order, line, sku=skus[line["id"]], paid=paid[line["id"]], is_digital=line["id"] in digital, shipped=counts
+        )
+        for line in order["line_items"]
+    ]
     return sums(order) | present(
         OrderJson(
             number=text(order.get("number") or order["id"]),
             status=status,
             currency=order["currency"],
             placed_at=moment(order.get("date_created_gmt")),
-            lines=[line_record(order, line, skus[line["id"]], counts) for line in order["line_items"]],
+            lines=lines,
             payments=ledger(order, refunds),
             shipments=shipments,
             returns=returns_in(order, refunds, skus),

@@ -14,6 +14,7 @@ from redis import RedisError
 from orders.money import round_money
 from orders.shops.base import Batch, Reference, ShopFailed, ShopOrder, Unreadable
 from orders.shops.woocommerce import client
+from orders.shops.woocommerce.digital import DigitalGoods
 from orders.shops.woocommerce.fields import WooJson, entries, full_name, number, text
 from orders.shops.woocommerce.order_records import has_fulfilments, is_said_to_be_delivered, method_of, order_record
 from orders.shops.woocommerce.skus import Skus
@@ -51,6 +52,7 @@ class Reader:
 
     def __init__(self) -> None:
         self.skus = Skus()
+        self.digital = DigitalGoods()
         self.regions: dict[str, dict[str, str]] = {}
 
     @cached_property
@@ -180,7 +182,8 @@ class Reader:
                 fulfilments = [f for f in client.get_all(f"{path}/fulfillments") if f["is_fulfilled"] in ("1", True)]
         skus = {line["id"]: self.skus.of_line(line) for line in order["line_items"]}
         buyer, method = self.buyer(order, accounts), method_of(order)
-        record = order_record(order, refunds, fulfilments, skus)
+        digital = {line["id"] for line in order["line_items"] if self.digital.holds(line)}
+        record = order_record(order, refunds, fulfilments, skus, digital)
         return ShopOrder(
             id=str(order["id"]),
             record=record | present(OrderJson(customer=buyer["id"], address=self.address(order))),
@@ -197,8 +200,9 @@ class Reader:
         ids = sorted({str(order["customer_id"]) for order in orders if order.get("customer_id")})
         if ids:
             accounts = {each["id"]: each for each in client.get_all("customers", include=",".join(ids), role="all")}
-        lines = (line for order in orders for line in entries(order.get("line_items")))
-        self.skus.look_up(line for line in lines if isinstance(line, dict))
+        lines = [line for order in orders for line in entries(order.get("line_items")) if isinstance(line, dict)]
+        self.skus.look_up(lines)
+        self.digital.look_up(lines)
         for order in orders:
             with listing_faults(batch, Reference("order", str(order["id"]))):
                 batch.orders.append(self.order(order, accounts))
@@ -212,11 +216,13 @@ class Reader:
 
     def variant(self, sku: str, item: WooJson) -> VariantJson:
         chosen = [each for each in item.get("attributes") or [] if "option" in each]
+        price, regular = (round_money(number(item.get(name)), self.currency) for name in ("price", "regular_price"))
         return present(
             VariantJson(
                 sku=sku,
                 options={text(each["name"]): text(each["option"]) for each in chosen},
-                price=str(round_money(number(item["price"]), self.currency)),
+                price=str(price),
+                regular_price=str(regular) if regular > price else None,
                 currency=self.currency,
                 available=bool(is_on_sale(item)),
                 weight_grams=round(number(item.get("weight")) * self.grams_per_unit) or None,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from orders.shops.woocommerce import client
-from orders.shops.woocommerce.fields import WooJson
+from orders.shops.woocommerce.fields import WooJson, item_id_of
 
 SKUS_PER_REQUEST = 40
 
@@ -32,5 +32,5 @@ class Skus:
         return sku if sku and self.owners[sku] in (item_id, None) else f"wc-{item_id}"
 
     def of_line(self, line: WooJson) -> str:
-        item_id = line["variation_id"] or line["product_id"]
+        item_id = item_id_of(line)
         return self.of(line, item_id) if item_id else f"wc-line-{line['id']}"  # Its product is deleted.

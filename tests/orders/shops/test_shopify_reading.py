@@ -41,7 +41,21 @@ def test_money_is_in_the_buyers_currency_and_included_tax_is_not_added_again(sho
     shopify.add_order(shopify.ada, {shopify.white: 1}, currency="EUR", taxes_included=True)
     sync()
     assert exported("#1001")["currency"] == "EUR"
-    assert money("#1001") == ([25, 0, 0, 5], [("payment", 25)])
+    assert money("#1001") == ([25, 0, Decimal("1.82"), 5], [("payment", 25)])
+    assert exported("#1001")["tax_included"]
+
+
+def test_a_gift_card_and_what_needs_no_shipping_are_digital(shopify):
+    shopify.blue.needs_shipping, shopify.gold.is_gift_card = False, True
+    shopify.add_order(shopify.ada, {shopify.white: 1, shopify.blue: 1, shopify.gold: 1})
+    sync()
+    assert [line.get("digital") for line in exported("#1001")["lines"]] == [None, True, True]
+
+
+def test_only_a_higher_price_to_compare_with_is_the_regular_one(shopify):
+    shopify.white.compare_at, shopify.blue.compare_at = "35.00", "0.00"
+    sync()
+    assert [each.get("regular_price") for each in exported()["products"][0]["variants"]] == ["35.00", None, None]
 
 
 def test_a_cancelled_order_keeps_its_goods_and_only_a_refund_that_succeeded_counts(shopify):

@@ -1,3 +1,6 @@
+import random
+from decimal import Decimal
+
 import pytest
 from django.core.management import CommandError
 
@@ -8,7 +11,7 @@ from orders.shops.woocommerce import client
 from tests.helpers import Chat, deliver_all, exported
 from tests.orders.shops.woocommerce.helpers import sync
 from tests.recorder import Recorder
-from tests.shops.woocommerce import HOME, KETTLE, LARGE, SMALL, SPOON, ago, item, marks
+from tests.shops.woocommerce import HOME, KETTLE, LARGE, MEDIUM, SMALL, SPOON, ago, item, marks
 
 
 def statuses():
@@ -26,6 +29,43 @@ def test_an_order_comes_with_what_was_charged_and_paid(woo):
     ]
     assert order["payments"] == [{"kind": "payment", "amount": "62.89", "method": "acme"}]
     assert Customer.objects.get().email == "ada@example.com"
+
+
+def test_a_negative_fee_is_a_discount_that_the_lines_share(woo):
+    woo.rates = []
+    woo.place(1, fee_lines=[{"total": "-30.00", "total_tax": "0"}, {"total": "2.00", "total_tax": "0"}])
+    sync()
+    order = exported("1")
+    assert (order["discount"], [line["total"] for line in order["lines"]]) == ("30.00", ["39.99", "19.98"])
+
+
+def test_the_lines_add_up_whatever_the_fee_and_whether_prices_include_tax(woo):
+    dice = random.Random(7)
+    for key in range(1, 41):
+        units = {each: dice.randint(1, 4) for each in dice.sample([KETTLE, SPOON, SMALL, MEDIUM], 3)}
+        fee = {"total": str(Decimal(-dice.randint(1, 2000)) / 100), "total_tax": "0"}
+        woo.place(key, units, fee_lines=[fee], prices_include_tax=key % 2 == 0)
+    sync()
+    for order in exported()["orders"]:
+        assert sum(Decimal(line["total"]) for line in order["lines"]) + 5 == Decimal(order["total"])
+        assert order["tax"] == woo.orders[int(order["number"])]["total_tax"]
+        assert order.get("tax_included", False) == (int(order["number"]) % 2 == 0)
+
+
+def test_a_line_is_digital_if_its_product_or_variation_is_virtual_or_downloadable(woo):
+    woo.items[SPOON]["virtual"] = woo.items[MEDIUM]["downloadable"] = True
+    woo.place(1, {KETTLE: 1, SPOON: 1, SMALL: 1, MEDIUM: 1})
+    sync()
+    assert [line.get("digital") for line in exported("1")["lines"]] == [None, True, None, True]
+
+
+def test_a_regular_price_is_kept_while_a_sale_lasts(woo):
+    woo.items[KETTLE]["regular_price"] = "80"
+    sync()
+    assert Variant.objects.get(sku="KETTLE").regular_price == 80
+    woo.items[KETTLE]["price"] = "80"
+    sync("--full")
+    assert Variant.objects.get(sku="KETTLE").regular_price is None
 
 
 def test_guests_are_known_by_their_address_or_else_by_their_order(woo):
