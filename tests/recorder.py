@@ -26,7 +26,8 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append(SimpleNamespace(path=self.path, headers=dict(self.headers), body=body.decode()))
         reply = self.server.replies.popleft() if len(self.server.replies) > 1 else self.server.replies[0]
-        self.send_response(reply if isinstance(reply, int) else 200)
+        status, reply = reply if isinstance(reply, tuple) else (200, reply)
+        self.send_response(reply if isinstance(reply, int) else status)
         self.send_header("Content-Type", "text/html" if isinstance(reply, str) else "application/json")
         self.end_headers()
         self.wfile.write((reply if isinstance(reply, str) else json.dumps(reply)).encode())

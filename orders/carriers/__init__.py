@@ -8,19 +8,22 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from orders.carriers.base import Carrier, CarrierError, News
 from orders.carriers.easypost import EasyPost
 from orders.carriers.kuaidi100 import Kuaidi100
 from orders.common.database import release_connection
 from orders.common.registry import Registry
+from orders.common.text import storable
 from orders.models import HistoryEntry, Order, Shipment, Tracker, TrackingEvent
 from orders.models.parcels import chinese_carrier
 
 logger = logging.getLogger(__name__)
 CARRIERS: Registry[Carrier] = Registry()
 SECONDS_FOR_AN_ORDER = 5
+MAX_PROBLEM_LENGTH = 300
 TRACKED = ("paid", "shipped", "delivered")
 DELIVERED = Shipment.Status.DELIVERED
 
@@ -53,6 +56,21 @@ def refresh(order: Order) -> set[int]:
     return unreachable
 
 
+def why_not_tracked(parcel: Shipment) -> str:
+    """For staff. Empty if there is nothing to wait for, or if look-ups work."""
+    if parcel.status == DELIVERED:
+        return ""
+    carrier = service_for(parcel)
+    if not carrier:
+        # The shop's own system may be passing the carrier's news on.
+        return "" if parcel.events.all() else _("No tracking service is set up for this carrier.")
+    trackers = Tracker.objects.filter(service=carrier.name, tracking_number=parcel.tracking_number)
+    problem = trackers.values_list("problem", flat=True).first()
+    if not problem:
+        return ""
+    return _("The last look-up at %(service)s failed: %(problem)s") % {"service": carrier.name, "problem": problem}
+
+
 def look_up(carrier: Carrier, parcel: Shipment) -> bool:
     tracker, _created = Tracker.objects.get_or_create(service=carrier.name, tracking_number=parcel.tracking_number)
     now, row = timezone.now(), Tracker.objects.filter(pk=tracker.pk)
@@ -61,9 +79,12 @@ def look_up(carrier: Carrier, parcel: Shipment) -> bool:
         return bool(tracker.answered_at and tracker.asked_at and tracker.answered_at >= tracker.asked_at)
     release_connection()
     try:
-        news = carrier.look_up(parcel, tracker.remote_id)
+        with translation.override(settings.LANGUAGE_CODE):  # What goes wrong is told to staff.
+            news = carrier.look_up(parcel, tracker.remote_id)
     except (CarrierError, LookupError, TypeError, ValueError, AttributeError) as error:
         logger.warning("%s gave no news of a parcel: %r", carrier.name, error)
+        problem = str(error) if isinstance(error, CarrierError) else repr(error)
+        row.update(problem=storable(problem)[:MAX_PROBLEM_LENGTH])
         return False
     record(carrier, news.model_copy(update={"tracking_number": parcel.tracking_number, "carrier": parcel.carrier}))
     return True
@@ -76,7 +97,7 @@ def record(carrier: Carrier, news: News) -> None:
     # Carriers reuse numbers. News is not ours if it is another tracker's or carrier's, or older than the order.
     if followed and news.remote_id not in ("", followed):
         return
-    trackers.update(answered_at=timezone.now(), remote_id=followed or news.remote_id)
+    trackers.update(answered_at=timezone.now(), remote_id=followed or news.remote_id, problem="")
     if not news.as_of:
         return
     latest = max((event.at for event in news.events), default=news.as_of)

@@ -1,5 +1,6 @@
 import hmac
 import json
+import re
 import unicodedata
 from collections.abc import Mapping
 from datetime import timedelta
@@ -8,6 +9,7 @@ from typing import Any
 import httpx2
 from django.conf import settings
 from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
 
 from orders.carriers.base import TIMEOUT_SECONDS, BadSignature, CarrierError, News, event
 from orders.models import Shipment
@@ -16,6 +18,40 @@ from orders.models.parcels import chinese_carrier
 Status = Shipment.Status
 STATUSES = {status: status for status in Status.values} | {"return_to_sender": Status.RETURNING.value}
 STATUSES |= dict.fromkeys(["failure", "cancelled", "error"], Status.PROBLEM.value)
+
+# By how a shop's name for the carrier starts. It often goes on with the service, as in "UPS Ground".
+CARRIERS = {
+    "usps": "USPS",
+    "ups": "UPS",
+    "fedex": "FedEx",
+    "dhl ecommerce": "DhlEcs",
+    "dhl express": "DHLExpress",
+    "royal mail": "RoyalMail",
+    "canada post": "CanadaPost",
+    "australia post": "AustraliaPost",
+}
+UNNAMED = "other"  # Shopify's word for a carrier that is not on its list.
+
+
+def carrier_code(name: str) -> str:
+    """EasyPost runs a carrier's words together, as in `CanadaPost`. With none, it goes by the number."""
+    words = re.findall(r"[^\W_]+", name)
+    spaced = " ".join(words).lower()
+    for start, code in CARRIERS.items():
+        if f"{spaced} ".startswith(f"{start} "):
+            return code
+    return "" if spaced == UNNAMED else "".join(word[0].upper() + word[1:] for word in words)
+
+
+def refusal_in(response: httpx2.Response) -> str:
+    try:
+        error = response.json()["error"]
+        code, message = error["code"], error["message"]
+    except (ValueError, LookupError, TypeError):
+        return f"HTTP {response.status_code}"
+    if code == "CREDENTIALS_NOT_FOUND":
+        return _("This carrier needs an account of your own. Link one in EasyPost, under Carriers.")
+    return f"{message} ({code})"
 
 
 def news_in(tracker: dict[str, Any]) -> News:
@@ -44,7 +80,8 @@ class EasyPost:
 
     def look_up(self, parcel: Shipment, remote_id: str) -> News:
         url, auth = f"{settings.EASYPOST_URL}/trackers", (settings.EASYPOST_API_KEY, "")
-        tracker = {"tracking_code": parcel.tracking_number} | ({"carrier": parcel.carrier} if parcel.carrier else {})
+        carrier = carrier_code(parcel.carrier)
+        tracker = {"tracking_code": parcel.tracking_number} | ({"carrier": carrier} if carrier else {})
         try:
             # One try only, as a customer is waiting. Creating a tracker is also what subscribes to it.
             response = (
@@ -55,7 +92,7 @@ class EasyPost:
         except httpx2.HTTPError as error:
             raise CarrierError(type(error).__name__) from None
         if not response.is_success:
-            raise CarrierError(f"{response.status_code} {response.text[:200]}")
+            raise CarrierError(refusal_in(response))
         return news_in(response.json())
 
     def read_push(self, body: bytes, headers: Mapping[str, str]) -> News | None:

@@ -18,9 +18,32 @@ CARRIER_NAMES = {
     "jd": _("JD Logistics"),
     "ems": _("China Post EMS"),
     "debangkuaidi": _("Deppon Express"),
+    "shunfengkuaiyun": _("SF Freight"),
+    "zhongtongkuaiyun": _("ZTO Freight"),
+    "zhongtongguoji": _("ZTO International"),
+    "yuantongkuaiyun": _("YTO Freight"),
+    "yuantongguoji": _("YTO International"),
+    "yundakuaiyun": _("Yunda Freight"),
+    "jingdongkuaiyun": _("JD Freight"),
+    "debangwuliu": _("Deppon Logistics"),
+    "youzhengguonei": _("China Post Parcel"),
+    "youzhengbk": _("China Post Standard"),
+    "danniao": _("Cainiao Express"),
 }
 # A name in Chinese may go on in any way, as in 顺丰标快. One in Latin letters must be whole: JDL is JD, but JDE is not.
+# The first that fits counts. A firm's freight or overseas arm is another carrier, with numbers of its own.
 CARRIER_SPELLINGS = {
+    "shunfengkuaiyun": "(顺丰快运|順豐快運).*|sffreight",
+    "zhongtongkuaiyun": "中通快[运運].*|ztofreight",
+    "zhongtongguoji": "中通(国际|國際).*|ztointernational",
+    "yuantongkuaiyun": "(圆通快运|圓通快運).*|ytofreight",
+    "yuantongguoji": "(圆通国际|圓通國際).*|ytointernational",
+    "yundakuaiyun": "(韵达快运|韻達快運).*|yundafreight",
+    "jingdongkuaiyun": "(京东快运|京東快運).*|jdfreight",
+    "debangwuliu": "德邦物流.*|depponlogistics",
+    "youzhengguonei": "(中国)?邮政(快递包裹|包裹|国内小包).*|chinapostparcel",
+    "youzhengbk": "(中国)?邮政(标准快递|标快).*|chinapoststandard",
+    "danniao": "(菜鸟速递|菜鳥速遞|丹鸟).*|cainiaoexpress",
     "shunfeng": "(顺丰|順豐).*|sf",
     "zhongtong": "中通.*|zto",
     "yuantong": "(圆通|圓通).*|yto",
@@ -121,6 +144,7 @@ class Tracker(models.Model):
     remote_id = models.CharField(max_length=200, blank=True, help_text="Set once the service sends updates for it.")
     asked_at = models.DateTimeField(null=True)
     answered_at = models.DateTimeField(null=True)
+    problem = models.TextField(blank=True, default="", db_default="", help_text="Why the last look-up gave no news.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["service", "tracking_number"], name="one_tracker_per_number")]

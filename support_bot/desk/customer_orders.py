@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from orders.carriers import why_not_tracked
 from orders.changes.base import Actor, OrderChange
 from orders.changes.staff import changes_for
 from orders.models import Customer, Order
@@ -26,6 +27,7 @@ class OrderRow:
     is_being_written: bool
     is_late: bool  # Too late for the customer to send anything back, though staff still can.
     is_discussed: bool
+    untracked: dict[str, str]  # Tracking numbers, each with the reason.
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ def row_of(order: Order, actor: Actor, *, is_discussed: bool) -> OrderRow:
     changes = [change for change in changes_for(actor).values() if issubclass(change, OrderChange)]
     possible = [] if is_being_written else buttons(change for change in changes if not change.obstacle(order))
     for_staff_only = [button["tool"] for button in possible if button not in card["changes"]]
+    reasons = {parcel.tracking_number: why_not_tracked(parcel) for parcel in order.shipments.all()}
     return OrderRow(
         order=order,
         card=card,
@@ -60,4 +63,5 @@ def row_of(order: Order, actor: Actor, *, is_discussed: bool) -> OrderRow:
         is_being_written=is_being_written,
         is_late=bool({"request_return", "request_exchange"} & {*for_staff_only}),
         is_discussed=is_discussed,
+        untracked={number: reason for number, reason in reasons.items() if reason},
     )

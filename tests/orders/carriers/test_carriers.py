@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
-from orders.models import Order, Shipment, Tracker
+from orders.models import Order, Shipment, Tracker, TrackingEvent
 from orders.models.parcels import chinese_carrier
 from tests.helpers import exported
 from tests.recorder import Recorder
@@ -166,8 +166,51 @@ def test_only_kuaidi100_may_push_over_plain_http(client, settings):
         ("jd", "京东物流|JD Logistics|JDL"),
         ("ems", "EMS|中国邮政EMS|邮政 EMS|China Post EMS|China EMS|EMS特快专递|中国邮政速递物流"),
         ("debangkuaidi", "德邦快递|Deppon Express"),
+        ("zhongtongkuaiyun", "中通快运|zhongtongkuaiyun|ZTO Freight"),
+        ("shunfengkuaiyun", "顺丰快运|順豐快運|SF Freight"),
+        ("jingdongkuaiyun", "京东快运"),
+        ("debangwuliu", "德邦物流|Deppon Logistics"),
+        ("youzhengguonei", "邮政快递包裹|中国邮政快递包裹"),
+        ("danniao", "菜鸟速递|丹鸟"),
         (None, "|USPS|DHL Express|JDE|JD Williams|SFC|Stord|Emsland|Japan Post EMS|EMS Korea|日本邮政EMS|J&T Malaysia"),
     ],
 )
 def test_a_chinese_carrier_is_known_however_it_is_spelt(code, names):
     assert {name: chinese_carrier(name) for name in names.split("|")} == dict.fromkeys(names.split("|"), code)
+
+
+@pytest.mark.parametrize(
+    ("named", "sent"),
+    [
+        ("Canada Post", "CanadaPost"),
+        ("australia-post", "AustraliaPost"),
+        ("UPS Ground", "UPS"),
+        ("DHL eCommerce", "DhlEcs"),
+        ("New Zealand Post", "NewZealandPost"),
+        ("Upstate Couriers", "UpstateCouriers"),
+        ("Other", None),
+    ],
+)
+def test_easypost_gets_its_own_name_for_a_carrier(chat, service, named, sent):
+    Shipment.objects.update(carrier=named)
+    chat.say("Where is A2024?")
+    assert json.loads(service.requests[0].body)["tracker"].get("carrier") == sent
+
+
+def test_staff_see_why_a_parcel_is_not_tracked_until_it_is(chat, service, boss, settings):
+    def desk():
+        return boss.client.get(f"{boss.INBOX}{chat.id}/customer/orders/").text
+
+    Shipment.objects.update(carrier="FedEx")
+    refusal = {"error": {"code": "CREDENTIALS_NOT_FOUND", "message": "Credentials not found"}}
+    service.replies.extendleft([tracker("in_transit", 2), (404, refusal)])
+    assert "account of your own" not in tracking_card(chat, "Where is A2024?")
+    assert "needs an account of your own" in desk()
+
+    Tracker.objects.update(asked_at=None)
+    chat.say("Where is A2024?")
+    assert "is not tracked" not in desk()
+
+    settings.EASYPOST_API_KEY = ""
+    TrackingEvent.objects.all().delete()
+    assert "No tracking service is set up" in desk()
