@@ -88,7 +88,7 @@ def validated(section: str, raw_records: Iterable[object]) -> Iterator[Record]:
     seen = set()
     for position, raw in enumerate(raw_records):
         try:
-            record = record_type.model_validate(raw)
+            record = raw if type(raw) is record_type else record_type.model_validate(raw)
         except ValidationError as error:
             raise invalid(section, position, raw.get(key_name) if isinstance(raw, dict) else None, error) from None
         key = getattr(record, key_name)

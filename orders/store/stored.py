@@ -4,10 +4,10 @@ Nothing here is validated again. What staff typed, or an earlier release took in
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from typing import Any, cast, get_args
 
 from django.db.models import Model
@@ -80,12 +80,12 @@ def return_record(entry: Return) -> ReturnRecord:
 
 def record_of(kind: type[AnyRecord], row: Model, **given: object) -> AnyRecord:
     """Each field that is not `given` comes from the column of its name. An optional one that is blank is `None`."""
-    values = dict(given)
-    for name, field in kind.model_fields.items():
+    values, optional = dict(given), unsaid(kind)
+    for name in kind.model_fields:
         if name not in given:
             value = getattr(row, name)
             is_blank = value is False or value in BLANKS
-            values[name] = None if field.default is None and is_blank else value
+            values[name] = None if name in optional and is_blank else value
     return restored(kind, values)
 
 
@@ -119,30 +119,43 @@ def as_json(value: object) -> JsonValue:
 
 def restored(kind: type[AnyRecord], values: Mapping[str, object]) -> AnyRecord:
     """The reverse of `as_json`. A value that has its type already stays as it is."""
-    types = field_types(kind)
-    typed = {name: as_type(types[name], values[name]) for name in types if name in values}
-    return cast(AnyRecord, kind.model_construct(**typed))
+    typed = {**unsaid(kind), **values}
+    for name, read in readers(kind).items():
+        value = typed.get(name)
+        if isinstance(value, list):
+            typed[name] = [read(each) for each in value]
+        elif value is not None:
+            typed[name] = read(value)
+    return cast(AnyRecord, kind.model_construct(_fields_set=None, **typed))
 
 
 @cache
-def field_types(kind: type[Record]) -> dict[str, Any]:
-    """What each field holds at heart: `Decimal` for `Money | None`, and `LineRecord` for `list[LineRecord]`."""
-    types = {}
+def unsaid(kind: type[Record]) -> dict[str, None]:
+    """pydantic would work out each of these defaults again for every record."""
+    return {name: None for name, field in kind.model_fields.items() if field.default is None}
+
+
+@cache
+def readers(kind: type[Record]) -> dict[str, Callable[[Any], object]]:
+    """For the fields that JSON has no type for: amounts, times and other records."""
+    found: dict[str, Callable[[Any], object]] = {}
     for name, field in kind.model_fields.items():
-        annotation = field.annotation
-        while get_args(annotation):
-            annotation = get_args(annotation)[0]
-        types[name] = annotation
-    return types
+        held = field.annotation
+        while get_args(held):  # From `list[LineRecord] | None` to `LineRecord`.
+            held = get_args(held)[0]
+        if held is Decimal:
+            found[name] = Decimal
+        elif held is AwareDatetime:
+            found[name] = read_time
+        elif isinstance(held, type) and issubclass(held, Record):
+            found[name] = partial(read_part, held)
+    return found
 
 
-def as_type(wanted: Any, value: object) -> Any:
-    if isinstance(value, list):
-        return [as_type(wanted, each) for each in value]
-    if isinstance(value, dict) and issubclass(wanted, Record):
-        return restored(wanted, value)
-    if isinstance(value, str) and wanted is Decimal:
-        return Decimal(value)
-    if isinstance(value, str) and wanted is AwareDatetime:
-        value = datetime.fromisoformat(value)
-    return value.astimezone(UTC) if isinstance(value, datetime) else value
+def read_time(value: str | datetime) -> datetime:
+    moment = datetime.fromisoformat(value) if isinstance(value, str) else value
+    return moment.astimezone(UTC)
+
+
+def read_part(kind: type[Record], value: dict[str, object] | Record) -> Record:
+    return restored(kind, value) if isinstance(value, dict) else value

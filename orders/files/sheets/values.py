@@ -51,7 +51,7 @@ class Spelling:
 
     def amount(self, cell: str) -> Decimal:
         found = readings(cell)
-        if len(set(found.values())) > 1:
+        if len(found) > 1 and len(set(found.values())) > 1:
             if len(self.decimal_marks) != 1:
                 raise ValueError(_("could have a decimal or a thousands mark. Write amounts with two decimal places"))
             found = {mark: found[mark] for mark in self.decimal_marks}
