@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
+from babel.numbers import is_currency
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import to_locale
 from environ import Env
@@ -88,6 +89,26 @@ def number(name: str, default: Default) -> float | Default:
         return float(value)
 
     return read(name, default, parse, _("It must be a number, 0 or more."))
+
+
+def currency_code(value: str) -> str:
+    code = value.strip().upper()
+    require(is_currency(code))
+    return code
+
+
+def currency(name: str) -> str:
+    return read(name, "", currency_code, like("EUR"))
+
+
+def rates(name: str) -> dict[str, float]:
+    def parse(value: str) -> dict[str, float]:
+        pairs = (item.split("=") for item in value.split(",") if item.strip())
+        found = {currency_code(code): float(rate) for code, rate in pairs}
+        require(all(0 <= rate < math.inf for rate in found.values()))
+        return found
+
+    return read(name, {}, parse, like("GBP=0.85,JPY=160"))
 
 
 def one_of(name: str, default: str, *others: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+import pycountry
 from django.utils.translation import gettext as _
 from i18naddress import ValidationRules, get_validation_rules
 
@@ -51,9 +52,44 @@ def is_region(typed: str, country: str) -> bool:
     others = OTHER_REGION_NAMES[country].split()
     if country == "CN":
         # A province is known by how it starts: 广西 for 广西壮族自治区, and Zhejiang for Zhejiang Sheng.
-        starts = [letters(name.split()[0] if name.isascii() else name[:2]) for name in names]
+        starts = [letters(short_name(name, country)) for name in names]
         return letters(typed).startswith((*starts, *others))
     return letters(typed) in (*map(letters, names), *others)
+
+
+@cache
+def spellings_of_regions(country: str) -> list[set[str]]:
+    """A set for each region that the post or ISO 3166-2 knows, such as `co`, `cork`, `cocork` and `countycork`."""
+    postal = rules_of(country).country_area_choices
+    regions = [{code, name, short_name(name, country), name.removesuffix("省")} for code, name in postal]
+    first_words = {name.split()[0] for _code, name in postal}
+    title = first_words.pop() if len(first_words) == 1 else ""  # Every Irish county starts with "Co."
+    for region in pycountry.subdivisions.get(country_code=country) or []:
+        name, kind = region.name, region.type
+        regions.append({region.code.partition("-")[2], name, title + name, f"{kind} {name}", f"{name} {kind}"})
+    return [set(map(letters, names)) for names in regions]
+
+
+def short_name(name: str, country: str) -> str:
+    if country != "CN":
+        return name
+    return name.split()[0] if name.isascii() else name[:2]
+
+
+def names_of(region: str, country: str) -> set[str]:
+    """A shop may give two at once, as in `Beijing / 北京`."""
+    given = {letters(name) for name in region.split("/")}
+    return given.union(*(names for names in spellings_of_regions(country) if names & given))
+
+
+def is_same_region(old: dict[str, str] | None, new: dict[str, str] | None) -> bool:
+    """Whether two addresses are in one country and, if the old one names a state, in that state."""
+    if not old or not new:
+        return False
+    country = country_code(old["country"])
+    if country != country_code(new["country"]):
+        return False
+    return not old.get("region") or bool(names_of(old["region"], country) & names_of(new.get("region", ""), country))
 
 
 def is_postal_code(typed: str, country: str) -> bool:

@@ -31,12 +31,14 @@ ADDRESS_LABELS = {
     "line1": _("Street and number"),
     "line2": _("Flat, floor or building"),
     "postal_code": _("Postal code"),
+    "company": _("Company"),
 }
 
 
 class Address(Record):
     name: Label | None = Field(None, description="The recipient.")
     phone: Label | None = None
+    company: Label | None = Field(None, description="Only for a delivery to a business.")
     line1: Key = Field(description="Street and number.")
     line2: Label | None = None
     district: Label | None = Field(None, description="区 or 县, in China.")
@@ -74,9 +76,13 @@ def format_address(address: dict[str, str] | None) -> str:
 
     code = country_code(address["country"])
     if code == "CN":
-        place = join(" ", "region", "city", "district", "line1", "line2", "postal_code")
+        place = join(" ", "region", "city", "district", "line1", "line2", "company", "postal_code")
     else:
         country = Locale.parse(to_locale(get_language())).territories.get(code, address["country"])
-        pieces = [join(", ", "line1", "line2", "district", "city"), join(" ", "region", "postal_code"), country]
+        pieces = [
+            join(", ", "company", "line1", "line2", "district", "city"),
+            join(" ", "region", "postal_code"),
+            country,
+        ]
         place = ", ".join(filter(None, pieces))
     return " · ".join(filter(None, [join(" ", "name", "phone"), place]))

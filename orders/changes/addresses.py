@@ -1,6 +1,6 @@
 from django.utils.translation import gettext_lazy as _
 
-from orders.address_rules import check_address
+from orders.address_rules import check_address, letters
 from orders.addresses import Address
 from orders.changes.base import Actor, BuiltInChange, Change
 from orders.changes.forms import Form, FormField, address_choices
@@ -9,9 +9,12 @@ from orders.terms import Plan, Terms
 
 
 def moved(old: dict[str, str] | None, new: Address) -> Plan:
-    """A new address that omits the recipient or phone keeps the old ones."""
+    """A new address that omits the recipient or phone keeps the old ones. A company belongs to its building."""
     check_address(new)
-    kept = {part: old[part] for part in ("name", "phone") if old and part in old}
+    parts = ["name", "phone"]
+    if old and new.company is None and letters(old["line1"]) == letters(new.line1):
+        parts.append("company")
+    kept = {part: old[part] for part in parts if old and part in old}
     return {"old_address": old, "address": kept | new.as_dict()}
 
 

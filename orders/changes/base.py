@@ -16,6 +16,7 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext as _
 from pydantic import Field, JsonValue
 
+from orders.allowances import allowance
 from orders.changes.forms import Form, choice_label, plain_field
 from orders.changes.ledger import Ledger
 from orders.common.errors import NotFound, Refused
@@ -37,7 +38,7 @@ class Actor:
 
     name: str
     conversation_id: UUID | None = None
-    # The most that their own word approves in refunds on one order. `None` is any.
+    # The most that their own word approves in refunds on one order, in the shop's currency. `None` is any.
     refund_limit: Decimal | None = ZERO
 
     @classmethod
@@ -52,8 +53,8 @@ class Actor:
     def is_staff(self) -> bool:
         return self.name.startswith(STAFF)
 
-    def may_refund(self, amount: Decimal) -> bool:
-        return self.refund_limit is None or amount <= self.refund_limit
+    def may_refund(self, amount: Decimal, currency: str) -> bool:
+        return self.refund_limit is None or amount <= allowance(self.refund_limit, currency)
 
 
 CUSTOMER = Actor.customer()

@@ -5,6 +5,7 @@ from decimal import Decimal
 from django.db.models import F
 from django.utils.translation import gettext as _
 
+from orders.allowances import allowance
 from orders.changes.base import STAFF, Actor
 from orders.changes.ledger import Ledger
 from orders.common.errors import Refused
@@ -51,9 +52,9 @@ def require_within_limit(actor: Actor, terms: Terms) -> None:
         return
     order = Order.objects.get(number=terms.order_number)
     total = refunded_by_staff(order) + amount
-    if not actor.may_refund(total):
+    if not actor.may_refund(total, order.currency):
         message = _("Staff would have refunded %(total)s on this order, and your limit is %(limit)s. Ask a supervisor.")
-        limit = format_money(actor.refund_limit, order.currency)
+        limit = format_money(allowance(actor.refund_limit, order.currency), order.currency)
         raise Refused(message % {"total": format_money(total, order.currency), "limit": limit})
     if is_with_supervisors(order):
         raise Refused(_("A refund on this order awaits approval or was declined. Ask a supervisor."))

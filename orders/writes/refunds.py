@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from orders.allowances import allowance
 from orders.changes.ledger import Ledger
 from orders.models import Order, ShopWrite
 from orders.money import format_money
@@ -72,7 +73,7 @@ def route(
     was_sent = Q(status=Status.APPLYING) | Q(first_tried_at__isnull=False)
     automatic = order.shop_writes.filter(was_sent, change=ShopWrite.REFUND, decided_by="")
     total = sum(each.amount or ZERO for each in [refund, *automatic])
-    if total > Decimal(str(settings.SUPPORT_AUTO_REFUND_UP_TO)):
+    if total > allowance(settings.SUPPORT_AUTO_REFUND_UP_TO, order.currency):
         return Status.TO_APPROVE, ""
     return Status.APPLYING, ""
 

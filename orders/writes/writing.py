@@ -81,7 +81,7 @@ def new_write(customer_id: str, order: Order | None, terms: Terms, actor: Actor)
         terms=terms.model_dump(mode="json"),
         amount=refund if terms.change == ShopWrite.REFUND else None,
         actor=actor.name,
-        decided_by=actor.name if refund and actor.may_refund(refund) else "",
+        decided_by=actor.name if refund and actor.may_refund(refund, terms.currency) else "",
         conversation_id=actor.conversation_id,
         language=translation.get_language() or "",
         is_local=not current_shop().moves_money,
@@ -133,6 +133,6 @@ def try_again(write: ShopWrite, actor: Actor) -> None:
             raise Refused(_("This can only be done by hand in the shop."))
         require_no_write_under_way(current.order)
         # Or trying their own change again would approve its refund.
-        if actor.may_refund(Terms.model_validate(current.terms).sum_of("refund")):
+        if actor.may_refund(Terms.model_validate(current.terms).sum_of("refund"), current.order.currency):
             current.decided_by = actor.name
         move(current, Status.APPLYING)

@@ -84,6 +84,7 @@ function addressField({ current, countries, required }) {
     postal_code: [gettext("Postal code"), "postal-code"],
     line1: [gettext("Street and number"), "address-line1"],
     line2: [gettext("Flat, floor or building"), "address-line2"],
+    company: [gettext("Company"), "organization"],
   };
   const named = countries.map((id) => ({ id, label: REGION_NAMES.of(id) }));
   const country = select(named.sort((a, b) => a.label.localeCompare(b.label, document.documentElement.lang)));
@@ -91,7 +92,7 @@ function addressField({ current, countries, required }) {
   const inputs = { country };
   const nodes = Object.entries(parts).map(([part, [label, autocomplete]]) => {
     inputs[part] = el("input", { autocomplete, maxlength: 200, value: current[part], type: part === "phone" && "tel" });
-    return el("label", { class: !part.startsWith("line") && "half" }, label, inputs[part]);
+    return el("label", { class: !["line1", "line2", "company"].includes(part) && "half" }, label, inputs[part]);
   });
   const fitCountry = () => {
     const inChina = country.value === "CN";

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from support_bot.lib.logs import MASK, redact_text
 from support_bot.models import Conversation
 
-ADDRESS_PARTS = ("phone", "line1", "line2", "district", "city", "postal_code")
+ADDRESS_PARTS = ("phone", "company", "line1", "line2", "district", "city", "postal_code")
 LATEST_ORDERS = 100
 
 

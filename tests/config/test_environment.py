@@ -14,6 +14,10 @@ from config import cli
 from tests.stack import MANAGE
 
 MALFORMED = [
+    ("SUPPORT_CURRENCY", "euros"),
+    ("SUPPORT_LIMIT_RATES", "JPY"),
+    ("SUPPORT_LIMIT_RATES", "JPY=-1"),
+    ("SUPPORT_LIMIT_RATES", "YEN=160"),
     ("EMAIL_URL", "smpt://shop:hunter2@mail.example.com"),
     ("EMAIL_URL", "smtp://shop:hunter2/x@mail.example.com"),
     ("EMAIL_URL", "smtp+tls://shop:hunter2@mail.example.com:99999"),
@@ -79,6 +83,8 @@ def test_any_value_is_read_or_refused_by_name(sample, position, noise):
         ("SUPPORT_SHOP_NAME", "$5 商店", "$5 商店"),
         ("SUPPORT_SPEND_PER_DAY", "1e3", 1000),
         ("SUPPORT_RETURN_DAYS", "", 30),
+        ("SUPPORT_CURRENCY", " eur", "EUR"),
+        ("SUPPORT_LIMIT_RATES", "gbp = 0.85, JPY=160,", {"GBP": 0.85, "JPY": 160}),
         ("REDIS_URL", "redis://:secret@:6379/0", "redis://:secret@:6379/0"),
         ("REDIS_URL", "redis://", "redis://"),
         ("DEBUG", "release", False),

@@ -6,8 +6,7 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from orders.address_rules import letters, rules_of
-from orders.addresses import country_code
+from orders.address_rules import is_same_region, letters
 from orders.models import Order
 from orders.shops.base import ShopOrder, ShopRefused, ShopUnavailable, Write
 from orders.shops.shopify.client import Client, ShopifyJson, digits, gid, messages
@@ -45,17 +44,10 @@ def is_cancelled(order: ShopOrder, write: Write) -> bool:
     return bool(order.native["cancelledAt"])
 
 
-def region_of(address: dict[str, str]) -> tuple[str, str]:
-    """The same for `California, USA` and `CA, US`."""
-    country, typed = country_code(address["country"]), letters(address.get("region", ""))
-    codes = (code for code, name in rules_of(country).country_area_choices if typed in (letters(code), letters(name)))
-    return country, next(codes, typed)
-
-
 def keeps_its_tax(order: Order, terms: Terms) -> bool:
     """Shopify works the tax out again for a new address. Where it is added on top, it can differ by town."""
     old, new = order.address, terms.address
-    if not old or not new or region_of(old) != region_of(new):
+    if not old or not new or not is_same_region(old, new):
         return False
     return (
         order.tax_included
@@ -74,6 +66,7 @@ def moved_to(old: ShopifyJson, new: dict[str, str]) -> ShopifyJson:
     """The country and the province stay, as `keeps_its_tax` allows no others."""
     address = address_input(old) | {
         "phone": new.get("phone"),
+        "company": new.get("company"),
         "address1": new["line1"],
         "address2": ", ".join(new[part] for part in ("line2", "district") if part in new) or None,
         "city": new.get("city"),
@@ -83,14 +76,13 @@ def moved_to(old: ShopifyJson, new: dict[str, str]) -> ShopifyJson:
     if name and name != full_name(old):
         first, _space, last = name.rpartition(" ")
         address |= {"firstName": first or None, "lastName": last}
-    # The company belongs to the old building.
-    return address if letters(new["line1"]) == letters(old["address1"] or "") else address | {"company": None}
+    return address
 
 
 def change_address(client: Client, order: ShopOrder, write: Write) -> None:
     require_not_packing(order)
     old, new = order.record.get("address"), write.terms.address
-    if not old or not new or region_of(old) != region_of(new):
+    if not old or not new or not is_same_region(old, new):
         raise ShopRefused(_("The new address may change the order's tax."))
 
     def owed_at(address: ShopifyJson) -> Decimal:
@@ -111,7 +103,7 @@ def has_moved(order: ShopOrder, write: Write) -> bool:
     if not now or not write.terms.address or Decimal(order.record["total"]) != Decimal(write.before["total"]):
         return False
     wanted = moved_to(now, write.terms.address)
-    parts = ("firstName", "lastName", "address1", "address2", "city", "zip")
+    parts = ("firstName", "lastName", "company", "address1", "address2", "city", "zip")
     # Shopify may add the country's code to a phone number.
     same_phone = letters(now["phone"] or "")[-7:] == letters(wanted["phone"] or "")[-7:]
     return same_phone and all(letters(now[part] or "") == letters(wanted[part] or "") for part in parts)

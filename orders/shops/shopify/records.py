@@ -63,6 +63,7 @@ def address_record(address: ShopifyJson | None) -> AddressJson | None:
         AddressJson(
             name=full_name(address),
             phone=address["phone"],
+            company=address["company"],
             line1=address["address1"],
             line2=address["address2"],
             city=address["city"],

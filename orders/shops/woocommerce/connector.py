@@ -3,11 +3,12 @@ from collections.abc import Iterator, Mapping
 from django.conf import settings
 from django.utils.html import escape
 
+from orders.address_rules import is_same_region
 from orders.common.findings import Finding
 from orders.models import Order
 from orders.shops.base import Batch, Connector, Cursor, Reference, ShopOrder, Unreadable, Write
 from orders.shops.woocommerce import client, diagnosis, editing, paging, refunds, webhooks
-from orders.shops.woocommerce.addresses import is_same_state, shipping_fields
+from orders.shops.woocommerce.addresses import shipping_fields
 from orders.shops.woocommerce.fields import WRITE_KEY, meta
 from orders.shops.woocommerce.reading import Reader
 from orders.terms import Terms
@@ -62,7 +63,7 @@ class WooCommerce(Connector):
     def can_make(self, order: Order, terms: Terms) -> bool:
         match terms.change:
             case "change_order_address":
-                return is_same_state(order.address, terms.address)
+                return is_same_region(order.address, terms.address)
             case "change_order_items" | "remove_order_items":
                 # A refund is tied to its line's units and sums, which an edit would change under it.
                 refunded = {sku for entry in order.returns.all() for sku in entry.skus_taken()}

@@ -5,11 +5,12 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
+from orders.address_rules import is_same_region
 from orders.money import round_money
 from orders.pricing import ZERO, portion
 from orders.shops.base import ShopOrder, ShopRefused, Write
 from orders.shops.woocommerce import client
-from orders.shops.woocommerce.addresses import is_same_state, shipping_fields
+from orders.shops.woocommerce.addresses import shipping_fields
 from orders.shops.woocommerce.fields import OWED_BACK, WRITE_KEY, WooJson, charged, number, options_of
 from orders.shops.woocommerce.reading import Reader, is_on_sale
 from orders.shops.woocommerce.taxes import require_same_tax
@@ -39,7 +40,7 @@ def save(order: ShopOrder, write: Write, fields: WooJson) -> None:
 
 
 def change_address(order: ShopOrder, write: Write) -> None:
-    if not write.terms.address or not is_same_state(order.record.get("address"), write.terms.address):
+    if not write.terms.address or not is_same_region(order.record.get("address"), write.terms.address):
         raise ShopRefused(_("WooCommerce would work out a different tax for the order."))
     shipping = shipping_fields(order.native, write.terms.address)
     require_same_tax(order.native, shipping)

@@ -134,6 +134,7 @@ class Reader:
                     AddressJson(
                         name=full_name(place),
                         phone=text(place.get("phone") or billing.get("phone")),
+                        company=text(place.get("company")),
                         line1=line1,
                         line2=text(place.get("address_2")),
                         city=text(place.get("city")),

@@ -157,3 +157,14 @@ def test_a_conversation_in_which_an_agent_acted_is_not_the_assistants_success(de
     chat.decide(card)
     figures = add_up(timezone.localdate())
     assert (figures["outcomes"], figures["unaided"]) == ({"person": 1}, 0)
+
+
+def test_an_agents_limit_is_in_the_currency_of_most_orders(local, desk, settings):
+    import_shop({"orders": [order("DINARS", **TWO_FLASKS, currency="KWD")]})
+    assert "Ask a supervisor" in desk.terms("refund", order_number="DINARS", amount="10", reason="Dented").text
+    desk.make(**refund("PAID", "10"))
+
+    settings.SUPPORT_LIMIT_RATES = {"KWD": 0.04}
+    assert "limit is KWD8.000" in desk.terms("refund", order_number="DINARS", amount="9", reason="Dented").text
+    desk.make(**refund("DINARS", "8"))
+    assert refunded() == [10, 8]

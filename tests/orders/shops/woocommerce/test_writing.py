@@ -3,10 +3,10 @@ from decimal import Decimal
 import pytest
 from django.db import transaction
 
+from orders.address_rules import is_same_region
 from orders.changes.after_delivery import Review
 from orders.changes.base import Actor
 from orders.models import Return, ShopWrite
-from orders.shops.woocommerce.addresses import is_same_state
 from orders.writes import writing
 from tests.helpers import Chat, deliver_all, exported
 from tests.orders.shops.shopify_shop import give_up_waiting, let_time_pass
@@ -133,13 +133,58 @@ def test_an_address_that_would_change_the_tax_goes_to_staff(woo, order, cause):
 
 @pytest.mark.parametrize(("typed", "is_same"), [("北京市", True), ("北京", True), ("beijing", True), ("上海市", False)])
 def test_a_province_is_known_however_it_is_written(typed, is_same):
-    assert is_same_state({"country": "CN", "region": "Beijing / 北京"}, {"country": "中国", "region": typed}) == is_same
+    assert (
+        is_same_region({"country": "CN", "region": "Beijing / 北京"}, {"country": "中国", "region": typed}) == is_same
+    )
+
+
+@pytest.mark.parametrize(
+    ("country", "code", "same", "other"),
+    [
+        ("IE", "CO", "Cork|Co. Cork|county cork|CO", "Kerry|KY|Co. Clare|"),
+        ("US", "VA", "Virginia|va", "West Virginia|WV"),
+        ("US", "WA", "Washington", "Washington DC"),
+        ("ZA", "WC", "Western Cape", "Eastern Cape"),
+        ("ES", "MA", "Málaga", "Madrid"),
+    ],
+)
+def test_a_state_that_the_shop_gives_as_a_code_is_known_by_its_name(country, code, same, other):
+    def fits(typed):
+        return is_same_region({"country": country, "region": code}, {"country": country, "region": typed})
+
+    assert list(filter(fits, f"{same}|{other}".split("|"))) == same.split("|")
+
+
+@pytest.mark.parametrize(
+    ("given", "company"),
+    [
+        ({}, ""),
+        ({"company": "Oak Ltd"}, "Oak Ltd"),
+        ({"line1": "7 Elm Road"}, "Acme"),
+        ({"line1": "7 Elm Road", "company": ""}, ""),
+    ],
+)
+def test_a_company_stays_only_with_its_building(woo, given, company):
+    order = woo.place(1)
+    order["shipping"] = order["shipping"] | {"company": "Acme"}
+    sync()
+    assert exported("1")["address"]["company"] == "Acme"
+    assert confirm("change_order_address", address=NEARBY | given) == ["done"]
+    assert order["shipping"]["company"] == company
 
 
 def test_a_swap_keeps_the_discount_and_moves_stock_once(woo, order):
     woo.after = lambda request: request.method == "PUT" and "line_items" in request.json
     assert swap("wc-6") == ["done"]
     assert (woo.stock(MEDIUM), woo.stock(LARGE), order["total"]) == (8, 9, "62.89")
+
+
+@pytest.mark.parametrize(
+    ("rates", "status"), [({}, "to_approve"), ({"USD": 0.01}, "to_approve"), ({"USD": 1.1}, "done")]
+)
+def test_an_order_in_another_currency_is_refunded_by_itself_only_at_the_owners_rate(order, settings, rates, status):
+    settings.SUPPORT_CURRENCY, settings.SUPPORT_LIMIT_RATES = "EUR", rates
+    assert swap("SOCKS-S") == ["done", status]
 
 
 def test_a_cheaper_swap_refunds_the_difference(woo, order):
