@@ -13,6 +13,11 @@ def list_total(line: Line) -> Decimal:
     return (line.unit_price or ZERO) * line.quantity
 
 
+def added_tax(order: Order) -> Decimal:
+    """The tax that came on top of the list prices."""
+    return ZERO if order.tax_included else order.tax or ZERO
+
+
 def portion(amount: Decimal, part: Decimal | int, whole: Decimal | int, currency: str) -> Decimal:
     """A share is the difference of two of these, so that no coin is lost or made by rounding."""
     if not part:
@@ -25,7 +30,7 @@ def paid_totals(order: Order) -> list[Decimal | None]:
     lines = list(order.lines.all())
     weights = [list_total(line) if line.total is None else ZERO for line in lines]
     listed, given = sum(weights, ZERO), sum(line.total or ZERO for line in lines)
-    goods = max(ZERO, min(listed + (order.tax or ZERO), order.total - (order.shipping_fee or ZERO) - given))
+    goods = max(ZERO, min(listed + added_tax(order), order.total - (order.shipping_fee or ZERO) - given))
     marks = [portion(goods, so_far, listed, order.currency) for so_far in accumulate(weights, initial=ZERO)]
     return [
         end - start if line.total is None and line.unit_price is not None else line.total
@@ -50,7 +55,9 @@ def total_without(total: Decimal, count: int, quantity: int, refunded: int, curr
     return rest
 
 
-def swap_difference(paid: Decimal, old_price: Decimal, new_price: Decimal, currency: str) -> Decimal:
-    """The difference of list prices, with the discount and tax that the old unit had."""
-    difference = new_price - old_price
-    return max(-paid, round_money(difference * paid / old_price if old_price else difference, currency))
+def swap_price(amount: Decimal, old_regular: Decimal, new_regular: Decimal, currency: str) -> Decimal | None:
+    """What a unit's price becomes with another variant. Only their ratio counts, as the order's own prices may have
+    had a sale or another country's tax in them. `None` if the old variant is free today, and so gives no ratio."""
+    if new_regular == old_regular:
+        return amount
+    return round_money(amount * new_regular / old_regular, currency) if old_regular else None

@@ -12,7 +12,7 @@ from orders.changes.lines import restate_sums
 from orders.changes.units import units_in
 from orders.models import Line, Order
 from orders.money import round_money
-from orders.pricing import ZERO, list_total, paid_totals
+from orders.pricing import ZERO, added_tax, list_total, paid_totals
 
 
 class LineForm(ShopForm):
@@ -37,7 +37,7 @@ class Sums:
         """Whether the lines account for the total. If not, one that is added may be one that the total already has."""
         order, lines = self.order, self.lines.values()
         charged = sum((line.total if line.total is not None else list_total(line) for line in lines), ZERO)
-        listed = sum(map(list_total, lines), ZERO) - (order.discount or ZERO) + (order.tax or ZERO)
+        listed = sum(map(list_total, lines), ZERO) - (order.discount or ZERO) + added_tax(order)
         return order.total - (order.shipping_fee or ZERO) in (charged, listed)
 
     def charge_for(self, line: Line) -> Decimal | None:

@@ -17,7 +17,7 @@ from orders.changes.before_shipping import OptionalMethod, Skus, Swaps, swapped
 from orders.changes.forms import Form, FormField, method_field, plain_field, unit_choices
 from orders.changes.ledger import Ledger
 from orders.changes.refund_limit import require_no_refund_to_come
-from orders.changes.units import free_units, pick_units
+from orders.changes.units import free_units, pick_units, wholly_digital
 from orders.common.errors import Refused
 from orders.models import Customer, Order, Return, ShopWrite, Variant
 from orders.money import format_money, round_money
@@ -46,7 +46,7 @@ class SendBack(BuiltInChange):
             )
             return message % {"days": days}
         if not any(count for _reference, _line, count in free_units(order)):
-            return gettext("Every item of this order is already in a return or an exchange.")
+            return wholly_digital(order) or gettext("Every item of this order is already in a return or an exchange.")
         return None
 
     def write(self, order: Order, terms: Terms, actor: Actor) -> None:

@@ -11,7 +11,7 @@ from orders.changes.base import CUSTOMER, Actor, BuiltInChange, Decision
 from orders.changes.forms import Form, FormField, method_field, unit_choices
 from orders.changes.ledger import Ledger
 from orders.changes.lines import rewrite_lines
-from orders.changes.units import MAX_UNITS, free_units, pick_units, replacement, require_price
+from orders.changes.units import MAX_UNITS, free_units, pick_units, replacement, require_price, wholly_digital
 from orders.common.errors import Refused
 from orders.models import Customer, Order
 from orders.money import format_money
@@ -74,7 +74,8 @@ class UnshippedUnitsChange(BuiltInChange):
         if reason:
             return reason
         if not any(count for _reference, _line, count in free_units(order, unshipped=True)):
-            return gettext("Order %(number)s has no items that are waiting to ship.") % {"number": order.number}
+            message = gettext("Order %(number)s has no items that are waiting to ship.")
+            return wholly_digital(order) or message % {"number": order.number}
         return None
 
     def write(self, order: Order, terms: Terms, actor: Actor) -> None:

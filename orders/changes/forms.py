@@ -11,10 +11,10 @@ from pydantic import BaseModel
 from orders.address_rules import required_parts
 from orders.addresses import country_code, country_names
 from orders.changes.ledger import Ledger
-from orders.changes.units import MAX_UNITS, alternatives, free_units
+from orders.changes.units import MAX_UNITS, alternatives, free_units, price_as
 from orders.common.errors import Refused
 from orders.common.text import describe_options
-from orders.models import Order, PaymentMethod
+from orders.models import Line, Order, PaymentMethod
 from orders.money import format_money
 
 Kind = Literal["text", "number", "date", "yes_no", "choice", "address", "units"]
@@ -96,14 +96,23 @@ def address_choices(address: dict[str, str] | None) -> AddressChoices:
     return {"current": current, "countries": countries, "required": {code: required_parts(code) for code in countries}}
 
 
+def variant_choices(order: Order, line: Line, *, same_again: bool) -> list[Choice]:
+    """Each at the list price that it would have on this order."""
+    if line.unit_price is None:
+        return []
+    choices: list[Choice] = []
+    for variant in alternatives(order, line.sku):
+        price = price_as(order, line.unit_price, line.sku, variant)
+        if price is not None and (same_again or variant.sku != line.sku):
+            name = describe_options(variant.options) or variant.sku
+            choices.append({"id": variant.sku, "label": f"{name} · {format_money(price, order.currency)}"})
+    return choices
+
+
 def unit_choices(order: Order, *, swaps: bool, same_again: bool = False, unshipped: bool = False) -> list[UnitChoices]:
     units: list[UnitChoices] = []
     for reference, line, count in free_units(order, unshipped=unshipped):
-        choices: list[Choice] = [
-            {"id": v.sku, "label": f"{describe_options(v.options) or v.sku} · {format_money(v.price, order.currency)}"}
-            for v in (alternatives(order, line.sku) if swaps and line.unit_price is not None else [])
-            if same_again or v.sku != line.sku
-        ]
+        choices = variant_choices(order, line, same_again=same_again) if swaps else []
         if count and (choices or not swaps):
             label = " · ".join(filter(None, [line.name, describe_options(line.options)]))
             units.append({"sku": reference, "label": label, "count": min(count, MAX_UNITS), "choices": choices})

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from orders.models import Line, Order
 from orders.money import round_money
-from orders.pricing import ZERO, list_total, paid_totals
+from orders.pricing import ZERO, added_tax, list_total, paid_totals
 from orders.terms import Goods, Unit
 
 
@@ -51,10 +51,15 @@ def line_for(goods: Goods, *, instead_of: Line) -> Line:
 
 
 def restate_sums(order: Order, total: Decimal, old_listed: Decimal, new_listed: Decimal) -> None:
-    """List prices, less the discount, plus shipping and tax, still come to the total afterwards."""
-    shipping, tax = order.shipping_fee or ZERO, order.tax or ZERO
+    """List prices, less the discount, plus shipping and any tax on top, still come to the total afterwards."""
+    shipping, tax = order.shipping_fee or ZERO, added_tax(order)
     discount = order.discount or max(ZERO, old_listed + shipping + tax - order.total)
-    if discount or tax:
+    if order.tax_included:
+        if order.tax and order.total:
+            order.tax = round_money(order.tax * total / order.total, order.currency)
+        if discount:
+            order.discount = max(ZERO, discount + (new_listed - old_listed) - (total - order.total))
+    elif discount or tax:
         tax_less_discount = tax - discount + (total - order.total) - (new_listed - old_listed)
         if not discount:
             tax = ZERO

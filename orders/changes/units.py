@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from orders.common.errors import Refused
 from orders.models import Line, Order, Return, Variant
-from orders.pricing import ZERO, paid_totals, portion, swap_difference, total_without, unit_share
+from orders.pricing import ZERO, paid_totals, portion, swap_price, total_without, unit_share
 from orders.terms import Goods, Unit
 
 MAX_UNITS = 100
@@ -51,12 +51,13 @@ def free_units(order: Order, *, before: Return | None = None, unshipped: bool = 
     `before` is a request that is being accepted. Only accepted ones count against it, as the rest may yet be rejected.
     """
     taken = units_in(order, accepted_returns(order, but=before) if before else order.returns.all())
-    return [
-        (reference, line, line.quantity - max(used, order.units_shipped(line)) if unshipped else returnable - used)
-        for (reference, line), used, returnable in zip(
-            order.lines_by_reference(), taken, returnable_units(order), strict=True
-        )
-    ]
+    free = []
+    lines = zip(order.lines_by_reference(), taken, returnable_units(order), strict=True)
+    for (reference, line), used, returnable in lines:
+        count = line.quantity - max(used, order.units_shipped(line)) if unshipped else returnable - used
+        # What was downloaded cannot be handed back, though staff may accept a request that the shop has taken.
+        free.append((reference, line, 0 if line.digital and not before else count))
+    return free
 
 
 def pick_units(
@@ -72,7 +73,7 @@ def pick_units(
             raise Refused(_("Order %(number)s has no item %(sku)s.") % {"number": order.number, "sku": wanted})
         position = next((n for n in positions if picked[n] < lines[n][2]), None)
         if position is None:
-            raise Refused(too_many(order, unshipped) % {"name": lines[positions[0]][1].name})
+            raise Refused(why_no_unit(order, lines[positions[0]][1], unshipped=unshipped))
         picked[position] += 1
         line, total = lines[position][1], totals[position]
         goods = Goods(sku=wanted, name=line.name, options=line.options, price=line.unit_price)
@@ -89,12 +90,26 @@ def pick_units(
     return units
 
 
+def why_no_unit(order: Order, line: Line, *, unshipped: bool) -> str:
+    return only_staff_refund(line) if line.digital else too_many(order, unshipped) % {"name": line.name}
+
+
+def only_staff_refund(digital: Line) -> str:
+    return _("%(name)s is digital, so only staff can refund it.") % {"name": digital.name}
+
+
 def too_many(order: Order, unshipped: bool) -> str:
     if not order.is_partly_shipped():
         return _("The order does not hold that many of %(name)s, apart from any already being sent back.")
     if unshipped:
         return _("Not that many of %(name)s are still waiting to ship. You can return the others after delivery.")
     return _("Not that many of %(name)s have shipped, apart from any already being sent back.")
+
+
+def wholly_digital(order: Order) -> str | None:
+    """Why an order with nothing to ship allows no change of its items."""
+    lines = [line for line in order.lines.all() if line.quantity]
+    return only_staff_refund(lines[0]) if lines and all(line.digital for line in lines) else None
 
 
 def require_price(goods: Goods, price: Decimal | None) -> Decimal:
@@ -107,7 +122,19 @@ def require_price(goods: Goods, price: Decimal | None) -> Decimal:
 def alternatives(order: Order, sku: str) -> list[Variant]:
     """The variants that a unit can be swapped for, its own included."""
     siblings = Variant.objects.filter(product__variants__sku=sku, available=True, currency__in=["", order.currency])
-    return list(siblings.select_related("product"))
+    return list(siblings.prefetch_related("product__variants"))
+
+
+def regular_price(variant: Variant) -> Decimal:
+    return variant.price if variant.regular_price is None else variant.regular_price
+
+
+def price_as(order: Order, amount: Decimal, sku: str, new: Variant) -> Decimal | None:
+    """An `amount` that one unit of `sku` cost, had it been the `new` variant."""
+    old = next(each for each in new.product.variants.all() if each.sku == sku)
+    if old.currency not in ("", order.currency):
+        return None
+    return swap_price(amount, regular_price(old), regular_price(new), order.currency)
 
 
 def replacement(order: Order, old: Goods, new_sku: str) -> Goods:
@@ -120,5 +147,9 @@ def replacement(order: Order, old: Goods, new_sku: str) -> Goods:
         raise Refused(_("That variant of %(name)s is out of stock. Choose another.") % {"name": old.name})
     if variant.currency not in ("", order.currency):
         raise Refused(_("That variant of %(name)s is priced in another currency than the order.") % {"name": old.name})
-    new = Goods(sku=variant.sku, name=variant.product.name, options=variant.options, price=variant.price)
-    return new.charged_at(paid + swap_difference(paid, price, variant.price, order.currency))
+    new_price, new_paid = (price_as(order, amount, old.sku, variant) for amount in (price, paid))
+    if new_price is None:
+        message = _("The catalogue has no price for the %(name)s that was ordered. Please ask for a person.")
+        raise Refused(message % {"name": old.name})
+    new = Goods(sku=variant.sku, name=variant.product.name, options=variant.options, price=new_price)
+    return new.charged_at(new_paid)

@@ -40,6 +40,9 @@ class Order(Imported):
     delivered_at = models.DateTimeField(_("delivered"), null=True, blank=True)
     address = models.JSONField(_("delivery address"), null=True, blank=True)
     note = models.TextField(_("buyer's note"), blank=True, default="", db_default="")
+    pick_up = models.BooleanField(_("collected by the buyer"), default=False, db_default=False)
+    # What its discounts and free shipping asked the buyer to spend, as `MinimumSpend` records. Null if nobody has said.
+    minimum_spends = models.JSONField(null=True, editable=False)
     # Set for an order that a connector has read: the shop's own ID, and when the latest reading began.
     shop_id = models.CharField(max_length=200, null=True, blank=True, unique=True, editable=False)
     read_at = models.DateTimeField(null=True, editable=False)

@@ -179,6 +179,16 @@ class ReturnRecord(Record):
         return Counter((item.sku, item.new_sku) for item in self.items)
 
 
+class MinimumSpend(Record):
+    """What a buyer had to spend for a discount or for free shipping that the order got."""
+
+    kind: Literal["discount", "free_shipping"]
+    code: Label | None = None
+    amount: Money | None = None  # Absent, there may be a minimum, and it is not known.
+    # What each line counts towards it, where the shop does not count list prices.
+    counted: list[Money] | None = None
+
+
 class OrderRecord(Record):
     number: OrderNumber
     customer: Key
@@ -194,6 +204,8 @@ class OrderRecord(Record):
     delivered_at: Moment | None = None
     address: StoredAddress | None = None
     note: Text | None = None
+    pick_up: Flag = None
+    minimum_spends: list[MinimumSpend] | None = None
     lines: list[LineRecord]
     payments: list[PaymentRecord] | None = None
     shipments: list[ShipmentRecord] | None = None

@@ -100,6 +100,13 @@ class ReturnJson(TypedDict, total=False):
     price_difference: str
 
 
+class MinimumSpendJson(TypedDict, total=False):
+    kind: str
+    code: str
+    amount: str | None
+    counted: list[str]
+
+
 class OrderJson(TypedDict, total=False):
     number: str
     customer: str
@@ -115,6 +122,8 @@ class OrderJson(TypedDict, total=False):
     delivered_at: str | None
     address: AddressJson | None
     note: str
+    pick_up: bool
+    minimum_spends: list[MinimumSpendJson]
     lines: list[LineJson]
     payments: list[PaymentJson]
     shipments: list[ShipmentJson]

@@ -203,7 +203,7 @@ def order_card(order: Order) -> Card:
         "title": _("Order %(number)s") % {"number": order.number},
         "status": status_of(order),
         "items": bill.items(order),
-        "facts": [*facts(*bill.amounts(order)), total, *details],
+        "facts": [*facts(*bill.amounts(order)), total, *facts(bill.included_tax(order)), *details],
         "changes": buttons(changes_allowed(order)),
     }
     if parcels:

@@ -9,9 +9,9 @@ from orders.changes import CHANGES
 from orders.changes.after_delivery import Review
 from orders.changes.base import Actor
 from orders.common.errors import Refused
-from orders.models import Customer, Order, Return
+from orders.models import Customer, Order, Return, Variant
 from orders.money import round_money
-from orders.pricing import list_total, paid_totals, portion, total_without
+from orders.pricing import added_tax, list_total, paid_totals, portion, total_without
 from orders.store.importer import import_shop
 from orders.writes.writing import begin, begin_review
 from tests.samples import order, small_shop
@@ -32,20 +32,29 @@ def test_taking_units_out_leaves_the_shares_of_refunded_ones_alone(currency, coi
 
 @st.composite
 def sales(draw):
-    """An order with a discount and tax, of which any part may be paid and any part may have shipped."""
+    """An order with a discount, a fee and tax on top or included. Any part may be paid, and any may have shipped."""
     currency = draw(st.sampled_from(list(COINS)))
-    lines, in_parts = [], draw(st.booleans())
+    lines, in_parts, tax_included = [], draw(st.booleans()), draw(st.booleans())
+    off = draw(st.sampled_from([0, 30, -7]))  # It was bought in a sale, or before prices fell.
     for sku in draw(st.lists(skus, min_size=1, max_size=3)):
         quantity = draw(st.integers(1, 4))
-        lines.append({"sku": sku, "name": "Flask", "quantity": quantity, "unit_price": str(PRICES[sku])})
+        lines.append({"sku": sku, "name": "Flask", "quantity": quantity, "unit_price": str(PRICES[sku] - off)})
         if in_parts:
             lines[-1]["shipped_quantity"] = draw(st.integers(0, quantity))
-    listed = sum(PRICES[line["sku"]] * line["quantity"] for line in lines)
+    listed = sum(int(line["unit_price"]) * line["quantity"] for line in lines)
     discount, tax = (round_money(Decimal(listed * draw(st.integers(0, n))) / 97, currency) for n in (90, 25))
-    total = listed - discount + tax + 12
+    goods = listed - discount + (0 if tax_included else tax)
+    fee = draw(st.sampled_from([0, 0, 5])) if tax_included else 0
+    total = goods + fee + 12
+    if fee:  # Only the lines' own totals can tell a fee from a smaller discount.
+        left = goods
+        for line in lines[1:]:
+            line["total"] = str(portion(goods, int(line["unit_price"]) * line["quantity"], listed, currency))
+            left -= Decimal(line["total"])
+        lines[0]["total"] = str(left)
     paid = draw(st.sampled_from([total, total, round_money(total / 3, currency)]))
     payments = [{"kind": "payment", "amount": str(paid), "method": "wallet"}]
-    sums = {"total": str(total), "discount": str(discount), "tax": str(tax)}
+    sums = {"total": str(total), "discount": str(discount), "tax": str(tax), "tax_included": tax_included}
     return order("X", currency=currency, lines=lines, payments=payments, **sums)
 
 
@@ -64,6 +73,8 @@ def play(sale, step, sku, other):
         make("remove_order_items", skus=[sku])
     elif step == "swap":
         make("change_order_items", swaps=[{"sku": sku, "new_sku": other}])
+    elif step == "sale":
+        Variant.objects.filter(sku=sku).update(price=PRICES[sku] // 2, regular_price=PRICES[sku])
     elif step == "move":
         make("change_order_payment", payment_method="card")
     elif step == "deliver":
@@ -101,13 +112,15 @@ def net():
 
 def check_sales(examples):
     import_shop(small_shop())
-    names = ["remove", "swap", "move", "deliver", "return", "return", "accept", "reject", "part", "import"]
+    names = ["remove", "swap", "sale", "move", "deliver", "return", "return", "accept", "reject", "part", "import"]
 
     @given(sales(), st.lists(st.tuples(st.sampled_from(names), skus, skus), min_size=5, max_size=12))
     @settings(max_examples=examples)
     def holds(sale, steps):
         with transaction.atomic():
             import_shop({"orders": [sale]})
+            not_goods = Decimal(sale["total"]) - sum(paid_totals(Order.objects.get(number="X")))
+            assert not_goods in (12, 17)
             for step in steps:
                 try:
                     with transaction.atomic():
@@ -116,15 +129,15 @@ def check_sales(examples):
                     continue
                 now = Order.objects.get(number="X")
                 assert net() >= 0
-                assert sum(map(list_total, now.lines.all())) - now.discount + 12 + now.tax == now.total
-                assert sum(paid_totals(now)) + 12 == now.total
+                assert sum(map(list_total, now.lines.all())) - now.discount + not_goods + added_tax(now) == now.total
+                assert sum(paid_totals(now)) + not_goods == now.total
             undo_everything()
             now = Order.objects.get(number="X")
             assert all(entry.amount % COINS[now.currency] == 0 for entry in now.payments.all())
             if now.status == "cancelled":
                 assert net() == 0
             elif sale["payments"][0]["amount"] == sale["total"]:
-                assert net() == 12  # The shipping fee is spent once anything has left.
+                assert net() == not_goods  # Shipping and fees are spent once anything has left.
             transaction.set_rollback(True)
 
     holds()
@@ -132,7 +145,7 @@ def check_sales(examples):
 
 @pytest.mark.django_db
 def test_refunds_never_exceed_payments_and_undoing_everything_refunds_what_was_paid():
-    check_sales(examples=8)
+    check_sales(examples=12)
 
 
 def test_a_removal_fixes_what_was_paid_for_every_line(shop):
