@@ -7,8 +7,6 @@ from django.utils.translation import get_language, to_locale
 
 CENT = Decimal("0.01")
 MILL = Decimal("0.001")
-# A shop may report our entry back with tax added. No country's tax is higher than this.
-MOST_TAX = Decimal("0.3")
 
 
 def tidy(amount: Decimal) -> Decimal:

@@ -22,7 +22,7 @@ from orders.admin.history import HistoryInline, RecordsEdits, RecordsEditsOfOrde
 from orders.admin.inlines import PagedFormSet, PagedInline
 from orders.admin.lines import LineForm, LineFormSet
 from orders.admin.second_look import SecondLook, ask_again
-from orders.changes.ledger import Ledger
+from orders.changes.ledger import Ledger, require_refunds_allowed
 from orders.changes.second_look import doubt_about_refund
 from orders.common.errors import Refused
 from orders.common.text import number_key
@@ -65,13 +65,20 @@ class LedgerFormSet(PagedFormSet):
                 raise forms.ValidationError(_("Nothing is saved yet. Check the amount below."))
             amount = -amount
         try:
+            if amount < 0:
+                ledger.require_known_payment()
             self.movements = ledger.settlement(amount, ledger.choose(code or None))
+            require_refunds_allowed(self.instance, self.movements)
         except Refused as refusal:
             raise forms.ValidationError(str(refusal)) from None
 
     def save(self, commit: bool = True) -> list[Payment]:
         self.new_objects, self.changed_objects, self.deleted_objects = [], [], []
-        Ledger(self.instance).write(getattr(self, "movements", []))
+        movements = getattr(self, "movements", [])
+        Ledger(self.instance).write(movements)
+        if movements and self.instance.payment_unknown:  # Staff have now said what was paid.
+            self.instance.payment_unknown = False
+            self.instance.save(update_fields=["payment_unknown"])
         return []
 
 
@@ -161,6 +168,7 @@ class OrderAdmin(FixedOnceSaved, EditedInTheShop, RecordsEdits):
         ("total", "currency"),
         ("discount", "tax"),
         "shipping_fee",
+        "payment_unknown",
         "placed_at",
         "shipped_at",
         "delivered_at",

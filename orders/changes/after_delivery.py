@@ -15,7 +15,7 @@ from pydantic import Field
 from orders.changes.base import Actor, BuiltInChange
 from orders.changes.before_shipping import OptionalMethod, Skus, Swaps, swapped
 from orders.changes.forms import Form, FormField, method_field, plain_field, unit_choices
-from orders.changes.ledger import Ledger
+from orders.changes.ledger import Ledger, require_refunds_allowed
 from orders.changes.refund_limit import require_no_refund_to_come
 from orders.changes.units import free_units, pick_units, wholly_digital
 from orders.common.errors import Refused
@@ -86,7 +86,7 @@ def settling(difference: Decimal, ledger: Ledger, code: str) -> Plan:
 
 def refund_for(units: list[Unit], ledger: Ledger, code: str) -> Plan:
     if any(unit.old.charged is None for unit in units):
-        return {"movements": [Movement(kind="refund", amount=None, method=ledger.method(code))]}
+        return {"movements": ledger.left_to_staff(code)}
     return settling(price_difference(units), ledger, code)
 
 
@@ -160,6 +160,8 @@ def checked_refund(amount: Decimal, ledger: Ledger) -> Decimal:
     currency = ledger.order.currency
     if amount < 0:
         raise Refused(gettext("A refund cannot be negative."))
+    if amount:
+        ledger.require_known_payment()
     if amount > ledger.net:
         message = gettext("%(amount)s is more than the %(left)s that is left of what was paid for this order.")
         raise Refused(message % {"amount": format_money(amount, currency), "left": format_money(ledger.net, currency)})
@@ -269,7 +271,9 @@ def terms_of_review(request: Return, review: Review) -> Terms:
     terms.reason = review.reason
     if review.settled:
         settle(request, terms)
+    require_refunds_allowed(request.order, terms.movements)
     if any(movement.amount is None for movement in terms.movements):
+        Ledger(request.order).require_known_payment()
         raise Refused(gettext("An item's price is not on record, so enter the amount to refund."))
     if terms.sum_of("refund") and not sets_the_refund and Ledger(request.order).unexplained_refund():
         message = gettext(

@@ -18,7 +18,7 @@ from pydantic import Field, JsonValue
 
 from orders.allowances import allowance
 from orders.changes.forms import Form, choice_label, plain_field
-from orders.changes.ledger import Ledger
+from orders.changes.ledger import Ledger, require_refunds_allowed
 from orders.common.errors import NotFound, Refused
 from orders.models import Customer, Delivery, HistoryEntry, Order, ShopWrite
 from orders.outbox.webhooks import announce
@@ -91,6 +91,8 @@ def as_the_shop_takes_them(terms: Terms, customer: Customer) -> Terms:
     order = get_order(customer=customer, number=terms.order_number) if terms.order_number else None
     if order:
         require_no_write_under_way(order)
+    if order and terms.change not in ShopWrite.REQUESTS:  # A request refunds nothing until it is accepted.
+        require_refunds_allowed(order, terms.movements)
     shop = current_shop()
     by_staff = not (shop.keeps_here(order, terms) or shop.can_be_sent(order, terms))
     terms = terms.model_copy(update={"by_staff": by_staff})

@@ -190,6 +190,7 @@ class ChangeOrderPayment(BuiltInChange):
     def plan(self, order: Order) -> Plan:
         ledger = Ledger(order)
         code = ledger.choose(self.payment_method)
+        ledger.require_known_payment()
         refunds = ledger.full_refund(sparing=code)
         if not refunds:
             raise Refused(gettext("No other method has paid for this order, so there is nothing to move."))

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from orders.changes.units import accepted_returns, worth_sent_back
 from orders.common.errors import Refused
 from orders.models import Order, PaymentMethod, ShopWrite
-from orders.money import MOST_TAX, format_money
+from orders.money import format_money
 from orders.pricing import ZERO
 from orders.shops import current_shop
 from orders.terms import Method, Movement
@@ -30,6 +30,15 @@ class RecordedMoney(TypedDict):
 
 def refunds_among(entries: Iterable[RecordedMoney]) -> Decimal:
     return sum((Decimal(entry["amount"] or 0) for entry in entries if entry["kind"] == "refund"), ZERO)
+
+
+def require_refunds_allowed(order: Order, movements: list[Movement]) -> None:
+    if any(movement.kind == "refund" for movement in movements) and order.has_refunds_stopped():
+        message = _(
+            "The shop's figures for order %(number)s differ from ours. "
+            "Nothing more can be refunded until staff have settled that import conflict."
+        )
+        raise Refused(message % {"number": order.number})
 
 
 class Ledger:
@@ -100,6 +109,8 @@ class Ledger:
 
     def outstanding(self) -> Decimal:
         """The part of the total that is not paid yet, as with cash on delivery. Goods sent back may have covered it."""
+        if self.is_payment_unknown():
+            return ZERO
         undone = self.undone()
         covered = max(ZERO, worth_sent_back(self.order) - (self.sum_of("refund") - undone))
         return max(ZERO, self.order.total - self.sum_of("payment") + undone - covered)
@@ -109,7 +120,7 @@ class Ledger:
         ours = sum((e.amount for e in self.order.payments.all() if e.kind == "refund" and e.made_here), ZERO)
         # In a connected shop, a refund by staff is not among ours: it is promised, and then imported.
         by_staff = min(ours, self.refunded_by(ShopWrite.REFUND) + self.refunded_in_admin())
-        imported = max(ZERO, self.sum_of("refund") - ours - ours * MOST_TAX)
+        imported = max(ZERO, self.sum_of("refund") - ours)
         undone = self.undone()
         overpaid = max(ZERO, self.sum_of("payment") - undone - self.order.total)
         for_returns = max(ZERO, worth_sent_back(self.order) - (ours - by_staff - undone))
@@ -119,6 +130,19 @@ class Ledger:
         """What has been paid beyond the total and the exchanges that were accepted."""
         exchanges = sum((max(ZERO, entry.price_difference or ZERO) for entry in accepted_returns(self.order)), ZERO)
         return max(ZERO, self.sum_of("payment") - self.undone() - self.order.total - exchanges)
+
+    def is_payment_unknown(self) -> bool:
+        """Entries that come to just the total leave no doubt, whatever the spreadsheet lacked."""
+        return self.order.payment_unknown and self.sum_of("payment") - self.undone() != self.order.total
+
+    def require_known_payment(self) -> None:
+        """For a refund that staff type, which is held to what was paid."""
+        if self.is_payment_unknown():
+            message = _("What was paid for order %(number)s is not on record. Add the payment to its ledger first.")
+            raise Refused(message % {"number": self.order.number})
+
+    def left_to_staff(self, code: str = "") -> list[Movement]:
+        return [Movement(kind="refund", amount=None, method=self.method(code))]
 
     def choose(self, code: str | None) -> str:
         """One of the customer's own methods. Left out, it is the one that paid."""
@@ -163,15 +187,21 @@ class Ledger:
         """Pay a positive difference, or refund a negative one up to what has been paid."""
         if difference > 0:
             return [self.payment(difference, code)]
+        if difference < 0 and self.is_payment_unknown():
+            return self.left_to_staff(code)
         refund = min(-difference, self.net)
         return [Movement(kind="refund", amount=refund, method=self.method(code))] if refund else []
 
     def full_refund(self, *, sparing: str | None = None) -> list[Movement]:
         """Spread over the methods that paid. It can be less than they did, if a swap refunded a part elsewhere."""
+        if self.is_payment_unknown():
+            return self.left_to_staff()
         spared = ZERO if sparing is None else max(ZERO, self.held[sparing])
         return self.refund_to_payers(self.net - spared, sparing=sparing)
 
     def refund_to_payers(self, owed: Decimal, *, sparing: str | None = None) -> list[Movement]:
+        if owed > 0 and self.is_payment_unknown():
+            return self.left_to_staff()
         refunds, left = [], min(owed, self.net)
         for code, held in self.held.items():
             amount = min(held, left)
@@ -182,8 +212,10 @@ class Ledger:
 
     def write(self, movements: list[Movement]) -> None:
         """The caller holds the customer's lock, which is what keeps two orders from spending one balance."""
+        require_refunds_allowed(self.order, movements)
         for movement in movements:
-            assert movement.amount is not None
+            if movement.amount is None:  # Staff are asked to work it out.
+                continue
             code = movement.method.code
             # The webhook carries the ID, under which the shop's system can report the entry back.
             movement.id, movement.at = str(uuid4()), timezone.now().replace(microsecond=0)

@@ -35,6 +35,8 @@ class ImportConflict(models.Model):
     ours = models.JSONField(_("value here"), null=True)
     theirs = models.JSONField(_("imported value"), null=True)
     import_won = models.BooleanField(_("imported value was applied"), default=False)
+    # The imported ledger has an amount that may be one of ours, so what is left to refund is not known.
+    stops_refunds = models.BooleanField(_("stops refunds"), default=False, db_default=False)
     settled = models.BooleanField(_("settled"), default=False)
 
     class Meta:

@@ -35,6 +35,8 @@ class Order(Imported):
     tax = MoneyField(_("tax"), null=True, blank=True)
     # The prices had tax in them, so `tax` is a part of the lines and not added to them.
     tax_included = models.BooleanField(_("prices include tax"), default=False, db_default=False)
+    # A spreadsheet did not show what was paid, so a change leaves the amount of its refund to staff.
+    payment_unknown = models.BooleanField(_("amount paid is unknown"), default=False, db_default=False)
     placed_at = models.DateTimeField(_("placed"), null=True, blank=True, db_index=True)
     shipped_at = models.DateTimeField(_("shipped"), null=True, blank=True)
     delivered_at = models.DateTimeField(_("delivered"), null=True, blank=True)
@@ -77,6 +79,10 @@ class Order(Imported):
 
     def is_being_written(self) -> bool:
         return any(write.status == write.Status.APPLYING for write in self.shop_writes.all())
+
+    def has_refunds_stopped(self) -> bool:
+        """By an import's conflict, which ends if a connected shop takes the order over."""
+        return not self.shop_id and self.conflicts.filter(stops_refunds=True, settled=False).exists()
 
     def unpaid_refunds(self) -> list["ShopWrite"]:
         return [write for write in self.shop_writes.all() if write.is_refund and write.status in write.OPEN]

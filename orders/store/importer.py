@@ -203,6 +203,7 @@ class Importer:
         made_here = three_way.MadeHere(
             payments=[stored.payment_record(row) for row in order.payments.all() if row.made_here],
             returns=[stored.return_record(row) for row in order.returns.all() if row.made_here],
+            is_in_doubt=any(row.made_here for row in order.payments.all()) and order.has_refunds_stopped(),
         )
         merge = three_way.merge_order(last, taken, ours, made_here)
         changed = differing_fields(merge.record, ours)

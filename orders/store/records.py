@@ -208,6 +208,7 @@ class OrderRecord(Record):
     minimum_spends: list[MinimumSpend] | None = None
     lines: list[LineRecord]
     payments: list[PaymentRecord] | None = None
+    payment_unknown: bool | None = None
     shipments: list[ShipmentRecord] | None = None
     returns: list[ReturnRecord] | None = None
 

@@ -126,5 +126,6 @@ class OrderJson(TypedDict, total=False):
     minimum_spends: list[MinimumSpendJson]
     lines: list[LineJson]
     payments: list[PaymentJson]
+    payment_unknown: bool
     shipments: list[ShipmentJson]
     returns: list[ReturnJson]

@@ -126,6 +126,8 @@ def write_rates(entries: list[Entry[RateRecord]]) -> None:
 
 
 def write_conflicts(customer_id: str, order: Order | None, conflicts: list[Conflict]) -> None:
+    if any(conflict.stops_refunds for conflict in conflicts):  # Staff are asked only about the latest ledger.
+        ImportConflict.objects.filter(order=order, stops_refunds=True, settled=False).delete()
     ImportConflict.objects.bulk_create(
         ImportConflict(
             customer_id=customer_id,
@@ -134,6 +136,7 @@ def write_conflicts(customer_id: str, order: Order | None, conflicts: list[Confl
             ours=stored.as_json(conflict.ours),
             theirs=stored.as_json(conflict.theirs),
             import_won=conflict.import_won,
+            stops_refunds=conflict.stops_refunds,
         )
         for conflict in conflicts
     )
@@ -176,12 +179,20 @@ class OrderParts:
             self.added[Line] += [row_of(line, Line, order_id=order_id) for line in wanted]
 
     def ledger(self, order_id: int | str, wanted: list[PaymentRecord], rows: list[Payment]) -> None:
-        missing = list(wanted)
+        missing, unwanted = list(wanted), []
         # Of two equal entries, the one that was made here is the one to keep.
         for row in sorted(rows, key=lambda row: not row.made_here):
             entry = stored.payment_record(row)
             if entry in missing:
                 missing.remove(entry)
+            else:
+                unwanted.append(row)
+        for row in unwanted:
+            entry = stored.payment_record(row)
+            corrected = [each for each in missing if each == entry.model_copy(update={"amount": each.amount})]
+            if row.made_here and corrected:  # The shop paid another amount, but it is still our entry.
+                missing.remove(corrected[0])
+                Payment.objects.filter(pk=row.pk).update(amount=corrected[0].amount)
             else:
                 self.removed[Payment].append(row.pk)
         self.added[Payment] += [

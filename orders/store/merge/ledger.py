@@ -1,37 +1,41 @@
-"""Merges the shop's payments and refunds with those made here, so that each counts once."""
+"""Merges the shop's payments and refunds with those made here, so that each counts once.
+
+An entry of ours has come back if the shop gives its ID or its exact amount. While one has not, any other new amount
+may be that entry, and only staff can say.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import accumulate
+from typing import NamedTuple
 
-from orders.money import MOST_TAX, tidy
+from orders.money import tidy
 from orders.store.records import PaymentRecord
 
 # The method of every entry from a spreadsheet, which does not say how an order was paid.
 ORIGINAL_METHOD = "original"
+KINDS = ("payment", "refund")
+Entries = list[PaymentRecord]
 
 
-def amounts(entries: Iterable[PaymentRecord]) -> list[Decimal]:
-    return [entry.amount for entry in entries]
+def of_kind(kind: str, entries: Iterable[PaymentRecord]) -> Entries:
+    return [entry for entry in entries if entry.kind == kind]
 
 
-def sum_of(kind: str, entries: list[PaymentRecord]) -> Decimal:
-    return sum(amounts(entry for entry in entries if entry.kind == kind), Decimal(0))
+def total(entries: Entries) -> Decimal:
+    return sum((entry.amount for entry in entries), Decimal(0))
 
 
-def net(entries: list[PaymentRecord]) -> Decimal:
+def sum_of(kind: str, entries: Entries) -> Decimal:
+    return total(of_kind(kind, entries))
+
+
+def net(entries: Entries) -> Decimal:
     return sum_of("payment", entries) - sum_of("refund", entries)
 
 
-def at_amount(entry: PaymentRecord, amount: Decimal) -> PaymentRecord:
-    return entry.model_copy(update={"amount": tidy(amount)})
-
-
-def account_of(entry: PaymentRecord) -> tuple[str, str | None]:
-    return entry.kind, entry.method
-
-
-def without(entries: list[PaymentRecord], unwanted: list[PaymentRecord]) -> list[PaymentRecord]:
+def without(entries: Entries, unwanted: Entries) -> Entries:
     """Take each unwanted entry out once, keeping the order of the rest."""
     remaining, kept = Counter(unwanted), []
     for entry in entries:
@@ -41,68 +45,118 @@ def without(entries: list[PaymentRecord], unwanted: list[PaymentRecord]) -> list
     return kept
 
 
-def names_a_method(entry: PaymentRecord) -> bool:
-    return entry.method not in (None, ORIGINAL_METHOD)
+def methods_agree(one: PaymentRecord, other: PaymentRecord) -> bool:
+    return len({one.method, other.method} - {None, ORIGINAL_METHOD}) < 2
 
 
-def under_other_methods(
-    ours: list[PaymentRecord], theirs: list[PaymentRecord], made_here: list[PaymentRecord]
-) -> list[tuple[PaymentRecord, PaymentRecord]]:
-    """Pairs of their refund and ours, where ours has come back at the same amount but to another method."""
-    reported = without(theirs, without(ours, made_here))
-    news, pairs = without(reported, made_here), []
-    for mine in without(made_here, reported):
-        if mine.kind != "refund" or not names_a_method(mine) or account_of(mine) in map(account_of, news):
-            continue
-        alike = (e for e in news if e.kind == "refund" and names_a_method(e) and e.amount == mine.amount)
-        echo = next(alike, None)
-        if echo:
-            news.remove(echo)
-            pairs.append((echo, mine))
-    return pairs
+def unmatched(left: Entries, right: Entries) -> tuple[Entries, Entries]:
+    """What remains of each list once the pairs of equal amounts are taken out."""
+    alone, right = [], list(right)
+    for entry in left:
+        partner = next((other for other in right if other.amount == entry.amount and methods_agree(entry, other)), None)
+        if partner:
+            right.remove(partner)
+        else:
+            alone.append(entry)
+    return alone, right
 
 
-def merged_ledger(
-    last: list[PaymentRecord], ours: list[PaymentRecord], theirs: list[PaymentRecord], made_here: list[PaymentRecord]
-) -> list[PaymentRecord]:
-    """Their entries replace their earlier ones. Ours stay."""
-    stored, entries = without(ours, made_here), []
-    # An entry with no method could be any method's, so then all of its kind are compared together.
-    pooled = {entry.kind for entry in theirs + made_here if not names_a_method(entry)}
+class Comparison(NamedTuple):
+    """Of the payments, or of the refunds."""
 
-    def account(entry: PaymentRecord) -> tuple[str, str | None]:
-        return (entry.kind, None) if entry.kind in pooled else account_of(entry)
+    stored: Entries  # The shop's own entries, as they are here.
+    listed: Entries  # What it lists now, less ours.
+    new: Entries  # Those of `listed` that are not stored.
+    ours: Entries  # Made here.
+    awaited: Entries  # Those of `ours` that the shop does not list one by one.
 
-    for key in dict.fromkeys(map(account, theirs + stored)):
-        before, now, local = ([e for e in side if account(e) == key] for side in (stored, theirs, made_here))
-        # A shop may show our refund as a smaller payment, as does an export whose total has gone down.
-        fall = sum_of("payment", before) - sum_of("payment", now)
-        is_our_refund = 0 < fall <= sum_of("refund", made_here) * (1 + MOST_TAX)
-        is_running = key in map(account, without(last, theirs)) or not all(map(names_a_method, now))
-        entries += before if is_our_refund else theirs_alone(before, now, amounts(local), is_running=is_running)
-    return without(ours, without(stored, entries)) + without(entries, stored)
+    @property
+    def growth(self) -> Decimal:
+        return total(self.listed) - total(self.stored)
+
+    def is_a_sum_of_ours(self) -> bool:
+        """A spreadsheet gives one running sum for all of an order's refunds."""
+        if not all(any(methods_agree(entry, other) for other in self.awaited) for entry in self.new):
+            return not self.growth
+        amounts = [entry.amount for entry in self.awaited]
+        return self.growth in (0, *amounts, *accumulate(amounts))
+
+    def including(self, included: Entries) -> Entries:
+        """The entries to keep, given that what the shop lists includes these of ours. Its figure stands."""
+        if not included:
+            return self.ours + self.listed
+        left, paid = self.growth, []
+        for entry in included:
+            share = max(Decimal(0), min(entry.amount, left))
+            paid.append(entry.model_copy(update={"amount": tidy(share)}))
+            left -= share
+        if left < 0:
+            return without(self.ours, included) + self.listed
+        rest = [PaymentRecord(kind=included[0].kind, amount=left, method=self.new[-1].method)] if left else []
+        return without(self.ours, included) + [entry for entry in paid if entry.amount] + self.stored + rest
 
 
-def theirs_alone(
-    before: list[PaymentRecord], now: list[PaymentRecord], local: list[Decimal], *, is_running: bool
-) -> list[PaymentRecord]:
-    """One account's entries, less what in them is our own `local` amounts coming back."""
-    added, replaced = without(now, before), without(before, now)
-    left, local, found = amounts(added), list(local), Decimal(0)
-    if not replaced:
-        for allowance in (0, MOST_TAX):
-            for position, amount in enumerate(left):
-                alike = [each for each in local if each <= amount <= each * (1 + allowance)]
-                if alike:
-                    ours = max(alike)
-                    local.remove(ours)
-                    left[position] = amount - ours
-                    found += ours
-    # What is left may be one sum for several entries. Unless it is known to be, it has to be close to ours.
-    rest = growth = sum(left, Decimal(0)) - sum(amounts(replaced))
-    for amount in local:
-        rest -= amount if amount <= rest else 0
-    is_a_sum = is_running or replaced or rest <= (found + growth - rest) * MOST_TAX
-    if rest < growth and is_a_sum:
-        return before + ([at_amount(added[-1], rest)] if rest else [])
-    return without(now, added) + [at_amount(e, a) for e, a in zip(added, left, strict=True) if a]
+def compare(kind: str, ledger: Entries, theirs: Entries, made_here: Entries) -> Comparison:
+    stored, listed = of_kind(kind, without(ledger, made_here)), of_kind(kind, theirs)
+    ours, awaited = [], []
+    for entry in of_kind(kind, made_here):
+        parts = [each for each in listed if entry.id and each.id == entry.id]
+        if parts:
+            listed = without(listed, parts)
+            ours.append(entry.model_copy(update={"amount": tidy(total(parts))}))
+        else:
+            ours.append(entry)
+            awaited.append(entry)
+    new, gone = unmatched(listed, stored)
+    # An entry that takes the place of another is a running sum, whose likeness to one of ours is chance.
+    if not gone:
+        strangers, awaited = unmatched(new, awaited)
+        listed, new = without(listed, without(new, strangers)), strangers
+    return Comparison(stored, listed, new, ours, awaited)
+
+
+def with_fall_as_refund(ledger: Entries, theirs: Entries, made_here: Entries) -> Entries:
+    """A shop may show our refund as a smaller payment, and then perhaps as a refund as well."""
+    stored = without(ledger, made_here)
+    fall = sum_of("payment", stored) - sum_of("payment", theirs)
+    if fall <= 0 or not of_kind("refund", made_here):
+        return theirs
+    entries = of_kind("payment", stored) + of_kind("refund", theirs)
+    is_listed = fall == sum_of("refund", theirs) - sum_of("refund", stored)
+    return entries if is_listed else [*entries, PaymentRecord(kind="refund", amount=fall)]
+
+
+def comparisons(ledger: Entries, theirs: Entries, made_here: Entries) -> list[Comparison]:
+    theirs = with_fall_as_refund(ledger, theirs, made_here)
+    return [compare(kind, ledger, theirs, made_here) for kind in KINDS]
+
+
+def in_order_of(ledger: Entries, entries: Entries) -> Entries:
+    return without(ledger, without(ledger, entries)) + without(entries, ledger)
+
+
+def merged_ledger(last: Entries, ledger: Entries, theirs: Entries, made_here: Entries) -> Entries | None:
+    """Their entries replace their earlier ones, and ours stay. `None` if staff must say what an amount is."""
+    entries = []
+    for before, now in zip(comparisons(ledger, last, made_here), comparisons(ledger, theirs, made_here), strict=True):
+        had_all_come_back = before.growth >= total(before.awaited)
+        if not now.awaited or not now.new:
+            entries += now.ours + now.listed
+        elif now.is_a_sum_of_ours() or (now.growth, now.awaited) == (before.growth, before.awaited):
+            entries += now.ours + now.stored
+        elif had_all_come_back and now.growth > total(now.awaited):
+            entries += now.including(now.awaited)
+        else:
+            return None
+    return in_order_of(ledger, entries)
+
+
+def in_question(ledger: Entries, theirs: Entries, made_here: Entries) -> Entries:
+    """Our entries that the shop's new amounts may stand for."""
+    return [entry for each in comparisons(ledger, theirs, made_here) if each.new for entry in each.awaited]
+
+
+def settled_ledger(ledger: Entries, theirs: Entries, made_here: Entries, included: Entries) -> Entries:
+    """Staff have said which of the entries in question the shop's amounts include."""
+    found = zip(KINDS, comparisons(ledger, theirs, made_here), strict=True)
+    return in_order_of(ledger, [entry for kind, each in found for entry in each.including(of_kind(kind, included))])

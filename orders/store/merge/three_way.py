@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple
 
 from orders.models import Order
 from orders.store.merge.goods import SENT, has_counts, priced_units, uncounted, units, with_shipped_units
-from orders.store.merge.ledger import merged_ledger, net, sum_of, under_other_methods, without
+from orders.store.merge.ledger import merged_ledger, net, sum_of
 from orders.store.merge.progress import PROGRESS, merge_parcels
 from orders.store.records import (
     AnyRecord,
@@ -38,6 +38,7 @@ class Goods(NamedTuple):
 class MadeHere(NamedTuple):
     payments: list[PaymentRecord]
     returns: list[ReturnRecord]
+    is_in_doubt: bool = False  # Staff have yet to say whether an earlier import held these payments.
 
 
 class Conflict(NamedTuple):
@@ -45,6 +46,7 @@ class Conflict(NamedTuple):
     ours: object
     theirs: object
     import_won: bool
+    stops_refunds: bool = False
 
 
 # A field with no rule of its own is merged by `Merge.fields`.
@@ -132,7 +134,7 @@ def merge_order(
     if theirs.status not in (last_status, ours.status):
         merge_status(merge, theirs, ours)
     if theirs.payments is not None and theirs.payments != last_payments:
-        merge_ledger(merge, last_payments or [], theirs.payments, made_here.payments)
+        merge_ledger(merge, last_payments or [], theirs.payments, made_here)
     if theirs.shipments and theirs.shipments != last_shipments:
         merged.shipments = merge_parcels(last_shipments or [], theirs.shipments, ours.shipments or [])
     if theirs.returns and theirs.returns != last_returns:
@@ -186,17 +188,13 @@ def merge_status(merge: Merge[OrderRecord], theirs: OrderRecord, ours: OrderReco
 
 
 def merge_ledger(
-    merge: Merge[OrderRecord], last: list[PaymentRecord], theirs: list[PaymentRecord], made_here: list[PaymentRecord]
+    merge: Merge[OrderRecord], last: list[PaymentRecord], theirs: list[PaymentRecord], made_here: MadeHere
 ) -> None:
     ours = merge.record.payments or []
-    pairs = under_other_methods(ours, theirs, made_here)
-    echoes = [echo for echo, _mine in pairs]
-    relabelled = without(theirs, echoes) + [mine for _echo, mine in pairs]
-    merged = merged_ledger(without(last, echoes), ours, relabelled, made_here)
-    is_overdrawn = made_here and net(merged) < 0
-    if is_overdrawn or without(echoes, last):
-        merge.disagree("payments", ours, theirs)
-    if not is_overdrawn:
+    merged = None if made_here.is_in_doubt else merged_ledger(last, ours, theirs, made_here.payments)
+    if merged is None:
+        merge.conflicts.append(Conflict("payments", ours, theirs, import_won=False, stops_refunds=True))
+    else:
         merge.record.payments = merged
 
 

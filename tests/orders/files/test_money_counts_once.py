@@ -137,8 +137,8 @@ def test_a_refund_that_comes_back_under_another_method_counts_once(db):
     accept()
     report(payments=[PAID, REFUND])
     report(payments=[PAID, REFUND, REFUND | {"amount": "5"}])
-    assert [amount for _kind, amount in ledger("1")] == ["150.00", "50.00", "5.00"]
-    assert ImportConflict.objects.get().field == "payments"
+    assert [amount for _kind, amount in ledger("1")] == ["150.00", "50.00"]
+    assert ImportConflict.objects.get().stops_refunds
 
 
 def test_a_total_that_a_refund_lowered_counts_once(sheet):
