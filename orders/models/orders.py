@@ -45,6 +45,8 @@ class Order(Imported):
     pick_up = models.BooleanField(_("collected by the buyer"), default=False, db_default=False)
     # What its discounts and free shipping asked the buyer to spend, as `MinimumSpend` records. Null if nobody has said.
     minimum_spends = models.JSONField(null=True, editable=False)
+    # It came in a spreadsheet, so it lives in another system, which only a webhook or a person can tell of a change.
+    from_sheet = models.BooleanField(default=False, db_default=False, editable=False)
     # Set for an order that a connector has read: the shop's own ID, and when the latest reading began.
     shop_id = models.CharField(max_length=200, null=True, blank=True, unique=True, editable=False)
     read_at = models.DateTimeField(null=True, editable=False)

@@ -24,7 +24,9 @@ class LocalShop:
 
     def keeps_here(self, order: Order | None, terms: Terms, request: Return | None = None) -> bool:
         """Whether a change, or the review of a `request`, is made at once in our own tables."""
-        return True
+        is_staffs_work_already = request or terms.change in (*ShopWrite.REQUESTS, ShopWrite.REFUND)
+        would_go_unheard = order and order.from_sheet and not settings.SUPPORT_WEBHOOK_URL
+        return bool(is_staffs_work_already or not would_go_unheard)
 
     def can_be_sent(self, order: Order | None, terms: Terms) -> bool:
         """Whether a connector can make it. What is neither kept here nor sent is a request for staff."""

@@ -53,6 +53,10 @@ class Shop(dict[str, Iterable[object]]):
         self.size, self.notes = size, Counter() if notes is None else notes
 
 
+class SheetShop(Shop):
+    """One that was read from a spreadsheet."""
+
+
 def take_the_import_lock(*, wait: bool) -> None:
     """Two imports at once could each take the same record for a new one. On SQLite the transaction is the lock."""
     if connection.vendor != "postgresql":
@@ -76,6 +80,7 @@ def import_shop(
         take_the_import_lock(wait=wait)
         for section in SECTIONS:
             for shop in shops:
+                importer.is_reading_a_sheet = isinstance(shop, SheetShop)
                 for batch in batched(validated(section, shop.get(section, [])), BATCH):
                     getattr(importer, f"load_{section}")(batch)
                     progress(len(batch))
@@ -141,6 +146,7 @@ class Importer:
         # For customers and orders: new, changed, unchanged and outdated. For the rest: loaded.
         self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.conflicts = 0
+        self.is_reading_a_sheet = False
         self.skus: dict[str, str] = {}
         # The records of erased customers, which only a new order lets in.
         self.held: dict[str, CustomerRecord] = {}
@@ -187,6 +193,8 @@ class Importer:
                 entries.append(entry)
             else:
                 self.counts["orders"]["outdated"] += 1
+        for entry in entries:
+            entry.source["from_sheet"] = entry.row.from_sheet if entry.row else self.is_reading_a_sheet
         writer.write_orders(entries, key="number")
 
     def merge_order(self, order: Order, record: OrderRecord) -> OrderEntry | None:

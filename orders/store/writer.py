@@ -52,6 +52,7 @@ class Source(TypedDict, total=False):
     imported: str
     import_digest: str
     import_digests: list[str]
+    from_sheet: bool
     shop_id: str
     read_at: datetime
 

@@ -6,8 +6,9 @@ Whoever begins a write holds the customer's lock, in a transaction, and reports 
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from orders.changes import CHANGES
 from orders.changes.after_delivery import Review, terms_of_review
-from orders.changes.base import Actor, Decision, require_no_write_under_way
+from orders.changes.base import Actor, BuiltInChange, Decision, require_no_write_under_way
 from orders.changes.ledger import Ledger
 from orders.changes.refund_limit import require_within_limit
 from orders.common.errors import Refused
@@ -109,7 +110,18 @@ def mark_done(write: ShopWrite, actor: Actor) -> None:
     with locked(write) as current:
         if current.status in ShopWrite.WITH_STAFF:
             current.decided_by = actor.name
+            if current.is_local:
+                follow_in_our_copy(current)
             finish(current, Ending.BY_HAND)
+
+
+def follow_in_our_copy(write: ShopWrite) -> None:
+    """Or the customer could ask again until the next import. If the order has moved on, that import decides."""
+    terms, change = Terms.model_validate(write.terms), CHANGES.get(write.change)
+    order = Order.objects.select_for_update(no_key=True).filter(pk__in=[write.order_id], shop_id=None).first()
+    if order and change and issubclass(change, BuiltInChange) and change.basis(order) == terms.basis:
+        change.model_construct(order_number=order.number).write(order, terms, Actor(write.actor, write.conversation_id))
+        write.order = order
 
 
 def decline(write: ShopWrite, actor: Actor, reason: str) -> None:

@@ -65,8 +65,9 @@ def report_change(conversation: Conversation, proposal: Proposal, write: ShopWri
     if write.status == Status.DONE and write.request:
         card = return_card(write.request, terms)
     status, outcome = outcome_of(proposal, write, terms)
-    # A local shop answers while the customer looks on.
-    set_outcome(conversation, proposal, status, outcome, card=card, is_outcome=bool(outcome) and not write.is_local)
+    # A local shop answers while the customer looks on, unless it has left the change to staff.
+    is_news = bool(outcome) and (not write.is_local or terms.by_staff)
+    set_outcome(conversation, proposal, status, outcome, card=card, is_outcome=is_news)
 
 
 def outcome_of(proposal: Proposal, write: ShopWrite, terms: Terms) -> tuple[Proposal.Status, str]:

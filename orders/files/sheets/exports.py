@@ -33,7 +33,7 @@ from orders.files.sheets.sheet import Row, Sheet
 from orders.files.sheets.statuses import SKIP, is_partly_shipped, status_of, word_in
 from orders.models import Customer, Order, PaymentMethod
 from orders.models.customers import ERASED, GUEST
-from orders.store.importer import BATCH, Shop, invalid
+from orders.store.importer import BATCH, SheetShop, invalid
 from orders.store.merge.goods import SENT, uncounted
 from orders.store.merge.ledger import ORIGINAL_METHOD, sum_of
 from orders.store.records import OrderRecord, PaymentRecord
@@ -116,11 +116,11 @@ class Export:
         wanted = ["placed_at"] if has_packed_lines else ["placed_at", "item", "quantity"]
         self.notes = Counter({f"no_{field}": 1 for field in wanted if field not in sheet.headers})
 
-    def as_shop(self) -> Shop:
+    def as_shop(self) -> SheetShop:
         size = len(self.sheet.packed)
         if self.sheet.format is PLAIN and "total" not in self.sheet.headers:
-            return Shop({"orders": self.orders_with_tracking()}, size)
-        return Shop({"customers": self.customers(), "orders": self.orders()}, 2 * size, self.notes)
+            return SheetShop({"orders": self.orders_with_tracking()}, size)
+        return SheetShop({"customers": self.customers(), "orders": self.orders()}, 2 * size, self.notes)
 
     def customers(self) -> Iterator[CustomerJson]:
         """Also settles who owns each order. A known customer only has blanks filled in: an export is no newer."""

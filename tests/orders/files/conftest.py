@@ -6,8 +6,9 @@ from django.core.management import call_command
 
 
 @pytest.fixture
-def sheet(db, tmp_path):
+def sheet(db, tmp_path, settings):
     """Imports rows that are given as dictionaries, and returns what the command printed."""
+    settings.SUPPORT_WEBHOOK_URL = "https://warehouse.example/hook"  # Or each change would wait for staff.
 
     def import_rows(*rows, options=(), encoding="utf-8"):
         path, output = tmp_path / "orders.csv", io.StringIO()
