@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.db import IntegrityError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from orders.models import Delivery
+from orders.models import Delivery, ShopWrite
 from support_bot.desk.roles import ROLES, ensure_role
 from support_bot.models import Conversation, Visitor
 
@@ -69,6 +69,28 @@ def test_one_upgrade_keeps_waiting_mail_each_conversations_owner_and_a_shops_rol
 
     assert held_by(agent) == set(ROLES["Agent"]) - {"change_return"} | {"view_dashboard"}
     assert held_by(supervisor) == set(ROLES["Supervisor"])
+
+
+def test_a_refund_that_was_sent_and_never_confirmed_is_in_doubt_after_the_upgrade(transactional_db):
+    earlier = [("orders", "0012_orders_from_sheets")]
+    MigrationExecutor(connection).migrate(earlier)
+    model = MigrationExecutor(connection).loader.project_state(earlier).apps.get_model
+    customer = model("orders.Customer").objects.create(id="lin")
+    cases = {
+        ("refund", "applying", 0): "applying",
+        ("refund", "applying", 1): "sent",
+        ("refund", "by_hand", 0): "by_hand",
+        ("refund", "by_hand", 1): "in_doubt",
+        ("refund", "to_approve", 0): "to_approve",
+        ("refund", "done", 1): "done",
+        ("cancel_order", "by_hand", 1): "by_hand",
+    }
+    for change, status, tries in cases:
+        writes = model("orders.ShopWrite").objects
+        writes.create(customer=customer, change=change, status=status, tries=tries, terms=[change, status, tries])
+    upgrade()
+    assert {tuple(write.terms): write.status for write in ShopWrite.objects.all()} == cases
+    assert ShopWrite.objects.get(status="in_doubt").first_tried_at
 
 
 def test_a_new_permission_that_a_shop_then_removes_stays_removed(released_groups):

@@ -103,7 +103,7 @@ def as_the_shop_takes_them(terms: Terms, customer: Customer) -> Terms:
 
 
 def require_no_write_under_way(order: Order) -> None:
-    is_being_sent = order.shop_writes.filter(status=ShopWrite.Status.APPLYING).exists()
+    is_being_sent = order.shop_writes.filter(status__in=ShopWrite.UNDER_WAY).exists()
     if is_being_sent or is_refund_being_closed(order):
         message = _("Another change to order %(number)s is under way. Please ask again in a moment.")
         raise Refused(message % {"number": order.number})

@@ -80,7 +80,7 @@ class Order(Imported):
         return any(self.units_shipped(line) < line.quantity for line in self.lines.all())
 
     def is_being_written(self) -> bool:
-        return any(write.status == write.Status.APPLYING for write in self.shop_writes.all())
+        return any(write.status in write.UNDER_WAY for write in self.shop_writes.all())
 
     def has_refunds_stopped(self) -> bool:
         """By an import's conflict, which ends if a connected shop takes the order over."""

@@ -17,6 +17,7 @@ class Delivery(models.Model):
 
     # The kinds that one layer adds and a higher one carries out, so that the lower never calls up.
     SHOP_WRITE, SETTLING, WRITE_REPORT, RETURN_REPORT = "shop_write", "settling", "write_report", "return_report"
+    PENDING_REFUND = "pending_refund"
 
     message_id = models.UUIDField(_("ID"), default=uuid.uuid4, unique=True)
     kind = models.CharField(_("kind"), max_length=40, default="webhook")

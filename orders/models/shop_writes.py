@@ -22,6 +22,10 @@ class ShopWrite(models.Model):
         REFUSED = "refused", _("Not made")
         TO_APPROVE = "to_approve", _("Awaiting approval")
         BY_HAND = "by_hand", _("To do in the shop")
+        # Only a refund has these, as only money must never be sent a second time.
+        SENT = "sent", _("Sent")  # The request has left, or is about to.
+        PENDING = "pending", _("Sent, pending")  # The gateway has it, and has not paid it yet.
+        IN_DOUBT = "in_doubt", _("In doubt")  # Only the gateway's own records can say whether it was paid.
 
     class Ending(models.TextChoices):
         """How it came to be done or refused."""
@@ -33,8 +37,10 @@ class ShopWrite(models.Model):
         LAPSED = "lapsed"  # Its terms no longer held.
         DECLINED = "declined"  # By staff.
 
-    WITH_STAFF = (Status.TO_APPROVE, Status.BY_HAND)
-    OPEN = (Status.APPLYING, *WITH_STAFF)
+    UNDER_WAY = (Status.APPLYING, Status.SENT)
+    WITH_STAFF = (Status.TO_APPROVE, Status.BY_HAND, Status.IN_DOUBT)
+    WAITING = (Status.PENDING, *WITH_STAFF)
+    OPEN = (*UNDER_WAY, *WAITING)
     # A refund follows a change, or is staff's own. The second is only ever a task for staff.
     REFUND, CHECK_PAYMENT = "refund", "check_payment"
     # Sending goods back takes two writes: the customer's request, and staff's review of it.
@@ -72,6 +78,8 @@ class ShopWrite(models.Model):
     first_tried_at = models.DateTimeField(null=True)
     # How often it was sent. Raising it is how a worker claims the right to send.
     tries = models.PositiveIntegerField(default=0)
+    # A try that the shop shows and a restore from a backup has lost here, once this refund has accounted for it.
+    lost_try = models.CharField(max_length=60, blank=True, default="", db_default="")
     # Until then the shop may still be working on the last request, so no other is sent.
     in_flight_until = models.DateTimeField(null=True)
     # When the present round of tries ends, and staff take over.

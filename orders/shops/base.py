@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from pydantic import JsonValue
 
@@ -39,6 +39,24 @@ class ShopFailed(ShopUnavailable):
 
 class ShopRefused(Exception):
     """The shop said no, or the change turns out to need a person. Nothing was written."""
+
+
+class RefundPending(Exception):
+    """The payment gateway has the refund, and has neither paid it nor turned it down."""
+
+
+class RefundInDoubt(Exception):
+    """The shop has given its last word, and that does not say whether the money has moved."""
+
+
+class RefundTry(NamedTuple):
+    """One sending of a refund, by the `key` and `tries` of its `Write`."""
+
+    key: str
+    number: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.key}/{self.number}"
 
 
 @dataclass(frozen=True)
@@ -81,12 +99,14 @@ class Write:
     as `Order.lines_by_reference` does. A refund's `units` are those that it pays for, if it is for any.
     """
 
-    key: str  # The same on every try.
+    key: str  # The same on every try, and for a write that is made again after a restore from a backup.
     terms: Terms
     before: OrderJson  # The order's record as it was read before the first try.
     first_tried_at: datetime
     amount: Decimal | None = None  # Of a refund.
     follows: str = ""  # The change that a refund is for, which has dealt with the stock.
+    before_the_change: OrderJson | None = None  # That change's own `before`, unless it was never in the shop's hands.
+    tries: int = 0  # How often it has been sent, counting the present try.
 
 
 class Connector(ABC):
@@ -139,13 +159,23 @@ class Connector(ABC):
     def has_landed(self, order: ShopOrder, write: Write) -> bool:
         """Whether an earlier try has done it. Yes is told to the customer, and no lets it be sent again.
 
-        So a refund has landed only once its money has moved. While that is unclear, raise `ShopUnavailable`: nothing
-        is sent meanwhile, and staff take over if it stays so. Refunds that others have made are judged by the caller.
+        It is asked before the first try too, as a restore from a backup may have lost the record of one.
+
+        A refund has landed only once its money has moved. Until then, raise `RefundPending` if the gateway has it,
+        `ShopRefused` if the gateway has turned it down, `RefundInDoubt` if the shop will never say, or
+        `ShopUnavailable` if it soon may. Refunds that others have made are judged by the caller.
         """
         raise NotImplementedError
 
+    def last_refund_try(self, order: ShopOrder) -> RefundTry | None:
+        """The latest that the order bears a mark of, whatever came of it. It does not call the shop."""
+        return None
+
     def apply(self, order: ShopOrder, write: Write) -> None:
-        """Write it, to an order that was read a moment ago and still allows it. May raise `ShopRefused`."""
+        """Write it, to an order that was read a moment ago and still allows it.
+
+        Raise `ShopRefused` only if it is certain that nothing was written or paid. A refund may raise `RefundInDoubt`.
+        """
         raise NotImplementedError
 
     def leave_note(self, order: ShopOrder, write: Write, text: str) -> None:  # noqa: B027

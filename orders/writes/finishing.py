@@ -75,7 +75,9 @@ def move_money(write: ShopWrite, order: Order, terms: Terms, *, can_refund: bool
     doubt = "" if by_hand else doubt_about_payment(write, order, terms)
     doubt = doubt or doubt_about_record(write, order, terms)
     refund = refunds.refund_after(write, order)
-    if refund:
+    if refund and refunds.is_made_already(refund, order):
+        finish(refund, Ending.FOUND)
+    elif refund:
         # Staff who made the change themselves may have paid it back too.
         status, reason = refunds.route(refund, order, can_refund=can_refund, needs_approval=by_hand or bool(doubt))
         move(refund, status, reason)

@@ -21,6 +21,8 @@ def as_given_to_connector(write: ShopWrite, order: ShopOrder) -> Write:
         first_tried_at=write.first_tried_at or write.created_at,
         amount=write.amount,
         follows=write.follows.change if write.follows else "",
+        before_the_change=write.follows.before if write.follows else None,
+        tries=write.tries,
     )
 
 

@@ -1,6 +1,7 @@
 """How much a refund may be, and who must agree to it. Callers hold the customer's lock."""
 
 from decimal import Decimal
+from uuid import uuid5
 
 from django.conf import settings
 from django.db.models import Q
@@ -11,6 +12,7 @@ from orders.changes.ledger import Ledger
 from orders.models import Order, ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO
+from orders.shops.base import RefundTry
 from orders.terms import Terms
 from orders.writes.states import Status
 
@@ -32,6 +34,23 @@ def obstacle(refund: ShopWrite, order: Order) -> str:
         "amount": format_money(refund.amount or ZERO, order.currency),
         "left": format_money(left, order.currency),
     }
+
+
+def is_made_already(refund: ShopWrite, order: Order) -> bool:
+    """While another refund may have been paid, what the shop has refunded meanwhile may be that one."""
+    others = order.shop_writes.filter(change=ShopWrite.REFUND, status__in=ShopWrite.WAITING).exclude(pk=refund.pk)
+    return Ledger(order).shows(refund) and not others.exclude(first_tried_at=None).exists()
+
+
+def is_lost(last_try: RefundTry, order: Order) -> bool:
+    """Whether nothing here explains it, as after a restore from a backup."""
+    for refund in order.shop_writes.filter(change=ShopWrite.REFUND):
+        is_its_own = str(refund.pk) == last_try.key and (
+            last_try.number <= refund.tries or refund.status == Status.DONE
+        )
+        if is_its_own or refund.lost_try == str(last_try):
+            return False
+    return True
 
 
 def not_cancelled(order: Order) -> str:
@@ -64,6 +83,13 @@ def route(
     methods = {movement.method.code for movement in Terms.model_validate(refund.terms).movements}
     if not (can_refund and order.shop_id and methods <= {"", *Ledger(order).payers}):
         return Status.BY_HAND, cannot_be_sent()
+    unexplained = Ledger(order).refunded_otherwise()
+    if refund.refunded_otherwise and unexplained:  # One that has come since it was agreed is judged before sending.
+        message = _(
+            "The shop shows %(amount)s refunded for this order, of which there is no record here. "
+            "Approve this only if it is owed as well."
+        )
+        return Status.TO_APPROVE, message % {"amount": format_money(unexplained, order.currency)}
     if needs_approval:
         return Status.TO_APPROVE, ""
     if (refund.follows or refund).decided_by == refund.actor:  # Their own limit covers it.
@@ -92,6 +118,7 @@ def refund_after(write: ShopWrite, order: Order) -> ShopWrite | None:
         movements=terms.movements,
     )
     refund = ShopWrite(
+        id=uuid5(write.pk, ShopWrite.REFUND),  # So that its mark in the shop is known again after a restore.
         customer_id=write.customer_id,
         order=order,
         change=ShopWrite.REFUND,
@@ -103,5 +130,4 @@ def refund_after(write: ShopWrite, order: Order) -> ShopWrite | None:
         refunded_otherwise=write.refunded_otherwise,
     )
     set_amount(refund, amount)
-    ledger = Ledger(order)
-    return None if not ledger.net and ledger.shows(refund) else refund
+    return refund

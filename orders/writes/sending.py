@@ -2,6 +2,8 @@
 
 The outbox only says when to try. Its lease can run out under a stalled worker, so the right to send is claimed on the
 write's own row, and every step checks that nobody has claimed it since.
+
+A change that got no answer is sent again. A refund never is: it is in doubt until staff have looked at the gateway.
 """
 
 import logging
@@ -22,11 +24,13 @@ from orders.money import format_money
 from orders.outbox import Kind, NotDelivered, register
 from orders.pricing import ZERO
 from orders.shops import connected_shop
-from orders.shops.base import Connector, ShopRefused, ShopUnavailable, Unreadable
+from orders.shops.base import Connector, RefundInDoubt, RefundTry, ShopRefused, ShopUnavailable, Unreadable
 from orders.store.erased import Anonymiser
+from orders.store.shop_format import OrderJson
 from orders.terms import Terms
 from orders.writes import refunds
 from orders.writes.finishing import finish
+from orders.writes.following import follow_refund
 from orders.writes.notes import as_given_to_connector
 from orders.writes.settling import FreshOrder, read_and_settle
 from orders.writes.states import Ending, Status, locked, move, refuse
@@ -43,7 +47,7 @@ BACKOFF_SECONDS = [1, 2, 3] + [5] * 100
 
 
 def send_write(delivery: Delivery) -> None:
-    applying = ShopWrite.objects.filter(pk=delivery.body, status=Status.APPLYING)
+    applying = ShopWrite.objects.filter(pk=delivery.body, status__in=ShopWrite.UNDER_WAY)
     applying.filter(give_up_at=None).update(give_up_at=timezone.now() + GIVE_UP_AFTER)
     write, shop = applying.select_related("order", "follows").first(), connected_shop()
     if not write:
@@ -66,19 +70,26 @@ def send_write(delivery: Delivery) -> None:
 def try_once(shop: Connector, write: ShopWrite) -> None:
     assert write.order
     fresh = read_and_settle(shop, write.order)
-    # This comes before the terms, which our own earlier try would have broken.
-    if write.first_tried_at and conclude_if_landed(shop, write, fresh):
+    # This comes before the terms, which an earlier try would have broken, even one that a restore has lost.
+    if conclude_if_landed(shop, write, fresh):
         return
     if write.in_flight_until and fresh.read_at < write.in_flight_until:
         raise ShopUnavailable(_("An earlier request may still take effect."))
+    if write.status == Status.SENT:
+        hand_over(write, _("The refund was sent, but the shop does not show it."))
+        return
     is_first = not write.first_tried_at
-    if not claim(write, fresh):
+    if not claim(write, fresh, shop.last_refund_try(fresh.theirs)):
         return
     release_connection()
     try:
         shop.apply(fresh.theirs, as_given_to_connector(write, fresh.theirs))
     except ShopRefused as refusal:
         after_refusal(shop, write, str(refusal), is_first=is_first)
+        return
+    except RefundInDoubt as doubt:
+        unclaimed_since(write).update(in_flight_until=None)
+        hand_over(write, str(doubt))
         return
     except ShopUnavailable as error:
         # A shop that says when to come back has most likely turned the request away. For money, that is not enough.
@@ -93,20 +104,28 @@ def try_once(shop: Connector, write: ShopWrite) -> None:
 
 
 def unclaimed_since(write: ShopWrite) -> QuerySet[ShopWrite]:
-    return ShopWrite.objects.filter(pk=write.pk, status=Status.APPLYING, tries=write.tries)
+    return ShopWrite.objects.filter(pk=write.pk, status=write.status, tries=write.tries)
 
 
 def conclude_if_landed(shop: Connector, write: ShopWrite, fresh: FreshOrder) -> bool:
+    if write.is_refund:
+        return follow_refund(shop, write, fresh.theirs)
     release_connection()
     if not shop.has_landed(fresh.theirs, as_given_to_connector(write, fresh.theirs)):
         return False
     with locked(write) as current:
         if current.status == Status.APPLYING:
-            finish(current, Ending.SENT, can_refund=fresh.theirs.can_refund)
+            current.before = current.before or record_to_keep(current, fresh)
+            finish(current, Ending.SENT if current.first_tried_at else Ending.FOUND, can_refund=fresh.theirs.can_refund)
     return True
 
 
-def claim(write: ShopWrite, fresh: FreshOrder) -> bool:
+def record_to_keep(write: ShopWrite, fresh: FreshOrder) -> OrderJson:
+    record = fresh.theirs.record
+    return Anonymiser(write.customer)(record) if write.customer.is_erased else record
+
+
+def claim(write: ShopWrite, fresh: FreshOrder, last_try: RefundTry | None) -> bool:
     """Record the try, if the write is still to be sent. Otherwise record what has become of it."""
     with locked(write) as current:
         if not unclaimed_since(write).exists():
@@ -118,15 +137,16 @@ def claim(write: ShopWrite, fresh: FreshOrder) -> bool:
         if reason:
             stop(current, Status.REFUSED, reason)
         elif current.is_refund:
-            judge_refund(current, fresh)
+            judge_refund(current, fresh, last_try)
         if current.status != Status.APPLYING:
             return False
-        current.before = current.before or fresh.theirs.record
+        current.before = current.before or record_to_keep(current, fresh)
         current.first_tried_at = current.first_tried_at or now
-        if current.customer.is_erased:
-            current.before = Anonymiser(current.customer)(current.before)
         current.tries, current.in_flight_until = current.tries + 1, now + IN_FLIGHT
-        current.save()
+        if current.is_refund:
+            move(current, Status.SENT)
+        else:
+            current.save()
         write.refresh_from_db(from_queryset=ShopWrite.objects.select_related("order", "follows"))
     return True
 
@@ -152,27 +172,31 @@ def broken_terms(write: ShopWrite, order: Order) -> str:
     return ""
 
 
-def judge_refund(refund: ShopWrite, fresh: FreshOrder) -> None:
+def judge_refund(refund: ShopWrite, fresh: FreshOrder, last_try: RefundTry | None) -> None:
     order, amount = fresh.ours, refund.amount or ZERO
     ledger, obstacle = Ledger(order), refunds.obstacle(refund, order)
     left, meanwhile = ledger.unrefunded(), ledger.refunded_since(refund)
-    # If an earlier refund never had an answer, what has been refunded meanwhile may be that one.
-    unanswered = order.shop_writes.filter(change=ShopWrite.REFUND, status=Status.BY_HAND, first_tried_at__isnull=False)
-    if ledger.shows(refund) and not unanswered.exists():
+    if refunds.is_made_already(refund, order):
         finish(refund, Ending.FOUND)
     elif obstacle:
-        stop(refund, Status.TO_APPROVE, obstacle)
+        move(refund, Status.TO_APPROVE, obstacle)
     elif not fresh.theirs.can_refund:
         refunds.set_amount(refund, min(amount, left))
         move(refund, Status.BY_HAND, refunds.cannot_be_sent())
-    elif meanwhile and left > amount - meanwhile:
+    elif meanwhile:
         # Only a person knows whether that was a part of this refund.
         refund.refunded_otherwise += meanwhile
         refunds.set_amount(refund, min(amount, left))
         message = _("%(amount)s was refunded in the shop meanwhile. Approve this only if it is owed as well.")
         move(refund, Status.TO_APPROVE, message % {"amount": format_money(meanwhile, order.currency)})
+    elif last_try and refunds.is_lost(last_try, order):
+        refund.lost_try = str(last_try)
+        reason = _(
+            "The shop shows that a refund for this order was sent from here, and there is no record of it here. "
+            "That happens after a backup is restored. It may have been this one."
+        )
+        move(refund, Status.IN_DOUBT, reason)
     else:
-        refund.refunded_otherwise += meanwhile
         refunds.set_amount(refund, min(amount, left))
 
 
@@ -200,12 +224,12 @@ def after_refusal(shop: Connector, write: ShopWrite, refusal: str, *, is_first: 
 def hand_over(write: ShopWrite, reason: str) -> None:
     with locked(write) as current:
         if unclaimed_since(write).exists():
-            stop(current, Status.BY_HAND, reason)
+            stop(current, Status.IN_DOUBT if current.status == Status.SENT else Status.BY_HAND, reason)
 
 
 def stop(write: ShopWrite, status: Status, reason: str) -> None:
-    """Once a try has gone unanswered, only a person can say that nothing was changed."""
-    if write.first_tried_at:
+    """Once a try has gone unanswered, only a person can say that nothing was changed. For a refund, they have."""
+    if write.first_tried_at and not write.is_refund:
         warning = _("It may have gone through, so look at the order in the shop before you do anything.")
         move(write, Status.BY_HAND, f"{reason} {warning}")
     elif status == Status.REFUSED:

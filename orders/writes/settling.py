@@ -1,4 +1,4 @@
-"""Reads an order from the shop, and ends the tasks that staff have seen to there."""
+"""Reads an order from the shop, and ends the tasks that staff have seen to there and the refunds that it has paid."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,10 +22,12 @@ from orders.shops.batches import store
 from orders.shops.reading import calling
 from orders.writes import refunds
 from orders.writes.finishing import close_requests, finish
-from orders.writes.notes import as_given_to_connector
-from orders.writes.states import Ending
+from orders.writes.following import follow_refund
+from orders.writes.states import Ending, Status
 
 BACKOFF_SECONDS = [5, 30, 120, 600, 3600, 6 * 3600]
+# Every half hour, for longer than a refund may stay pending.
+PENDING_BACKOFF_SECONDS = [60, 300] + [1800] * 48 * 14
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,8 @@ def read_and_settle(shop: Connector, order: Order) -> FreshOrder:
     close_requests_if_cancelled(ours)
     # A shop may list a refund that we sent before its gateway has paid it, and our ledger then shows it too.
     with suppress(ShopUnavailable):
-        for refund in waiting_refunds(ours).exclude(first_tried_at=None):
-            shop.has_landed(theirs, as_given_to_connector(refund, theirs))  # It raises while that is unclear.
+        for refund in sent_refunds(ours):
+            follow_refund(shop, refund, theirs)  # It raises while that is unclear.
         close_refunds_made_in_the_shop(ours)
     return FreshOrder(theirs, ours, read_at)
 
@@ -61,7 +63,7 @@ def settle(delivery: Delivery) -> None:
     if not order:
         return
     close_requests_if_cancelled(order)
-    if not waiting_refunds(order).exclude(first_tried_at=None).exists():
+    if not sent_refunds(order).exists():
         close_refunds_made_in_the_shop(order)
     elif shop:
         try:
@@ -69,6 +71,20 @@ def settle(delivery: Delivery) -> None:
                 read_and_settle(shop, order)
         except ShopUnavailable as error:
             raise NotDelivered(str(error)) from error
+
+
+def watch_pending_refund(delivery: Delivery) -> None:
+    """A shop need not count its gateway's answer as a change to the order, so no sync or webhook may bring it."""
+    pending = ShopWrite.objects.filter(pk=delivery.body, status=Status.PENDING)
+    refund, shop = pending.select_related("order").first(), connected_shop()
+    if refund and refund.order and shop:
+        try:
+            with calling(shop):
+                read_and_settle(shop, refund.order)
+        except (ShopUnavailable, Unreadable) as error:
+            raise NotDelivered(str(error)) from error
+    if pending.exists():
+        raise NotDelivered(_("The refund is still pending at the payment gateway."))
 
 
 def require_cancelled(order: Order) -> None:
@@ -85,6 +101,11 @@ def require_cancelled(order: Order) -> None:
 
 def waiting_refunds(order: Order) -> QuerySet[ShopWrite]:
     return order.shop_writes.filter(change=ShopWrite.REFUND, status__in=ShopWrite.WITH_STAFF)
+
+
+def sent_refunds(order: Order) -> QuerySet[ShopWrite]:
+    waiting = order.shop_writes.filter(change=ShopWrite.REFUND, status__in=ShopWrite.WAITING)
+    return waiting.exclude(first_tried_at=None).select_related("follows")
 
 
 def close_requests_if_cancelled(order: Order) -> None:
@@ -111,3 +132,11 @@ def close_refunds_made_in_the_shop(order: Order) -> None:
 
 
 register(Kind(Delivery.SETTLING, gettext_lazy("Checking what staff did in the shop"), settle, BACKOFF_SECONDS))
+register(
+    Kind(
+        Delivery.PENDING_REFUND,
+        gettext_lazy("Following a pending refund"),
+        watch_pending_refund,
+        PENDING_BACKOFF_SECONDS,
+    )
+)

@@ -11,11 +11,14 @@ from orders.models import Delivery, Return, ShopWrite
 
 Status = ShopWrite.Status
 Ending = ShopWrite.Ending
-# A new write may start with any status.
+# A new write may start with any status. Only what staff do leads back to `APPLYING`, and so to another sending.
 MOVES: dict[str, set[Status]] = {
-    Status.APPLYING: {Status.TO_APPROVE, Status.BY_HAND, Status.DONE, Status.REFUSED},
-    Status.TO_APPROVE: {Status.APPLYING, Status.DONE, Status.REFUSED},
-    Status.BY_HAND: {Status.APPLYING, Status.DONE, Status.REFUSED},
+    Status.APPLYING: {Status.SENT, Status.PENDING, *ShopWrite.WITH_STAFF, Status.DONE, Status.REFUSED},
+    Status.SENT: {Status.PENDING, Status.IN_DOUBT, Status.BY_HAND, Status.DONE},
+    Status.PENDING: {Status.IN_DOUBT, Status.BY_HAND, Status.DONE},
+    Status.TO_APPROVE: {Status.APPLYING, Status.PENDING, Status.DONE, Status.REFUSED},
+    Status.BY_HAND: {Status.APPLYING, Status.PENDING, Status.DONE, Status.REFUSED},
+    Status.IN_DOUBT: {Status.APPLYING, Status.PENDING, Status.BY_HAND, Status.DONE, Status.REFUSED},
     Status.DONE: set(),
     Status.REFUSED: set(),
 }
@@ -35,10 +38,15 @@ def move(write: ShopWrite, status: Status, reason: str = "") -> None:
     if not is_new and status not in MOVES[write.status]:
         raise ValueError(f"Write {write.pk} cannot go from {write.status} to {status}.")
     write.status, write.reason = status, storable(reason)
+    if status == Status.SENT:  # It is the same round of tries, and still "under way" to the customer.
+        write.save()
+        return
     write.give_up_at, write.awaits_report = None, True
     write.save()
     if status == Status.APPLYING:
         enqueue(write, Delivery.SHOP_WRITE)
+    if status == Status.PENDING:
+        enqueue(write, Delivery.PENDING_REFUND)
     if not is_new:
         enqueue(write, Delivery.WRITE_REPORT)
 

@@ -3,6 +3,8 @@
 Whoever begins a write holds the customer's lock, in a transaction, and reports how far it got.
 """
 
+from uuid import UUID, uuid4, uuid5
+
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -21,6 +23,9 @@ from orders.writes.finishing import finish
 from orders.writes.notes import leave_note_later
 from orders.writes.settling import require_cancelled
 from orders.writes.states import Ending, Status, locked, move, refuse
+
+TO_TRY_AGAIN = (Status.BY_HAND, Status.IN_DOUBT)
+WRITE_IDS = UUID("6f1c0b52-8f0e-4a57-9d43-52c1b7a3e9d4")
 
 
 def begin(decision: Decision) -> ShopWrite:
@@ -73,9 +78,17 @@ def begin_review(request: Return, review: Review, actor: Actor) -> ShopWrite:
     return write
 
 
+def new_id(order: Order | None, terms: Terms) -> UUID:
+    """It is the write's mark in the shop. The same write, made again after a restore from a backup, gets the same."""
+    if not (order and order.shop_id):
+        return uuid4()
+    return uuid5(WRITE_IDS, f"{order.shop_id} {order.shop_writes.count()} {terms.model_dump_json()}")
+
+
 def new_write(customer_id: str, order: Order | None, terms: Terms, actor: Actor) -> ShopWrite:
     refund = terms.sum_of("refund")
     return ShopWrite(
+        id=new_id(order, terms),
         customer_id=customer_id,
         order=order,
         change=terms.change,
@@ -103,12 +116,19 @@ def approve(write: ShopWrite, actor: Actor) -> None:
             move(current, Status.APPLYING)
 
 
-def mark_done(write: ShopWrite, actor: Actor) -> None:
+def require_look_at_gateway(write: ShopWrite, looked_after: int | None) -> None:
+    """`looked_after` is its `tries` when staff said that they had looked, so that one look answers for one try."""
+    if write.status == Status.IN_DOUBT and looked_after != write.tries:
+        raise Refused(_("This refund may have been paid. Look at the payment gateway first, and say that you have."))
+
+
+def mark_done(write: ShopWrite, actor: Actor, *, looked_after: int | None = None) -> None:
     """Staff have done it in the shop, and the next reading brings the result."""
     if write.order and write.change == "cancel_order" and write.status in ShopWrite.WITH_STAFF:
         require_cancelled(write.order)
     with locked(write) as current:
         if current.status in ShopWrite.WITH_STAFF:
+            require_look_at_gateway(current, looked_after)
             current.decided_by = actor.name
             if current.is_local:
                 follow_in_our_copy(current)
@@ -124,23 +144,25 @@ def follow_in_our_copy(write: ShopWrite) -> None:
         write.order = order
 
 
-def decline(write: ShopWrite, actor: Actor, reason: str) -> None:
+def decline(write: ShopWrite, actor: Actor, reason: str, *, looked_after: int | None = None) -> None:
     with locked(write) as current:
         if current.status in ShopWrite.WITH_STAFF:
+            require_look_at_gateway(current, looked_after)
             current.decided_by = actor.name
             refuse(current, Ending.DECLINED, reason)
 
 
 def can_try_again(write: ShopWrite) -> bool:
     terms = Terms.model_validate(write.terms)
-    return write.status == Status.BY_HAND and not terms.by_staff and current_shop().can_be_sent(write.order, terms)
+    return write.status in TO_TRY_AGAIN and not terms.by_staff and current_shop().can_be_sent(write.order, terms)
 
 
-def try_again(write: ShopWrite, actor: Actor) -> None:
+def try_again(write: ShopWrite, actor: Actor, *, looked_after: int | None = None) -> None:
     """It starts by looking whether an earlier try has landed."""
     with locked(write) as current:
-        if current.status != Status.BY_HAND:
+        if current.status not in TO_TRY_AGAIN:
             return
+        require_look_at_gateway(current, looked_after)
         if not (current.order and can_try_again(current)):
             raise Refused(_("This can only be done by hand in the shop."))
         require_no_write_under_way(current.order)

@@ -179,7 +179,7 @@ def buttons(changes: Iterable[type[Change]]) -> list[ChangeButton]:
 
 
 def refunds_with_staff(order: Order) -> list[Fact]:
-    refunds = [refund for refund in order.unpaid_refunds() if refund.status in ShopWrite.WITH_STAFF]
+    refunds = [refund for refund in order.unpaid_refunds() if refund.status in ShopWrite.WAITING]
     return facts(*((_("Refund"), f"{amount_of(refund)} · {refund_state(refund)}") for refund in refunds))
 
 

@@ -17,6 +17,9 @@ def amount_of(refund: ShopWrite) -> str:
 def refund_state(refund: ShopWrite) -> str:
     return {
         Status.APPLYING: _("Under way"),
+        Status.SENT: _("Under way"),
+        Status.PENDING: _("Sent, pending"),
+        Status.IN_DOUBT: _("Being checked"),
         Status.TO_APPROVE: _("Being reviewed"),
         Status.BY_HAND: _("To be paid by hand"),
         Status.DONE: _("Refunded"),
@@ -26,8 +29,18 @@ def refund_state(refund: ShopWrite) -> str:
 
 def refund_in_words(refund: ShopWrite) -> str:
     terms = Terms.model_validate(refund.terms)
+    under_way = _("Your refund of %(amount)s for order %(number)s is under way.")
     message = {
-        Status.APPLYING: _("Your refund of %(amount)s for order %(number)s is under way."),
+        Status.APPLYING: under_way,
+        Status.SENT: under_way,
+        Status.PENDING: _(
+            "Your refund of %(amount)s for order %(number)s is with the payment provider, which has not paid it yet. "
+            "That can take a few working days. We will tell you here."
+        ),
+        Status.IN_DOUBT: _(
+            "We do not know yet whether your refund of %(amount)s for order %(number)s has gone through. "
+            "A person is checking, and we will tell you here."
+        ),
         Status.TO_APPROVE: _(
             "Your refund of %(amount)s for order %(number)s is being reviewed. We will tell you here."
         ),

@@ -50,7 +50,7 @@ def report(write: ShopWrite) -> None:
             report_review(conversation, change.request, change)
         else:  # Those two say how the refunds stand as well.
             for refund in news:
-                if refund.follows and refund.status != Status.APPLYING:
+                if refund.follows and refund.status not in ShopWrite.UNDER_WAY:
                     report_refund(conversation, proposal, refund)
     if conversation.turns.filter(seq__gt=told_up_to, is_outcome=True).exists():
         tell_customer_later(conversation)
@@ -71,8 +71,10 @@ def report_change(conversation: Conversation, proposal: Proposal, write: ShopWri
 
 
 def outcome_of(proposal: Proposal, write: ShopWrite, terms: Terms) -> tuple[Proposal.Status, str]:
-    if write.status == Status.APPLYING:
+    if write.status in ShopWrite.UNDER_WAY:
         return Proposal.Status.APPLYING, ""
+    if write.status == Status.PENDING:
+        return Proposal.Status.APPLYING, refund_in_words(write)
     if write.ending == Ending.DECLINED:
         lines = [_("Sorry, staff have declined this change."), note_in_words(write.reason)]
         return Proposal.Status.REFUSED, "\n".join(lines)

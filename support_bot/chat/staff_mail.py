@@ -31,6 +31,7 @@ WAITING = gettext_lazy("A customer is waiting for a person")
 DRAFTED = gettext_lazy("A draft is ready to send")
 STUCK = gettext_lazy("An answer has not reached the customer")
 TO_APPROVE = gettext_lazy("A refund is waiting for approval")
+IN_DOUBT = gettext_lazy("A refund may or may not have been paid")
 BY_HAND = gettext_lazy("Something must be done in the shop by hand")
 
 
@@ -80,13 +81,17 @@ def mail_task(delivery: Delivery) -> None:
     write = ShopWrite.objects.with_staff().filter(pk=delivery.subject).first()
     if not write:
         return
-    to_approve = write.status == ShopWrite.Status.TO_APPROVE
-    addresses = staff_who_may("approve_refund" if to_approve else "handle_request")
+    for_supervisors: dict[str, Promise | str] = {
+        ShopWrite.Status.TO_APPROVE: TO_APPROVE,
+        ShopWrite.Status.IN_DOUBT: IN_DOUBT,
+    }
+    subject = for_supervisors.get(write.status, BY_HAND)
+    addresses = staff_who_may("approve_refund" if write.status in for_supervisors else "handle_request")
     with translation.override(settings.LANGUAGE_CODE):
         what = [_("Refund"), amount_of(write)] if write.is_refund else [label_of(write.change)]
         about = " · ".join(str(part) for part in (*what, write.order, write.customer) if part)
         link = settings.SUPPORT_PUBLIC_URL + reverse("requests")
-        mail(TO_APPROVE if to_approve else BY_HAND, [part for part in (about, write.reason, link) if part], addresses)
+        mail(subject, [part for part in (about, write.reason, link) if part], addresses)
 
 
 def mail_staff(conversation: Conversation) -> None:

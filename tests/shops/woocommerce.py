@@ -40,6 +40,17 @@ def item(key, name, sku, price, *, stock=10, parent=0):
     return {"id": key, "name": name, "sku": sku, "price": price, "weight": "0.5", "parent_id": parent} | kind | state
 
 
+def refunded_line(given):
+    taxes = {tax["id"]: -cents(tax["refund_total"]) for tax in given.get("refund_tax", [])}
+    return {
+        "quantity": -given["quantity"],
+        "total": str(-cents(given.get("refund_total", 0))),
+        "total_tax": str(sum(taxes.values())),
+        "taxes": [{"id": rate, "total": str(tax)} for rate, tax in taxes.items()],
+        "meta_data": marks(_refunded_item_id=str(given["id"])),
+    }
+
+
 class WooShop(ThreadingHTTPServer):
     """`before` and `after` see each request. `before` may answer it; if `after` is true, the answer is lost."""
 
@@ -48,6 +59,7 @@ class WooShop(ThreadingHTTPServer):
         self.url, self.ids, self.requests = f"http://127.0.0.1:{self.server_port}", count(100), []
         self.before = self.after = lambda request: None
         self.lock, self.may_write, self.declines, self.has_fulfilments = threading.RLock(), True, False, True
+        self.times_out = False  # The gateway pays, and then fails to say so.
         self.orders, self.refunds, self.notes, self.fulfilments, self.webhooks, self.paid_back = {}, {}, {}, {}, {}, []
         self.rates = [{"id": 1, "country": "US", "state": "OH", "rate": "7.2500", "class": "standard", "priority": 1}]
         account = {"id": 8, "email": "ada@example.com", "first_name": "Ada", "last_name": "Moss", "role": "subscriber"}
@@ -77,6 +89,8 @@ class WooShop(ThreadingHTTPServer):
         order |= {"payment_method": "acme", "payment_method_title": "Credit card", "date_completed_gmt": None}
         order |= dict.fromkeys(["date_created_gmt", "date_paid_gmt", "date_modified_gmt"], ago(hours=1))
         order |= {"line_items": [], "fee_lines": [], "meta_data": []} | fields
+        shipping = {"id": next(self.ids), "total": order["shipping_total"], "total_tax": "0.00", "taxes": []}
+        order.setdefault("shipping_lines", [shipping])
         self.orders[key], self.refunds[key], self.notes[key], self.fulfilments[key] = order, [], [], []
         for item_id, quantity in (units or {KETTLE: 1, MEDIUM: 3}).items():
             total = cents(Decimal(self.items[item_id]["price"]) * quantity * (1 - Decimal(off)))
@@ -154,7 +168,7 @@ class WooShop(ThreadingHTTPServer):
         for line in given.get("line_items", []):
             self.write_line(order, line)
         order["shipping"] |= given.get("shipping", {})
-        order["fee_lines"] += given.get("fee_lines", [])
+        order["fee_lines"] += [{"id": next(self.ids)} | fee for fee in given.get("fee_lines", [])]
         order["meta_data"] = list({m["key"]: m for m in order["meta_data"] + given.get("meta_data", [])}.values())
         if given.keys() & {"shipping", "line_items", "fee_lines"}:
             self.recalculate(order)
@@ -168,11 +182,15 @@ class WooShop(ThreadingHTTPServer):
             message = "Invalid refund amount." if left < 0 else "The gateway declined."
             return error(500, "woocommerce_rest_cannot_create_order_refund", message)
         self.paid_back += [given["amount"]] if pays else []
+        if pays and self.times_out:
+            return error(500, "woocommerce_rest_cannot_create_order_refund", "The operation timed out.")
         units = {line["id"]: line["quantity"] for line in given.get("line_items", [])}
         for line in order["line_items"] if given.get("api_restock", True) else []:
             self.hold_stock(line, max(0, line["held"] - units.get(line["id"], 0)))
-        lines = [{"quantity": -n, "meta_data": marks(_refunded_item_id=str(line))} for line, n in units.items()]
-        made = {"id": next(self.ids), "amount": given["amount"], "line_items": lines, "refunded_payment": pays}
+        made = {"id": next(self.ids), "amount": given["amount"], "refunded_payment": pays}
+        kinds = {line["id"]: kind for kind in ("fee_lines", "shipping_lines") for line in order.get(kind, [])}
+        for line in given.get("line_items", []):
+            made.setdefault(kinds.get(line["id"], "line_items"), []).append(refunded_line(line))
         self.refunds[key].insert(0, made | {"meta_data": given.get("meta_data", [])})
         self.touch(key, status=order["status"] if left else "refunded")
         return 201, self.refunds[key][0], {}

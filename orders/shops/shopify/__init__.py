@@ -7,7 +7,7 @@ from django.conf import settings
 
 from orders.common.findings import Finding
 from orders.models import Order
-from orders.shops.base import Batch, Connector, Cursor, Reference, ShopOrder, Write
+from orders.shops.base import Batch, Connector, Cursor, Reference, RefundTry, ShopOrder, Write
 from orders.shops.shopify import changes, diagnosis, refunds, returns, webhooks
 from orders.shops.shopify.client import Client, shop_handle
 from orders.shops.shopify.reading import ShopifyReader
@@ -73,7 +73,12 @@ class Shopify(Connector):
         return terms.change in WRITERS and WRITERS[terms.change].can_make(order, terms)
 
     def has_landed(self, order: ShopOrder, write: Write) -> bool:
+        if write.terms.change != "refund" and f"[{write.key}]" in (order.native["note"] or ""):
+            return True  # The note that it left once it was done.
         return WRITERS[write.terms.change].has_landed(order, write)
+
+    def last_refund_try(self, order: ShopOrder) -> RefundTry | None:
+        return refunds.last_try(order)
 
     def apply(self, order: ShopOrder, write: Write) -> None:
         WRITERS[write.terms.change].apply(self.client, order, write)

@@ -1,17 +1,18 @@
 """The one write that moves money."""
 
-from collections import Counter
+import re
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
 from orders.pricing import ZERO
-from orders.shops.base import ShopOrder, ShopRefused, ShopUnavailable, Write
+from orders.shops.base import RefundInDoubt, RefundPending, RefundTry, ShopOrder, ShopRefused, Write
+from orders.shops.shopify import returns
 from orders.shops.shopify.client import Client, ShopifyJson
 from orders.shops.shopify.records import amount, settled
-from orders.shops.shopify.returns import complete_before_refund
 
 FAILED = ("FAILURE", "ERROR")
+MARK = re.compile(r"\[([0-9a-f-]{36})\]")
 
 
 def refunds_of(order: ShopOrder) -> list[ShopifyJson]:
@@ -44,54 +45,76 @@ def transactions_for(order: ShopOrder, write: Write) -> list[ShopifyJson]:
     return transactions
 
 
-def lines_for(order: ShopOrder, write: Write) -> list[ShopifyJson]:
-    """The change that a refund follows has taken its units off the order, and naming them would take off more."""
-    wanted, lines = Counter(unit.old.sku for unit in write.terms.units if not write.follows), []
-    for line in order.native["lineItems"]:
-        count = min(wanted[line["reference"]], line["currentQuantity"])
-        if count:
-            wanted[line["reference"]] -= count
-            lines.append({"lineItemId": line["id"], "quantity": count, "restockType": "NO_RESTOCK"})
-    return lines
+def cancelled_goods(order: ShopOrder) -> ShopifyJson:
+    """Whatever Shopify still counts as sold, so that its tax goes too. Cancelling has put the stock back."""
+    lines = [
+        {"lineItemId": line["id"], "quantity": line["currentQuantity"], "restockType": "NO_RESTOCK"}
+        for line in order.native["lineItems"]
+        if line["currentQuantity"]
+    ]
+    shipping = {"shipping": {"fullRefund": True}} if amount(order.native["currentShippingPriceSet"]) else {}
+    return {"refundLineItems": lines} | shipping
 
 
 def is_pending(transactions: list[ShopifyJson]) -> bool:
     return any(each["status"] not in ("SUCCESS", *FAILED) for each in transactions)
 
 
-def is_paid(transactions: list[ShopifyJson]) -> bool:
-    return {each["status"] for each in transactions} == {"SUCCESS"}
+def key_of(made: ShopifyJson) -> str:
+    mark = MARK.search(made["note"] or "")
+    return mark[1] if mark else ""
 
 
-def ours(order: ShopOrder, write: Write) -> ShopifyJson | None:
-    return next((made for made in order.native["refunds"] if write.key in (made["note"] or "")), None)
+def last_try(order: ShopOrder) -> RefundTry | None:
+    keys = [key_of(made) for made in order.native["refunds"] if key_of(made)]
+    return RefundTry(keys[-1]) if keys else None
+
+
+def is_ours(made: ShopifyJson, order: ShopOrder, write: Write) -> bool:
+    """Shopify does not promise that a return's note reaches its refund, so that one is known by its return too."""
+    if key_of(made):
+        return key_of(made) == write.key
+    is_for_the_return = made["return"] and made["return"]["id"] == returns.refunded_by(order, write).get("id")
+    paid = sum(amount(each["amountSet"]) for each in made["transactions"]["nodes"])
+    return bool(is_for_the_return and paid == write.amount)
+
+
+def require_none_pending_by_others(order: ShopOrder) -> None:
+    """The ledger has only what is settled, so nothing has yet judged whether that is the same money."""
+    marked = [each for made in order.native["refunds"] if key_of(made) for each in made["transactions"]["nodes"]]
+    if sum(is_pending([each]) for each in refunds_of(order)) > sum(is_pending([each]) for each in marked):
+        raise ShopRefused(_("Another refund of this order is still pending. Check whether this one is owed too."))
 
 
 def refund(client: Client, order: ShopOrder, write: Write) -> None:
+    require_none_pending_by_others(order)
     # Shopify forgets a key after a day, so the note carries it too.
-    made = ours(order, write)
-    if not made:
-        # The ledger has only what is settled, so nothing has yet judged whether that is the same money.
-        if is_pending(refunds_of(order)):
-            raise ShopRefused(_("Another refund of this order is still pending. Check whether this one is owed too."))
-        if write.follows == "accept_return":
-            complete_before_refund(client, order, write)
-        details = {
-            "orderId": order.native["id"],
-            "currency": order.record["currency"],
-            "note": f"[{write.key}]",
-            "refundLineItems": lines_for(order, write),
-            "transactions": transactions_for(order, write),
-        }
-        made = client.mutate("Refund", input=details, key=write.key)["refund"]
-    transactions = made["transactions"]["nodes"]
-    if not (is_paid(transactions) or is_pending(transactions)):
-        raise ShopRefused(_("The payment gateway turned down the refund, or a part of it. Check the order in Shopify."))
+    note, currency, transactions = f"[{write.key}]", order.record["currency"], transactions_for(order, write)
+    request = returns.refunded_by(order, write)
+    items = returns.items_of(request, counted="unprocessedQuantity") if request.get("status") == "OPEN" else []
+    if items:
+        payments = [
+            {"parentId": each["parentId"], "transactionAmount": {"amount": each["amount"], "currencyCode": currency}}
+            for each in transactions
+        ]
+        transfer = {"issueRefund": {"orderTransactions": payments}}
+        returns.process(client, request, items, note=note, financialTransfer=transfer)
+        return
+    details = {"orderId": order.native["id"], "currency": currency, "note": note, "transactions": transactions}
+    # An edit has taken its units off already. Goodwill can name none, as they would no longer count as the buyer's.
+    if write.follows == "cancel_order":
+        details |= cancelled_goods(order)
+    client.mutate("Refund", input=details, key=write.key)
 
 
 def is_refunded(order: ShopOrder, write: Write) -> bool:
-    made = ours(order, write)
-    transactions = made["transactions"]["nodes"] if made else []
+    ours = [made for made in order.native["refunds"] if is_ours(made, order, write)]
+    transactions = [each for made in ours for each in made["transactions"]["nodes"]]
+    failed = [each for each in transactions if each["status"] in FAILED]
     if is_pending(transactions):
-        raise ShopUnavailable(_("The refund is still pending at the payment gateway."))
-    return is_paid(transactions)
+        raise RefundPending
+    if failed and failed == transactions:
+        raise ShopRefused(_("The payment gateway turned down the refund. Check the order in Shopify."))
+    if failed:
+        raise RefundInDoubt(_("The payment gateway paid only a part of the refund. Check the order in Shopify."))
+    return bool(transactions)

@@ -1,13 +1,14 @@
 """Asking for a return, and staff's answer. The money for an accepted one is a refund of its own."""
 
 from collections import Counter
+from contextlib import suppress
 
 from django.utils.translation import gettext as _
 
 from orders.shops.base import ShopOrder, ShopRefused, ShopUnavailable, Write
 from orders.shops.shopify.client import Client, ShopifyJson
 from orders.shops.shopify.records import returned_skus, returns_of
-from orders.store.shop_format import present
+from orders.store.shop_format import OrderJson, present
 
 
 def skus_in(write: Write) -> list[str]:
@@ -46,44 +47,53 @@ def is_requested(order: ShopOrder, write: Write) -> bool:
 
 
 def under_review(order: ShopOrder, write: Write) -> ShopifyJson:
-    """Of several returns of the same items, the first that was waiting before the first try. Empty if there is none."""
+    return first_waiting(order, write.before, skus_in(write))
+
+
+def first_waiting(order: ShopOrder, before: OrderJson, skus: list[str]) -> ShopifyJson:
+    """Of several returns of the same items, the first that was waiting `before`. Empty if there is none."""
     alike = [
         (earlier["status"], now)
-        for earlier, now in zip(write.before.get("returns", []), returns_of(order.native), strict=False)
-        if sorted(returned_skus(order.native, now)) == skus_in(write)
+        for earlier, now in zip(before.get("returns", []), returns_of(order.native), strict=False)
+        if sorted(returned_skus(order.native, now)) == skus
     ]
     waiting = [now for status, now in alike if status == "requested"]
     return waiting[0] if waiting else alike[-1][1] if alike else {}
 
 
+def refunded_by(order: ShopOrder, refund: Write) -> ShopifyJson:
+    """The return that a refund is for. Empty if it is for none that was accepted in Shopify from here."""
+    if refund.follows != "accept_return" or not refund.before_the_change:
+        return {}
+    return first_waiting(order, refund.before_the_change, skus_in(refund))
+
+
 def accept(client: Client, order: ShopOrder, write: Write) -> None:
-    """The approval is the decision. If what follows it is cut off, the refund begins by finishing that."""
+    """The approval is the decision. If money is owed, it is the refund that processes the return."""
     found = under_review(order, write)
     if write.terms.declined or found.get("status") != "REQUESTED":
         raise ShopRefused(_("Shopify has no open return of just these items."))
     client.mutate("ApproveReturn", id=found["id"])
+    if write.terms.sum_of("refund"):
+        return
     try:
-        complete(client, found, counted="quantity")  # No unit can have been processed before the approval.
+        # No unit can have been processed before the approval.
+        process(client, found, items_of(found, counted="quantity"))
     except ShopRefused as refusal:
         # It is approved by now, and a refusal would say that nothing was written.
         raise ShopUnavailable(str(refusal)) from refusal
 
 
-def complete(client: Client, approved: ShopifyJson, *, counted: str) -> None:
-    """Take its units off the order, or Shopify would show the refund as money that the buyer owes."""
-    items = [{"id": item["id"], "quantity": item[counted]} for item in approved["returnLineItems"] if item[counted]]
-    if items:
-        processed = client.mutate("ProcessReturn", input={"returnId": approved["id"], "returnLineItems": items})
-        if processed["return"]["status"] == "CLOSED":
-            return
-    client.mutate("CloseReturn", id=approved["id"])
+def items_of(request: ShopifyJson, *, counted: str) -> list[ShopifyJson]:
+    return [{"id": item["id"], "quantity": item[counted]} for item in request["returnLineItems"] if item[counted]]
 
 
-def complete_before_refund(client: Client, order: ShopOrder, write: Write) -> None:
-    alike = [each for each in returns_of(order.native) if sorted(returned_skus(order.native, each)) == skus_in(write)]
-    approved = next((each for each in alike if each["status"] == "OPEN"), None)
-    if approved:
-        complete(client, approved, counted="unprocessedQuantity")
+def process(client: Client, approved: ShopifyJson, items: list[ShopifyJson], **money: object) -> None:
+    """Take its units off the order, with their tax, and pay what `money` says in the same step."""
+    processed = client.mutate("ProcessReturn", input={"returnId": approved["id"], "returnLineItems": items, **money})
+    if processed["return"]["status"] != "CLOSED":
+        with suppress(ShopRefused, ShopUnavailable):  # All that matters is done, and staff can close it.
+            client.mutate("CloseReturn", id=approved["id"])
 
 
 def is_accepted(order: ShopOrder, write: Write) -> bool:

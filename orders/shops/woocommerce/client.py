@@ -14,14 +14,15 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.shops.base import ShopFailed, ShopRefused, ShopUnavailable
+from orders.shops.base import RefundInDoubt, ShopFailed, ShopRefused, ShopUnavailable
 from orders.shops.woocommerce import fields
 from orders.shops.woocommerce.fields import WooJson
 
 PAGE_SIZE = 100
 READ_TIMEOUT = httpx2.Timeout(30, connect=5)
 WRITE_TIMEOUT = httpx2.Timeout(60, connect=5)  # A refund waits for the gateway.
-REFUND_REFUSED = "woocommerce_rest_cannot_create_order_refund"  # It comes with HTTP 500.
+# It comes alike for a gateway that declined and for one that paid and then timed out, and no refund stays on record.
+REFUND_FAILED = "woocommerce_rest_cannot_create_order_refund"
 # A security or maintenance plug-in may answer 404 too, with a code of its own.
 NOT_THERE = re.compile(r"rest_no_route|(woocommerce_rest|wc_user|rest_setting)_(?=\w*invalid)\w+")
 
@@ -91,7 +92,9 @@ def call(
         return answer, response.headers
     said = fields.text(answer["message"], 300) if code and isinstance(answer, dict) else not_the_api()
     reason = _("WooCommerce answered HTTP %(status)d: %(message)s") % {"status": status, "message": said}
-    if method != "GET" and (code == REFUND_REFUSED or (code and status in (400, 401, 403, 404))):
+    if code == REFUND_FAILED:
+        raise RefundInDoubt(reason)
+    if method != "GET" and code and status in (400, 401, 403, 404):
         raise Forbidden(reason) if status in (401, 403) else ShopRefused(reason)
     if status == 404 and NOT_THERE.fullmatch(code):
         raise Missing(reason, code)

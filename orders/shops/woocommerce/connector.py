@@ -6,10 +6,10 @@ from django.utils.html import escape
 from orders.address_rules import is_same_region
 from orders.common.findings import Finding
 from orders.models import Order
-from orders.shops.base import Batch, Connector, Cursor, Reference, ShopOrder, Unreadable, Write
+from orders.shops.base import Batch, Connector, Cursor, Reference, RefundTry, ShopOrder, Unreadable, Write
 from orders.shops.woocommerce import client, diagnosis, editing, paging, refunds, webhooks
 from orders.shops.woocommerce.addresses import shipping_fields
-from orders.shops.woocommerce.fields import WRITE_KEY, meta
+from orders.shops.woocommerce.fields import OWED_BACK, WRITE_KEY, meta
 from orders.shops.woocommerce.reading import Reader
 from orders.terms import Terms
 
@@ -80,7 +80,12 @@ class WooCommerce(Connector):
             case "change_order_address" if write.terms.address:
                 if shipping_fields(order.native, write.terms.address).items() <= order.native["shipping"].items():
                     return True
-        return meta(order.native).get(WRITE_KEY) == write.key
+        # The order bears only its last edit's mark. An earlier one's stays on the fee that stands for its refund.
+        marks = [meta(fee).get(OWED_BACK) for fee in order.native.get("fee_lines") or []]
+        return write.key in [meta(order.native).get(WRITE_KEY), *marks]
+
+    def last_refund_try(self, order: ShopOrder) -> RefundTry | None:
+        return refunds.last_try(order.native)
 
     def apply(self, order: ShopOrder, write: Write) -> None:
         match write.terms.change:

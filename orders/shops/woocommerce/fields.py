@@ -12,6 +12,8 @@ WooJson = dict[str, Any]
 # Our marks in the shop's `meta_data`: the write that made a record, and a fee line that stands for money to pay back.
 WRITE_KEY = "support_bot_write"
 OWED_BACK = "support_bot_owed_back"
+# On an order, the last try at a refund. On a refund, that its units were cancelled and not sent back.
+REFUND_TRY, CANCELLED = "support_bot_refund_try", "support_bot_cancelled"
 # Django's strip_tags takes quadratic time, and raises on some texts that a buyer can type. The result is never markup.
 TAG = re.compile(r"<[A-Za-z/!?][^<>]*>")
 

@@ -13,7 +13,18 @@ from django.utils.translation import gettext as _
 from orders.money import round_money
 from orders.pricing import ZERO, portion
 from orders.shops.base import Unreadable
-from orders.shops.woocommerce.fields import OWED_BACK, WooJson, charged, entries, meta, moment, number, options_of, text
+from orders.shops.woocommerce.fields import (
+    CANCELLED,
+    OWED_BACK,
+    WooJson,
+    charged,
+    entries,
+    meta,
+    moment,
+    number,
+    options_of,
+    text,
+)
 from orders.store.records import OrderStatus
 from orders.store.shop_format import (
     LineJson,
@@ -126,7 +137,7 @@ def returns_in(order: WooJson, refunds: list[WooJson], skus: dict[int, str]) -> 
     for refund in refunds:
         # WooCommerce accepts more units than a line has, and lines of other orders.
         units = units_refunded(refund) & left
-        if units:
+        if units and CANCELLED not in meta(refund):
             left -= units
             items = [ReturnedItemJson(sku=skus[line_id]) for line_id in units.elements()]
             returns.append(ReturnJson(kind="return", status="accepted", items=items))

@@ -1,17 +1,13 @@
 """Pays money back through the order's gateway. WooCommerce pays again each time that it is asked."""
 
-from decimal import Decimal
+from contextlib import suppress
 
 from django.utils.translation import gettext as _
 
-from orders.pricing import ZERO, portion
-from orders.shops.base import ShopOrder, ShopRefused, ShopUnavailable, Write
+from orders.shops.base import RefundTry, ShopOrder, ShopRefused, ShopUnavailable, Write
 from orders.shops.woocommerce import client
-from orders.shops.woocommerce.editing import units_by_line
-from orders.shops.woocommerce.fields import WRITE_KEY, WooJson, charged, meta, number
-
-# After these the units are no longer on the order, or their stock has already been put back.
-REFUNDED_BY_AMOUNT = ("cancel_order", "change_order_items", "remove_order_items")
+from orders.shops.woocommerce.fields import CANCELLED, REFUND_TRY, WRITE_KEY, WooJson, meta, number
+from orders.shops.woocommerce.refund_lines import refunded_lines
 
 
 def refund_has_landed(order: ShopOrder, write: Write) -> bool:
@@ -27,36 +23,36 @@ def refund_has_landed(order: ShopOrder, write: Write) -> bool:
     return is_paid
 
 
-def refunded_lines(order: ShopOrder, write: Write, amount: Decimal) -> list[WooJson]:
-    """Staff may have set another amount than the units cost, so each line takes its share of that."""
-    units, currency, lines = write.terms.units, order.record["currency"], []
-    if write.follows in REFUNDED_BY_AMOUNT or any(unit.new for unit in units):
-        return []
-    worth = sum((unit.old.charged or ZERO for unit in units), ZERO)
-    for line, alike in units_by_line(order, units):
-        share = portion(min(amount, worth), sum(unit.old.charged or ZERO for unit in alike), worth, currency)
-        taxes = {tax["id"]: portion(number(tax["total"]), share, charged(line), currency) for tax in line["taxes"]}
-        lines.append(
-            {
-                "id": line["id"],
-                "quantity": len(alike),
-                "refund_total": float(share - sum(taxes.values())),
-                "refund_tax": [{"id": rate, "refund_total": float(tax)} for rate, tax in taxes.items()],
-            }
-        )
-    return lines
+def last_try(order: WooJson) -> RefundTry | None:
+    key, _slash, count = str(meta(order).get(REFUND_TRY, "")).partition("/")
+    return RefundTry(key, int(count)) if count.isdecimal() else None
+
+
+def mark_try(order: ShopOrder, write: Write) -> None:
+    """A refund that the gateway paid can leave no trace in the shop, and a restore can lose the record of it here."""
+    path, this_try = f"orders/{order.id}", RefundTry(write.key, write.tries)
+    try:
+        client.send("PUT", path, {"meta_data": [{"key": REFUND_TRY, "value": str(this_try)}]})
+    except ShopUnavailable as error:
+        with suppress(ShopUnavailable):
+            if last_try(client.get(path)) == this_try:
+                return
+        raise ShopRefused(str(error)) from error  # No money has been asked for yet.
 
 
 def refund(order: ShopOrder, write: Write) -> None:
     assert write.amount
     if not order.can_refund:
         raise ShopRefused(_("The order's payment method cannot pay money back by itself."))
+    marks = [WRITE_KEY, CANCELLED] if write.follows == "cancel_order" else [WRITE_KEY]
     body = {
         "amount": str(write.amount),
         "reason": _("Refunded by customer service"),
         "api_refund": True,
-        "api_restock": False,  # Whether goods that come back can be sold again is for staff to say.
+        # Cancelling has put the stock back. Whether goods that come back can be sold again is for staff to say.
+        "api_restock": False,
         "line_items": refunded_lines(order, write, write.amount),
-        "meta_data": [{"key": WRITE_KEY, "value": write.key}],
+        "meta_data": [{"key": mark, "value": write.key} for mark in marks],
     }
+    mark_try(order, write)
     client.send("POST", f"orders/{order.id}/refunds", body)

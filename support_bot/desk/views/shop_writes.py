@@ -27,13 +27,13 @@ from support_bot.models import Conversation
 Status = ShopWrite.Status
 PAGE_SIZE = 25
 LATEST = 15
-# Besides declining, which takes a reason.
-ACTS = {"approve": writing.approve, "done": writing.mark_done, "again": writing.try_again}
+ACTS = ("approve", "done", "again", "decline")
 
 
 class ActForm(forms.Form):
-    act = forms.ChoiceField(choices=[(act, act) for act in [*ACTS, "decline"]])
+    act = forms.ChoiceField(choices=[(act, act) for act in ACTS])
     reason = forms.CharField(required=False, max_length=1000)
+    looked_after = forms.IntegerField(required=False)
 
     def clean_reason(self) -> str:
         if self.cleaned_data.get("act") == "decline" and not self.cleaned_data["reason"]:
@@ -44,7 +44,7 @@ class ActForm(forms.Form):
 def acts_on(write: ShopWrite) -> list[str]:
     if write.status == Status.TO_APPROVE:
         return ["approve", "done", "decline"]
-    if write.status != Status.BY_HAND:
+    if write.status not in ShopWrite.WITH_STAFF:
         return []
     if write.change == ShopWrite.CHECK_PAYMENT:
         return ["done"]
@@ -53,7 +53,7 @@ def acts_on(write: ShopWrite) -> list[str]:
 
 def may(user: User, act: str, write: ShopWrite) -> bool:
     """Whether money is paid is for those who approve refunds. Others only record that it was paid by hand."""
-    only_records = act == "done" and write.status != Status.TO_APPROVE
+    only_records = act == "done" and write.status == Status.BY_HAND
     return user.has_perm("support_bot.approve_refund") or not write.is_refund or only_records
 
 
@@ -77,7 +77,8 @@ def page(request: HttpRequest) -> HttpResponse:
     related = ("customer", "order", "follows")
     waiting = ShopWrite.objects.with_staff().select_related(*related)
     tasks = Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page"))
-    latest = ShopWrite.objects.exclude(decided_by="").exclude(status__in=ShopWrite.WITH_STAFF).order_by("-created_at")
+    pending = ShopWrite.objects.filter(status=Status.PENDING).select_related(*related)
+    latest = ShopWrite.objects.exclude(decided_by="").exclude(status__in=ShopWrite.WAITING).order_by("-created_at")
     named = [(write.follows or write).conversation_id for write in tasks]
     conversations = set(Conversation.objects.filter(pk__in=named).values_list("pk", flat=True))
     user = cast(User, request.user)
@@ -85,6 +86,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "title": _("Refunds and requests"),
         "page": tasks,
         "tasks": [row_of(write, user, conversations) for write in tasks],
+        "pending": [row_of(write, user, ()) for write in pending],
         "latest": [row_of(write, user, ()) for write in latest.select_related(*related)[:LATEST]],
     }
     return render(request, "desk/requests.html", admin.site.each_context(request) | context)
@@ -104,7 +106,7 @@ def act_on(request: HttpRequest, pk: UUID) -> HttpResponse:
     return redirect("requests")
 
 
-def carry_out(write: ShopWrite, user: User, *, act: str, reason: str) -> None:
+def carry_out(write: ShopWrite, user: User, *, act: str, reason: str, looked_after: int | None) -> None:
     if not may(user, act, write):
         raise PermissionDenied
     if act not in acts_on(write):
@@ -112,7 +114,12 @@ def carry_out(write: ShopWrite, user: User, *, act: str, reason: str) -> None:
             _("This has been dealt with already. It is now: %(status)s.") % {"status": write.get_status_display()}
         )
     actor = actor_for(user, write.conversation_id)
-    if act == "decline":
-        writing.decline(write, actor, reason)
-    else:
-        ACTS[act](write, actor)
+    match act:
+        case "approve":
+            writing.approve(write, actor)
+        case "done":
+            writing.mark_done(write, actor, looked_after=looked_after)
+        case "again":
+            writing.try_again(write, actor, looked_after=looked_after)
+        case "decline":
+            writing.decline(write, actor, reason, looked_after=looked_after)

@@ -58,5 +58,5 @@ def test_a_tracking_sheet_leaves_an_order_from_json_as_it_is(shop, sheet):
 def test_orders_that_an_earlier_release_took_from_sheets_are_known(shop, sheet):
     sheet(ROW | {"customer_id": "new"})
     Order.objects.update(from_sheet=False)
-    import_module("orders.migrations.0011_orders_from_sheets").mark_orders_from_sheets(apps, None)
+    import_module("orders.migrations.0012_orders_from_sheets").mark_orders_from_sheets(apps, None)
     assert [order.number for order in Order.objects.filter(from_sheet=True)] == ["77"]

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -142,22 +143,24 @@ def test_a_refund_is_in_the_buyers_currency(shopify, order):
 
 
 @pytest.mark.parametrize("faults", [{}, {"refundCreate": "lost"}])
-@pytest.mark.parametrize("outcome", ["FAILURE", "PENDING"])
-def test_a_refund_that_the_gateway_has_not_paid_goes_to_staff_and_is_not_sent_again(shopify, order, outcome, faults):
+@pytest.mark.parametrize(("outcome", "result"), [("FAILURE", "by_hand"), ("PENDING", "pending")])
+def test_a_refund_that_the_gateway_has_not_paid_is_not_sent_again(shopify, order, outcome, result, faults):
     shopify.refund_status = outcome
     shopify.faults |= faults
     confirm(shopify, "cancel_order")
     let_time_pass()
     give_up_waiting()
-    assert (writes()[-1], shopify.calls.count("refundCreate")) == (("refund", "by_hand"), 1)
+    assert (writes()[-1], shopify.calls.count("refundCreate")) == (("refund", result), 1)
 
 
 @pytest.mark.parametrize(("outcome", "result"), [("SUCCESS", "done"), ("FAILURE", "by_hand")])
 def test_a_pending_refund_waits_for_the_gateway(shopify, order, outcome, result):
     shopify.refund_status = "PENDING"
-    confirm(shopify, "cancel_order")
+    chat = confirm(shopify, "cancel_order")
     let_time_pass()
-    assert writes()[-1] == ("refund", "applying")
+    assert writes()[-1] == ("refund", "pending")
+    assert "is with the payment provider, which has not paid it yet" in chat.said("system")[-1]
+    assert "Do not pay them again" in Staff("al").client.get("/admin/requests/").text
     order.transactions[-1].status = outcome
     let_time_pass()
     assert (writes()[-1], shopify.calls.count("refundCreate")) == (("refund", result), 1)
@@ -168,17 +171,27 @@ def refund_in_shopify(order, amount, status):
     order.transactions.append(OrderTransaction(order, "REFUND", Decimal(amount), status, payment.gateway, payment))
 
 
-def test_a_refund_with_staff_is_closed_once_it_is_no_longer_pending(shopify, order):
+def test_a_refund_that_stays_pending_for_days_is_in_doubt_until_it_is_paid(shopify, order):
     shopify.refund_status = "PENDING"
     confirm(shopify, "cancel_order")
     let_time_pass()
-    give_up_waiting()
-    assert "still pending" in ShopWrite.objects.get(status="by_hand").reason
+    ShopWrite.objects.update(first_tried_at=now() - timedelta(days=11))
+    let_time_pass()
+    assert "for days" in ShopWrite.objects.get(status="in_doubt").reason
     order.transactions[-1].status = "SUCCESS"
     order.updated = now()
     sync()
     deliver_all()
     assert (writes()[-1], shopify.calls.count("refundCreate")) == (("refund", "done"), 1)
+
+
+def test_a_pending_refund_of_ours_neither_holds_up_the_next_nor_is_offered_again(shopify, order):
+    shopify.refund_status = "PENDING"
+    confirm(shopify, "remove_order_items", skus=["FLASK-WHITE"])
+    let_time_pass()
+    confirm(shopify, "cancel_order")
+    let_time_pass()
+    assert [each.amount for each in ShopWrite.objects.filter(status="pending")] == [22, 38]
 
 
 def test_nothing_is_paid_while_a_refund_that_staff_made_is_pending(shopify, order, settings):
@@ -192,14 +205,14 @@ def test_nothing_is_paid_while_a_refund_that_staff_made_is_pending(shopify, orde
     assert (writes()[-1], shopify.calls.count("refundCreate")) == (("refund", "by_hand"), 0)
 
 
-@pytest.mark.parametrize(("theirs", "result", "paid"), [("SUCCESS", "done", 60), ("PENDING", "by_hand", 0)])
-def test_a_small_refund_by_staff_is_not_taken_for_ours(shopify, order, theirs, result, paid):
+@pytest.mark.parametrize(("theirs", "paid"), [("SUCCESS", 5), ("PENDING", 0)])
+def test_a_small_refund_by_staff_is_not_taken_for_ours(shopify, order, theirs, paid):
     confirm(shopify, "cancel_order")
     shopify.faults["refundCreate"] = 502
     deliver_all()
     refund_in_shopify(order, 5, theirs)
     let_time_pass()
-    assert (writes()[-1], order.refunded) == (("refund", result), paid)
+    assert (writes()[-1], order.refunded) == (("refund", "in_doubt"), paid)
 
 
 def test_money_that_came_by_bank_is_paid_back_by_hand(shopify, order):
@@ -291,7 +304,12 @@ def test_a_return_is_requested_accepted_and_refunded_once_whichever_answer_is_lo
     (request,) = order.returns
     assert (request.status, request.items[0].note, order.refunded) == ("REQUESTED", "It leaks.", 0)
     decide(decision="accept")
-    assert (request.status, order.refunded, order.outstanding) == ("CLOSED", 22, 0)
+    assert (request.status, order.refunded, order.outstanding) == (
+        "OPEN" if lost == "returnProcess" else "CLOSED",
+        22,
+        0,
+    )
+    assert (writes()[-1], "refundCreate" in shopify.calls) == (("refund", "done"), False)
     assert (shopify.calls.count(lost), Return.objects.get().status) == (1, "accepted")
     assert Decimal(exported("#1001")["total"]) == 60
 

@@ -86,6 +86,10 @@ def test_whichever_step_fails_each_write_lands_once(live, chat, step, skipped, e
         except Killed:
             continue
     assert not live.faults[step]
+    if (step, skipped) == ("send", 1):
+        assert (write("refund").status, live.sent) == ("in_doubt", ["cancel_order", "refund"])
+        writing.try_again(write("refund"), SUE, looked_after=1)
+        deliver_all()
     assert (len(live.landed), live.refunds("PAID")) == (2, ["211.00"])
     assert list(ShopWrite.objects.values_list("status", flat=True)) == ["done", "done"]
     assert HistoryEntry.objects.filter(change="cancel_order").count() == 1
@@ -104,6 +108,17 @@ def test_nothing_is_sent_while_an_earlier_request_may_be_in_flight(live, chat):
     confirm(chat)
     deliver_all()
     assert (live.sent, write("refund").status) == (["cancel_order", "refund"], "done")
+
+
+def test_a_refund_whose_worker_freezes_before_sending_is_paid_once(live, chat):
+    def freeze():
+        wait(121)
+        assert write("refund").status == "in_doubt"
+
+    live.faults["send"] = [None, freeze]
+    confirm(chat)
+    deliver_all()
+    assert (live.refunds("PAID"), write("refund").status) == (["211.00"], "done")
 
 
 def test_a_worker_that_stalled_after_reading_sends_nothing(live, chat):
@@ -188,6 +203,10 @@ def test_a_refund_above_the_limit_waits_and_never_pays_more_than_is_left(live, c
         live.refund("PAID", by_staff)
     writing.approve(write("refund"), SUE), writing.approve(write("refund"), SUE)
     deliver_all()
+    if by_staff == 11:
+        assert "11.00 was refunded in the shop meanwhile" in write("refund").reason
+        writing.approve(write("refund"), SUE)
+        deliver_all()
     assert (live.refunds("PAID"), write("refund").status) == (refunds, "done")
 
 

@@ -74,12 +74,12 @@ def slow_refund(woo, order):
         return None
 
     woo.before = time_out
-    assert confirm("remove_order_items", skus=["SOCKS-M"]) == ["done", "applying"]
+    assert confirm("remove_order_items", skus=["SOCKS-M"]) == ["done", "sent"]
     woo.before = lambda request: None
     return ShopWrite.objects.filter(change="refund")
 
 
-@pytest.mark.parametrize(("is_paid", "result"), [(True, "done"), (False, "by_hand")])
+@pytest.mark.parametrize(("is_paid", "result"), [(True, "done"), (False, "in_doubt")])
 def test_a_listed_refund_is_made_only_once_the_gateway_has_paid(woo, slow_refund, is_paid, result):
     woo.refunds[1][0]["refunded_payment"] = is_paid
     let_time_pass()
@@ -92,7 +92,7 @@ def test_a_listed_refund_that_is_then_declined_goes_to_staff(woo, slow_refund):
     woo.refunds[1].clear()
     woo.declines = True
     let_time_pass()
-    assert (slow_refund.get().status, woo.paid_back) == ("by_hand", [])
+    assert (slow_refund.get().status, woo.paid_back) == ("in_doubt", [])
 
 
 def test_an_earlier_refund_of_the_same_amount_is_not_taken_for_ours(woo):
@@ -100,12 +100,17 @@ def test_an_earlier_refund_of_the_same_amount_is_not_taken_for_ours(woo):
     woo.refund(1, {"amount": "66.85"})
     woo.before = lambda request: (502, "", {}) if is_refund(request) else None
     sync()
-    assert confirm("cancel_order") == ["done", "applying"]
+    assert confirm("cancel_order") == ["done", "to_approve"]
+    refund = ShopWrite.objects.last()
+    assert "$66.85 refunded for this order, of which there is no record here" in refund.reason
+    writing.approve(refund, Actor.staff("sue"))
+    let_time_pass()
+    assert ShopWrite.objects.last().status == "in_doubt"
 
 
 def test_a_declined_refund_goes_to_staff_and_is_not_sent_again(woo, order):
     woo.declines = True
-    assert confirm("cancel_order") == ["done", "by_hand"]
+    assert confirm("cancel_order") == ["done", "in_doubt"]
     assert len(woo.sent("POST", "refunds")) == 1
 
 

@@ -12,7 +12,7 @@ def mark_orders_from_sheets(apps: StateApps, schema_editor: object) -> None:
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('orders', '0010_minimum_spends'),
+        ('orders', '0011_money_in_doubt'),
     ]
 
     operations = [
