@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from typing import Any, Literal
 
+from django.conf import settings
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
@@ -83,7 +84,10 @@ def sales_totals(first: date, last: date) -> list[Row]:
 def late_parcels(*, days: int) -> QuerySet[Any]:
     """Undelivered parcels that report a problem or have not moved for that long, the longest first."""
     under_way = Shipment.objects.filter(order__status=Order.Status.SHIPPED).exclude(status=Shipment.Status.DELIVERED)
-    moved = under_way.annotate(last_news=Coalesce(Max("events__at"), "order__placed_at"))
+    # A parcel that nobody tracks stays "shipped" for good, and years of those would bury the ones that are late.
+    long_ago = timezone.now() - timedelta(days + settings.SUPPORT_TRANSIT_DAYS)
+    under_way = under_way.exclude(status="", events=None, order__shipped_at__lt=long_ago)
+    moved = under_way.annotate(last_news=Coalesce(Max("events__at"), "order__shipped_at", "order__placed_at"))
     late = moved.filter(Q(last_news__lt=timezone.now() - timedelta(days)) | Q(status=Shipment.Status.PROBLEM))
     return late.select_related("order__customer").order_by("last_news", "pk")
 

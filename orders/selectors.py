@@ -35,9 +35,14 @@ def get_order(*, customer: Customer, number: str, lock: bool = False) -> Order:
     return matches[0]
 
 
+def offered_variants() -> QuerySet[Variant]:
+    """A hidden product is on record only to name the lines that hold it."""
+    return Variant.objects.filter(product__hidden=False).select_related("product")
+
+
 def get_variant(*, sku: str) -> Variant:
     try:
-        return Variant.objects.select_related("product").get(sku=sku)
+        return offered_variants().get(sku=sku)
     except Variant.DoesNotExist:
         raise NotFound(_("There is no product with the SKU %(sku)s.") % {"sku": sku}) from None
 
@@ -45,7 +50,7 @@ def get_variant(*, sku: str) -> Variant:
 def search_variants(*, query: str) -> QuerySet[Variant]:
     """All variants of the product that an id or SKU names, else those that match every word, else those with
     any word in their name. A product's variants stay together, and a match by name comes before one by description."""
-    variants = Variant.objects.select_related("product").order_by("product__name", "product_id", "id")
+    variants = offered_variants().order_by("product__name", "product_id", "id")
     named = variants.filter(Q(product_id=query) | Q(product__in=Variant.objects.filter(sku=query).values("product")))
     if named.exists():
         return named

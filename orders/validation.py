@@ -23,6 +23,7 @@ from orders.money import tidy
 
 MAX_PROBLEMS = 5
 CURRENCY_CODE = "^[A-Za-z]{3}$"
+WEB_ADDRESS = r"(?i)https?://[^\s/\\]+(/\S*)?"
 NO_NUL = r"^[^\x00]*$"  # Postgres cannot store it. pydantic itself refuses lone surrogates.
 
 
@@ -37,8 +38,15 @@ def require_number(number: str) -> str:
     return number
 
 
+def web_address_in(value: object) -> str | None:
+    """`None` for what is not safe to link to, so that a shop's odd link costs only itself."""
+    address = str(value or "").strip()
+    is_safe = address.isprintable() and len(address) <= 2000 and re.fullmatch(WEB_ADDRESS, address)
+    return address if is_safe else None
+
+
 def require_web_address(address: str) -> str:
-    if address and not re.fullmatch(r"(?i)https?://[^\s/\\]+(/\S*)?", address):
+    if address and not re.fullmatch(WEB_ADDRESS, address):
         raise ValueError(_("must be a web address that starts with https:// or http://"))
     return address
 

@@ -2,12 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import timedelta
 from decimal import Decimal
 from typing import ClassVar
 
-from django.conf import settings
-from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
@@ -17,6 +14,7 @@ from orders.changes.before_shipping import OptionalMethod, Skus, Swaps, swapped
 from orders.changes.forms import Form, FormField, method_field, plain_field, unit_choices
 from orders.changes.ledger import Ledger, require_refunds_allowed
 from orders.changes.refund_limit import require_no_refund_to_come
+from orders.changes.return_window import why_not_now
 from orders.changes.units import free_units, pick_units, wholly_digital
 from orders.common.errors import Refused
 from orders.models import Customer, Order, Return, ShopWrite, Variant
@@ -26,7 +24,7 @@ from orders.validation import Text
 
 
 class SendBack(BuiltInChange):
-    statuses = ("delivered",)
+    statuses = ("shipped", "delivered")
     rests_on = ("status", "lines")
     needs_review = True
     has_deadline: ClassVar[bool] = True
@@ -39,12 +37,9 @@ class SendBack(BuiltInChange):
         reason = super().obstacle(order)
         if reason:
             return reason
-        days = settings.SUPPORT_RETURN_DAYS
-        if cls.has_deadline and order.delivered_at and timezone.now() > order.delivered_at + timedelta(days):
-            message = gettext(
-                "The %(days)d days for returns and exchanges have passed. A person may still be able to help."
-            )
-            return message % {"days": days}
+        reason = why_not_now(order) if cls.has_deadline else None
+        if reason:
+            return reason
         if not any(count for _reference, _line, count in free_units(order)):
             return wholly_digital(order) or gettext("Every item of this order is already in a return or an exchange.")
         return None
@@ -91,8 +86,8 @@ def refund_for(units: list[Unit], ledger: Ledger, code: str) -> Plan:
 
 
 class RequestReturn(SendBack):
-    """Propose sending back units of a delivered order for a refund, to the method that paid or a gift card. Staff
-    review it afterwards. Put all of an order's units in one call. Not for unshipped units: use remove_order_items."""
+    """Propose sending back units that the customer has received, for a refund to the method that paid or a gift card.
+    Staff review it afterwards. Put all of an order's units in one call. If unshipped, use remove_order_items."""
 
     name = "request_return"
     label = _("Return items")
@@ -120,8 +115,8 @@ class RequestReturn(SendBack):
 
 
 class RequestExchange(SendBack):
-    """Propose exchanging units of a delivered order for variants of the same products, or for the same variant if one
-    is faulty. Staff review it afterwards. Put all units in one call. If unshipped, use change_order_items."""
+    """Propose exchanging units that the customer has received for variants of the same products, or for the same
+    variant if faulty. Staff review it afterwards. Put all units in one call. If unshipped, use change_order_items."""
 
     name = "request_exchange"
     label = _("Exchange items")

@@ -105,7 +105,8 @@ def variant_choices(order: Order, line: Line, *, same_again: bool) -> list[Choic
         price = price_as(order, line.unit_price, line.sku, variant)
         if price is not None and (same_again or variant.sku != line.sku):
             name = describe_options(variant.options) or variant.sku
-            choices.append({"id": variant.sku, "label": f"{name} · {format_money(price, order.currency)}"})
+            parts = [name, format_money(price, order.currency), _("on backorder") if variant.backordered else ""]
+            choices.append({"id": variant.sku, "label": " · ".join(filter(None, parts))})
     return choices
 
 

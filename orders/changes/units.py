@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from orders.common.errors import Refused
 from orders.models import Line, Order, Return, Variant
 from orders.pricing import ZERO, paid_totals, portion, swap_price, total_without, unit_share
+from orders.selectors import offered_variants
 from orders.terms import Goods, Unit
 
 MAX_UNITS = 100
@@ -121,7 +122,7 @@ def require_price(goods: Goods, price: Decimal | None) -> Decimal:
 
 def alternatives(order: Order, sku: str) -> list[Variant]:
     """The variants that a unit can be swapped for, its own included."""
-    siblings = Variant.objects.filter(product__variants__sku=sku, available=True, currency__in=["", order.currency])
+    siblings = offered_variants().filter(product__variants__sku=sku, available=True, currency__in=["", order.currency])
     return list(siblings.prefetch_related("product__variants"))
 
 
@@ -143,6 +144,8 @@ def replacement(order: Order, old: Goods, new_sku: str) -> Goods:
     if variant is None:
         message = _("%(sku)s is not a variant of %(name)s. An item can only be swapped within one product.")
         raise Refused(message % {"sku": new_sku, "name": old.name})
+    if variant.product.hidden:
+        raise Refused(_("%(name)s is not on offer, so a swap needs a person.") % {"name": old.name})
     if not variant.available:
         raise Refused(_("That variant of %(name)s is out of stock. Choose another.") % {"name": old.name})
     if variant.currency not in ("", order.currency):

@@ -42,6 +42,8 @@ class Variant(models.Model):
     regular_price = MoneyField(_("price without a sale"), null=True, blank=True)
     currency = models.CharField(_("currency"), max_length=3, blank=True)
     available = models.BooleanField(_("available"), default=True)
+    # It is available, but ships only once new stock has come.
+    backordered = models.BooleanField(_("on backorder"), default=False, db_default=False)
     weight_grams = models.PositiveIntegerField(_("weight (g)"), null=True, blank=True)
 
     class Meta:

@@ -42,6 +42,8 @@ class Order(Imported):
     delivered_at = models.DateTimeField(_("delivered"), null=True, blank=True)
     address = models.JSONField(_("delivery address"), null=True, blank=True)
     note = models.TextField(_("buyer's note"), blank=True, default="", db_default="")
+    # What the shop has written to the buyer, as `NoteRecord` records, oldest first.
+    shop_notes = models.JSONField(null=True, editable=False)
     pick_up = models.BooleanField(_("collected by the buyer"), default=False, db_default=False)
     # What its discounts and free shipping asked the buyer to spend, as `MinimumSpend` records. Null if nobody has said.
     minimum_spends = models.JSONField(null=True, editable=False)

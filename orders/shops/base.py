@@ -69,7 +69,6 @@ class ShopOrder:
     can_refund: bool = False  # Whether its gateway can pay money back.
     # The shop's raw answer, for the connector's own writes. Nothing else reads it, and it is not stored.
     native: dict[str, Any] = field(default_factory=dict)
-    is_delivery_presumed: bool = False  # The shop says only that it has shipped, and enough time has passed.
 
 
 @dataclass(frozen=True)

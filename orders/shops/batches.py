@@ -52,8 +52,7 @@ def store_shop_orders(orders: list[ShopOrder], read_at: datetime) -> None:
 def validated_order(order: ShopOrder) -> IncomingOrder:
     buyer = CustomerRecord.model_validate(order.buyer)
     record = OrderRecord.model_validate({"lines": [], **order.record, "customer": buyer.id})
-    status = "shipped" if order.is_delivery_presumed else record.status
-    return IncomingOrder(order.id, record, buyer, status, withholds_lines="lines" not in order.record)
+    return IncomingOrder(order.id, record, buyer, withholds_lines="lines" not in order.record)
 
 
 def store_each(

@@ -91,6 +91,7 @@ class VariantRecord(Record):
     regular_price: Money | None = None
     currency: Currency | None = None
     available: bool
+    backordered: Flag = None
     weight_grams: Count | None = None
 
 
@@ -189,6 +190,11 @@ class MinimumSpend(Record):
     counted: list[Money] | None = None
 
 
+class NoteRecord(Record):
+    at: Moment
+    text: Text
+
+
 class OrderRecord(Record):
     number: OrderNumber
     customer: Key
@@ -204,6 +210,7 @@ class OrderRecord(Record):
     delivered_at: Moment | None = None
     address: StoredAddress | None = None
     note: Text | None = None
+    shop_notes: list[NoteRecord] | None = None
     pick_up: Flag = None
     minimum_spends: list[MinimumSpend] | None = None
     lines: list[LineRecord]

@@ -40,6 +40,7 @@ class VariantJson(TypedDict, total=False):
     regular_price: str | None
     currency: str
     available: bool
+    backordered: bool
     weight_grams: int | None
 
 
@@ -107,6 +108,11 @@ class MinimumSpendJson(TypedDict, total=False):
     counted: list[str]
 
 
+class NoteJson(TypedDict):
+    at: str
+    text: str
+
+
 class OrderJson(TypedDict, total=False):
     number: str
     customer: str
@@ -122,6 +128,7 @@ class OrderJson(TypedDict, total=False):
     delivered_at: str | None
     address: AddressJson | None
     note: str
+    shop_notes: list[NoteJson]
     pick_up: bool
     minimum_spends: list[MinimumSpendJson]
     lines: list[LineJson]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from orders.common.text import fold, number_key
-from orders.models import HistoryEntry, Order, Payment, Return, ShopWrite
+from orders.models import HistoryEntry, Order, Payment, Return, Shipment, ShopWrite
 from orders.shops import connected_shop
 from support_bot.assistant.claim_words import Deed
 from support_bot.assistant.claims import Claim
@@ -118,6 +118,8 @@ class Records:
         match deed:
             case Deed.CANCELLED:
                 return order.status == Order.Status.CANCELLED
+            case Deed.DELIVERED:
+                return order.status == Order.Status.DELIVERED or any(map(may_show_delivery, order.shipments.all()))
             case Deed.REFUNDED:
                 return any(entry.kind == Payment.Kind.REFUND for entry in order.payments.all())
             case Deed.RETURN:
@@ -177,6 +179,13 @@ def refunds_owed(meant: Meant) -> list[str]:
     return [] if may_mean_another else [refund_in_words(refund) for refund in refunds[:ORDERS_DESCRIBED]]
 
 
+def may_show_delivery(parcel: Shipment) -> bool:
+    """A shop's own word for a status, or an event, may say so in words that only the model reads."""
+    if parcel.status in Shipment.Status.values:
+        return parcel.status == Shipment.Status.DELIVERED
+    return bool(parcel.status) or parcel.events.exists()
+
+
 def shows(entry: HistoryEntry, deed: Deed) -> bool:
     changes, field = DONE_BY[deed]
     return entry.change in changes or field in entry.details.get("fields", [])
@@ -203,6 +212,7 @@ def still_to_come(proposal: Proposal) -> str:
 def not_on_record(deed: Deed) -> str:
     return {
         Deed.CANCELLED: _("It has not been cancelled."),
+        Deed.DELIVERED: _("No delivery is on record."),
         Deed.REFUNDED: _("No refund is on record."),
         Deed.RETURN: _("No return has been requested."),
         Deed.EXCHANGE: _("No exchange has been requested."),

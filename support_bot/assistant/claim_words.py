@@ -21,6 +21,7 @@ class Deed(StrEnum):
     RETURN = "return requested"
     EXCHANGE = "exchange requested"
     APPROVED = "return or exchange approved"
+    DELIVERED = "delivered"
     TRANSFERRED = "transferred"
     OTHER = "something else, such as a plug-in's change"
 
@@ -214,6 +215,10 @@ PERSON_IS_COMING = any_of(rf"""
 WILL = f"(?:'ll| will) {ADVERBS}"
 THEIR_PARCEL = r"(?:\bit|your (?:order|parcel|package)|[a-z]\d{4})"
 NEW_PLACE = r"(?:\d{1,5} [a-z]|(?:the|your) new address|your (?:office|work))"
+NUMBER = r"#?[a-z]{0,2}\d{1,12}"
+HAS_ARRIVED = any_of(rf"""
+    (?:your (?:order|parcel|package)(?: {NUMBER})?|order {NUMBER}) (?:has {ADVERBS}been|was) {ADVERBS}delivered,
+    (?:[您你]的包裹|订单) ?(?:{NUMBER})? ?已经?(?:送达|签收)""")
 IMPLIED = {
     Deed.CANCELLED: any_of(r"""^\| ?#?[a-z]{0,2}\d{4,12} ?\|(?:[^|]{0,60}\|){0,4} ?(?:cancell?ed|已取消) ?\|,
         your order is no longer active"""),

@@ -23,7 +23,8 @@ RULES = [(re.compile(words.words(rule.verbs)), re.compile(rule.subject), rule.de
 VERBS = sorted({verb for rule in words.RULES for verb in re.split(r",\s+", rule.verbs)}, key=lambda v: (-len(v), v))
 VERB = re.compile(words.words(", ".join(VERBS)))
 BEGIN = re.compile(words.words(words.BEGIN))
-ANY_SIGN = re.compile("|".join([VERB.pattern, words.PERSON_IS_COMING, *words.IMPLIED.values()]), re.MULTILINE)
+PHRASES = {Deed.TRANSFERRED: words.PERSON_IS_COMING, Deed.DELIVERED: words.HAS_ARRIVED}
+ANY_SIGN = re.compile("|".join([VERB.pattern, *PHRASES.values(), *words.IMPLIED.values()]), re.MULTILINE)
 
 
 class Claim(NamedTuple):
@@ -38,7 +39,7 @@ def claims_in(reply: str) -> list[Claim]:
     if not ANY_SIGN.search(text):
         return []
     awaits_confirming = bool(re.search(words.TO_CONFIRM, re.sub(words.PLEASANTRIES, "", text)))
-    phrases = {Deed.TRANSFERRED: words.PERSON_IS_COMING}
+    phrases = dict(PHRASES)
     if not (awaits_confirming or re.search(words.SUPPOSES, text)):
         phrases |= words.IMPLIED
     sentences = dict.fromkeys(" ".join(sentence.split()) for sentence in SENTENCE_END.split(text))

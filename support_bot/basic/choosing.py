@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 
 from django.utils.translation import gettext as _
 
+from orders.changes.return_window import earliest_returnable_shipping
 from orders.common.text import number_key
 from support_bot.basic import wording
 from support_bot.basic.intents import Request
@@ -46,12 +48,17 @@ def choose_order(session: Session, request: Request, *preferences: list[str]) ->
     discussed = order_still_meant(session, request, orders, preferences)
     if discussed and (not by_item or discussed in [order["number"] for order in by_item]):
         return discussed
-    orders = by_item or orders
+    orders = by_item or [order for order in orders if not was_shipped_long_ago(order)] or orders
     statuses = next((each for each in preferences if any(order["status"] in each for order in orders)), [])
     candidates = [order for order in orders if not statuses or order["status"] in statuses]
     if len(candidates) == 1:
         return candidates[0]["number"]
     raise which_order(session, status=statuses)
+
+
+def was_shipped_long_ago(order: ToolData) -> bool:
+    """With no delivery on record it stays `shipped` for good, but is hardly the one that is meant."""
+    return "shipped_at" in order and datetime.fromisoformat(order["shipped_at"]) < earliest_returnable_shipping()
 
 
 def which_order(session: Session, **filters: object) -> Undecided:

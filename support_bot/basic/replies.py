@@ -26,8 +26,8 @@ CHANGES = {
     "exchange": ((DELIVERED, SHIPPED, UNSENT), {"request_exchange", "change_order_items"}),
     "address": ((UNSENT, SHIPPED), {"change_order_address"}),
     "payment": ((UNSENT,), {"change_order_payment"}),
-    "remove_item": ((UNSENT, DELIVERED), {"remove_order_items", "request_return"}),
-    "change_item": ((UNSENT, DELIVERED), {"change_order_items", "request_exchange"}),
+    "remove_item": ((UNSENT, DELIVERED, SHIPPED), {"remove_order_items", "request_return"}),
+    "change_item": ((UNSENT, DELIVERED, SHIPPED), {"change_order_items", "request_exchange"}),
 }
 
 
@@ -158,11 +158,17 @@ def find_product(session: Session, request: Request) -> str:
             plain(variant["name"]),
             plain(describe_options(variant.get("options", {}))),
             format_money(variant["price"], variant.get("currency", "")),
-            _("in stock") if variant["available"] else _("out of stock"),
+            stock_of(variant),
         ]))
         for variant in sorted(variants, key=lambda variant: not variant["available"])
     ]  # fmt: skip
     return bullets(_("Here is what I found:"), lines)
+
+
+def stock_of(variant: ToolData) -> str:
+    if not variant["available"]:
+        return _("out of stock")
+    return _("on backorder") if variant.get("backordered") else _("in stock")
 
 
 def show_account(session: Session, request: Request) -> str:
@@ -219,13 +225,15 @@ def offer_changes(session: Session, request: Request) -> str:
     order = session.call("get_order", order_number=choose_order(session, request, *preferences))
     if tools & set(order["changes_allowed"]):
         return how_to_change
-    return paragraphs(state_of(order), order.get("why_no_changes") or what_else(session, order))
+    why_no_return = order.get("why_no_changes") if tools & {"request_return", "request_exchange"} else None
+    return paragraphs(state_of(order), why_no_return or what_else(session, order))
 
 
 def what_else(session: Session, order: ToolData) -> str:
     """For an order that does not allow the change that was asked for."""
     if order["status"] in SHIPPED:
-        return _("It can't be changed on its way. You can return or exchange items after delivery.")
+        returns = order.get("why_no_changes") or _("Once you have it, you can return or exchange items.")
+        return paragraphs(_("It can't be changed now that it has left."), returns)
     if order["status"] in UNSENT and order["changes_allowed"]:
         return session.either(
             _("The buttons above show what you can change."),

@@ -18,7 +18,10 @@ from orders.changes.before_shipping import CancelOrder
 from orders.models import Customer, Order, Product, Return, Shipment, ShopWrite, Variant
 from orders.money import format_money
 from orders.shops import current_shop
+from orders.store.records import NoteRecord
+from orders.store.stored import restored
 from orders.terms import Terms
+from orders.validation import web_address_in
 from support_bot.cards import bill
 from support_bot.cards.refunds import amount_of, refund_state
 from support_bot.lib.content_policy import allowed_picture
@@ -28,6 +31,8 @@ MAX_EVENTS = 30
 LATEST_EVENTS = 3
 MAX_DESCRIPTION = 240
 MAX_ROWS = 100
+LATEST_NOTES = 3
+MAX_NOTE = 500
 
 
 class Status(TypedDict):
@@ -145,10 +150,24 @@ def date_facts(*pairs: tuple[str, datetime | None]) -> list[Fact]:
 
 def tracking_fact(parcel: Shipment) -> Fact:
     fact = Fact(label=_("Tracking number"), value=parcel.tracking_number, can_copy=True)
-    url = parcel.tracking_page
+    url = web_address_in(parcel.url) or parcel.tracking_page
     if url:
-        fact["link"] = {"label": _("%(carrier)s tracking page") % {"carrier": parcel.carrier_name}, "url": url}
+        named = _("%(carrier)s tracking page") % {"carrier": parcel.carrier_name}
+        fact["link"] = {"label": named if parcel.carrier else _("Tracking page"), "url": url}
     return fact
+
+
+def brief(note: str) -> str:
+    return Truncator(note).chars(MAX_NOTE)
+
+
+def latest_notes(order: Order) -> list[NoteRecord]:
+    return [restored(NoteRecord, note) for note in (order.shop_notes or [])[-LATEST_NOTES:]]
+
+
+def note_facts(order: Order) -> list[Fact]:
+    notes = [(_("Shop's note, %(day)s") % {"day": day(note.at)}, brief(note.text)) for note in latest_notes(order)]
+    return facts((_("Note with the order"), brief(order.note)), *notes)
 
 
 def return_fact(request: Return) -> Fact:
@@ -192,10 +211,15 @@ def order_card(order: Order) -> Card:
         *facts((_("Moved to another payment method"), moved and format_money(moved, order.currency))),
         *facts((_("Refund recorded"), refunded and format_money(refunded, order.currency))),
         *refunds_with_staff(order),
-        *date_facts((_("Ordered on"), order.placed_at), (_("Delivered on"), order.delivered_at)),
+        *date_facts(
+            (_("Ordered on"), order.placed_at),
+            (_("Shipped on"), order.shipped_at),
+            (_("Delivered on"), order.delivered_at),
+        ),
         *facts((_("Deliver to"), format_address(order.address))),
         *map(tracking_fact, parcels),
         *map(return_fact, order.returns.all()),
+        *note_facts(order),
     ]
     card: Card = {
         "kind": "order",
@@ -239,15 +263,22 @@ def order_list_card(orders: Sequence[Order]) -> Card:
     }
 
 
+def stock_status(available: Sequence[Variant]) -> Status:
+    if not available:
+        return {"code": "sold_out", "label": _("Sold out")}
+    if all(variant.backordered for variant in available):
+        return {"code": "backordered", "label": _("On backorder")}
+    return {"code": "in_stock", "label": _("In stock")}
+
+
 def product_card(product: Product, variants: Sequence[Variant]) -> Card:
-    in_stock = [variant for variant in variants if variant.available]
-    by_price = sorted(in_stock or variants, key=lambda variant: variant.price)
+    available = [variant for variant in variants if variant.available]
+    by_price = sorted(available or variants, key=lambda variant: variant.price)
     prices = dict.fromkeys(format_money(variant.price, variant.currency) for variant in (by_price[0], by_price[-1]))
-    code, label = ("in_stock", _("In stock")) if in_stock else ("sold_out", _("Sold out"))
     return {
         "kind": "product",
         "title": product.name,
-        "status": {"code": code, "label": label},
+        "status": stock_status(available),
         "description": Truncator(product.description).chars(MAX_DESCRIPTION),
         "picture": allowed_picture(product.image_url),
         "facts": facts((_("Price"), " – ".join(prices))),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from orders.carriers import why_not_tracked
 from orders.changes.base import Actor, OrderChange
+from orders.changes.return_window import is_under_way
 from orders.changes.staff import changes_for
 from orders.models import Customer, Order
 from orders.money import format_money
@@ -25,7 +26,8 @@ class OrderRow:
     shop_link: str
     changes: list[ChangeButton]
     is_being_written: bool
-    is_late: bool  # Too late for the customer to send anything back, though staff still can.
+    is_exception: bool  # The customer cannot send anything back, though staff can for them.
+    is_under_way: bool
     is_discussed: bool
     untracked: dict[str, str]  # Tracking numbers, each with the reason.
 
@@ -61,7 +63,8 @@ def row_of(order: Order, actor: Actor, *, is_discussed: bool) -> OrderRow:
         shop_link=current_shop().link_to(order.shop_id),
         changes=possible,
         is_being_written=is_being_written,
-        is_late=bool({"request_return", "request_exchange"} & {*for_staff_only}),
+        is_exception=bool({"request_return", "request_exchange"} & {*for_staff_only}),
+        is_under_way=is_under_way(order),
         is_discussed=is_discussed,
         untracked={number: reason for number, reason in reasons.items() if reason},
     )

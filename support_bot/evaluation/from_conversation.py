@@ -104,11 +104,16 @@ def scrubbed_order(order: Order, scrub: Scrubber, method: Callable[[str], str]) 
     record["number"], record["customer"] = scrub.swaps[order.number.lstrip("#").lower()], CUSTOMER_ID
     if order.address:
         record["address"] = address_like(order.address)
+    if order.note:
+        record["note"] = scrub(order.note)
+    for note in record.get("shop_notes", []):
+        note["text"] = scrub(note["text"])
     for line in record["lines"]:
         options = line.get("options")
         if options:
             line["options"] = {name: scrub(value) for name, value in options.items()}
     for payment in record["payments"]:
+        payment.pop("id", None)
         if "method" in payment:
             payment["method"] = method(payment["method"])
     for request in record["returns"]:
@@ -118,6 +123,7 @@ def scrubbed_order(order: Order, scrub: Scrubber, method: Callable[[str], str]) 
             request["reason"] = scrub(request["reason"])
     for parcel in record["shipments"]:
         parcel["tracking_number"] = scrub.swaps[parcel["tracking_number"].lower()]
+        parcel.pop("url", None)
         for event in parcel["events"]:
             event["description"] = scrub(event["description"])
             if "place" in event:

@@ -111,7 +111,8 @@ def anonymise_webhooks(webhooks: Iterable[Delivery], anonymise: Anonymiser) -> N
 
 
 def pass_order(order: Order, anonymise: Anonymiser) -> None:
-    order.customer, order.address, order.note = anonymise.keeper, None, ""
+    order.customer, order.address = anonymise.keeper, None
+    order.note, order.shop_notes = "", None
     order.imported = order.imported and json.dumps(anonymise(json.loads(order.imported)))
     order.save()
     for line in order.lines.all():

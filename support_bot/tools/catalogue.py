@@ -56,8 +56,15 @@ def details(product: Product, length: int) -> dict[str, str]:
     return {name: value for name, value in parts.items() if value}
 
 
+def describe_variant(variant: Variant) -> dict[str, object]:
+    data = pick(variant, "sku", "options", "price", "currency", "available")
+    if variant.available and variant.backordered:
+        data["backordered"] = "It can be ordered, but is not in stock."
+    return data
+
+
 def describe(product: Product, variants: list[Variant], length: int) -> list[dict[str, object]]:
-    entries = [{"name": product.name} | pick(v, "sku", "options", "price", "currency", "available") for v in variants]
+    entries = [{"name": product.name} | describe_variant(variant) for variant in variants]
     entries[0] |= details(product, length)
     return entries
 

@@ -15,13 +15,14 @@ from pydantic import BeforeValidator, Field
 from orders import carriers
 from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
+from orders.changes.return_window import is_under_way
 from orders.models import Line, Order, Shipment
 from orders.pricing import paid_totals
 from orders.store.exporting import pick
 from orders.store.records import OrderStatus
 from orders.validation import Key, Label, Record
 from support_bot.cards.bill import amount_moved
-from support_bot.cards.parts import Card, order_card, parcel_card
+from support_bot.cards.parts import Card, brief, latest_notes, order_card, parcel_card
 from support_bot.cards.refunds import refund_in_words
 from support_bot.chat.fresh_orders import get_fresh_order
 from support_bot.chat.order_list import order_page
@@ -36,7 +37,18 @@ def local(moment: datetime) -> str:
 
 
 def times(order: Order) -> dict[str, str]:
-    return {name: local(moment) for name in ("placed_at", "delivered_at") if (moment := getattr(order, name))}
+    moments = {"placed_at": order.placed_at, "shipped_at": order.shipped_at, "delivered_at": order.delivered_at}
+    return {name: local(moment) for name, moment in moments.items() if moment}
+
+
+def delivery(order: Order) -> dict[str, str]:
+    """A model would take `shipped` to mean that it is on its way."""
+    is_unknown = order.status == Order.Status.SHIPPED and not is_under_way(order)
+    return {"delivery": "Not on record. It may or may not have arrived."} if is_unknown else {}
+
+
+def notes(order: Order) -> list[dict[str, str]]:
+    return [{"at": local(note.at), "text": brief(note.text)} for note in latest_notes(order)]
 
 
 def with_warning(result: Result, warning: str) -> Result:
@@ -76,15 +88,17 @@ class OrderInput(Record):
 
 @tool(activity=_("Checking the order…"))
 def get_order(context: Context, args: OrderInput) -> Result:
-    """Get one order: status, items with their SKUs, amounts, address, payments and returns. The customer is shown
-    it as a card. A line's total is what all its units cost after discounts, with tax. Not for where a parcel
-    is: use track_shipment."""
+    """Get one order: status, items with their SKUs, amounts, address, payments, returns and notes. The customer is
+    shown it as a card. A line's total is what all its units cost after discounts, with tax. Not for where a
+    parcel is: use track_shipment."""
     order, warning = get_fresh_order(customer=context.customer, number=args.order_number)
     return with_warning(describe_order(order, args.page), warning)
 
 
 def describe_line(order: Order, reference: str, line: Line, paid: Decimal | None) -> dict[str, object]:
     data = {"sku": reference} | pick(line, "name", "options", "quantity", "unit_price")
+    if line.digital:
+        data["digital"] = True
     if paid is not None:
         data["total"] = str(paid)
     if line.shipped_quantity is not None:
@@ -102,6 +116,8 @@ def describe_order(order: Order, page: int) -> Result:
     data = {
         **pick(order, "number", "status", "currency", "total", "shipping_fee", "discount", "tax", "address"),
         **times(order),
+        **delivery(order),
+        **filled(tax_included=order.tax_included, buyers_note=brief(order.note), notes_from_the_shop=notes(order)),
         "payments": [pick(entry, "kind", "amount", "method") for entry in order.payments.all()],
         "tracking_numbers": [parcel.tracking_number for parcel in order.shipments.all()],
         "returns": [
@@ -118,7 +134,7 @@ def describe_order(order: Order, page: int) -> Result:
     moved = amount_moved(order)
     if moved:
         data["moved_between_methods_not_refunded"] = str(moved)
-    if order.status == Order.Status.DELIVERED:
+    if order.status in RequestReturn.statuses:
         reason = RequestReturn.obstacle(order)
         if reason:
             data["why_no_changes"] = reason
@@ -132,7 +148,7 @@ def track_shipment(context: Context, args: OrderInput) -> Result:
     order, warning = get_fresh_order(customer=context.customer, number=args.order_number)
     unreachable = carriers.refresh(order)
     parcels = list(order.shipments.prefetch_related("events"))
-    order.refresh_from_db(fields=["status"])
+    order.refresh_from_db(fields=["status", "delivered_at"])
     warnings = {parcel.pk: out_of_date(parcel) if parcel.pk in unreachable else "" for parcel in parcels}
     events = (
         filled(parcel=number, at=local(event.at), place=event.place, description=event.description)
@@ -142,6 +158,8 @@ def track_shipment(context: Context, args: OrderInput) -> Result:
     data = {
         "number": order.number,
         "status": order.status,
+        **times(order),
+        **delivery(order),
         "parcels": [describe_parcel(parcel, warnings[parcel.pk]) for parcel in parcels],
         **page_of("events", events, args.page),
     }
@@ -159,7 +177,11 @@ def out_of_date(parcel: Shipment) -> str:
 
 def describe_parcel(parcel: Shipment, warning: str) -> dict[str, object]:
     return filled(
-        tracking_number=parcel.tracking_number, status=parcel.status, carrier=parcel.carrier_name, warning=warning
+        tracking_number=parcel.tracking_number,
+        status=parcel.status,
+        carrier=parcel.carrier_name,
+        url=parcel.url,
+        warning=warning,
     )
 
 

@@ -113,6 +113,8 @@ class ProductVariant(Record):
     colour: str
     price: Decimal
     stock: int = 10
+    oversells: bool = False
+    is_counted: bool = True
     compare_at: str | None = None
     needs_shipping: bool = True
     is_gift_card: bool = False
@@ -124,10 +126,10 @@ class ProductVariant(Record):
             "price": str(cents(self.price)),
             "compareAtPrice": self.compare_at,
             "selectedOptions": [{"name": "Colour", "value": self.colour}],
-            "availableForSale": self.stock > 0,
+            "availableForSale": self.stock > 0 or self.oversells,
             "inventoryQuantity": self.stock,
-            "inventoryPolicy": "DENY",
-            "inventoryItem": {"tracked": True},
+            "inventoryPolicy": "CONTINUE" if self.oversells else "DENY",
+            "inventoryItem": {"tracked": self.is_counted},
             "image": None,
             "product": lambda: self.product.show(shop),
         }
@@ -205,7 +207,7 @@ class Fulfillment(Record):
     def show(self, shop):
         tracking = {"company": "UPS", "number": self.tracking, "url": f"https://carrier.example/{self.tracking}"}
         event = {"status": "DELIVERED", "happenedAt": stamp(self.delivered), "message": "Left at the door"}
-        event |= {"city": "Fresno", "province": "California", "country": "United States"}
+        event |= shop.protect({"city": "Fresno"}) | {"province": "California", "country": "United States"}
         display = "CANCELED" if self.status == "CANCELLED" else "DELIVERED" if self.delivered else "FULFILLED"
         return self.basics() | {
             "status": self.status,

@@ -106,10 +106,16 @@ class WooShop(ThreadingHTTPServer):
         lines = self.orders[key]["line_items"]
         items = [{"item_id": lines[position]["id"], "qty": quantity} for position, quantity in units.items()]
         details = marks(_items=items, _tracking_number=tracking_number, _shipment_provider="ups")
+        details += marks(_date_fulfilled=f"{ago()}Z", _tracking_url=f"https://carrier.example/{tracking_number}")
         self.fulfilments[key].append({"id": next(self.ids), "is_fulfilled": str(1 - is_draft), "meta_data": details})
         if not is_draft:
             is_whole = sum(units.values()) == sum(line["quantity"] for line in lines)
             self.touch(key, meta_data=marks(_fulfillment_status="fulfilled" if is_whole else "partially_fulfilled"))
+
+    def note(self, key, text, *, customer_note):
+        """It does not change the order's date."""
+        note = {"id": next(self.ids), "date_created_gmt": ago(), "note": text, "customer_note": customer_note}
+        self.notes[key].append(note)
 
     def signed(self, topic, record, secret=WEBHOOK_SECRET):
         body = json.dumps(record).encode()
@@ -197,7 +203,8 @@ class WooShop(ThreadingHTTPServer):
 
     def show_item(self, goods):
         sku = goods["sku"] or self.items.get(goods["parent_id"], goods)["sku"]
-        return goods | {"sku": sku, "stock_status": "instock" if goods["stock_quantity"] > 0 else "outofstock"}
+        when_none = "onbackorder" if goods.get("backorders_allowed") else "outofstock"
+        return goods | {"sku": sku, "stock_status": "instock" if goods["stock_quantity"] > 0 else when_none}
 
     def show_order(self, order):
         shown = deepcopy(order) | {"refunds": [{"total": f"-{each['amount']}"} for each in self.refunds[order["id"]]]}
@@ -280,7 +287,7 @@ class WooShop(ThreadingHTTPServer):
             case ["orders", key, "refunds"]:
                 return self.refund(key, given)
             case ["orders", key, "notes"]:
-                self.notes[key].append({"id": next(self.ids)} | given)
+                self.note(key, given["note"], customer_note=given.get("customer_note", False))
                 return 201, self.notes[key][-1], {}
             case ["webhooks", *key]:
                 key = key[0] if key else next(self.ids)

@@ -23,16 +23,6 @@ LONGEST_WAIT_SECONDS = 10
 RENEW_EARLY_SECONDS = 300
 # The points of the rate limit that a sync leaves for customers' questions and for writes.
 RESERVE = 500
-PERSONAL_FIELDS = {
-    "email",
-    "phone",
-    "firstName",
-    "lastName",
-    "shippingAddress",
-    "defaultAddress",
-    "defaultEmailAddress",
-    "defaultPhoneNumber",
-}
 
 
 @cache
@@ -85,7 +75,10 @@ def code_of(error: ShopifyJson) -> str:
 
 
 def is_withheld(error: ShopifyJson) -> bool:
-    return code_of(error) == "ACCESS_DENIED" and not PERSONAL_FIELDS.isdisjoint(error.get("path") or [])
+    """Whether it refuses one field as protected data. Without a scope, whole records would seem not to be there."""
+    required = (error.get("extensions") or {}).get("requiredAccess")
+    lacks_a_scope = "access scope" in f"{error.get('message')} {required}"
+    return code_of(error) == "ACCESS_DENIED" and len(error.get("path") or []) > 1 and not lacks_a_scope
 
 
 def seconds_until(points: float, cost: ShopifyJson) -> float:
@@ -119,14 +112,15 @@ class Client:
         self.last_cost: ShopifyJson = {}
 
     def query(self, operation: str, **variables: object) -> ShopifyJson:
-        """Personal fields that Shopify withholds are null, and `withheld` says whether there are any."""
+        """Fields that Shopify withholds are null."""
         answer = self.send(operation, variables)
-        errors = [error for error in answer.get("errors") or [] if not is_withheld(error)]
-        if errors or not answer.get("data"):
+        data: ShopifyJson = answer.get("data") or {}
+        # A refused field that cannot be null takes its whole record with it, which would read as deleted.
+        errors = [each for each in answer.get("errors") or [] if not (is_withheld(each) and data.get(each["path"][0]))]
+        if errors or not data:
             failure = ShopFailed if "INTERNAL_SERVER_ERROR" in map(code_of, errors) else ShopUnavailable
             raise failure(_("Shopify says: %(reason)s") % {"reason": messages(answer.get("errors") or [])})
-        data: ShopifyJson = answer["data"]
-        return data | {"withheld": bool(answer.get("errors"))}
+        return data
 
     def mutate(self, operation: str, **variables: object) -> ShopifyJson:
         answer = self.send(operation, variables)

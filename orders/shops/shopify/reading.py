@@ -88,11 +88,11 @@ class ShopifyReader:
 
     def products(self, products: list[ShopifyJson], currency: str) -> Batch:
         """A draft or an archived product is withdrawn like a deleted one."""
-        active = [product for product in products if product["status"] == "ACTIVE"]
-        self.skus.look_up(each for product in active for each in self.client.whole(product, "variants", "MoreVariants"))
+        sold = [product for product in products if product["status"] in ("ACTIVE", "UNLISTED")]
+        self.skus.look_up(each for product in sold for each in self.client.whole(product, "variants", "MoreVariants"))
         return Batch(
-            products=[product_record(product, currency, self.skus) for product in active],
-            gone=[Reference("product", digits(each["id"])) for each in products if each["status"] != "ACTIVE"],
+            products=[product_record(product, currency, self.skus) for product in sold],
+            gone=[Reference("product", digits(each["id"])) for each in products if each not in sold],
         )
 
     def add_order(self, batch: Batch, shop_id: str) -> bool:

@@ -25,6 +25,7 @@ from orders.store.shop_format import (
     VariantJson,
     present,
 )
+from orders.validation import web_address_in
 
 PAYMENT_KINDS = {"SALE": "payment", "CAPTURE": "payment", "REFUND": "refund"}
 METHOD_KINDS = {"shopify_payments": "card", "paypal": "paypal"}
@@ -114,6 +115,11 @@ def regular_price(variant: ShopifyJson) -> str | None:
     return compared if compared and Decimal(compared) > Decimal(variant["price"]) else None
 
 
+def is_backordered(variant: ShopifyJson) -> bool:
+    has_none = variant["inventoryItem"]["tracked"] and (variant["inventoryQuantity"] or 0) <= 0
+    return bool(variant["availableForSale"] and has_none)
+
+
 def product_record(product: ShopifyJson, currency: str, skus: Skus) -> ProductJson:
     image = ((product["featuredMedia"] or {}).get("preview") or {}).get("image") or {}
     variants = [
@@ -124,6 +130,7 @@ def product_record(product: ShopifyJson, currency: str, skus: Skus) -> ProductJs
             regular_price=regular_price(variant),
             currency=currency,
             available=variant["availableForSale"],
+            backordered=is_backordered(variant),
         )
         for variant in product["variants"]
     ]
@@ -134,6 +141,7 @@ def product_record(product: ShopifyJson, currency: str, skus: Skus) -> ProductJs
             description=product["description"][:20_000],
             url=product["onlineStoreUrl"],
             image_url=image.get("url"),
+            hidden=product["status"] == "UNLISTED",
             variants=variants,
         )
     )
@@ -221,6 +229,7 @@ def shipment_records(order: ShopifyJson) -> list[ShipmentJson]:
                 ShipmentJson(
                     tracking_number=tracking["number"],
                     carrier=tracking["company"],
+                    url=web_address_in(tracking["url"]),
                     status=PARCEL_STATUSES.get(parcel["displayStatus"]),
                     events=events,
                 )
@@ -270,6 +279,7 @@ def return_record(order: ShopifyJson, request: ShopifyJson, skus: Skus) -> Retur
 def shop_order(order: ShopifyJson, skus: Skus) -> ShopOrder:
     buyer, status = buyer_record(order), status_of(order)
     arrivals = [parcel["deliveredAt"] for parcel in parcels_of(order)]
+    departures = [parcel["createdAt"] for parcel in parcels_of(order)]
     record = goods_and_totals(order) | present(
         OrderJson(
             number=order["name"],
@@ -277,6 +287,7 @@ def shop_order(order: ShopifyJson, skus: Skus) -> ShopOrder:
             status=status,
             currency=order["presentmentCurrencyCode"],
             placed_at=order["processedAt"],
+            shipped_at=max(departures, default=None) if status in ("shipped", "delivered") else None,
             delivered_at=max(arrivals, default=None) if status == "delivered" and all(arrivals) else None,
             address=address_record(order["shippingAddress"]),
             payments=[
@@ -285,6 +296,8 @@ def shop_order(order: ShopifyJson, skus: Skus) -> ShopOrder:
                         kind=PAYMENT_KINDS[entry["kind"]],
                         amount=str(amount(entry["amountSet"])),
                         method=entry["gateway"],
+                        id=digits(entry["id"]),
+                        at=entry["processedAt"],
                     )
                 )
                 for entry in settled(order)

@@ -1,9 +1,6 @@
 """Shopify has one status for payment and one for fulfilment, and neither says cancelled or delivered."""
 
-from datetime import datetime, timedelta
-
 from django.conf import settings
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.shops.base import Unreadable
@@ -26,9 +23,6 @@ FULFILMENT = {
     "SCHEDULED",
     "UNFULFILLED",
 }
-# What a parcel shows if no carrier reports on it. Without a limit, its buyer could never ask for a return.
-UNTRACKED = {None, "FULFILLED", "MARKED_AS_FULFILLED", "SUBMITTED", "CONFIRMED", "LABEL_PRINTED", "LABEL_PURCHASED"}
-PRESUMED_DELIVERED_AFTER = timedelta(days=7)
 
 
 def parcels_of(order: ShopifyJson) -> list[ShopifyJson]:
@@ -36,10 +30,8 @@ def parcels_of(order: ShopifyJson) -> list[ShopifyJson]:
 
 
 def has_arrived(parcel: ShopifyJson) -> bool:
-    if parcel["deliveredAt"] or parcel["displayStatus"] in ("DELIVERED", "PICKED_UP") or not parcel["requiresShipping"]:
-        return True
-    age = timezone.now() - datetime.fromisoformat(parcel["createdAt"])
-    return parcel["displayStatus"] in UNTRACKED and age > PRESUMED_DELIVERED_AFTER
+    is_reported = parcel["deliveredAt"] or parcel["displayStatus"] in ("DELIVERED", "PICKED_UP")
+    return bool(is_reported or not parcel["requiresShipping"])
 
 
 def is_cash_on_delivery(order: ShopifyJson) -> bool:

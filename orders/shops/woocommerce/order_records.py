@@ -1,13 +1,12 @@
 """Turns an order, with its refunds and fulfilments, into the shop format. Nothing here calls the shop."""
 
 from collections import Counter
-from datetime import datetime, timedelta
+from datetime import UTC, datetime
 from decimal import Decimal
 from itertools import accumulate, pairwise
 from typing import get_args
 
 from django.conf import settings
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.money import round_money
@@ -36,6 +35,7 @@ from orders.store.shop_format import (
     ShipmentJson,
     present,
 )
+from orders.validation import web_address_in
 
 STATUSES = {
     "pending": "unpaid",
@@ -47,9 +47,6 @@ STATUSES = {
     "cancelled": "cancelled",
     "refunded": "cancelled",
 }
-# WooCommerce never learns of a delivery, and only a delivered order can be returned.
-IN_TRANSIT = timedelta(days=5)
-IN_TRANSIT_IF_TRACKED = timedelta(days=14)
 KINDS = {"paypal": "paypal", "ppcp": "paypal", "alipay": "alipay", "wechat": "wechat", "card": "card"}
 
 
@@ -71,15 +68,24 @@ def tracked_by_plugin(order: WooJson) -> list[WooJson]:
     return [item for item in items if isinstance(item, dict) and item.get("tracking_number")]
 
 
+def parcel(code: object, carrier: object, url: object) -> ShipmentJson:
+    return present(ShipmentJson(tracking_number=text(code), carrier=text(carrier), url=web_address_in(url)))
+
+
 def parcels(order: WooJson, fulfilments: list[WooJson]) -> list[ShipmentJson]:
-    carriers = {
-        text(item["tracking_number"]): item.get("custom_tracking_provider") or item.get("tracking_provider")
+    found = [
+        parcel(
+            item["tracking_number"],
+            item.get("custom_tracking_provider") or item.get("tracking_provider"),
+            item.get("custom_tracking_link"),
+        )
         for item in tracked_by_plugin(order)
-    }
-    carriers |= {text(each.get("_tracking_number")): each.get("_shipment_provider") for each in map(meta, fulfilments)}
-    return [
-        present(ShipmentJson(tracking_number=code, carrier=text(carrier))) for code, carrier in carriers.items() if code
     ]
+    found += [
+        parcel(each.get("_tracking_number"), each.get("_shipment_provider"), each.get("_tracking_url"))
+        for each in map(meta, fulfilments)
+    ]
+    return list({each["tracking_number"]: each for each in found if "tracking_number" in each}.values())
 
 
 def units_fulfilled(order: WooJson, fulfilments: list[WooJson]) -> Counter[int]:
@@ -106,22 +112,36 @@ def status_of(order: WooJson, *, is_partly_sent: bool, is_tracked: bool) -> str:
     return "paid" if name == "on-hold" and status == "unpaid" and order.get("date_paid_gmt") else str(status)
 
 
-def is_said_to_be_delivered(order: WooJson) -> bool:
-    return bool(settings.SUPPORT_SHOP_STATUSES.get(order["status"]) == "delivered")
-
-
-def has_had_time_to_arrive(order: WooJson, *, is_tracked: bool) -> bool:
-    sent = datetime.fromisoformat(f"{order.get('date_completed_gmt') or order['date_modified_gmt']}Z")
-    return timezone.now() - sent > (IN_TRANSIT_IF_TRACKED if is_tracked else IN_TRANSIT)
+def shipped_at(order: WooJson, fulfilments: list[WooJson]) -> str | None:
+    """When the last parcel left, or else when the order was completed."""
+    seconds = [str(item.get("date_shipped")) for item in tracked_by_plugin(order)]
+    times = [datetime.fromtimestamp(int(each), UTC) for each in seconds if each.isdecimal() and int(each)]
+    dates = [meta(each).get("_date_fulfilled") for each in fulfilments]
+    times += [datetime.fromisoformat(each).replace(tzinfo=UTC) for each in dates if each]
+    return max(times).isoformat() if times else moment(order.get("date_completed_gmt"))
 
 
 def ledger(order: WooJson, refunds: list[WooJson]) -> list[PaymentJson]:
     """WooCommerce also books refunds of orders that were never paid. No money moved for those."""
     if not order.get("date_paid_gmt"):
         return []
-    amounts = [("payment", number(order["total"])), *(("refund", number(each["amount"])) for each in refunds)]
     method = text(order.get("payment_method"))
-    return [present(PaymentJson(kind=kind, amount=str(amount), method=method)) for kind, amount in amounts if amount]
+    payment = PaymentJson(
+        kind="payment",
+        amount=str(number(order["total"])),
+        id=text(order.get("transaction_id")),
+        at=moment(order["date_paid_gmt"]),
+    )
+    paid_back = [
+        PaymentJson(
+            kind="refund",
+            amount=str(number(each["amount"])),
+            id=str(each["id"]),
+            at=moment(each.get("date_created_gmt")),
+        )
+        for each in refunds
+    ]
+    return [present(entry | {"method": method}) for entry in [payment, *paid_back] if number(entry["amount"])]
 
 
 def units_refunded(refund: WooJson) -> Counter[int]:
@@ -206,8 +226,6 @@ def order_record(
     """All but the customer and the address. `skus` and `digital` go by line ID."""
     shipments, shipped = parcels(order, fulfilments), units_fulfilled(order, fulfilments)
     status = status_of(order, is_partly_sent=bool(shipped), is_tracked=bool(shipments))
-    if status == "shipped" and has_had_time_to_arrive(order, is_tracked=bool(shipments)):
-        status = "delivered"
     counts = shipped if status in ("unpaid", "paid") else None
     paid = paid_for_lines(order)
     lines = [
@@ -216,15 +234,21 @@ def order_record(
         )
         for line in order["line_items"]
     ]
-    return sums(order) | present(
-        OrderJson(
-            number=text(order.get("number") or order["id"]),
-            status=status,
-            currency=order["currency"],
-            placed_at=moment(order.get("date_created_gmt")),
-            lines=lines,
-            payments=ledger(order, refunds),
-            shipments=shipments,
-            returns=returns_in(order, refunds, skus),
+    note = OrderJson(note=text(order.get("customer_note"), 2000))  # Even a blank one, as staff may have cleared it.
+    return (
+        sums(order)
+        | note
+        | present(
+            OrderJson(
+                number=text(order.get("number") or order["id"]),
+                status=status,
+                currency=order["currency"],
+                placed_at=moment(order.get("date_created_gmt")),
+                shipped_at=shipped_at(order, fulfilments) if status in ("shipped", "delivered") else None,
+                lines=lines,
+                payments=ledger(order, refunds),
+                shipments=shipments,
+                returns=returns_in(order, refunds, skus),
+            )
         )
     )

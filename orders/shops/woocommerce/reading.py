@@ -13,10 +13,10 @@ from redis import RedisError
 
 from orders.money import round_money
 from orders.shops.base import Batch, Reference, ShopFailed, ShopOrder, Unreadable
-from orders.shops.woocommerce import client
+from orders.shops.woocommerce import client, notes
 from orders.shops.woocommerce.digital import DigitalGoods
 from orders.shops.woocommerce.fields import WooJson, entries, full_name, number, text
-from orders.shops.woocommerce.order_records import has_fulfilments, is_said_to_be_delivered, method_of, order_record
+from orders.shops.woocommerce.order_records import has_fulfilments, method_of, order_record
 from orders.shops.woocommerce.skus import Skus
 from orders.store.shop_format import (
     AddressJson,
@@ -45,6 +45,17 @@ def listing_faults(batch: Batch, reference: Reference) -> Iterator[None]:
 
 def is_on_sale(item: WooJson) -> bool:
     return item.get("status") == "publish" and item.get("purchasable", True) and item["stock_status"] != "outofstock"
+
+
+def description_of(product: WooJson) -> str:
+    """The short parts come first, as a search's answer cuts it off."""
+    attributes = [
+        f"{text(each['name'])}: {', '.join(map(text, each['options']))}"
+        for each in product.get("attributes") or []
+        if each.get("visible") and each.get("options")
+    ]
+    short, long = (text(product.get(name), 20_000) for name in ("short_description", "description"))
+    return "\n".join(dict.fromkeys(filter(None, [short, *attributes, long])))[:20_000]
 
 
 class Reader:
@@ -79,7 +90,9 @@ class Reader:
         return Decimal()
 
     def batch(self, kind: str, records: list[WooJson]) -> Batch:
-        return {"orders": self.orders, "products": self.products, "customers": self.customers}[kind](records)
+        if kind == "orders":
+            return self.orders(records)
+        return self.products(records) if kind == "products" else self.customers(records)
 
     def one(self, reference: Reference) -> Batch:
         kind = f"{reference.kind}s"
@@ -91,7 +104,7 @@ class Reader:
             return Batch(gone=[reference])
         if record.get("type") == "variation":
             return self.one(Reference("product", str(record["parent_id"])))
-        return self.batch(kind, [record])
+        return self.orders([record], with_all_notes=True) if kind == "orders" else self.batch(kind, [record])
 
     def one_by_one(self, references: list[Reference]) -> Batch:
         """Finds the records that the shop breaks on, and reads the rest."""
@@ -174,7 +187,7 @@ class Reader:
         email = typed if "@" in typed else ""
         return present(CustomerJson(id=email or f"guest-{order['id']}", name=full_name(billing), email=email))
 
-    def order(self, order: WooJson, accounts: dict[int, WooJson]) -> ShopOrder:
+    def order(self, order: WooJson, accounts: dict[int, WooJson], *, with_notes: bool) -> ShopOrder:
         path, refunds, fulfilments = f"orders/{order['id']}", [], []
         if order.get("refunds"):
             refunds = sorted(client.get_all(f"{path}/refunds"), key=lambda refund: refund["id"])
@@ -185,16 +198,17 @@ class Reader:
         buyer, method = self.buyer(order, accounts), method_of(order)
         digital = {line["id"] for line in order["line_items"] if self.digital.holds(line)}
         record = order_record(order, refunds, fulfilments, skus, digital)
+        if with_notes:
+            record["shop_notes"] = notes.to_the_buyer(order)
         return ShopOrder(
             id=str(order["id"]),
             record=record | present(OrderJson(customer=buyer["id"], address=self.address(order))),
             buyer=buyer | CustomerJson(payment_methods=[method]) if method else buyer,
             can_refund=bool(order.get("date_paid_gmt")) and order.get("payment_method") in self.refunding_gateways,
-            is_delivery_presumed=record["status"] == "delivered" and not is_said_to_be_delivered(order),
             native=order | {"refunds": refunds},
         )
 
-    def orders(self, orders: list[WooJson]) -> Batch:
+    def orders(self, orders: list[WooJson], *, with_all_notes: bool = False) -> Batch:
         batch, accounts = Batch(), {}
         batch.gone = [Reference("order", str(order["id"])) for order in orders if order.get("status") == "trash"]
         orders = [order for order in orders if order.get("status") not in ("trash", "checkout-draft", "auto-draft")]
@@ -206,7 +220,8 @@ class Reader:
         self.digital.look_up(lines)
         for order in orders:
             with listing_faults(batch, Reference("order", str(order["id"]))):
-                batch.orders.append(self.order(order, accounts))
+                with_notes = with_all_notes or notes.are_worth_a_request(order)
+                batch.orders.append(self.order(order, accounts, with_notes=with_notes))
         return batch
 
     def variations(self, product_id: int) -> dict[str, WooJson]:
@@ -226,6 +241,7 @@ class Reader:
                 regular_price=str(regular) if regular > price else None,
                 currency=self.currency,
                 available=bool(is_on_sale(item)),
+                backordered=item["stock_status"] == "onbackorder",
                 weight_grams=round(number(item.get("weight")) * self.grams_per_unit) or None,
             )
         )
@@ -237,9 +253,10 @@ class Reader:
             ProductJson(
                 id=str(key),
                 name=text(product["name"], 2000),
-                description=text(product.get("description") or product.get("short_description"), 20_000),
+                description=description_of(product),
                 url=product.get("permalink"),
                 image_url=next((image["src"] for image in product.get("images") or []), None),
+                hidden=product.get("catalog_visibility") == "hidden",
                 variants=[self.variant(sku, item) for sku, item in items.items() if item["price"] not in ("", None)],
             )
         )

@@ -29,7 +29,6 @@ class IncomingOrder:
     shop_id: str
     record: OrderRecord
     buyer: CustomerRecord
-    status_in_the_shop: str
     withholds_lines: bool
 
     @property
@@ -64,7 +63,7 @@ def store_orders(batch: list[IncomingOrder], read_at: datetime) -> None:
             customers |= buyers.lock_customers([buyer])
         if incoming.names_its_buyer and not (order and order.customer_id == buyer):
             buyers.require_same_person(customers[buyer], incoming.buyer)
-        last_said = stored.status_snapshot(incoming.status_in_the_shop)
+        last_said = stored.status_snapshot(incoming.record.status)
         source = Source(shop_id=incoming.shop_id, read_at=read_at, imported=last_said)
         entry = merge_with(order, incoming, source) if order else OrderEntry(incoming.record, source)
         fresh.append(replace(incoming, record=entry.record))

@@ -39,6 +39,6 @@ def sku_is_taken(sku: str) -> Unreadable:
 
 
 def withdraw_products(ids: list[str], read_at: datetime) -> None:
-    """They stay on record for old orders, but cannot be chosen."""
-    Product.objects.filter(pk__in=ids, read_at__lte=read_at).update(read_at=read_at)
+    """They stay on record for old orders, but cannot be found or chosen."""
+    Product.objects.filter(pk__in=ids, read_at__lte=read_at).update(read_at=read_at, hidden=True)
     Variant.objects.filter(product__in=ids, product__read_at=read_at).update(available=False)

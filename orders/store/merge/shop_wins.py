@@ -23,6 +23,7 @@ def merged_product(ours: ProductRecord | None, theirs: ProductRecord) -> Product
     merged.variants = [overlaid(known.get(variant.sku), variant) for variant in theirs.variants]
     for variant, said in zip(merged.variants, theirs.variants, strict=True):
         variant.regular_price = said.regular_price  # A price that comes alone says that no sale is on.
+        variant.backordered = said.backordered
     return merged
 
 
@@ -44,6 +45,7 @@ def merged_order(order: Order, ours: OrderRecord, theirs: OrderRecord) -> OrderR
     """All but the returns, which `merged_returns` sees to. `ours` is the record of `order`."""
     merged = overlaid(ours, theirs)
     merged.returns = ours.returns
+    merged.note, merged.shop_notes = merged.note or None, merged.shop_notes or None  # As the database gives a blank.
     if theirs.address:
         merged.address = merged_address(ours.address, theirs.address)
     if theirs.shipments is not None:
@@ -51,6 +53,8 @@ def merged_order(order: Order, ours: OrderRecord, theirs: OrderRecord) -> OrderR
     merged.status = merged_status(order, ours.status, merged)
     if merged.status not in ("delivered", "cancelled"):
         merged.delivered_at = theirs.delivered_at
+    if merged.status in ("unpaid", "paid"):
+        merged.shipped_at = theirs.shipped_at
     return merged
 
 

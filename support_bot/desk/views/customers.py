@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from orders.changes.return_window import earliest_returnable_shipping
 from orders.common.errors import Refused, TooFast
 from orders.models import Customer, Order, Return, ShopWrite
 from support_bot.desk.views.access import viewable
@@ -63,6 +64,7 @@ def disconnect(request: HttpRequest, pk: int) -> HttpResponse:
 def at_stake(customer: Customer) -> dict[str, object]:
     sharing = Customer.objects.filter(email__iexact=customer.email).exclude(email="").exclude(pk=customer.pk)
     under_way = Q(status__in=[Order.Status.UNPAID, Order.Status.PAID, Order.Status.SHIPPED])
+    under_way &= ~Q(shipped_at__lt=earliest_returnable_shipping())
     under_way |= Q(returns__status=Return.Status.REQUESTED) | Q(shop_writes__status__in=ShopWrite.OPEN)
     return {
         "orders": customer.orders.count(),

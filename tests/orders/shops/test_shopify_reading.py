@@ -5,9 +5,12 @@ import pytest
 from django.core.management import CommandError
 
 from orders.models import Order, UnreadableRecord
+from orders.shops.shopify.client import Client
 from tests.helpers import exported
 from tests.orders.shops.shopify_shop import connected_shopify, sync
-from tests.shops.shopify_records import now
+from tests.shops import shopify_records
+from tests.shops.shopify_graphql import Denied
+from tests.shops.shopify_records import now, stamp
 
 
 @pytest.fixture
@@ -155,11 +158,52 @@ def test_withheld_personal_data_erases_nothing_and_stops_nothing(shopify):
     order = shopify.add_order(shopify.ada, {shopify.white: 1})
     sync()
     before, shopify.withholds = exported(), True
-    shopify.ship(order)
+    shopify.ship(order, delivered=now())
     sync()
-    assert exported("#1001")["status"] == "shipped"
+    assert exported("#1001")["shipments"][0]["events"][0]["place"] == "California"
     assert exported("#1001")["address"] == before["orders"][0]["address"]
     assert exported()["customers"] == before["customers"]
+
+
+@pytest.mark.parametrize(
+    ("field", "message"),
+    [("customer", "Access denied. Required access: `read_customers` access scope."), (None, "Not approved.")],
+)
+def test_a_refusal_that_hides_a_whole_record_stops_the_sync(shopify, monkeypatch, field, message):
+    def refuse():
+        raise Denied(message)
+
+    show = shopify_records.Order.show
+    shopify.add_order(shopify.ada, {shopify.white: 1})
+    if field:
+        monkeypatch.setattr(shopify_records.Order, "show", lambda *given: show(*given) | {field: refuse})
+    else:
+        error = {"message": message, "path": ["order", "name"], "extensions": {"code": "ACCESS_DENIED"}}
+        send, answer = Client.send, {"data": {"order": None}, "errors": [error]}
+        monkeypatch.setattr(Client, "send", lambda *given: answer if given[1] == "Order" else send(*given))
+    with pytest.raises(CommandError, match=message):
+        sync()
+
+
+def test_a_parcel_that_nobody_reports_on_stays_shipped_with_its_date_and_link(shopify):
+    order, left = shopify.add_order(shopify.ada, {shopify.white: 1}), now() - timedelta(days=20)
+    shopify.ship(order, tracking="1Z1", created=left)
+    sync()
+    stored, (sale,) = exported("#1001"), order.transactions
+    assert (stored["status"], stored["shipped_at"]) == ("shipped", stamp(left))
+    assert stored["shipments"][0]["url"] == "https://carrier.example/1Z1"
+    assert (stored["payments"][0]["id"], stored["payments"][0]["at"]) == (str(sale.id), stamp(sale.created))
+
+
+def test_an_unlisted_product_is_hidden_and_what_is_sold_beyond_its_stock_is_on_backorder(shopify):
+    shopify.mug.product.status = "UNLISTED"
+    for variant in (shopify.blue, shopify.gold):
+        variant.stock, variant.oversells = 0, True
+    shopify.gold.is_counted = False
+    sync()
+    flask, mug = exported()["products"]
+    assert (flask.get("hidden"), mug["hidden"]) == (None, True)
+    assert [variant.get("backordered") for variant in flask["variants"]] == [None, True, None]
 
 
 def test_an_order_with_an_unknown_status_is_listed_until_a_setting_maps_it(shopify, settings, monkeypatch):

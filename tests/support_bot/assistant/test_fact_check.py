@@ -145,3 +145,9 @@ def test_a_reply_with_no_claim_reads_no_order(chat, model):
         assert is_posted(chat, model, "It has not been cancelled.")
     assert not [query for query in queries if "orders_order" in query["sql"]]
     assert (len(model.requests), Turn.objects.last().flag) == (1, "")
+
+
+def test_a_delivery_must_be_on_record(chat, model):
+    assert not is_posted(chat, model, "Order A2024 has been delivered.")
+    assert "No delivery is on record." in json.dumps(model.requests[-1]["messages"][-1])
+    assert is_posted(chat, model, "Order A2023 has been delivered.")

@@ -19,7 +19,10 @@ def statuses():
 
 
 def test_an_order_comes_with_what_was_charged_and_paid(woo):
-    woo.place(1, off="0.4", number="A-1", email="typed@example.com")
+    paid = {"transaction_id": "ch_1", "date_paid_gmt": "2026-01-09T10:00:00"}
+    woo.place(1, off="0.4", number="A-1", email="typed@example.com", **paid)
+    refund = woo.refund(1, {"amount": "2.00"})[1]
+    refund["date_created_gmt"] = "2026-01-10T10:00:00"
     sync()
     order = exported("A-1")
     assert (order["customer"], order["total"], order["discount"]) == ("8", "62.89", "35.99")
@@ -27,7 +30,10 @@ def test_an_order_comes_with_what_was_charged_and_paid(woo):
         ("Pot & Kettle", "60.00", "38.61"),
         ("Socks", "9.99", "19.28"),
     ]
-    assert order["payments"] == [{"kind": "payment", "amount": "62.89", "method": "acme"}]
+    assert order["payments"] == [
+        {"kind": "payment", "amount": "62.89", "method": "acme", "id": "ch_1", "at": "2026-01-09T10:00:00Z"},
+        {"kind": "refund", "amount": "2.00", "method": "acme", "id": str(refund["id"]), "at": "2026-01-10T10:00:00Z"},
+    ]
     assert Customer.objects.get().email == "ada@example.com"
 
 
@@ -95,7 +101,7 @@ def test_statuses(woo):
         ("shipped", {"status": "shipped"}),
         ("shipped", {"meta_data": tracked}),
         ("shipped", {"status": "completed", "date_completed_gmt": ago(days=1)}),
-        ("delivered", {"status": "completed", "date_completed_gmt": ago(days=6)}),
+        ("shipped", {"status": "completed", "date_completed_gmt": ago(days=400)}),
         ("shipped", {"status": "completed", "date_completed_gmt": ago(days=6), "meta_data": tracked}),
         ("cancelled", {"status": "refunded"}),
         ("shipped", {"status": "refunded", "date_completed_gmt": ago(days=1)}),
@@ -126,7 +132,7 @@ def test_fulfilments_count_units_and_leave_out_drafts(woo):
     sync()
     order = exported("1")
     assert [line["shipped_quantity"] for line in order["lines"]] == [0, 2]
-    assert [parcel["tracking_number"] for parcel in order["shipments"]] == ["1Z1"]
+    assert [parcel["url"] for parcel in order["shipments"]] == ["https://carrier.example/1Z1"]
     woo.has_fulfilments = False
     sync()
     assert statuses() == {"1": "shipped"}
@@ -169,9 +175,9 @@ def test_paging_loses_nothing_while_orders_of_one_second_change_and_the_shop_fai
     assert statuses() == {str(key): "paid" for key in range(3, 15)} | {"1": "cancelled"}
 
 
-def test_a_page_of_orders_costs_no_request_for_each_and_a_later_sync_reads_only_changes(woo):
+def test_a_page_of_old_orders_costs_no_request_for_each_and_a_later_sync_reads_only_changes(woo):
     for key in range(1, 61):
-        woo.place(key)
+        woo.place(key, date_modified_gmt=ago(days=20))
     sync()
     assert len(woo.sent("GET")) < 20
     woo.touch(7, status="completed")

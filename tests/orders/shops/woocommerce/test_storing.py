@@ -121,12 +121,3 @@ def test_a_return_that_is_decided_in_the_shop_is_told_once(woo, asked):
     deliver_all()
     turns = Conversation.objects.get(pk=asked.conversation_id).turns
     assert turns.filter(text="Your return for order 1 is accepted.").count() == 1
-
-
-def test_presumed_delivery_outlasts_an_edit_but_not_reopening(woo):
-    woo.place(1, status="shipped", date_modified_gmt=ago(days=8))
-    sync()
-    for in_the_shop, here in (("shipped", "delivered"), ("shipped", "delivered"), ("processing", "paid")):
-        woo.touch(1, status=in_the_shop)
-        sync()
-        assert exported("1")["status"] == here

@@ -1,0 +1,49 @@
+"""When goods can be sent back. Shops seldom hear of a delivery, so the customer's word for it is taken."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from orders.models import Order, Shipment
+
+
+def earliest_returnable_shipping() -> datetime:
+    """With no delivery on record, the window has closed for whatever was shipped before this."""
+    return timezone.now() - timedelta(settings.SUPPORT_TRANSIT_DAYS + settings.SUPPORT_RETURN_DAYS)
+
+
+def is_under_way(order: Order) -> bool:
+    """Whether tracking shows that a parcel has not arrived."""
+    if order.status != Order.Status.SHIPPED:
+        return False
+    not_arrived = set(Shipment.Status) - {Shipment.Status.DELIVERED}
+    if order.shipped_at and order.shipped_at < timezone.now() - timedelta(settings.SUPPORT_TRANSIT_DAYS):
+        not_arrived.remove(Shipment.Status.PRE_TRANSIT)  # A label stays so for good if its carrier reports nothing.
+    return any(parcel.status in not_arrived for parcel in order.shipments.all())
+
+
+def why_not_now(order: Order) -> str | None:
+    """Why the customer cannot send back anything of an order that has left."""
+    if is_under_way(order):
+        message = _(
+            "Tracking shows that order %(number)s has not arrived. You can return or exchange items after delivery."
+        )
+        return message % {"number": order.number}
+    days = {"days": settings.SUPPORT_RETURN_DAYS, "transit": settings.SUPPORT_TRANSIT_DAYS}
+    if order.delivered_at:
+        message = _("The %(days)d days for returns and exchanges have passed. A person may still be able to help.")
+        return message % days if timezone.now() > order.delivered_at + timedelta(days["days"]) else None
+    if order.shipped_at:
+        message = _(
+            "Returns and exchanges are open for %(days)d days after shipping, plus %(transit)d for delivery, "
+            "and that time has passed. A person may still be able to help."
+        )
+        return message % days if order.shipped_at < earliest_returnable_shipping() else None
+    # It cannot have shipped before it was placed, so the window of a recent order is surely open.
+    is_recent = order.placed_at and order.placed_at >= earliest_returnable_shipping()
+    if is_recent or order.status == Order.Status.DELIVERED:
+        return None
+    message = _("There is no record of when order %(number)s shipped, so a return or an exchange needs a person.")
+    return message % {"number": order.number}
