@@ -14,6 +14,7 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 NOT_PART_OF_A_NUMBER = re.compile(r"[\s#\u200b-\u200f\ufeff]")
 # cp950 is Big5 and cp932 is Shift-JIS, as Windows writes them.
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "cp932", "cp1252"]
+MOST_CHAOS = 0.2  # charset_normalizer's own limit for a believable reading.
 
 
 def fold(text: str) -> str:
@@ -50,13 +51,20 @@ def jsonable(value: object) -> Any:
     return to_jsonable_python(value, fallback=str, inf_nan_mode="strings")
 
 
-def encoding_of(content: bytes) -> str:
-    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1)
-    # Other encodings are almost never valid UTF-8 by chance, whereas any UTF-8 can be misread as one of them.
-    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
-    if not match:
+def likely_encodings(content: bytes) -> list[str]:
+    """The likeliest comes first. A few Chinese characters can make sense in several."""
+    matches = list(from_bytes(content, cp_isolation=ENCODINGS, threshold=1))
+    if not matches:
         raise Refused(_("The file is not text in UTF-8, UTF-16, GB18030, Big5, Shift-JIS or Windows-1252."))
-    return "utf_8_sig" if "utf_8" in match.could_be_from_charset else match.encoding
+    # Other encodings are almost never valid UTF-8 by chance, whereas any UTF-8 can be misread as one of them.
+    if any("utf_8" in match.could_be_from_charset for match in matches):
+        return ["utf_8_sig"]
+    believable = [match for match in matches if match.chaos < MOST_CHAOS]
+    return [match.encoding for match in believable or matches]
+
+
+def encoding_of(content: bytes) -> str:
+    return likely_encodings(content)[0]
 
 
 def describe_options(options: dict[str, str]) -> str:

@@ -26,17 +26,17 @@ from orders.files.sheets.parts import (
     parcels_of,
     unmasked,
 )
-from orders.files.sheets.payments import after_shipping, ledger_of, tells_of_payment
+from orders.files.sheets.payments import amount_paid, money_of
 from orders.files.sheets.prices import less_coupon, priced
 from orders.files.sheets.repeats import once
 from orders.files.sheets.sheet import Row, Sheet
-from orders.files.sheets.statuses import SKIP, is_partly_shipped, status_of, word_in
+from orders.files.sheets.statuses import SKIP, is_partly_shipped, status_of
 from orders.models import Customer, Order, PaymentMethod
 from orders.models.customers import ERASED, GUEST
 from orders.store.importer import BATCH, SheetShop, invalid
 from orders.store.merge.goods import SENT, uncounted
-from orders.store.merge.ledger import ORIGINAL_METHOD, sum_of
-from orders.store.records import OrderRecord, PaymentRecord
+from orders.store.merge.ledger import ORIGINAL_METHOD
+from orders.store.records import OrderRecord
 from orders.store.shop_format import CustomerJson, MethodJson, present
 from orders.store.stored import last_imported_order, order_record
 
@@ -215,8 +215,10 @@ class Export:
         known = as_first_read(fields, row, items or rows, kept_lines, digests)
         if known:
             return known
+        paid = amount_paid(row, total, last)
         # Taobao takes some coupons off only as the buyer pays.
-        coupon = max(total - (row.amount("paid") or total), Decimal(0)) if status != "unpaid" else Decimal(0)
+        is_charged = self.is_taobao and status != "unpaid" and row.amount("paid")
+        coupon = max(total - paid, Decimal(0)) if paid and is_charged else Decimal(0)
         total = fields["total"] = total - coupon
         if kept_lines:
             fields["lines"] = kept_lines
@@ -232,7 +234,11 @@ class Export:
             if not fields.get(name) and not (getattr(last, name, None) is not None and name in row.cells):
                 fields[name] = None
         record = OrderRecord.model_validate(fields)
-        record.payments = self.payments(row, record, last)
+        record.payments, is_unknown = money_of(row, record, last, paid)
+        # That it is known is worth saying only where it was not.
+        if is_unknown or (last and last.payment_unknown is not None):
+            record.payment_unknown = is_unknown
+        self.notes["payment_unknown"] += is_unknown
         buyer = buyer_in(row) if last else owner
         if last and buyer != owner and (buyer.startswith(GUEST) or owner.startswith(NAMELESS)):
             if is_another_order(last, record, is_respelt=fields["number"] != number):
@@ -242,22 +248,6 @@ class Export:
                 record.address = None  # Nothing shows that it is this customer's to see.
         return record
 
-    def payments(self, row: Row, record: OrderRecord, last: OrderRecord | None) -> list[PaymentRecord]:
-        earlier = (last.payments or []) if last else []
-        is_of_statuses = "no_item" in self.notes
-        entries = ledger_of(row, record, sum_of("payment", earlier))
-        if word_in(row, "financial") == "partiallypaid" and not row.text("outstanding"):
-            self.notes["no_outstanding"] += 1
-            return entries or earlier
-        if not last:
-            return entries
-        if is_of_statuses and not tells_of_payment(row, last):
-            return after_shipping(last, record)
-        if row.cells.keys() & {"refunded", "refunds"} or not earlier:
-            return entries
-        # A sheet that cannot show refunds does not undo them, and one of statuses alone undoes no payment.
-        return after_shipping(last, record) if is_of_statuses or sum_of("refund", earlier) else entries
-
     def total(self, row: Row) -> Decimal:
         total = row.amount("total")
         if total is not None:
@@ -265,7 +255,7 @@ class Export:
         goods = row.amount("goods")
         if goods is not None:
             return goods + (row.amount("shipping_fee") or 0)
-        paid = row.amount("paid")
+        paid = amount_paid(row, None, None)
         if paid is not None:
             return paid
         raise row.fault("total", _("is required"))
@@ -303,9 +293,8 @@ class Export:
         lines = uncounted(last.lines) if status in SENT else last.lines
         news = {"status": status, "lines": lines, "shipments": list(parcels.values())}
         record = OrderRecord.model_validate(dict(last) | news)
-        # The courier collects the total as it stands here. Orders in the shop format report their own payments.
-        payments = after_shipping(last, record.model_copy(update={"total": order.total}))
-        is_collected = last.status != "unpaid" and payments != (last.payments or [])
-        if is_collected and PaymentMethod.objects.filter(customer=order.customer_id, code=ORIGINAL_METHOD).exists():
-            record.payments = payments
+        # A courier may collect the total. Orders in the shop format report their own payments.
+        is_from_a_sheet = PaymentMethod.objects.filter(customer=order.customer_id, code=ORIGINAL_METHOD).exists()
+        if is_from_a_sheet and has_left and not last.payments:
+            record.payment_unknown = True
         return record

@@ -6,11 +6,11 @@ Read in full, such a file would look like news from the shop, and could undo wha
 from decimal import Decimal
 
 from orders.files.sheets.fields import SheetLine, SheetOrder
-from orders.files.sheets.formats import PLAIN, WOOCOMMERCE
+from orders.files.sheets.formats import WOOCOMMERCE
 from orders.files.sheets.parts import address_parts, chinese_address, lines_of, whole_address
-from orders.files.sheets.payments import entries_for, was_paid
+from orders.files.sheets.payments import SHOPIFY_PAID, entries_for
 from orders.files.sheets.sheet import Row
-from orders.files.sheets.statuses import word_in
+from orders.files.sheets.statuses import SHOPIFY_FINANCIAL, word_in
 from orders.store.exporting import digest_of_record
 from orders.store.records import OrderRecord
 
@@ -25,9 +25,10 @@ def as_first_read(
         return None
     parts = address_parts(row, chinese_address)
     refunded, status = row.amount("refunded") or Decimal(0), basics["status"]
-    is_paid = was_paid(row, status)
-    if status == "paid" and row.sheet.format in (PLAIN, WOOCOMMERCE):
-        is_paid = row.sheet.format is PLAIN or word_in(row, "payment") not in ("cod", "cashondelivery", "货到付款")
+    financial = word_in(row, "financial")
+    is_paid = financial in SHOPIFY_PAID if financial in SHOPIFY_FINANCIAL else status not in ("unpaid", "cancelled")
+    if status == "paid" and row.sheet.format is WOOCOMMERCE:
+        is_paid = word_in(row, "payment") not in ("cod", "cashondelivery", "货到付款")
     paid = (row.amount("paid") or basics["total"]) if refunded or is_paid else Decimal(0)
     record = OrderRecord.model_validate(
         {

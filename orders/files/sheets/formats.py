@@ -11,6 +11,8 @@ class Format:
     # A file is of this format if it has the order number's header and one of these fields'.
     marks: tuple[str, ...]
     columns: dict[str, tuple[str, ...]]
+    # Where other systems name those fields alike, it also needs one of these headers.
+    own_headers: tuple[str, ...] = ()
 
 
 def header_key(cell: str) -> str:
@@ -40,6 +42,7 @@ SHOPIFY = Format(
         phone="phone",
         financial="financial status",
         fulfillment="fulfillment status",
+        paid_at="paid at",
         cancelled_at="cancelled at",
         placed_at="created at",
         currency="currency",
@@ -60,6 +63,7 @@ SHOPIFY = Format(
     | addresses(
         name="{} name",
         phone="{} phone",
+        company="{} company",
         line1="{0} address1|{0} street",
         line2="{} address2",
         city="{} city",
@@ -85,20 +89,24 @@ WOOCOMMERCE = Format(
         discount="cart discount amount|discount total|cart discount",
         tax="order total tax amount|tax total",
         payment="payment method title|payment method",
-        payment_code="payment method",
+        paid_at="paid date|date paid",
+        transaction="transaction id",
         email="email (billing)|billing email|customer email",
         phone="phone (billing)|billing phone",
         item="item name|product name",
-        sku="sku",
-        quantity="quantity (- refund)|quantity",
+        sku="sku|item sku",
+        quantity="quantity (- refund)|quantity|item quantity",
+        net="item total",
+        line_subtotal="item subtotal",
         unit_price="item cost",
         line_id="item #",
         list_price="item cost before discount",
-        line_tax="order line tax",
+        line_tax="order line tax|item total tax",
     )
     | addresses(
         name="first name ({0})|{0} first name",
         surname="last name ({0})|{0} last name",
+        company="company ({0})|{0} company",
         line1="address 1&2 ({0})|address 1 ({0})|{0} address 1",
         line2="address 2 ({0})|{0} address 2",
         city="city ({0})|{0} city",
@@ -106,6 +114,7 @@ WOOCOMMERCE = Format(
         postal_code="postcode ({0})|{0} postcode",
         country="country code ({0})|country name ({0})|{0} country",
     ),
+    own_headers=("order number", "order status", "order date", "order total amount", "order currency", "billing email"),
 )
 
 TAOBAO = Format(
@@ -125,6 +134,7 @@ TAOBAO = Format(
         new_place="修改后的收货地址",
         phone="联系手机",
         placed_at="订单创建时间",
+        paid_at="订单付款时间",
         delivered_at="确认收货时间",
         item="宝贝标题|商品标题",
         quantity="宝贝总数量",
@@ -165,6 +175,9 @@ PLAIN = Format(
         line_total="line total",
         shipped_quantity="shipped quantity",
         payment="payment method",
+        paid="amount paid",
+        paid_at="paid at",
+        shipping_company="company",
         shipping_line1="address",
         shipping_line2="address 2",
         **{f"shipping_{part}": part for part in ("district", "city", "region", "postal_code", "country")},

@@ -31,9 +31,11 @@ def lines_of(rows: list[Row], *, in_full: bool = True) -> Iterator[SheetLine]:
         if name or sku:
             pairs = (pair.partition(":") for pair in re.split("[;；]", row.text("options").replace("：", ":")))
             options = {key.strip(): value.strip() for key, _colon, value in pairs if value}
-            price = row.amount("unit_price")
+            price, net, quantity = row.amount("unit_price"), row.amount("net"), row.count("quantity")
+            if price is None and net is not None and quantity:  # WebToffee's separate rows give only the line's total.
+                price = (net / quantity).quantize(CENT)
             yield sheet_line(
-                name=name or sku, sku=sku, options=options or None, quantity=row.count("quantity"), unit_price=price
+                name=name or sku, sku=sku, options=options or None, quantity=quantity, unit_price=price
             ) | (line_details(row) if in_full else SheetLine())
         if row.sheet.format is WOOCOMMERCE:
             yield from lines_in_columns(row, in_full=in_full)
@@ -50,6 +52,8 @@ def line_details(row: Row) -> SheetLine:
         total=row.amount("line_total"),
         discount=row.deduction("line_discount"),
         tax=row.amount("line_tax"),
+        net=row.amount("net"),
+        subtotal=row.amount("line_subtotal"),
         list_price=row.amount("list_price"),
         shipped_quantity=shipped,
     )
@@ -93,7 +97,8 @@ def name_of(row: Row, side: str) -> str:
 
 def address_of(row: Row) -> AddressJson | None:
     """`None` where the file has no whole address, or masks it."""
-    return whole_address(row, address_parts(row, taobao_address))
+    company = unmasked(row.text(f"{side_of(row)}_company"))
+    return whole_address(row, address_parts(row, taobao_address) | {"company": company})
 
 
 def side_of(row: Row) -> str:

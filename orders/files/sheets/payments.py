@@ -1,85 +1,26 @@
-"""What was paid and refunded, from an order's row."""
+"""What was paid and refunded, from an order's row. A payment is recorded only where the row shows one."""
 
 import re
+from datetime import UTC
 from decimal import Decimal
+from typing import NamedTuple
 
-from django.conf import settings
-
-from orders.common.text import fold
-from orders.files.sheets.prices import shares
+from orders.common.errors import Refused
+from orders.files.sheets.formats import TAOBAO, WOOCOMMERCE
 from orders.files.sheets.sheet import Row
-from orders.files.sheets.statuses import SHOPIFY_FINANCIAL, plain_word, word_in
-from orders.pricing import ZERO, portion
-from orders.store.merge.goods import SENT, has_counts, units_sent
+from orders.files.sheets.statuses import SHOPIFY_FINANCIAL, word_in
+from orders.pricing import ZERO
 from orders.store.merge.ledger import ORIGINAL_METHOD, sum_of
 from orders.store.records import OrderRecord, PaymentRecord
 
-ON_DELIVERY = re.compile(
-    r"(?<![a-z])c\.?o\.?d(?![a-z])"
-    r"|(?<![a-z])(cash|pay|payment|card|collect)(?![a-z]).*(on|upon|at|after|when)\W*(the |your )?"
-    r"(deliver|arrival|receipt|door|pick\W?up|collection)"
-    r"|(cash|pay)ondelivery|[货貨]到.{0,3}(付|收|刷)|到[货貨]?付|代收[货貨]款|[取收][货貨][时時后後]?付"
-    r"|[签簽]收[时時後后]?再?支?付"
-)
-# Parts of a title that speak of the delivery without saying that it is paid for then.
-BESIDE_THE_POINT = re.compile(
-    r"(?<![a-z])(no|not|non|without)\W+(c\.?o\.?d|(cash|pay|payment)\W*on\W*delivery)"
-    r"|(?<![a-z])sign(ature|ed)?( required)? (on|upon|at) \w+"
-    r"|(pay now|pay online|prepaid).*"
-    r"|(不支持|不支援|不含|非|[无無]需)[货貨]到付款"
-)
 # WebToffee writes `amount:5.00|reason:Late|date:...`, with a semicolon between refunds.
 REFUND_ITEM = re.compile(r"(?:^|[;|])\s*amount:\s*-?([^|;]*)")
+SHOPIFY_PAID = ("paid", "partiallyrefunded", "refunded")
 
 
-def is_paid_on_delivery(row: Row) -> bool:
-    own = set(map(plain_word, settings.SUPPORT_PAY_ON_DELIVERY))
-    names = filter(None, (row.text("payment"), row.text("payment_code")))
-    return any(
-        plain_word(name) in own or ON_DELIVERY.search(BESIDE_THE_POINT.sub(" ", fold(name).replace("_", " ")))
-        for name in names
-    )
-
-
-def tells_of_payment(row: Row, last: OrderRecord) -> bool:
-    """A status alone does not: a cash-on-delivery order is `paid` or `processing` before any money has come."""
-    if row.text("payment") or row.text("payment_code") or row.text("financial") or row.amount("paid"):
-        return True
-    word = word_in(row, "status")
-    return bool(refunded_in(row)) or (last.status == "unpaid" and (word == "paid" or "已付款" in word))
-
-
-def collected(order: OrderRecord) -> Decimal:
-    """What cash on delivery has brought in: the total, less the units that have not left."""
-    total, currency, lines = order.total, order.currency, order.lines
-    if not has_counts(order):
-        return total if order.status in SENT else ZERO
-    given = sum(line.total or ZERO for line in lines)
-    goods = max(ZERO, total - (order.shipping_fee or ZERO) - given)
-    prices = [Decimal(1) if line.unit_price is None else line.unit_price for line in lines]
-    weights = [price * line.quantity if line.total is None else ZERO for line, price in zip(lines, prices, strict=True)]
-    for line, share in zip(lines, shares(goods, weights, currency), strict=True):
-        waiting = line.quantity - units_sent(order, line)
-        total -= portion(share if line.total is None else line.total, waiting, line.quantity, currency)
-    return max(ZERO, total)
-
-
-def after_shipping(last: OrderRecord, order: OrderRecord) -> list[PaymentRecord]:
-    """The earlier entries. If they paid for just what had left, what has left since is paid for too."""
-    earlier = last.payments or []
-    paid = sum_of("payment", earlier)
-    if order.status in SENT and paid == collected(last) < last.total and collected(order) > paid:
-        return entries_for(collected(order), sum_of("refund", earlier))
-    return earlier
-
-
-def was_paid(row: Row, status: str) -> bool:
-    financial = word_in(row, "financial")
-    if financial in SHOPIFY_FINANCIAL:
-        return financial in ("paid", "partiallyrefunded", "refunded")
-    if status == "paid":
-        return not is_paid_on_delivery(row)
-    return status in ("shipped", "delivered")
+class Money(NamedTuple):
+    payments: list[PaymentRecord]
+    is_unknown: bool
 
 
 def refunded_in(row: Row) -> Decimal:
@@ -87,21 +28,75 @@ def refunded_in(row: Row) -> Decimal:
     if refunded is not None:
         return refunded
     try:
-        return sum(map(row.sheet.spelling.amount, REFUND_ITEM.findall(row.text("refunds", 20_000))), Decimal(0))
+        return sum(map(row.sheet.spelling.amount, REFUND_ITEM.findall(row.text("refunds", 20_000))), ZERO)
     except ValueError as error:
         raise row.fault("refunds", str(error)) from None
 
 
-def ledger_of(row: Row, order: OrderRecord, paid_before: Decimal) -> list[PaymentRecord]:
-    status, total, refunded = order.status, order.total, refunded_in(row)
-    paid = (row.amount("paid") or total) if refunded or was_paid(row, status) else Decimal(0)
-    owed = row.amount("outstanding") if word_in(row, "financial") == "partiallypaid" else None
-    if owed is not None:
-        paid = max(total - owed, refunded)
-    elif status in ("paid", *SENT) and is_paid_on_delivery(row):
-        paid = max(collected(order), refunded)
-    # A total that was lowered by a refund does not mean that less was paid.
-    return entries_for(max(paid, min(paid_before, paid + refunded)), refunded)
+def amount_paid(row: Row, total: Decimal | None, last: OrderRecord | None) -> Decimal | None:
+    """As the row states it, before any refund. Taobao's cell is net of refunds, unless the sums rule that out."""
+    paid, refunded = row.amount("paid"), refunded_in(row)
+    if paid is None or row.sheet.format is not TAOBAO:
+        return paid
+    if total is None or paid + refunded == total:
+        return paid + refunded
+    has_not_fallen = bool(paid) and last is not None and paid == sum_of("payment", last.payments or [])
+    return paid if has_not_fallen or paid + refunded > total else paid + refunded
+
+
+def has_date_of_payment(row: Row) -> bool:
+    try:
+        return row.time("paid_at", UTC) is not None
+    except Refused:  # Exports write 1970 or zeros for an order that has none.
+        return False
+
+
+def shows_payment_in_full(row: Row, status: str, last: OrderRecord | None) -> bool:
+    word = word_in(row, "status")
+    if has_date_of_payment(row) or (row.text("transaction") and status not in ("unpaid", "cancelled")):
+        return True
+    if row.sheet.format is WOOCOMMERCE:
+        # It marks an order as paid on completing it. `processing` is also an order that will be paid in cash.
+        return word in ("completed", "已完成")
+    if word in ("paid", "已付款"):
+        # This is also our word for an order that is being prepared, which may be paid for on delivery.
+        return not row.text("payment") and (not last or last.status == "unpaid" or bool(last.payments))
+    return "买家已付款" in word or word == "交易成功"
+
+
+def paid_in(row: Row, order: OrderRecord, last: OrderRecord | None) -> Decimal | None:
+    """`None` if the row does not show it."""
+    financial = word_in(row, "financial")
+    if financial == "partiallypaid":
+        owed = row.amount("outstanding")
+        return None if owed is None else max(order.total - owed, ZERO)
+    if financial in SHOPIFY_FINANCIAL:
+        return order.total if financial in SHOPIFY_PAID else ZERO
+    return order.total if shows_payment_in_full(row, order.status, last) else None
+
+
+def money_of(row: Row, order: OrderRecord, last: OrderRecord | None, stated: Decimal | None) -> Money:
+    """`stated` is the row's `amount_paid`. What the row does not show stays as it was."""
+    earlier = (last.payments or []) if last else []
+    paid_before, refunded_before = sum_of("payment", earlier), sum_of("refund", earlier)
+    can_show_refunds = bool(row.cells.keys() & {"refunded", "refunds"})
+    refunded = refunded_in(row) if can_show_refunds else refunded_before
+    paid, is_unknown = stated, False
+    if paid is None:
+        paid = paid_in(row, order, last)
+        if paid is None:
+            may_be_paid = order.status not in ("unpaid", "cancelled") or word_in(row, "financial") == "partiallypaid"
+            was_known = paid_before and last and not last.payment_unknown
+            paid, is_unknown = paid_before, may_be_paid and not was_known and refunded < order.total
+        elif paid == order.total:
+            # A lower total does not undo a payment. Its refund may come in a later export.
+            paid = max(paid, paid_before)
+        is_unknown = is_unknown or paid - refunded > order.total
+    if not stated:  # A refund shows that at least as much was paid.
+        paid = max(paid, refunded)
+    if (paid, refunded) == (paid_before, refunded_before):
+        return Money(earlier, is_unknown)
+    return Money(entries_for(paid, refunded), is_unknown)
 
 
 def entries_for(paid: Decimal, refunded: Decimal) -> list[PaymentRecord]:

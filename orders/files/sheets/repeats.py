@@ -5,7 +5,7 @@ from decimal import Decimal
 from orders.files.sheets.formats import PLAIN, WOOCOMMERCE
 from orders.files.sheets.sheet import Row
 
-LINE_FIELDS = ("line_id", "item", "sku", "options", "quantity", "unit_price")
+LINE_FIELDS = ("line_id", "item", "sku", "options", "quantity", "unit_price", "net")
 
 
 def once(rows: list[Row]) -> list[Row]:
@@ -24,7 +24,7 @@ def is_copied(rows: list[Row], size: int) -> bool:
     if first.text("line_id") or not (first.text("item", 2000) or first.text("sku")):
         return True
     is_apart = int(rows[size].position) > int(rows[size - 1].position) + 1
-    listed = sum((row.amount("unit_price") or 0) * row.count("quantity") for row in rows[:size])
+    listed = sum(row.amount("net") or (row.amount("unit_price") or 0) * row.count("quantity") for row in rows[:size])
     total = first.amount("total") if listed else None
     if total is None:
         # Shopify and Taobao give an order's total in one row only.

@@ -14,7 +14,7 @@ from typing import TypeVar
 from django.utils.translation import gettext as _
 
 from orders.common.errors import Refused
-from orders.common.text import encoding_of, fold, storable
+from orders.common.text import fold, likely_encodings, storable
 from orders.files.sheets.formats import FORMATS, WOOCOMMERCE, Format, header_key
 from orders.files.sheets.values import Spelling
 from orders.files.sheets.workbook import sheets_in
@@ -27,9 +27,11 @@ HEADER_WITHIN_ROWS = 30
 ZIP_MARK = b"PK\x03\x04"
 MAX_COLUMNS = 2000  # WebToffee adds six for each item of the largest order.
 RUINED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
+# 3106 as a German spreadsheet groups it, or as a French or a Swiss one does.
+GROUPED_NUMBER = re.compile(r"[1-9]\d{0,2}([.\s'’]\d{3})+(,00?)?|\d+,00?")
 WHOLE_NUMBER_RESPELT = re.compile(r"(\d+|\d{1,3}(?:,\d{3})+)(?:\.00?)?")
 WEBTOFFEE_ITEM = re.compile(r"line item \d+|product item \d+ (name|sku|quantity|total|subtotal)")
-AMOUNT_FIELDS = ("total", "shipping_fee", "unit_price", "refunded", "paid", "goods")
+AMOUNT_FIELDS = ("total", "shipping_fee", "unit_price", "refunded", "paid", "goods", "net")
 
 
 @dataclass(eq=False)
@@ -68,6 +70,9 @@ class Row:
         cell = self.text(field)
         if "+" in cell and RUINED_NUMBER.fullmatch(cell):
             raise self.fault(field, _("has lost digits in a spreadsheet. Export again, and import that file unopened"))
+        if field == "number" and GROUPED_NUMBER.fullmatch(cell):
+            reason = _("may have been respelt by a spreadsheet. Export again, and import that file unopened")
+            raise self.fault(field, reason)
         return cell
 
     def parsed(self, field: str, parse: Callable[[str], T]) -> T | None:
@@ -110,8 +115,25 @@ def tables_in(path: Path, encoding: str | None = None) -> Iterable[list[Rows]]:
         is_workbook = file.read(len(ZIP_MARK)) == ZIP_MARK  # Unlike zipfile's test, this knows one that is cut short.
     if is_workbook:
         return ([rows] for rows in sheets_in(path))
-    encoding = encoding or encoding_of(path.read_bytes())
-    return [[csv_rows(path, encoding, separator) for separator in ",;\t|"]]
+    return [csv_ways(path, encoding or only_encoding_of(path))]
+
+
+def csv_ways(path: Path, encoding: str) -> list[Rows]:
+    return [csv_rows(path, encoding, separator) for separator in ",;\t|"]
+
+
+def has_header(ways: list[Rows]) -> bool:
+    return any(recognise(cells) for rows in ways for cells in islice(rows, HEADER_WITHIN_ROWS))
+
+
+def only_encoding_of(path: Path) -> str:
+    """Taobao's header can be read in just one. An English header leaves a file's few Chinese words in doubt."""
+    likely = likely_encodings(path.read_bytes())
+    readable = [encoding for encoding in likely if has_header(csv_ways(path, encoding))]
+    if len(readable) > 1:
+        reason = _("The file can be read in several encodings (%(names)s). Say which with --encoding.")
+        raise Refused(reason % {"names": ", ".join(sorted(readable))})
+    return (readable or likely)[0]
 
 
 def recognise(cells: list[str]) -> tuple[Format, dict[str, int]] | None:
@@ -119,7 +141,8 @@ def recognise(cells: list[str]) -> tuple[Format, dict[str, int]] | None:
     for format in FORMATS:
         found = {name: next(filter(keys.__contains__, choices), None) for name, choices in format.columns.items()}
         headers = {name: key for name, key in found.items() if key}
-        if "number" in headers and headers.keys() & set(format.marks):
+        has_own_header = not format.own_headers or set(format.own_headers) & set(keys)
+        if "number" in headers and headers.keys() & set(format.marks) and has_own_header:
             if any(keys[MAX_COLUMNS:]):
                 raise Refused(_("The header has more than %(count)d columns.") % {"count": MAX_COLUMNS})
             if format is WOOCOMMERCE:
@@ -181,7 +204,7 @@ def fill(sheet: Sheet, indexes: dict[str, int], width: int, numbered: Iterator[t
         if spelt:
             row["number"] = spelt[1].replace(",", "")
         amounts.update(row.get(name, "") for name in AMOUNT_FIELDS)
-        for name in ("placed_at", "delivered_at"):
+        for name in ("placed_at", "paid_at", "delivered_at"):
             sheet.spelling.learn_time(row.get(name, ""))
         sheet.packed.setdefault(row["number"], []).append(storable(SEPARATOR.join([str(position), *row.values()])))
     for cell in amounts:

@@ -97,7 +97,9 @@ class Command(BaseCommand):
             "no_quantity": _("No column of quantities was found, so each line counts as one."),
             "no_placed_at": _("No column of order dates was found."),
             "no_address": _("Orders with no whole address: %(count)d."),
-            "no_outstanding": _("Partly paid orders with no Outstanding Balance to show what was paid: %(count)d."),
+            "payment_unknown": _(
+                "Orders with nothing to show what was paid, whose refunds are left to staff: %(count)d."
+            ),
             "stays_with_guest": _("Orders that now name a buyer, but stay with their guest: %(count)d."),
         }
         for note, count in notes.items():

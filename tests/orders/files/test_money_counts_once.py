@@ -45,13 +45,13 @@ def accept(**answer):
     return [movement.amount for movement in terms.movements]
 
 
-@pytest.mark.parametrize("cells", [{"status": "processing"}, {"status": "paid", "refunded": "0"}])
-def test_a_sheet_of_statuses_pays_cash_on_delivery_only_on_shipping(sheet, cells):
+@pytest.mark.parametrize(
+    "cells", [{"status": "processing"}, {"status": "paid", "refunded": "0"}, {"status": "shipped"}]
+)
+def test_a_sheet_of_statuses_does_not_pay_for_an_order(sheet, cells):
     sheet(woo(Payment_Method_Title="COD"))
     sheet(plain(total="45", **cells))
-    assert ledger("1") == []
-    sheet(plain(total="45", status="shipped"))
-    assert ledger("1") == [("payment", "45.00")]
+    assert (ledger("1"), Order.objects.get().payment_unknown) == ([], True)
 
 
 @pytest.mark.parametrize(("status", "is_paid"), [("paid", True), ("processing", False)])
@@ -61,25 +61,11 @@ def test_a_sheet_of_statuses_can_say_that_an_unpaid_order_is_paid(sheet, status,
     assert bool(ledger("1")) == is_paid
 
 
-@pytest.mark.parametrize("removes", [False, True])
-def test_cash_on_delivery_pays_for_what_has_shipped(sheet, removes):
-    row = plain(total="100", status="shipped", payment_method="COD")
-    sheet(
-        row | {"sku": "A", "unit_price": 20, "shipped_quantity": 1},
-        row | {"sku": "B", "unit_price": 80, "shipped_quantity": 0},
-    )
-    assert ledger("1") == [("payment", "20.00")]
-    if removes:
-        assert make("remove_order_items", skus=["B"]) == []
+def test_once_an_unpaid_order_has_left_a_courier_may_have_collected_its_total(sheet):
+    sheet(woo(Order_Status="Pending"))
+    assert not Order.objects.get().payment_unknown
     sheet(TRACKING)
-    assert ledger("1") == [("payment", "20.00" if removes else "100.00")]
-
-
-def test_a_tracking_sheet_pays_cash_on_delivery_once(sheet):
-    sheet(woo(Payment_Method_Title="COD"))
-    sheet(TRACKING)
-    sheet(TRACKING | {"status": "delivered"})
-    assert ledger("1") == [("payment", "45.00")]
+    assert (ledger("1"), Order.objects.get().payment_unknown) == ([], True)
 
 
 def test_a_tracking_sheet_adds_no_payment_to_an_order_that_had_already_left(sheet):
@@ -88,19 +74,60 @@ def test_a_tracking_sheet_adds_no_payment_to_an_order_that_had_already_left(shee
     assert ledger("1") == []
 
 
+@pytest.mark.parametrize("title", ["Pay in Person", "Per Nachnahme", "PayPal", ""])
+def test_with_no_sign_of_a_payment_the_refund_is_left_to_staff(sheet, title):
+    assert "left to staff: 1" in sheet(woo(Payment_Method_Title=title))
+    assert make("cancel_order") == [None]
+    assert ledger("1") == []
+
+
 @pytest.mark.parametrize(
-    ("title", "is_paid"),
+    ("row", "refunds"),
     [
-        ("Credit card (pay now) - signature on delivery", True),
-        ("Card payment (no cash on delivery)", True),
-        ("Card, signature on delivery", True),
-        ("Cash on delivery (no cards, signature on delivery)", False),
-        ("签收后付款", False),
+        (woo(Paid_Date="2026-03-01 10:00"), [45]),
+        (woo(Paid_Date="1970-01-01 00:00"), [None]),
+        (woo(transaction_id="ch_1"), [45]),
+        (plain(), [20]),
+        (plain(payment_method="Cash"), [None]),
+        (plain(payment_method="Card", paid_at="2026-03-01"), [20]),
+        (plain(amount_paid="8"), [8]),
+        (plain(amount_paid="0"), []),
     ],
 )
-def test_a_title_may_mention_delivery_in_passing(sheet, title, is_paid):
-    sheet(woo(Payment_Method_Title=title))
-    assert bool(ledger("1")) == is_paid
+def test_a_cancellation_refunds_what_the_row_shows_was_paid(sheet, row, refunds):
+    sheet(row)
+    assert make("cancel_order") == refunds
+
+
+def test_a_later_export_can_show_the_payment(sheet):
+    sheet(woo())
+    sheet(woo(Order_Status="Completed"))
+    assert (ledger("1"), Order.objects.get().payment_unknown) == ([("payment", "45.00")], False)
+
+
+@pytest.mark.parametrize(
+    ("paid", "refunded", "entries"),
+    [
+        ("120", "180", [("payment", "300.00"), ("refund", "180.00")]),
+        ("300", "180", [("payment", "300.00"), ("refund", "180.00")]),
+        ("0", "300", [("payment", "300.00"), ("refund", "300.00")]),
+        ("0", "0", []),
+    ],
+)
+def test_tmalls_paid_amount_is_net_of_the_refund(sheet, paid, refunded, entries):
+    sheet(
+        {"订单编号": "9", "总金额": "300", "买家实际支付金额": paid, "退款金额": refunded}, options=["--status", "paid"]
+    )
+    assert (exported("9")["total"], ledger("9")) == ("300.00", entries)
+
+
+@pytest.mark.parametrize("between", [{"refunded": "0"}, {}])
+def test_a_total_that_is_lowered_and_then_refunded_counts_once(sheet, between):
+    sheet(plain(total="78", **between))
+    sheet(plain(total="53", **between))
+    assert Order.objects.get().payment_unknown
+    sheet(plain(total="53", refunded="25"))
+    assert make("cancel_order") == [53]
 
 
 def test_the_shops_own_refund_stops_a_removal_but_not_a_cancellation(db):

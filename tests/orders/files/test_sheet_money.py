@@ -127,22 +127,54 @@ def test_a_refund_arrives_after_delivery_and_an_old_file_does_not_undo_it(sheet)
 
 def test_a_part_payment_and_webtoffees_refunds_are_read(sheet):
     sheet(shopify(Financial_Status="partially_paid", Outstanding_Balance="33"))
-    sheet(woo(Order_Number="2", refund_items="amount:5.00|reason:Late; sorry|date:2026-03-02;amount:2.5|reason:"))
+    refunds = "amount:5.00|reason:Late; sorry|date:2026-03-02;amount:2.5|reason:"
+    sheet(woo(Order_Number="2", Order_Status="Completed", refund_items=refunds))
     assert (ledger(), ledger("2")) == ([("payment", "20.00")], [("payment", "45.00"), ("refund", "7.50")])
 
 
-@pytest.mark.parametrize(
-    ("title", "is_paid"),
-    [
-        (title, False)
-        for title in ("Pay on delivery", "Cash on Delivery (COD)", "C.O.D.", "貨到付款", "快递到付", "Nachnahme")
+def test_webtoffees_separate_rows_keep_quantities_and_prices(sheet):
+    order = {"order_id": "1", "status": "completed", "billing_email": "ann@example.com", "order_total": "74.80"}
+    order |= {"discount_total": "5", "tax_total": "6.80"}
+    columns = ("item_name", "item_sku", "item_quantity", "item_subtotal", "item_total", "item_total_tax")
+    items = [("Mug", "MUG", "2", "25", "20", "2"), ("Pan", "PAN", "1", "48", "48", "4.80")]
+    sheet(*(order | dict(zip(columns, item, strict=True)) for item in items))
+    assert exported("1")["lines"] == [
+        {"sku": "MUG", "name": "Mug", "quantity": 2, "unit_price": "12.50", "total": "22.00"},
+        {"sku": "PAN", "name": "Pan", "quantity": 1, "unit_price": "48.00", "total": "52.80"},
     ]
-    + [(title, True) for title in ("PayPal", "QR code", "Credit card", "支付宝")],
+
+
+def test_an_etsy_export_is_not_taken_for_woocommerces(sheet):
+    with pytest.raises(CommandError, match="No header"):
+        sheet({"Sale Date": "03/25/26", "Order ID": "1", "Order Total": "9", "Status": "Completed", "Currency": "USD"})
+
+
+@pytest.mark.parametrize("number", ["3.106", "3 106", "3'106", "3106,00"])
+def test_an_order_number_that_a_spreadsheet_grouped_is_refused(sheet, number):
+    with pytest.raises(CommandError, match="respelt"):
+        sheet(plain(order_number=number))
+
+
+@pytest.mark.parametrize("name", ["李娜", "王伟", "刘洋 保温杯"])
+def test_a_file_that_reads_well_in_several_encodings_is_refused(sheet, name):
+    with pytest.raises(CommandError, match=r"gb18030.*--encoding"):
+        sheet(plain(item=name), encoding="gbk")
+    sheet(plain(item=name), encoding="gbk", options=["--encoding", "gb18030"])
+    assert of_lines("name", "1") == [name]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        shopify(Name="1", Shipping_Company="Acme", Billing_Company="Other"),
+        woo(**{"Company (Billing)": "Acme", "Address 1&2 (Billing)": "1 Own St", "Country Code (Billing)": "US"}),
+        woo(shipping_company="Acme", shipping_address_1="1 Own St", shipping_country="US"),
+        plain(company="Acme", address="1 Own St", country="US"),
+    ],
 )
-def test_cash_on_delivery_has_not_been_paid(sheet, settings, title, is_paid):
-    settings.SUPPORT_PAY_ON_DELIVERY = ["nachnahme"]
-    sheet(woo(Payment_Method_Title=title))
-    assert bool(ledger("1")) == is_paid
+def test_an_address_keeps_its_company(sheet, row):
+    sheet(row)
+    assert exported("1")["address"]["company"] == "Acme"
 
 
 def test_the_shop_says_what_its_own_status_means(sheet):
@@ -196,8 +228,7 @@ def test_tmalls_address_is_split(place, parts):
     ("encoding", "item", "options"),
     [
         ("big5", "陳大文的陶瓷馬克杯，送到臺北市中正路", []),
-        ("shift_jis", "陶器のマグカップ", []),
-        ("gbk", "张示例的陶瓷马克杯，送到杭州市虚构路", []),
+        ("cp1252", "Núñez’ Café", []),
         ("shift_jis", "鍋", ["--encoding", "shift_jis"]),
     ],
 )
