@@ -15,9 +15,13 @@ def tidy(amount: Decimal) -> Decimal:
     return cents if cents == amount else amount.quantize(MILL)
 
 
+def smallest_coin(currency: str) -> Decimal:
+    """A whole yen, a cent, a thousandth of a dinar."""
+    return Decimal(10) ** -min(get_currency_precision(currency), 3)
+
+
 def round_money(amount: Decimal, currency: str) -> Decimal:
-    """To the currency's smallest coin: a whole yen, a cent, a thousandth of a dinar."""
-    return tidy(amount.quantize(Decimal(10) ** -min(get_currency_precision(currency), 3), ROUND_HALF_UP))
+    return tidy(amount.quantize(smallest_coin(currency), ROUND_HALF_UP))
 
 
 def format_money(amount: Decimal | str, currency: str) -> str:

@@ -61,6 +61,29 @@ class Unit(BaseModel):
     new: Goods | None = None
 
 
+class Concern(BaseModel):
+    """Why a change is for staff to decide. It holds no words, as terms are compared across languages."""
+
+    kind: Literal["discount", "free_shipping", "digital"]
+    name: str = ""  # The discount's code, or the digital item's name.
+    minimum: Decimal | None = None  # `None` if the shop has not said.
+    spent: Decimal = ZERO  # What would still count towards it.
+
+    def describe(self, currency: str) -> str:
+        if self.kind == "digital":
+            return _("%(name)s is digital, and may have been used already.") % {"name": self.name}
+        offers = {
+            "discount": _("The code %(code)s") % {"code": self.name} if self.name else _("The order's discount"),
+            "free_shipping": _("Free shipping"),
+        }
+        if self.minimum is None:
+            message = _("%(offer)s may need a minimum spend, and the amount is not on record.")
+            return message % {"offer": offers[self.kind]}
+        message = _("%(offer)s needs a spend of %(minimum)s. The items that are kept count as %(spent)s.")
+        minimum, spent = (format_money(amount, currency) for amount in (self.minimum, self.spent))
+        return message % {"offer": offers[self.kind], "minimum": minimum, "spent": spent}
+
+
 def price_difference(units: list[Unit]) -> Decimal:
     """New minus old, at paid prices. A unit with no replacement counts as handed back."""
     new = sum((unit.new.charged or ZERO for unit in units if unit.new), ZERO)
@@ -77,6 +100,7 @@ class Plan(TypedDict, total=False):
     total: Decimal
     outstanding: Decimal
     movements: list[Movement]
+    concerns: list[Concern]
     details: dict[str, object]
 
 
@@ -100,7 +124,8 @@ class Terms(BaseModel):
     settled_by: Movement | None = None
     # Terms of a change's own. They are made JSON at once, so that they still compare equal after being stored.
     details: Annotated[dict[str, JsonValue], BeforeValidator(lambda given: to_jsonable_python(given))] = {}
-    # Whether staff must make it in the connected shop, so that confirming only asks them to.
+    concerns: list[Concern] = []
+    # Whether confirming only asks staff, as it has concerns or the shop cannot make it by itself.
     by_staff: bool = False
 
     def sum_of(self, kind: Literal["payment", "refund"]) -> Decimal:
@@ -139,4 +164,5 @@ class Terms(BaseModel):
             rows.append((_("Still to pay"), format_money(self.outstanding, self.currency)))
         elif not self.movements and not self.address:
             rows.append((_("Payment"), _("Nothing to pay or refund")))
+        rows += [(_("Please note"), concern.describe(self.currency)) for concern in self.concerns]
         return [(label, value) for label, value in rows if value]

@@ -86,8 +86,8 @@ def record_change(*, customer_id: str, order: Order | None, actor: Actor, terms:
         entry.save()
 
 
-def as_the_shop_takes_them(terms: Terms, customer: Customer) -> Terms:
-    """What the shop cannot make by itself becomes a request for staff."""
+def as_the_shop_takes_them(terms: Terms, customer: Customer, actor: Actor) -> Terms:
+    """What the shop cannot make by itself becomes a request for staff, as does a customer's change with concerns."""
     order = get_order(customer=customer, number=terms.order_number) if terms.order_number else None
     if order:
         require_no_write_under_way(order)
@@ -95,6 +95,7 @@ def as_the_shop_takes_them(terms: Terms, customer: Customer) -> Terms:
         require_refunds_allowed(order, terms.movements)
     shop = current_shop()
     by_staff = not (shop.keeps_here(order, terms) or shop.can_be_sent(order, terms))
+    by_staff |= bool(terms.concerns) and not actor.is_staff
     terms = terms.model_copy(update={"by_staff": by_staff})
     asked = customer.shop_writes.filter(order=order, change=terms.change, status=ShopWrite.Status.BY_HAND)
     if any(Terms.model_validate(write.terms) == terms for write in asked):
@@ -144,7 +145,7 @@ class Change(Record):
         """The terms on which `actor` can make it now, or `Refused`."""
         if not current_shop().offers(self.name):
             raise Refused(_("This shop does not make that change in chat. Please ask for a person."))
-        terms = as_the_shop_takes_them(self.terms(customer, lock), customer)
+        terms = as_the_shop_takes_them(self.terms(customer, lock), customer, actor)
         self.permit(terms, actor)
         return terms
 

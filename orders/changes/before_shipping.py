@@ -11,6 +11,7 @@ from orders.changes.base import CUSTOMER, Actor, BuiltInChange, Decision
 from orders.changes.forms import Form, FormField, method_field, unit_choices
 from orders.changes.ledger import Ledger
 from orders.changes.lines import rewrite_lines
+from orders.changes.minimum_spends import minimums_missed
 from orders.changes.units import MAX_UNITS, free_units, pick_units, replacement, require_price, wholly_digital
 from orders.common.errors import Refused
 from orders.models import Customer, Order
@@ -18,7 +19,7 @@ from orders.money import format_money
 from orders.pricing import ZERO
 from orders.selectors import get_order
 from orders.shops import current_shop
-from orders.terms import Plan, Terms, Unit, price_difference
+from orders.terms import Concern, Plan, Terms, Unit, price_difference
 from orders.validation import Key, Record, Text
 
 
@@ -55,7 +56,16 @@ class CancelOrder(BuiltInChange):
     reason: Text = Field("", description="In the customer's words, if they gave one.")
 
     def plan(self, order: Order) -> Plan:
-        return {"reason": self.reason, "movements": Ledger(order).full_refund()}
+        refunds = Ledger(order).full_refund()
+        digital = [line for line in order.lines.all() if line.digital and line.quantity] if refunds else []
+        concerns = [Concern(kind="digital", name=line.name) for line in digital]
+        return {"reason": self.reason, "movements": refunds, "concerns": concerns}
+
+    def permit(self, terms: Terms, actor: Actor) -> None:
+        if terms.concerns and not actor.is_staff:
+            reason = wholly_digital(Order.objects.get(number=terms.order_number))
+            if reason:
+                raise Refused(reason)
 
     def write(self, order: Order, terms: Terms, actor: Actor) -> None:
         order.status = Order.Status.CANCELLED
@@ -112,6 +122,8 @@ class ChangeOrderItems(UnshippedUnitsChange):
         difference, outstanding = price_difference(units), ledger.outstanding()
         code = ledger.choose(self.payment_method)
         plan: Plan = {"units": units, "total": max(ZERO, order.total + difference)}
+        if difference < 0:
+            plan["concerns"] = minimums_missed(order, units)
         if outstanding and difference > 0:
             # It is collected with the rest, so no payment is recorded.
             return plan | {"outstanding": outstanding + difference}
@@ -157,7 +169,11 @@ class RemoveOrderItems(UnshippedUnitsChange):
     def plan(self, order: Order) -> Plan:
         ledger, units = Ledger(order), pick_units(order, self.skus, unshipped=True)
         worth = sum((require_price(unit.old, unit.old.charged) for unit in units), ZERO)
-        plan: Plan = {"units": units, "total": max(ZERO, order.total - worth)}
+        plan: Plan = {
+            "units": units,
+            "total": max(ZERO, order.total - worth),
+            "concerns": minimums_missed(order, units),
+        }
         outstanding = ledger.outstanding()
         if outstanding > worth:
             return plan | {"outstanding": outstanding - worth}

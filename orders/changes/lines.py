@@ -27,6 +27,15 @@ def rewrite_lines(order: Order, units: list[Unit], total: Decimal) -> None:
     for line in lines:
         line.save()
     restate_sums(order, total, listed, sum(map(list_total, lines), ZERO))
+    forget_counted_minimums(order)
+
+
+def forget_counted_minimums(order: Order) -> None:
+    """What the shop counted was for the old lines, so whether those minimums are met is no longer known."""
+    for spend in order.minimum_spends or []:
+        if spend.pop("counted", None):
+            spend.pop("amount", None)
+            order.save(update_fields=["minimum_spends"])
 
 
 def pin_totals(lines: list[Line], totals: list[Decimal | None]) -> None:

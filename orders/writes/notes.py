@@ -1,5 +1,7 @@
 """The note that a write leaves on the order in the shop. It is sent on its own, so it cannot hold up the write."""
 
+from dataclasses import replace
+
 from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -45,7 +47,9 @@ def send_note(delivery: Delivery) -> None:
     release_connection()
     order = shop.read_order(write.order.shop_id)
     if order:
-        shop.leave_note(order, as_given_to_connector(write, order), "\n".join(lines))
+        # A note with the write's own mark shows that it has landed, so one that only asks for it gets another.
+        key = str(write.pk) if is_done else f"asked-{write.pk}"
+        shop.leave_note(order, replace(as_given_to_connector(write, order), key=key), "\n".join(lines))
 
 
 NOTE = register(Kind("shop_note", gettext_lazy("Note in the shop"), send_note, [10, 60, 600, 3600, 6 * 3600]))

@@ -33,7 +33,7 @@ def begin(decision: Decision) -> ShopWrite:
     terms, customer = decision.terms, decision.customer
     order = get_order(customer=customer, number=terms.order_number) if terms.order_number else None
     write = new_write(customer.pk, order, terms, decision.actor)
-    if current_shop().keeps_here(order, terms):
+    if current_shop().keeps_here(order, terms) and not terms.by_staff:
         write.order = decision.change.carry_out(customer, terms, decision.actor)
         write.terms = terms.model_dump(mode="json")  # Its movements have their IDs now.
         if order and terms.change in ShopWrite.REQUESTS:

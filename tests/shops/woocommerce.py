@@ -62,6 +62,11 @@ class WooShop(ThreadingHTTPServer):
         self.times_out = False  # The gateway pays, and then fails to say so.
         self.orders, self.refunds, self.notes, self.fulfilments, self.webhooks, self.paid_back = {}, {}, {}, {}, {}, []
         self.rates = [{"id": 1, "country": "US", "state": "OH", "rate": "7.2500", "class": "standard", "priority": 1}]
+        self.coupons, self.shipping_methods = [], []
+        self.options = {"woocommerce_currency": "USD", "woocommerce_weight_unit": "kg"}
+        self.options |= {"woocommerce_tax_based_on": "shipping", "woocommerce_tax_display_cart": "excl"}
+        self.options |= {"woocommerce_default_country": "US:OH", "woocommerce_store_postcode": "43004"}
+        self.options |= {"woocommerce_store_city": "Columbus"}
         account = {"id": 8, "email": "ada@example.com", "first_name": "Ada", "last_name": "Moss", "role": "subscriber"}
         self.customers = {8: account | {"billing": HOME, "shipping": HOME, "date_modified_gmt": ago(days=9)}}
         items = [
@@ -90,7 +95,8 @@ class WooShop(ThreadingHTTPServer):
         order |= dict.fromkeys(["date_created_gmt", "date_paid_gmt", "date_modified_gmt"], ago(hours=1))
         order |= {"line_items": [], "fee_lines": [], "meta_data": []} | fields
         shipping = {"id": next(self.ids), "total": order["shipping_total"], "total_tax": "0.00", "taxes": []}
-        order.setdefault("shipping_lines", [shipping])
+        shipping |= {"method_id": "flat_rate", "instance_id": "1"}
+        order["shipping_lines"] = [shipping | line for line in fields.get("shipping_lines", [{}])]
         self.orders[key], self.refunds[key], self.notes[key], self.fulfilments[key] = order, [], [], []
         for item_id, quantity in (units or {KETTLE: 1, MEDIUM: 3}).items():
             total = cents(Decimal(self.items[item_id]["price"]) * quantity * (1 - Decimal(off)))
@@ -151,19 +157,33 @@ class WooShop(ThreadingHTTPServer):
 
     def recalculate(self, order):
         place, lines = order["shipping"], order["line_items"]
+        if any(line["method_id"] == "local_pickup" for line in order.get("shipping_lines", [])):
+            place = {"state": "OH", "postcode": self.options["woocommerce_store_postcode"]}
         here = [r for r in self.rates if r["state"] == place["state"]]
         rates = [r for r in here if place["postcode"] in r.get("postcodes", [place["postcode"]])]
-        for line in lines:
-            taxes = {r["id"]: cents(Decimal(line["total"]) * Decimal(r["rate"]) / 100) for r in rates}
-            line["taxes"] = [{"id": rate, "total": str(tax)} for rate, tax in taxes.items()]
-            line["total_tax"] = str(sum(taxes.values()))
+        if marks(is_vat_exempt="yes")[0] in order["meta_data"]:
+            rates = []
+
+        def taxes_on(amount):
+            return {r["id"]: cents(Decimal(amount) * Decimal(r["rate"]) / 100) for r in rates}
 
         def total(rows, name):
             return sum(Decimal(row[name]) for row in rows)
 
+        for line in lines:
+            line["taxes"] = [{"id": rate, "total": str(tax)} for rate, tax in taxes_on(line["total"]).items()]
+            line["total_tax"] = str(total(line["taxes"], "total"))
+            line["subtotal_tax"] = str(sum(taxes_on(line["subtotal"]).values()))
+        # Whatever its tax status, a negative fee is taxed by the share that the taxed rows have in the order.
+        costs = total(lines, "total") + sum(max(0, Decimal(fee["total"])) for fee in order["fee_lines"])
+        for fee in order["fee_lines"]:
+            taxed = min(0, Decimal(fee["total"])) * total(lines, "total") / (costs or 1)
+            fee["total_tax"] = str(sum(taxes_on(taxed).values()))
+
         order["tax_lines"] = [{"rate_id": r["id"], "rate_percent": float(r["rate"])} for r in rates]
-        order["total_tax"] = str(total(lines, "total_tax"))
+        order["total_tax"] = str(total(lines + order["fee_lines"], "total_tax"))
         order["discount_total"] = str(total(lines, "subtotal") - total(lines, "total"))
+        order["discount_tax"] = str(total(lines, "subtotal_tax") - total(lines, "total_tax"))
         rest = Decimal(order["total_tax"]) + Decimal(order["shipping_total"])
         order["total"] = str(total(lines + order["fee_lines"], "total") + rest)
 
@@ -174,7 +194,11 @@ class WooShop(ThreadingHTTPServer):
         for line in given.get("line_items", []):
             self.write_line(order, line)
         order["shipping"] |= given.get("shipping", {})
-        order["fee_lines"] += [{"id": next(self.ids)} | fee for fee in given.get("fee_lines", [])]
+        fees = {fee["id"]: fee for fee in order["fee_lines"]}
+        for fee in given.get("fee_lines", []):
+            key = fee.get("id") or next(self.ids)
+            fees[key] = fees.get(key, {"id": key}) | fee
+        order["fee_lines"] = list(fees.values())
         order["meta_data"] = list({m["key"]: m for m in order["meta_data"] + given.get("meta_data", [])}.values())
         if given.keys() & {"shipping", "line_items", "fee_lines"}:
             self.recalculate(order)
@@ -276,7 +300,15 @@ class WooShop(ThreadingHTTPServer):
             case ["payment_gateways"]:
                 return 200, [{"id": "acme", "method_supports": ["refunds"]}, {"id": "cod", "method_supports": []}], {}
             case ["settings", _, name]:
-                return 200, {"id": name, "value": "USD" if name == "woocommerce_currency" else "kg"}, {}
+                return 200, {"id": name, "value": self.options[name]}, {}
+            case ["settings", _]:
+                return 200, [{"id": name, "value": value} for name, value in self.options.items()], {}
+            case ["coupons"]:
+                return self.page([each for each in self.coupons if each["code"] == query["code"]], query)
+            case ["shipping", "zones"]:
+                return 200, [{"id": 0}], {}
+            case ["shipping", "zones", 0, "methods"]:
+                return 200, self.shipping_methods, {}
             case ["data", "countries", "CN"]:
                 return 200, {"code": "CN", "name": "China", "states": [{"code": "CN2", "name": "Beijing / 北京"}]}, {}
 

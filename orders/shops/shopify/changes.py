@@ -7,7 +7,7 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from orders.address_rules import is_same_region, letters
-from orders.models import Order
+from orders.models import Order, Variant
 from orders.shops.base import ShopOrder, ShopRefused, ShopUnavailable, Write
 from orders.shops.shopify.client import Client, ShopifyJson, digits, gid, messages
 from orders.shops.shopify.records import amount, full_name
@@ -110,8 +110,11 @@ def has_moved(order: ShopOrder, write: Write) -> bool:
 
 
 def swaps_at_list_price(order: Order, terms: Terms) -> bool:
-    """A new line gets none of the order's discounts, and nothing here can collect a further payment."""
-    return not order.discount and terms.total is not None and terms.total <= order.total
+    """A new line gets today's price and none of the order's discounts, and nothing here can collect a payment."""
+    wanted = [unit.new for unit in terms.units if unit.new]
+    today = dict(Variant.objects.filter(sku__in=[goods.sku for goods in wanted]).values_list("sku", "price"))
+    is_as_agreed = all(today.get(goods.sku) == goods.price for goods in wanted)
+    return is_as_agreed and not order.discount and terms.total is not None and terms.total <= order.total
 
 
 def lines_giving_up(order: ShopOrder, write: Write) -> list[tuple[ShopifyJson, int]]:

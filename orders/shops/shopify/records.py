@@ -16,6 +16,7 @@ from orders.store.shop_format import (
     EventJson,
     LineJson,
     MethodJson,
+    MinimumSpendJson,
     OrderJson,
     PaymentJson,
     ProductJson,
@@ -201,13 +202,17 @@ def goods_and_totals(order: ShopifyJson) -> OrderJson:
                 )
             )
         )
+    shipping = amount(order["totalShippingPriceSet" if as_placed else "currentShippingPriceSet"])
+    # The order does not say what either asked the buyer to spend, so no amount is given.
+    offers = {"discount": discount > 0, "free_shipping": shipping == 0}
     return {
         "lines": lines,
         "total": str(total),
         "discount": str(discount),
         "tax": str(tax),
         "tax_included": not adds_tax,
-        "shipping_fee": str(amount(order["totalShippingPriceSet" if as_placed else "currentShippingPriceSet"])),
+        "shipping_fee": str(shipping),
+        "minimum_spends": [MinimumSpendJson(kind=kind) for kind, was_given in offers.items() if was_given],
     }
 
 

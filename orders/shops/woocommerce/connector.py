@@ -63,12 +63,14 @@ class WooCommerce(Connector):
     def can_make(self, order: Order, terms: Terms) -> bool:
         match terms.change:
             case "change_order_address":
-                return is_same_region(order.address, terms.address)
+                # Whoever gives an address for a pick-up wants it shipped, which is not paid for.
+                return not order.pick_up and is_same_region(order.address, terms.address)
             case "change_order_items" | "remove_order_items":
                 # A refund is tied to its line's units and sums, which an edit would change under it.
                 refunded = {sku for entry in order.returns.all() for sku in entry.skus_taken()}
                 costs_more = any(movement.kind == "payment" for movement in terms.movements)
-                return not costs_more and not any(unit.old.sku in refunded for unit in terms.units)
+                is_stuck = any(unit.old.sku in refunded or editing.loses_details(unit) for unit in terms.units)
+                return not costs_more and not is_stuck
         return terms.change in self.changes
 
     def has_landed(self, order: ShopOrder, write: Write) -> bool:

@@ -9,11 +9,13 @@ from orders.common.text import storable
 
 # What WooCommerce sends or is sent. Plug-ins can put anything in it, so it has no type, and stays in this package.
 WooJson = dict[str, Any]
-# Our marks in the shop's `meta_data`: the write that made a record, and a fee line that stands for money to pay back.
+# Our marks in the shop's `meta_data`: the write that made a record, and fee lines for money to pay back or rounding.
 WRITE_KEY = "support_bot_write"
 OWED_BACK = "support_bot_owed_back"
+ROUNDING = "support_bot_rounding"
 # On an order, the last try at a refund. On a refund, that its units were cancelled and not sent back.
 REFUND_TRY, CANCELLED = "support_bot_refund_try", "support_bot_cancelled"
+PICK_UP_METHODS = ("local_pickup", "legacy_local_pickup", "pickup_location")
 # Django's strip_tags takes quadratic time, and raises on some texts that a buyer can type. The result is never markup.
 TAG = re.compile(r"<[A-Za-z/!?][^<>]*>")
 
@@ -52,6 +54,10 @@ def item_id_of(line: WooJson) -> int:
 
 def charged(line: WooJson) -> Decimal:
     return number(line["total"]) + number(line.get("total_tax"))
+
+
+def is_picked_up(order: WooJson) -> bool:
+    return any(line["method_id"] in PICK_UP_METHODS for line in order.get("shipping_lines") or [])
 
 
 def options_of(line: WooJson) -> dict[str, str]:

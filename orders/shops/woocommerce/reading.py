@@ -15,7 +15,8 @@ from orders.money import round_money
 from orders.shops.base import Batch, Reference, ShopFailed, ShopOrder, Unreadable
 from orders.shops.woocommerce import client, notes
 from orders.shops.woocommerce.digital import DigitalGoods
-from orders.shops.woocommerce.fields import WooJson, entries, full_name, number, text
+from orders.shops.woocommerce.fields import WooJson, entries, full_name, is_picked_up, number, text
+from orders.shops.woocommerce.minimum_spends import MinimumSpends
 from orders.shops.woocommerce.order_records import has_fulfilments, method_of, order_record
 from orders.shops.woocommerce.skus import Skus
 from orders.store.shop_format import (
@@ -64,6 +65,7 @@ class Reader:
     def __init__(self) -> None:
         self.skus = Skus()
         self.digital = DigitalGoods()
+        self.minimum_spends = MinimumSpends()
         self.regions: dict[str, dict[str, str]] = {}
 
     @cached_property
@@ -198,6 +200,7 @@ class Reader:
         buyer, method = self.buyer(order, accounts), method_of(order)
         digital = {line["id"] for line in order["line_items"] if self.digital.holds(line)}
         record = order_record(order, refunds, fulfilments, skus, digital)
+        record |= OrderJson(pick_up=is_picked_up(order), minimum_spends=self.minimum_spends.of(order))
         if with_notes:
             record["shop_notes"] = notes.to_the_buyer(order)
         return ShopOrder(

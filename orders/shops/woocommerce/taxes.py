@@ -1,12 +1,13 @@
 """WooCommerce works an order's tax out again, at today's rates, whenever its address or lines are written."""
 
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from django.utils.translation import gettext as _
 
 from orders.shops.base import ShopRefused
 from orders.shops.woocommerce import client
-from orders.shops.woocommerce.fields import WooJson, number
+from orders.shops.woocommerce.fields import WooJson, is_picked_up, meta, number
 
 MAX_RATES = 2000
 
@@ -37,7 +38,30 @@ def is_unchanged(order: WooJson, rates: list[WooJson], old: WooJson, new: WooJso
     return {slot for slot in due if slot[0] in classes} <= {(after[k]["class"], after[k]["priority"]) for k in paid}
 
 
+def shop_address() -> WooJson:
+    settings = {each["id"]: each["value"] for each in client.get_all("settings/general")}
+    country, _colon, state = settings["woocommerce_default_country"].partition(":")
+    postcode, city = settings["woocommerce_store_postcode"], settings["woocommerce_store_city"]
+    return {"country": country, "state": state, "postcode": postcode or "", "city": city or ""}
+
+
+def taxed_at(order: WooJson, moved_to: WooJson) -> tuple[WooJson, WooJson]:
+    """The place whose rates apply, before and after. A pick-up is taxed where the shop is."""
+    basis = "shipping"
+    with suppress(client.Missing):
+        basis = client.get("settings/tax/woocommerce_tax_based_on")["value"]
+    if basis == "base" or is_picked_up(order):
+        place = shop_address()
+        return place, place
+    if basis == "billing":
+        return order["billing"], order["billing"]
+    place = order["shipping"] if order["shipping"].get("country") else order["billing"]
+    return place, place | moved_to
+
+
 def require_same_tax(order: WooJson, moved_to: WooJson | None = None) -> None:
+    if meta(order).get("is_vat_exempt") == "yes" and not number(order["total_tax"]):
+        return
     try:
         first = client.get_page("taxes")
     except client.Missing:
@@ -45,6 +69,5 @@ def require_same_tax(order: WooJson, moved_to: WooJson | None = None) -> None:
     if first.total > MAX_RATES:
         raise ShopRefused(_("The shop has too many tax rates to tell whether this would change the order's tax."))
     rates = first.records if first.total <= len(first.records) else list(client.get_all("taxes"))
-    place = order["shipping"] if order["shipping"].get("country") else order["billing"]
-    if not is_unchanged(order, rates, place, place | (moved_to or {})):
+    if not is_unchanged(order, rates, *taxed_at(order, moved_to or {})):
         raise ShopRefused(_("WooCommerce would work out a different tax for the order."))

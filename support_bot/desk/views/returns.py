@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from orders.admin.second_look import SecondLook, ask_again
 from orders.changes.after_delivery import Review, goods_in, settled_by, terms_of_accepting
 from orders.changes.ledger import Ledger
+from orders.changes.minimum_spends import minimums_missed
 from orders.changes.second_look import doubt_about_return
 from orders.common.errors import Refused
 from orders.models import Return
@@ -79,7 +80,9 @@ def particulars(entry: Return) -> dict[str, object]:
         return {"items": items}
     if entry.decision:
         return {"items": items, "rows": terms.describe()}
+    missed = minimums_missed(entry.order, terms.units) if entry.kind == Return.Kind.RETURN else []
     return {
+        "concerns": [concern.describe(terms.currency) for concern in missed],
         "items": [unit.old.describe(terms.currency) for unit in terms.units],
         "rows": terms.describe(),
         "may_split": entry.kind == Return.Kind.RETURN and len(items) > 1,

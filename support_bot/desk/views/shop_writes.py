@@ -19,7 +19,7 @@ from orders.common.errors import Refused
 from orders.models import ShopWrite
 from orders.shops import current_shop
 from orders.terms import Terms
-from orders.writes import writing
+from orders.writes import allowing, writing
 from support_bot.cards.refunds import amount_of
 from support_bot.chat.actors import actor_for
 from support_bot.models import Conversation
@@ -27,7 +27,7 @@ from support_bot.models import Conversation
 Status = ShopWrite.Status
 PAGE_SIZE = 25
 LATEST = 15
-ACTS = ("approve", "done", "again", "decline")
+ACTS = ("approve", "allow", "done", "again", "decline")
 
 
 class ActForm(forms.Form):
@@ -48,6 +48,8 @@ def acts_on(write: ShopWrite) -> list[str]:
         return []
     if write.change == ShopWrite.CHECK_PAYMENT:
         return ["done"]
+    if allowing.can_be_allowed(write):
+        return ["allow", "decline"] if write.is_local else ["allow", "done", "decline"]
     return ["done", "again", "decline"] if writing.can_try_again(write) else ["done", "decline"]
 
 
@@ -117,6 +119,8 @@ def carry_out(write: ShopWrite, user: User, *, act: str, reason: str, looked_aft
     match act:
         case "approve":
             writing.approve(write, actor)
+        case "allow":
+            allowing.allow(write, actor)
         case "done":
             writing.mark_done(write, actor, looked_after=looked_after)
         case "again":

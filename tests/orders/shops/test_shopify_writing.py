@@ -3,7 +3,9 @@ from decimal import Decimal
 
 import pytest
 
-from orders.models import Return, ShopWrite
+from orders.changes.base import Actor
+from orders.models import Return, ShopWrite, Variant
+from orders.writes.allowing import allow
 from tests.helpers import Chat, Staff, deliver_all, exported
 from tests.orders.shops.shopify_shop import connected_shopify, give_up_waiting, let_time_pass, sync
 from tests.shops.shopify_records import HOME, TAX, OrderTransaction, now
@@ -234,6 +236,8 @@ def test_an_order_whose_money_was_never_taken_is_cancelled_with_no_refund(shopif
 def test_a_removed_unit_is_refunded_with_its_share_of_discount_and_tax(shopify):
     order = shopify.add_order(shopify.ada, {shopify.white: 2, shopify.mug: 1}, discount=4)
     confirm(shopify, "remove_order_items", skus=["FLASK-WHITE"])
+    assert writes() == [("remove_order_items", "by_hand")]  # The discount's minimum is not known.
+    allow(ShopWrite.objects.get(), Actor.staff("sue", refund_limit=None))
     deliver_all()
     assert (goods(order), order.refunded, order.outstanding) == ({"FLASK-WHITE": 1, "MUG-RED": 1}, Decimal("19.8"), 0)
     assert Decimal(exported("#1001")["total"]) == order.total
@@ -245,6 +249,14 @@ def test_a_swap_changes_the_lines_and_the_stock(shopify, order):
     assert goods(order) == {"FLASK-WHITE": 1, "MUG-RED": 1, "FLASK-BLUE": 1}
     assert {line["sku"]: line["quantity"] for line in exported("#1001")["lines"]} == goods(order)
     assert (shopify.white.stock, shopify.blue.stock) == (11, 9)
+
+
+def test_a_swap_for_a_variant_that_has_gone_on_sale_is_known_to_be_for_staff(shopify, order):
+    sync()
+    Variant.objects.filter(sku="FLASK-BLUE").update(price=9, regular_price=15)
+    chat = Chat(exported("#1001")["customer"])
+    chat.propose("change_order_items", order_number="#1001", swaps=TO_BLUE)
+    assert "a request for staff" in chat.cards[-1]["hint"]
 
 
 def test_a_swap_whose_price_has_risen_in_shopify_is_not_committed(shopify, order):
