@@ -73,6 +73,22 @@ def cannot_be_sent() -> str:
     return _("This refund cannot be sent through the payment gateway. Pay it by hand.")
 
 
+def beyond_the_charge(refund: ShopWrite, order: Order) -> str:
+    """A shop may raise its record of the payment when the order is edited, although nothing more was charged."""
+    first = order.shop_writes.filter(before__isnull=False).order_by("created_at").first()
+    entries = first.before.get("payments", []) if first and first.before else []
+    charged = sum((Decimal(entry["amount"]) for entry in entries if entry["kind"] == "payment"), ZERO)
+    ledger = Ledger(order)
+    total = ledger.sum_of("refund") + ledger.promised() + (refund.amount or ZERO)
+    if not charged or ledger.sum_of("payment") <= charged or total <= charged:
+        return ""
+    message = _(
+        "Refunds would come to %(total)s, but the customer had paid %(charged)s before the order was changed. "
+        "Approve this only if they have paid more since."
+    )
+    return message % {"total": format_money(total, order.currency), "charged": format_money(charged, order.currency)}
+
+
 def route(
     refund: ShopWrite, order: Order, *, can_refund: bool = True, needs_approval: bool = False
 ) -> tuple[Status, str]:
@@ -83,6 +99,9 @@ def route(
     methods = {movement.method.code for movement in Terms.model_validate(refund.terms).movements}
     if not (can_refund and order.shop_id and methods <= {"", *Ledger(order).payers}):
         return Status.BY_HAND, cannot_be_sent()
+    reason = beyond_the_charge(refund, order)
+    if reason:
+        return Status.TO_APPROVE, reason
     unexplained = Ledger(order).refunded_otherwise()
     if refund.refunded_otherwise and unexplained:  # One that has come since it was agreed is judged before sending.
         message = _(

@@ -8,7 +8,7 @@ from orders.models import Return, ShopWrite
 from orders.shops.woocommerce.refund_lines import Charge, spread
 from tests.helpers import Chat, Staff
 from tests.orders.shops.shopify_shop import give_up_waiting, let_time_pass
-from tests.orders.shops.woocommerce.helpers import as_staff
+from tests.orders.shops.woocommerce.helpers import as_staff, sync
 from tests.orders.shops.woocommerce.test_writing import confirm, order  # noqa: F401
 from tests.shops.woocommerce import KETTLE
 from tests.support_bot.desk.views.test_shop_writes import PAGE, act
@@ -70,6 +70,14 @@ def test_a_cancellation_takes_back_all_the_tax_that_goodwill_has_left(woo, order
     assert (tax_refunded(woo), Return.objects.count(), woo.stock(KETTLE)) == (Decimal(order["total_tax"]), 0, 10)
     last = woo.refunds[1][0]
     assert ([line["quantity"] for line in last["line_items"]], len(last["shipping_lines"])) == ([-1, -3], 1)
+
+
+def test_a_total_that_has_risen_since_it_was_paid_is_not_refunded_by_itself(woo, order):
+    assert confirm("remove_order_items", skus=["SOCKS-M"]) == ["done", "done"]
+    woo.touch(1, total="62.90")
+    sync()
+    assert (confirm("cancel_order"), woo.paid_back) == (["done", "to_approve"], ["6.43"])
+    assert "come to $62.90, but the customer had paid $62.89" in ShopWrite.objects.last().reason
 
 
 sums = st.decimals("-20", "500", places=2)
