@@ -64,14 +64,18 @@ class Unit(BaseModel):
 class Concern(BaseModel):
     """Why a change is for staff to decide. It holds no words, as terms are compared across languages."""
 
-    kind: Literal["discount", "free_shipping", "digital"]
+    kind: Literal["discount", "free_shipping", "digital", "refunded"]
     name: str = ""  # The discount's code, or the digital item's name.
     minimum: Decimal | None = None  # `None` if the shop has not said.
     spent: Decimal = ZERO  # What would still count towards it.
+    refunded: Decimal = ZERO  # Earlier, and for no goods in particular.
 
     def describe(self, currency: str) -> str:
         if self.kind == "digital":
             return _("%(name)s is digital, and may have been used already.") % {"name": self.name}
+        if self.kind == "refunded":
+            message = _("%(amount)s has been refunded already, perhaps for these items.")
+            return message % {"amount": format_money(self.refunded, currency)}
         offers = {
             "discount": _("The code %(code)s") % {"code": self.name} if self.name else _("The order's discount"),
             "free_shipping": _("Free shipping"),

@@ -177,10 +177,20 @@ class RemoveOrderItems(UnshippedUnitsChange):
         outstanding = ledger.outstanding()
         if outstanding > worth:
             return plan | {"outstanding": outstanding - worth}
-        if worth > outstanding and ledger.net and ledger.unexplained_refund():
-            message = gettext("The shop has already refunded a part of order %(number)s. Please ask for a person.")
-            raise Refused(message % {"number": order.number})
+        refunded = ledger.unexplained_refund()
+        if worth > outstanding and ledger.net and refunded:
+            plan["concerns"].append(Concern(kind="refunded", refunded=refunded))
         return plan | {"movements": ledger.refund_to_payers(worth - outstanding)}
+
+    def permit(self, terms: Terms, actor: Actor) -> None:
+        """Only a supervisor may say that an earlier refund was not for these items."""
+        is_supervisor = actor.is_staff and actor.refund_limit is None
+        if is_supervisor or not any(concern.kind == "refunded" for concern in terms.concerns):
+            return
+        message = gettext("The shop has already refunded a part of order %(number)s. Please ask for a person.")
+        if actor.is_staff:
+            message = gettext("A part of order %(number)s has already been refunded. Ask a supervisor.")
+        raise Refused(message % {"number": terms.order_number})
 
 
 class ChangeOrderPayment(BuiltInChange):

@@ -71,7 +71,16 @@ def remove_one(chat):
 def test_goods_that_may_have_been_refunded_are_not_removed_for_a_second_refund(pay_back, desk, chat):
     pay_back("PAID", 199)
     assert "already refunded" in chat.propose("remove_order_items", order_number="PAID", skus=["white"]).text
-    assert "already refunded" in desk.terms("remove_order_items", order_number="PAID", skus=["white"]).text
+    assert "Ask a supervisor" in desk.terms("remove_order_items", order_number="PAID", skus=["white"]).text
+
+
+def test_after_goodwill_a_supervisor_is_shown_it_and_can_remove_items(pay_back, chat, boss):
+    pay_back("PAID", 20)
+    supervisor, removal = Desk(boss, chat), {"order_number": "PAID", "skus": ["white"]}
+    assert "20.00 has been refunded already" in supervisor.terms("remove_order_items", **removal).text
+    supervisor.make("remove_order_items", **removal)
+    deliver_all()
+    assert Order.objects.get(number="PAID").lines.get().quantity == 1
 
 
 def test_a_return_after_a_refund_needs_an_amount_or_is_settled_by_it(pay_back, chat, boss):
