@@ -66,13 +66,13 @@ class ImportConflictAdmin(ReadOnly, admin.ModelAdmin):
     list_display = fields = (
         "at",
         "order",
+        "settled",
+        "stops_refunds",
         "customer",
         "about",
         "here",
         "imported",
         "import_won",
-        "stops_refunds",
-        "settled",
     )
     list_filter = ["settled"]
     list_select_related = ["order", "customer"]
