@@ -2,13 +2,16 @@
 
 from django.apps.registry import Apps
 from django.db import migrations
+from django.db.models import Count, F, Q
 
 
 def take_back_presumed_deliveries(apps: Apps, schema_editor: object) -> None:
-    """No date and no parcel bears these out. Where the shop itself says so, the next reading puts it back."""
+    """Neither a date nor all their parcels bear these out. Where the shop itself says so, the next reading puts it back."""
     orders = apps.get_model("orders.Order").objects
     undated = orders.filter(shop_id__isnull=False, status="delivered", delivered_at=None)
-    undated.exclude(shipments__status="delivered").update(status="shipped", imported='{"status": "shipped"}')
+    counted = undated.annotate(parcels=Count("shipments"), arrived=Count("shipments", filter=Q(shipments__status="delivered")))
+    presumed = counted.filter(Q(parcels=0) | Q(arrived__lt=F("parcels")))
+    orders.filter(pk__in=presumed.values("pk")).update(status="shipped", imported='{"status": "shipped"}')
 
 
 def read_everything_again(apps: Apps, schema_editor: object) -> None:

@@ -38,10 +38,11 @@ const sayButton = ({ label, message }, chat) => el("button", { onclick: () => ch
 
 const outwardLink = ({ url, label }) => el("a", { href: url, target: "_blank", rel: "noreferrer" }, label);
 
-function fact({ label, value, is_total, at, can_copy, link, return_id }) {
+function fact({ label, value, is_total, is_long, at, can_copy, link, return_id }) {
   const text = el("span", {}, at ? asDay(new Date(at)) : value);
   const tools = can_copy && el("dd", { class: "tools" }, link && outwardLink(link), copyButton(text));
-  return el("div", { class: is_total && "total" }, el("dt", {}, label), el("dd", { "data-return": return_id }, text), tools);
+  const style = (is_total && "total") || (is_long && "long");
+  return el("div", { class: style }, el("dt", {}, label), el("dd", { "data-return": return_id }, text), tools);
 }
 
 /** `navigator.clipboard` is missing on plain HTTP, and barred in a shop's frame. Copying a selection is neither. */

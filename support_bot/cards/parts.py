@@ -49,6 +49,7 @@ class Fact(TypedDict):
     label: str
     value: str
     is_total: NotRequired[bool]
+    is_long: NotRequired[bool]  # The value goes below its label, at full width.
     at: NotRequired[str]  # The instant of a date, which the page shows in the reader's zone.
     can_copy: NotRequired[bool]
     link: NotRequired[Link]
@@ -167,7 +168,8 @@ def latest_notes(order: Order) -> list[NoteRecord]:
 
 def note_facts(order: Order) -> list[Fact]:
     notes = [(_("Shop's note, %(day)s") % {"day": day(note.at)}, brief(note.text)) for note in latest_notes(order)]
-    return facts((_("Note with the order"), brief(order.note)), *notes)
+    written = [(_("Note with the order"), brief(order.note)), *notes]
+    return [Fact(label=label, value=text, is_long=True) for label, text in written if text]
 
 
 def return_fact(request: Return) -> Fact:
@@ -236,13 +238,18 @@ def order_card(order: Order) -> Card:
     return card
 
 
+def shipping_date(order: Order) -> list[Fact]:
+    """The order's date is that of its last parcel, so it says nothing of any other."""
+    return date_facts((_("Shipped on"), order.shipped_at)) if len(order.shipments.all()) == 1 else []
+
+
 def parcel_card(order: Order, parcel: Shipment) -> Card:
     return {
         "kind": "parcel",
         "order_number": order.number,
         "title": _("Parcel for order %(number)s") % {"number": order.number},
         "status": status_of(parcel if parcel.status else order),
-        "facts": [*facts((_("Carrier"), parcel.carrier_name)), tracking_fact(parcel)],
+        "facts": [*facts((_("Carrier"), parcel.carrier_name)), *shipping_date(order), tracking_fact(parcel)],
         "timeline": timeline([parcel], MAX_EVENTS),
     }
 

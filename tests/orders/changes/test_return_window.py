@@ -60,6 +60,13 @@ def test_nobody_is_told_that_it_has_or_has_not_arrived(chat, model):
     assert "request_exchange" in [button["tool"] for button in chat.cards[-1]["changes"]]
 
 
+@pytest.mark.parametrize(("parcels", "is_dated"), [([""], True), (["", ""], False)])
+def test_an_only_parcel_shows_when_it_left(chat, parcels, is_dated):
+    sell(shipped_at=3, parcels=parcels)
+    chat.say("Where is order S1000?")
+    assert ("Shipped on" in [fact["label"] for fact in chat.cards[-1]["facts"]]) == is_dated
+
+
 def test_basic_mode_offers_the_return_or_says_why_not(chat):
     sell(shipped_at=2)
     sell("S2000", shipped_at=400)
