@@ -87,10 +87,12 @@ def call(
         raise ShopUnavailable(message % {"url": response.headers.get("Location", "").partition("?")[0][:200]})
     with suppress(ValueError, RecursionError):
         answer = response.json()
-    code = str(answer.get("code", "")) if isinstance(answer, dict) and "message" in answer else ""
+    # A coupon or a country has a `code` too, so that alone does not make an answer an error.
+    fault = answer if isinstance(answer, dict) and ("message" in answer or status == 404) else {}
+    code = str(fault.get("code", ""))
     if response.is_success and answer is not None and not code:
         return answer, response.headers
-    said = fields.text(answer["message"], 300) if code and isinstance(answer, dict) else not_the_api()
+    said = fields.text(fault.get("message", code), 300) if code else not_the_api()
     reason = _("WooCommerce answered HTTP %(status)d: %(message)s") % {"status": status, "message": said}
     if code == REFUND_FAILED:
         raise RefundInDoubt(reason)

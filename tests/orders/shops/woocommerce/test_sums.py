@@ -159,3 +159,10 @@ def test_what_staff_allow_is_made_in_the_shop_and_refunded(woo):
     for _try in range(2):
         deliver_all()
     assert (woo.paid_back, woo.stock(KETTLE)) == (["38.61"], 10)
+
+
+def test_a_shop_without_the_route_for_coupons_is_read_with_the_minimum_not_known(woo):
+    woo.place(1, off="0.4", coupon_lines=[{"code": "spring"}])
+    woo.before = lambda request: (404, {"code": "rest_no_route"}, {}) if "coupons" in request.path else None
+    sync()
+    assert Order.objects.get().minimum_spends == [{"kind": "discount", "code": "spring"}]
