@@ -71,7 +71,7 @@ def remove_one(chat):
 def test_goods_that_may_have_been_refunded_are_not_removed_for_a_second_refund(pay_back, desk, chat):
     pay_back("PAID", 199)
     assert "already refunded" in chat.propose("remove_order_items", order_number="PAID", skus=["white"]).text
-    assert "Ask a supervisor" in desk.terms("remove_order_items", order_number="PAID", skus=["white"]).text
+    assert "already been refunded" in desk.terms("remove_order_items", order_number="PAID", skus=["white"]).text
 
 
 def test_after_goodwill_a_supervisor_is_shown_it_and_can_remove_items(pay_back, chat, boss):
