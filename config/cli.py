@@ -14,6 +14,8 @@ from django.core.management import call_command, execute_from_command_line
 # These prepare the database themselves, insist on Postgres, or use none.
 NO_FALLBACK = {"demo", "evaluate", "serve", "worker", "help", "--help", "makemessages", "spectacular"}
 NO_TABLES_NEEDED = {"migrate", "makemigrations", "showmigrations", "check"}
+NO_STORED_SETTINGS = {"demo", "evaluate", "help", "--help", "makemessages", "spectacular", "collectstatic"}
+REPORTS_ON_THE_DATABASE = {"serve", "worker", "doctor", "dbshell", *NO_TABLES_NEEDED}
 FORKING = {"demo", "serve"}
 # Apple's frameworks crash a process that was forked from one that had threads. These keep gunicorn's clear of them.
 FORK_SAFE_ON_MACOS = {
@@ -34,6 +36,8 @@ def main() -> None:
         load_settings(command)
         if command not in NO_FALLBACK and not os.environ.get("DATABASE_URL") and uses_sqlite():
             use_local_database(migrate=command not in NO_TABLES_NEEDED)
+        if command not in NO_STORED_SETTINGS:
+            load_stored_settings(or_fail=command not in REPORTS_ON_THE_DATABASE)
         execute_from_command_line()
     except ImproperlyConfigured as error:
         if "--traceback" in sys.argv:
@@ -83,3 +87,18 @@ def use_local_database(*, migrate: bool) -> None:
     print(_("DATABASE_URL is not set: using SQLite at %(path)s") % {"path": path}, file=sys.stderr)
     if migrate:
         call_command("migrate", verbosity=0)
+
+
+def load_stored_settings(*, or_fail: bool) -> None:
+    """Before the command's system checks, since a setting in the environment may need one that is stored."""
+    import django
+    from django.db import DatabaseError
+    from django.utils.translation import gettext as _
+
+    django.setup()
+    try:
+        import_module("support_bot.ops.stored_settings").refresh_settings()
+    except DatabaseError as error:
+        if or_fail:
+            advice = _("Check DATABASE_URL, and run the migrate command.")
+            raise ImproperlyConfigured(f"{str(error).splitlines()[0]}\n{advice}") from error

@@ -28,6 +28,7 @@ def isolate(folder: Path, *, pragma: str) -> dict[str, object]:
     cache = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}}
     return {
         **dict.fromkeys(BLANK, ""),
+        "FIXED_SETTINGS": [*BLANK, "EMAIL_URL"],
         **{f"CELERY_{name}": None for name in CELERY_SERVERS},
         "CELERY_BROKER_URL": "memory://localhost/",
         "CELERY_BROKER_TRANSPORT_OPTIONS": {"polling_interval": 0.02},

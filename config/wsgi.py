@@ -22,5 +22,16 @@ def ignore_unusable_charsets(application: WSGIApplication) -> WSGIApplication:
     return checked
 
 
+def with_stored_settings(application: WSGIApplication) -> WSGIApplication:
+    """A server may fork after it has loaded this, so each of its processes starts to follow them by itself."""
+    from support_bot.ops.following import follow_the_owner  # Its models need the settings that are named below.
+
+    def following(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        follow_the_owner()
+        return application(environ, start_response)
+
+    return following
+
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-application = ignore_unusable_charsets(measure_chunked_bodies(get_wsgi_application()))
+application = with_stored_settings(ignore_unusable_charsets(measure_chunked_bodies(get_wsgi_application())))

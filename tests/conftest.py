@@ -13,6 +13,7 @@ from hypothesis import settings as hypothesis_settings
 from config import celery_app
 from orders.store.importer import import_shop
 from support_bot.desk.roles import ROLES, shipped_permissions
+from support_bot.ops import stored_settings
 from tests.helpers import Chat, Staff
 from tests.samples import small_shop
 from tests.standin import StandIn
@@ -75,6 +76,16 @@ def model(settings):
     server.shutdown()
     server.server_close()
     assert not server.flaws
+
+
+@pytest.fixture
+def configurable(transactional_db, settings, monkeypatch):
+    """A process in which the server fixes no setting. What `configure` changes in it is undone after the test."""
+    monkeypatch.delenv("SUPPORT_TIME_ZONE")
+    for name, value in stored_settings.parse({}).items():
+        setattr(settings, name, value)
+    stored_settings.set_by_the_module.cache_clear()
+    stored_settings.set_by_the_module()
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ for name in [name for name in os.environ if name.startswith(("SUPPORT_", *SERVIC
 folder = tempfile.mkdtemp(prefix="support-bot-tests-")
 atexit.register(shutil.rmtree, folder, ignore_errors=True)
 os.environ |= {"SUPPORT_DATA_DIR": folder, "SUPPORT_HTTPS": "0", "SUPPORT_LOG_LEVEL": "WARNING"}
+os.environ["SUPPORT_TIME_ZONE"] = "Asia/Shanghai"  # Not UTC, so that a date taken in the wrong zone shows.
 # pytest-django sets this. A command that a test starts would inherit it, and lose its stand-in to the lines above.
 os.environ.pop("DJANGO_SETTINGS_MODULE", None)
 # Playwright's event loop makes Django take the test's own thread for an async one.

@@ -10,6 +10,8 @@ import pytest
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from tests import settings_table
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 SOURCE_FOLDERS = ("config", "deploy", "examples", "orders", "static", "support_bot", "templates", "tests")
@@ -62,3 +64,7 @@ def test_every_page_that_the_code_names_exists():
         if not (ROOT / name).exists()
     ]
     assert missing == []
+
+
+def test_the_table_of_settings_says_what_is_declared():
+    assert settings_table.PAGE.read_text(encoding="utf-8") == settings_table.page(), "Run tests.settings_table."

@@ -11,6 +11,7 @@ from django.db.migrations.executor import MigrationExecutor
 from orders.models import Delivery, ShopWrite
 from support_bot.desk.roles import ROLES, ensure_role
 from support_bot.models import Conversation, Visitor
+from support_bot.ops.stored_settings import stored_texts
 
 RELEASED = [("orders", "0001_initial"), ("support_bot", "0001_initial")]
 
@@ -30,9 +31,10 @@ def upgrade():
 @pytest.fixture
 def released_groups(transactional_db):
     """The two groups, before the desk's newer permissions existed."""
-    newer = ["act_on_orders", "refund_without_limit", "manage_team", "view_savedreply", "add_tag"]
+    newer = ["act_on_orders", "refund_without_limit", "manage_team", "view_savedreply", "add_tag", "own_shop"]
     Permission.objects.filter(codename__in=newer).delete()
-    yield [Group.objects.get(name=name) for name in ROLES]
+    Group.objects.get(name="Owner").delete()
+    yield [Group.objects.get(name=name) for name in ("Agent", "Supervisor")]
     Group.objects.all().delete()
     for name in ROLES:
         ensure_role(name)
@@ -56,6 +58,7 @@ def test_one_upgrade_keeps_waiting_mail_each_conversations_owner_and_a_shops_rol
     agent.permissions.add(Permission.objects.get(codename="view_dashboard"))
     upgrade()
 
+    assert stored_texts() == {"SUPPORT_TIME_ZONE": "Asia/Shanghai"}
     assert set(Delivery.objects.values_list("kind", "subject", "body", "status")) == {
         ("webhook", "order A1", "{}", "pending"),
         ("answered", str(conversation.pk), "", "pending"),
@@ -108,7 +111,10 @@ def test_a_deleted_or_renamed_group_is_left_so_until_it_is_asked_for(released_gr
     Group.objects.filter(pk=supervisor.pk).update(name="Leads")
     before = held_by(supervisor)
     upgrade()
-    assert [(group.name, held_by(group)) for group in Group.objects.all()] == [("Leads", before)]
+    assert {group.name: held_by(group) for group in Group.objects.all()} == {
+        "Leads": before,
+        "Owner": set(ROLES["Owner"]),
+    }
 
     call_command("add_staff", "ann@shop.example", "--role", "agent")
     assert held_by(Group.objects.get(user__username="ann@shop.example")) == set(ROLES["Agent"])

@@ -50,7 +50,7 @@ def encrypt_again(*, apps: Apps = installed_apps, **signal: object) -> None:
 
 
 def encrypt_column_again(rows: models.QuerySet, column: str) -> None:
-    for pk, token in rows.values_list("pk", column):
+    for pk, token in rows.exclude(**{column: ""}).values_list("pk", column):
         try:
             # Matching on the old value spares one that is being replaced at this moment.
             rows.filter(pk=pk, **{column: token}).update(**{column: encrypt(decrypt(token))})

@@ -1,4 +1,4 @@
-"""The two staff roles. A shop's changes to them stay: an upgrade adds only the permissions that it brings."""
+"""The staff roles. A shop's changes to them stay: an upgrade adds only the permissions that it brings."""
 
 from django.apps import apps as installed_apps
 from django.apps.registry import Apps
@@ -28,18 +28,19 @@ SUPERVISOR = [
     *("add_savedreply", "change_savedreply", "delete_savedreply"),
     *("export_customer", "erase_customer"),
 ]
-ROLES = {"Agent": AGENT, "Supervisor": SUPERVISOR}
+OWNER = [*SUPERVISOR, "own_shop"]
+ROLES = {"Agent": AGENT, "Supervisor": SUPERVISOR, "Owner": OWNER}
 APPS = ("orders", "support_bot")
 
 
 def desk_roles() -> QuerySet[Group]:
-    """The two that ship, and any group of the shop's own that opens the desk."""
+    """Those that ship, and any group of the shop's own that opens the desk."""
     opens_the_desk = Q(permissions__codename="view_conversation")
     return Group.objects.filter(Q(name__in=ROLES) | opens_the_desk).distinct().order_by("name")
 
 
 def role_name(group: Group) -> str:
-    return {"Agent": _("Agent"), "Supervisor": _("Supervisor")}.get(group.name, group.name)
+    return {"Agent": _("Agent"), "Supervisor": _("Supervisor"), "Owner": _("Owner")}.get(group.name, group.name)
 
 
 def shipped_permissions(name: str) -> QuerySet[Permission]:
@@ -55,12 +56,14 @@ def ensure_role(name: str) -> Group:
 
 @transaction.atomic
 def create_groups(*, apps: Apps = installed_apps, **signal: object) -> None:
-    """Only the first `migrate` makes the groups, so one that a shop has deleted or renamed does not come back."""
+    """Each group is made only once, so one that a shop has deleted or renamed does not come back."""
     known = dict(Permission.objects.values_list("pk", "codename"))
     for label in APPS:  # Django's own receiver, which makes these, runs after this one.
         create_permissions(installed_apps.get_app_config(label), verbosity=0, apps=apps)
     if "view_conversation" not in known.values():
         for name in ROLES:
             ensure_role(name)
+    if "own_shop" not in known.values():
+        ensure_role("Owner")
     for group in Group.objects.filter(name__in=ROLES):
         group.permissions.add(*shipped_permissions(group.name).exclude(pk__in=known))

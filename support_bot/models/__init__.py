@@ -8,6 +8,7 @@ from support_bot.models.mailbox import MailboxCursor
 from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow, SetupTest
 from support_bot.models.proposals import Proposal
 from support_bot.models.runs import ModelMessage, Run, Summary
+from support_bot.models.settings import SettingChange, StoredSetting
 from support_bot.models.sign_in import AddressProof, Authenticator, EmailChange, SignInCode, VerifiedSession, Visitor
 
 __all__ = [
@@ -40,8 +41,10 @@ __all__ = [
     "Rating",
     "Run",
     "SavedReply",
+    "SettingChange",
     "SetupTest",
     "SignInCode",
+    "StoredSetting",
     "Summary",
     "Tag",
     "ToolCall",

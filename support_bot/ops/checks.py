@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from django.conf import settings
+from django import conf
 from django.core import checks
 from django.utils.translation import gettext as _
 
@@ -17,6 +18,12 @@ from support_bot.llm import PROVIDERS
 
 @checks.register
 def check_settings(**options: object) -> list[checks.CheckMessage]:
+    problems = problems_with(conf.settings)
+    return [checks.Error(problem, obj=name, id="support_bot.E001") for name, problem in problems.items()]
+
+
+def problems_with(settings: Any) -> dict[str, str]:
+    """`settings` is Django's, or what they would be after a change."""
     problems = {}
     try:
         parse_shifts(settings.SUPPORT_OPENING_HOURS)
@@ -79,4 +86,4 @@ def check_settings(**options: object) -> list[checks.CheckMessage]:
     for name, (values, known) in choices.items():
         for value in set(values) - set(known):
             problems[name] = _("%(name)r is not one of %(lists)s.") % {"name": value, "lists": ", ".join(known)}
-    return [checks.Error(problem, obj=name, id="support_bot.E001") for name, problem in problems.items()]
+    return problems

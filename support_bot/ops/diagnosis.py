@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from orders.changes import CHANGES
 from orders.common.findings import Finding, is_loopback
+from orders.common.settings import SETTINGS
 from orders.models import Order, UnreadableRecord
 from orders.shops import configured_shops, connected_shop, only_one_shop
 from orders.shops.reading import connection_of
@@ -187,7 +188,7 @@ def try_channels() -> Iterator[Finding]:
 def review_settings() -> Iterator[Finding]:
     if not (settings.SUPPORT_WEBHOOK_URL or connected_shop()) and set(CHANGES) - set(settings.SUPPORT_CHANGES_OFF):
         yield warning(_("There is no webhook, so confirmed changes reach nobody. Set SUPPORT_WEBHOOK_URL."))
-    if settings.SUPPORT_SHOP_NAME == settings.DEFAULT_SHOP_NAME:
+    if SETTINGS["SUPPORT_SHOP_NAME"].default == settings.SUPPORT_SHOP_NAME:
         yield warning(_("Set SUPPORT_SHOP_NAME, or customers will see the demo shop's name."))
     if is_loopback(urlsplit(settings.SUPPORT_PUBLIC_URL).hostname or ""):
         yield warning(_("Set SUPPORT_PUBLIC_URL, or links in e-mail will not work."))

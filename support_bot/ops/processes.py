@@ -17,6 +17,7 @@ from gunicorn.app.base import BaseApplication
 
 from orders.common.periodic import Clock, start_thread
 from support_bot.llm import configured_models
+from support_bot.ops.following import follow_the_owner
 from support_bot.ops.idle_transactions import limit_idle_transactions
 from support_bot.ops.jobs import JOBS
 
@@ -100,6 +101,7 @@ def prepare_worker() -> None:
     configured_models()  # Imports the SDK now, not during the first customer's reply.
     current_app.loader.import_default_modules()
     freeze_loaded_objects()
+    follow_the_owner()
     start_thread("clock", Clock(JOBS).keep_ticking)
 
 

@@ -1,0 +1,34 @@
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from django.utils.functional import Promise
+
+from orders.common.settings.kinds import TEXT, Kind
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    label: Promise
+    # One or two plain sentences, for the form and the docs.
+    help: Promise | str = ""
+    kind: Kind[object] = TEXT
+    default: str = ""
+    choices: Mapping[str, Promise | str] = field(default_factory=dict)
+    # Stored encrypted, and never shown again.
+    is_secret: bool = False
+    # For a secret, the settings that say where it goes. It is forgotten when one of them changes.
+    sent_to: tuple[str, ...] = ()
+    # It names a server that we connect to.
+    is_destination: bool = False
+    # Few shops need it, so the form folds it away.
+    is_advanced: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: Promise
+    # The page of the manual that says more, from docs/.
+    manual: str
+    settings: tuple[Setting, ...]

@@ -1,0 +1,21 @@
+"""Keeps a long-running process up to date with what the owner changes."""
+
+import os
+import threading
+
+from orders.common.periodic import Clock, Job, start_thread
+from support_bot.ops.stored_settings import refresh_settings
+
+FOLLOWED = [Job("settings", refresh_settings, pause_seconds=1)]
+
+starting = threading.Lock()
+# A fork inherits this, and none of the threads.
+followers: set[int] = set()
+
+
+def follow_the_owner() -> None:
+    """Starts once in each process, however often it is called."""
+    with starting:
+        if os.getpid() not in followers:
+            followers.add(os.getpid())
+            start_thread("following", Clock(FOLLOWED).keep_ticking)

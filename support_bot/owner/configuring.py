@@ -1,0 +1,100 @@
+"""Stores settings, for admin and the `configure` command alike."""
+
+from collections.abc import Mapping
+from uuid import UUID
+
+from django.conf import UserSettingsHolder, settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from orders.common.database import lock_key
+from orders.common.encryption import encrypt
+from orders.common.errors import Refused
+from orders.common.settings import SETTINGS
+from orders.common.settings.kinds import Malformed
+from support_bot.models import SettingChange, StoredSetting
+from support_bot.ops.checks import problems_with
+from support_bot.ops.stored_settings import fixed_settings, refresh_settings, stored_texts, values_from
+
+LOCK = UUID("7d1f0c52-6a0e-4c0b-9a55-2f6f1f3b8e41")
+MAX_LENGTH = 10_000
+MASK = "••••••••"
+
+
+class BadSettings(Refused):
+    def __init__(self, problems: Mapping[str, str]) -> None:
+        super().__init__("\n".join(f"{name}: {problem}" for name, problem in problems.items()))
+        self.problems = problems
+
+
+def configure(texts: Mapping[str, str], *, by: User | None = None) -> list[SettingChange]:
+    """All or none. An empty text restores the default. `by` is whoever typed them in the browser."""
+    require_valid(texts)
+    with transaction.atomic():
+        lock_key(LOCK)
+        before = stored_texts()
+        after = before | dict.fromkeys(stranded_secrets(before, texts), "") | dict(texts)
+        require_consistent(before, after)
+        # An unreadable row is not in `before`, and emptying it must still remove it.
+        StoredSetting.objects.filter(name__in=[name for name, text in after.items() if not text]).delete()
+        changes = [
+            store(name, before.get(name, ""), text, by) for name, text in after.items() if text != before.get(name, "")
+        ]
+        transaction.on_commit(refresh_settings)
+    return changes
+
+
+def require_valid(texts: Mapping[str, str]) -> None:
+    problems = {name: problem_with(name, text) for name, text in texts.items()}
+    if any(problems.values()):
+        raise BadSettings({name: problem for name, problem in problems.items() if problem})
+
+
+def problem_with(name: str, text: str) -> str:
+    if name not in SETTINGS:
+        return _("There is no such setting, or it can be set only in the environment.")
+    if name in fixed_settings():
+        return _("The server's environment sets this, so it cannot be changed here.")
+    if len(text) > MAX_LENGTH:
+        return _("It can be at most %(count)d characters long.") % {"count": MAX_LENGTH}
+    try:
+        SETTINGS[name].kind.parse(text or SETTINGS[name].default)
+    except Malformed as malformed:
+        return malformed.reason(_)
+    return ""
+
+
+def stranded_secrets(before: Mapping[str, str], texts: Mapping[str, str]) -> list[str]:
+    """Those whose address is changing."""
+    old, new = values_from(before), values_from({**before, **texts})
+    moved = {name for name, value in old.items() if new.get(name) != value}
+    return [name for name in before if moved.intersection(SETTINGS[name].sent_to)]
+
+
+def require_consistent(before: Mapping[str, str], after: Mapping[str, str]) -> None:
+    """A problem that was there already must not keep the owner from changing something else."""
+    old, new = problems_with(as_settings(before)), problems_with(as_settings(after))
+    problems = {
+        name: problem for name, problem in new.items() if name not in old or before.get(name) != after.get(name)
+    }
+    if problems:
+        raise BadSettings(problems)
+
+
+def as_settings(texts: Mapping[str, str]) -> UserSettingsHolder:
+    candidate = UserSettingsHolder(settings)
+    for name, value in values_from(texts).items():
+        setattr(candidate, name, value)
+    return candidate
+
+
+def store(name: str, old: str, new: str, by: User | None) -> SettingChange:
+    if new:
+        text, secret = ("", encrypt(new)) if SETTINGS[name].is_secret else (new, "")
+        StoredSetting(name=name, text=text, secret=secret, from_browser=by is not None).save()
+    return SettingChange.objects.create(name=name, old=shown(name, old), new=shown(name, new), by=by)
+
+
+def shown(name: str, text: str) -> str:
+    return MASK if text and SETTINGS[name].is_secret else text
