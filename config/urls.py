@@ -28,7 +28,7 @@ urlpatterns = [
     path("api/v1/", include("support_bot.api.urls")),
     path("api/v1/", include("support_bot.api.shop")),
     path("api/v1/openapi.json", SpectacularJSONAPIView.as_view()),
-    path("admin/", include("support_bot.owner.views")),
+    path("admin/", include("support_bot.owner.views.urls")),
     path("admin/", include("support_bot.desk.views.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -46,6 +46,7 @@ def demo_accounts() -> list[Account]:
         Account("demo-emma", "Emma Carter", _("A customer in Portland, with orders in dollars")),
         Account("demo-agent", _("Agent"), _("Works the queue and answers customers"), "Agent"),
         Account("demo-admin", _("Supervisor"), _("Also sees the dashboard and asks about the shop"), "Supervisor"),
+        Account("demo-owner", _("Owner"), _("Also changes settings, and teaches and tries the assistant"), "Owner"),
     ]
 
 

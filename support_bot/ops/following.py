@@ -13,6 +13,12 @@ starting = threading.Lock()
 followers: set[int] = set()
 
 
+def catch_up() -> None:
+    """Now, for what must not be a second behind."""
+    for job in FOLLOWED:
+        job.run()
+
+
 def follow_the_owner() -> None:
     """Starts once in each process, however often it is called."""
     with starting:

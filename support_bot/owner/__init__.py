@@ -1,1 +1,1 @@
-"""What the shop's owner does: setting it up."""
+"""What the shop's owner does: setting the assistant up, teaching it and trying it."""

@@ -3,11 +3,9 @@
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from support_bot.desk.views.access import needing
 from support_bot.lib.broker import enqueue
 from support_bot.models import SetupTest
 from support_bot.owner.setup import checklist, claim_test, is_running
@@ -42,6 +40,3 @@ def start_test(request: HttpRequest) -> None:
     if not enqueue("try_setup", get_language()):
         SetupTest.objects.update(asked_at=None)
         messages.error(request, _("The test could not start, because Redis cannot be reached."))
-
-
-urlpatterns = [path("setup/", needing("manage_team", page), name="setup")]
