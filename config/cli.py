@@ -97,7 +97,7 @@ def load_stored_settings(*, or_fail: bool) -> None:
 
     django.setup()
     try:
-        import_module("support_bot.ops.stored_settings").refresh_settings()
+        import_module("support_bot.ops.following").catch_up()
     except DatabaseError as error:
         if or_fail:
             advice = _("Check DATABASE_URL, and run the migrate command.")

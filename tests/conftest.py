@@ -14,6 +14,8 @@ from config import celery_app
 from orders.store.importer import import_shop
 from support_bot.desk.roles import ROLES, shipped_permissions
 from support_bot.ops import stored_settings
+from support_bot.teaching import versions
+from support_bot.teaching.content import UNTAUGHT
 from tests.helpers import Chat, Staff
 from tests.samples import small_shop
 from tests.standin import StandIn
@@ -43,6 +45,12 @@ def one_tls_context():
 def english():
     """A request leaves its language active in the thread that made it."""
     translation.activate("en")
+
+
+@pytest.fixture(autouse=True)
+def untaught():
+    """What a test publishes stays in memory after its rows have gone."""
+    versions.in_memory = UNTAUGHT
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from support_bot.models.proposals import Proposal
 from support_bot.models.runs import ModelMessage, Run, Summary
 from support_bot.models.settings import SettingChange, StoredSetting
 from support_bot.models.sign_in import AddressProof, Authenticator, EmailChange, SignInCode, VerifiedSession, Visitor
+from support_bot.models.teaching import TeachingDraft, TeachingVersion
 
 __all__ = [
     "EMAIL",
@@ -47,6 +48,8 @@ __all__ = [
     "StoredSetting",
     "Summary",
     "Tag",
+    "TeachingDraft",
+    "TeachingVersion",
     "ToolCall",
     "Turn",
     "VerifiedSession",

@@ -250,6 +250,8 @@ class Turn(models.Model):
     unsent = models.BooleanField(db_default=False, default=False, help_text="Its channel was never given it.")
     flag = models.TextField(blank=True, help_text="What staff should check in this reply.")
     flag_kind = models.CharField(max_length=12, choices=FlagKind, blank=True, db_default="")
+    teaching_version = models.PositiveIntegerField(null=True, help_text="The one that the model wrote this under.")
+    procedures = models.JSONField(null=True, help_text="The names of those that it had read.")
     rating = models.CharField(max_length=4, choices=Rating, blank=True)
     comment = models.TextField(_("comment"), blank=True)
     rated_at = models.DateTimeField(null=True)

@@ -3,6 +3,7 @@
 from orders.changes.base import Change
 from support_bot.llm.protocol import Call
 from support_bot.models import Conversation
+from support_bot.teaching.content import UNTAUGHT, Teaching
 from support_bot.tools.registry import Tool
 from support_bot.tools.toolbox import CallOutcome, Toolbox, misuse
 
@@ -12,8 +13,8 @@ def is_look_up(tool: Tool) -> bool:
 
 
 class ReadOnlyToolbox(Toolbox):
-    def __init__(self, conversation: Conversation) -> None:
-        super().__init__(conversation)
+    def __init__(self, conversation: Conversation, teaching: Teaching = UNTAUGHT) -> None:
+        super().__init__(conversation, teaching)
         self.tools = {name: tool for name, tool in self.tools.items() if is_look_up(tool)}
         self.definitions = [tool.definition for tool in self.tools.values()]
 

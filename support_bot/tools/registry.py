@@ -23,6 +23,7 @@ from support_bot.cards.parts import Card
 from support_bot.llm.protocol import ToolDefinition
 from support_bot.models import Conversation
 from support_bot.models.conversations import Kind
+from support_bot.teaching.content import UNTAUGHT, Teaching
 from support_bot.tools.schemas import input_schema
 
 Audience = Kind
@@ -35,6 +36,7 @@ class Context:
     """Identity comes from the conversation. No tool takes it from the model."""
 
     conversation: Conversation
+    teaching: Teaching = UNTAUGHT
 
     @property
     def customer(self) -> Customer:

@@ -21,6 +21,7 @@ from orders.shops import current_shop
 from orders.validation import explain
 from support_bot.llm.protocol import Call, ToolResultBlock, result_block, signature
 from support_bot.models import Conversation
+from support_bot.teaching.content import UNTAUGHT, Teaching
 from support_bot.tools.registry import TOOLS, Audience, Context, Result, Tool, as_text, to_json
 
 logger = logging.getLogger(__name__)
@@ -68,20 +69,22 @@ def may_ask_about_shop(user: User) -> bool:
     return user.is_staff and user.has_perm("support_bot.ask_about_shop")
 
 
-def tools_for(audience: Audience) -> dict[str, Tool]:
+def tools_for(audience: Audience, teaching: Teaching = UNTAUGHT) -> dict[str, Tool]:
     shop = current_shop()
     theirs = {name: tool for name, tool in sorted(TOOLS.items()) if tool.is_for(audience)}
+    if not teaching.procedures:
+        theirs.pop("read_procedure", None)
     return {name: tool for name, tool in theirs.items() if not tool.proposes_a_change or shop.offers(name)}
 
 
 class Toolbox:
     """The tools of one conversation's audience. No other can be offered, or run by name."""
 
-    def __init__(self, conversation: Conversation) -> None:
-        self.context = Context(conversation)
+    def __init__(self, conversation: Conversation, teaching: Teaching = UNTAUGHT) -> None:
+        self.context = Context(conversation, teaching)
         self.identity = conversation.identity
         self.audience = self.identity.kind
-        self.tools = tools_for(self.audience)
+        self.tools = tools_for(self.audience, teaching)
         self.definitions = [tool.definition for tool in self.tools.values()]
 
     def activity(self, calls: list[Call]) -> str:

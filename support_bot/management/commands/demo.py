@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from support_bot.demo.isolation import unplug
 from support_bot.demo.seed import demo_accounts, seed_demo
 from support_bot.llm import has_model
+from support_bot.ops.following import catch_up
 from support_bot.ops.processes import WebServer, start_worker_thread
-from support_bot.ops.stored_settings import refresh_settings
 
 LOOPBACK = "127.0.0.1"
 
@@ -32,7 +32,7 @@ class Command(BaseCommand):
         seed_demo()
         settings.SUPPORT_PUBLIC_URL = f"http://{LOOPBACK}:{port}"
         settings.SUPPORT_WIDGET_ORIGINS += [settings.SUPPORT_PUBLIC_URL, f"http://localhost:{port}"]
-        refresh_settings()
+        catch_up()
         self.stdout.write(_("The demo shop is at %(address)s") % {"address": f"http://{LOOPBACK}:{port}/"})
         self.stdout.write(
             _("Its storefront, with the chat widget: %(address)s")

@@ -1,0 +1,1 @@
+"""What the owner teaches the assistant in private: guidance, and procedures."""
