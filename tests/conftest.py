@@ -1,5 +1,6 @@
 import functools
 import gc
+import os
 
 import httpcore2
 import pytest
@@ -13,7 +14,7 @@ from hypothesis import settings as hypothesis_settings
 from config import celery_app
 from orders.store.importer import import_shop
 from support_bot.desk.roles import ROLES, shipped_permissions
-from support_bot.ops import stored_settings
+from support_bot.ops import following, stored_settings
 from support_bot.teaching import versions
 from support_bot.teaching.content import UNTAUGHT
 from tests.helpers import Chat, Staff
@@ -39,6 +40,13 @@ def one_tls_context():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(httpcore2, "default_ssl_context", functools.cache(httpcore2.default_ssl_context))
         yield
+
+
+@pytest.fixture(autouse=True)
+def own_settings_stay():
+    """No thread lays stored settings over a test's, and what a test sets counts as the server's."""
+    following.followers.add(os.getpid())
+    stored_settings.set_by_the_module.cache_clear()
 
 
 @pytest.fixture(autouse=True)
