@@ -31,12 +31,13 @@ def allow(write: ShopWrite, actor: Actor) -> None:
         order = get_order(customer=current.customer, number=terms.order_number, lock=True)
         require_no_write_under_way(order)
         require_within_limit(actor, terms)
-        if broken_terms(current, order):
-            raise Refused(_("The order has changed since this was asked for. Decline it, and say why."))
         current.decided_by = actor.name
         if not current_shop().keeps_here(order, terms):
+            # The worker checks the terms once it has looked for the mark: after a restore, the change may be made.
             move(current, Status.APPLYING)
             return
+        if broken_terms(current, order):
+            raise Refused(_("The order has changed since this was asked for. Decline it, and say why."))
         # The changes that have concerns write from their terms alone, and need none of their arguments.
         current.order = CHANGES[terms.change].model_construct().carry_out(current.customer, terms, actor)
         current.terms = terms.model_dump(mode="json")  # Its movements have their IDs now.

@@ -16,10 +16,11 @@ from orders.changes.base import Actor
 from orders.models import Return, ShopWrite
 from orders.shops import connected_shop
 from orders.writes import writing
-from tests.helpers import Chat
+from tests.helpers import Chat, Staff
 from tests.orders.shops.shopify_shop import connected_shopify, let_time_pass, sync
 from tests.orders.shops.woocommerce.conftest import woo  # noqa: F401
 from tests.orders.shops.woocommerce.helpers import as_staff
+from tests.orders.shops.woocommerce.test_sums import ship_free
 from tests.shops.woocommerce import ago
 
 SUE = Actor.staff("sue", refund_limit=None)
@@ -150,3 +151,21 @@ def test_a_lost_refund_that_left_only_its_mark_puts_another_in_doubt(woo):
     writing.try_again(refund, SUE, looked_after=0)
     let_time_pass()
     assert (ShopWrite.objects.get().status, sum(map(Decimal, woo.paid_back))) == ("done", 20)
+
+
+def test_a_change_that_staff_had_allowed_keeps_its_refund_when_they_allow_it_again(woo, request):
+    request.getfixturevalue("settings").SUPPORT_AUTO_REFUND_UP_TO = 0
+    ship_free(woo)
+    chat, staff = Chat("8"), Staff("sue", "Supervisor")
+    chat.decide(chat.propose("remove_order_items", order_number="1", skus=["KETTLE"]))
+
+    def allow():
+        staff.client.post(f"/admin/requests/{ShopWrite.objects.get().pk}/", {"act": "allow"})
+        let_time_pass()
+
+    with undone():
+        allow()
+    sync("--full")
+    allow()
+    assert chat.actions[0]["status"] == "done"
+    assert ShopWrite.objects.get(change="refund", status="to_approve").amount == Decimal("38.61")
