@@ -86,8 +86,10 @@ def money_of(row: Row, order: OrderRecord, last: OrderRecord | None, stated: Dec
         paid = paid_in(row, order, last)
         if paid is None:
             may_be_paid = order.status not in ("unpaid", "cancelled") or word_in(row, "financial") == "partiallypaid"
-            was_known = paid_before and last and not last.payment_unknown
-            paid, is_unknown = paid_before, may_be_paid and not was_known and refunded < order.total
+            # WooCommerce dates every payment, so an empty date outweighs what an earlier import stored.
+            paid = ZERO if row.sheet.format is WOOCOMMERCE and "paid_at" in row.cells else paid_before
+            was_known = paid and last and not last.payment_unknown
+            is_unknown = may_be_paid and not was_known and refunded < order.total
         elif paid == order.total:
             # A lower total does not undo a payment. Its refund may come in a later export.
             paid = max(paid, paid_before)

@@ -99,6 +99,16 @@ def test_a_cancellation_refunds_what_the_row_shows_was_paid(sheet, row, refunds)
     assert make("cancel_order") == refunds
 
 
+@pytest.mark.parametrize(
+    ("cells", "refunds"),
+    [({"Paid_Date": ""}, [None]), ({"Paid_Date": "2026-03-01 10:00"}, [45]), ({}, [45])],
+)
+def test_an_empty_paid_date_takes_back_a_payment_that_an_earlier_import_stored(sheet, cells, refunds):
+    sheet(woo(Paid_Date="2026-03-01 10:00"))
+    sheet(woo(**cells))
+    assert make("cancel_order") == refunds
+
+
 def test_a_later_export_can_show_the_payment(sheet):
     sheet(woo())
     sheet(woo(Order_Status="Completed"))
