@@ -87,9 +87,10 @@ def amounts(order: Order) -> list[tuple[str, str]]:
 
     prices = [price_of(line, order) for line in order.lines.all() if line.quantity]
     unlisted, discount = prices[MAX_ITEMS:], -discount_on(order)
+    no_fee = _("Pick-up") if order.pick_up else _("Free")
     rows = [
         (_("Discount"), money(discount)),
-        (_("Shipping"), _("Free") if order.shipping_fee == 0 else money(order.shipping_fee)),
+        (_("Shipping"), no_fee if order.shipping_fee == 0 else money(order.shipping_fee)),
         (_("Tax"), money(added_tax(order))),
     ]
     if unlisted:

@@ -168,7 +168,7 @@ class WooShop(ThreadingHTTPServer):
             return {r["id"]: cents(Decimal(amount) * Decimal(r["rate"]) / 100) for r in rates}
 
         def total(rows, name):
-            return sum(Decimal(row[name]) for row in rows)
+            return sum(cents(row[name]) for row in rows)
 
         for line in lines:
             line["taxes"] = [{"id": rate, "total": str(tax)} for rate, tax in taxes_on(line["total"]).items()]
@@ -233,6 +233,7 @@ class WooShop(ThreadingHTTPServer):
     def show_order(self, order):
         shown = deepcopy(order) | {"refunds": [{"total": f"-{each['amount']}"} for each in self.refunds[order["id"]]]}
         for line in shown["line_items"]:
+            line |= {name: str(cents(line[name])) for name in ("total", "subtotal")}  # They are stored unrounded.
             goods = self.items.get(line["variation_id"] or line["product_id"])
             line |= {"sku": self.show_item(goods)["sku"]} if goods else {"sku": None, "product_id": 0}
         return shown

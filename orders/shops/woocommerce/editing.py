@@ -18,6 +18,8 @@ from orders.shops.woocommerce.reading import Reader, is_on_sale
 from orders.shops.woocommerce.taxes import require_same_tax
 from orders.terms import Unit, price_difference
 
+STORED_PLACES = 6
+
 
 def units_by_line(order: ShopOrder, units: list[Unit]) -> list[tuple[WooJson, list[Unit]]]:
     skus, grouped = [line["sku"] for line in order.record["lines"]], defaultdict(list)
@@ -41,11 +43,14 @@ def tax_shares(line: WooJson, order: WooJson) -> list[Decimal]:
 
 
 def before_tax(amount: Decimal, line: WooJson, order: WooJson) -> Decimal:
-    return round_money(amount / (1 + sum(tax_shares(line, order))), order["currency"])
+    """With tax included it stays unrounded, as the cart leaves it. The tax on a rounded one can be a coin out."""
+    net = amount / (1 + sum(tax_shares(line, order)))
+    return round(net, STORED_PLACES) if order.get("prices_include_tax") else round_money(net, order["currency"])
 
 
 def with_tax(amount: Decimal, line: WooJson, order: WooJson) -> Decimal:
-    return amount + sum(round_money(amount * share, order["currency"]) for share in tax_shares(line, order))
+    taxes = sum(round_money(amount * share, order["currency"]) for share in tax_shares(line, order))
+    return round_money(amount, order["currency"]) + taxes
 
 
 def untaxed_fee(name: str, amount: Decimal) -> WooJson:

@@ -74,6 +74,19 @@ def test_no_edit_moves_the_total_and_refunds_come_to_the_charge(woo, request):
     holds()
 
 
+def test_an_edit_with_tax_included_leaves_no_stray_cent(woo):
+    woo.rates[0]["rate"] = "23"
+    order = woo.place(1, {MEDIUM: 3, KETTLE: 1}, prices_include_tax=True)
+    for line, net in zip(order["line_items"], ["30.487805", "40.642276"], strict=True):  # 37.50 and 49.99 with tax.
+        line["total"] = line["subtotal"] = net
+    woo.recalculate(order)
+    sync()
+    assert confirm("remove_order_items", skus=["SOCKS-M"]) == ["done", "done"]
+    ours = Order.objects.get()
+    assert [(item["price"], item.get("paid")) for item in bill.items(ours)] == [("$25.00", None), ("$49.99", None)]
+    assert [label for label, value in bill.amounts(ours) if value] == ["Shipping"]
+
+
 def test_a_discount_given_as_a_fee_is_shared_by_the_units(woo):
     order = woo.place(1, {KETTLE: 2}, fee_lines=[{"id": 1, "total": "-40.00"}])
     sync()
@@ -102,6 +115,12 @@ def test_an_address_for_a_pick_up_is_known_to_be_for_staff(woo):
     woo.place(1, shipping_lines=PICK_UP)
     sync()
     assert is_for_staff("change_order_address", address=NEARBY)
+
+
+def test_a_pick_up_is_not_said_to_be_shipped_free(woo):
+    woo.place(1, shipping_lines=PICK_UP, shipping_total="0.00")
+    sync()
+    assert ("Shipping", "Pick-up") in bill.amounts(Order.objects.get())
 
 
 def test_a_swap_for_any_size_is_known_to_be_for_staff(woo):
@@ -159,6 +178,16 @@ def test_what_staff_allow_is_made_in_the_shop_and_refunded(woo):
     for _try in range(2):
         deliver_all()
     assert (woo.paid_back, woo.stock(KETTLE)) == (["38.61"], 10)
+
+
+def test_what_staff_allow_is_not_made_once_the_order_has_shipped(woo):
+    ship_free(woo)
+    confirm("remove_order_items", skus=["KETTLE"])
+    woo.touch(1, status="completed")
+    sync()
+    Staff("sue", "Supervisor").client.post(f"/admin/requests/{ShopWrite.objects.get().pk}/", {"act": "allow"})
+    deliver_all()
+    assert (ShopWrite.objects.get().status, woo.paid_back, woo.stock(KETTLE)) == ("refused", [], 9)
 
 
 def test_a_shop_without_the_route_for_coupons_is_read_with_the_minimum_not_known(woo):
