@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import tempfile
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,11 @@ DATABASE = Kind(
 REDIS_URL = kinds.like("redis://host:6379/0", lambda text: kinds.server_url(text, "redis", "rediss"))
 LOG_LEVEL = Kind(
     lambda text: logging.getLevelNamesMapping()[text.upper()], refusal=LOOKS_LIKE, details={"example": "WARNING"}
+)
+NETWORKS = Kind(
+    lambda text: [ip_network(each, strict=False) for each in kinds.split(text)],
+    refusal=LOOKS_LIKE,
+    details={"example": "127.0.0.1,10.0.0.0/8"},
 )
 # It may be meant for another program, as in DEBUG=release, and then it counts as off.
 SHARED_FLAG: Kind[bool] = Kind(lambda text: Env.parse_value(text, bool))

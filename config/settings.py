@@ -33,6 +33,9 @@ def generated_key() -> str:
 globals().update(env.owners_settings())
 # What the server decides, although the environment does not set it.
 FIXED_SETTINGS: list[str] = []
+# The stored addresses that may reach only the public internet and these networks. Each process keeps it up to date.
+TYPED_IN_BROWSER: frozenset[str] = frozenset()
+SUPPORT_PRIVATE_NETWORKS = env.read("SUPPORT_PRIVATE_NETWORKS", env.NETWORKS)
 
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]

@@ -1,6 +1,7 @@
 import functools
 import gc
 import os
+import socket
 
 import httpcore2
 import pytest
@@ -100,8 +101,22 @@ def configurable(transactional_db, settings, monkeypatch):
     monkeypatch.delenv("SUPPORT_TIME_ZONE")
     for name, value in stored_settings.parse({}).items():
         setattr(settings, name, value)
+    settings.TYPED_IN_BROWSER = frozenset()
     stored_settings.set_by_the_module.cache_clear()
     stored_settings.set_by_the_module()
+
+
+@pytest.fixture
+def names(monkeypatch):
+    """Stands in for DNS. A test can add names; any other, unless it is an address already, does not resolve."""
+    known = {"localhost": "127.0.0.1", "inside.example": "127.0.0.1"}
+    resolve = socket.getaddrinfo
+
+    def look_up(host, port, family=0, type=0, proto=0, flags=0):
+        return resolve(known.get(host, host), port, family, type, proto, flags | socket.AI_NUMERICHOST)
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    return known
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from standardwebhooks import Webhook as Signer
 
+from orders.common.destinations import guarding
 from orders.models import Customer, Delivery, Order
 from orders.outbox import Kind, NotDelivered, register
 from orders.store.exporting import customer_data, order_data
@@ -42,7 +43,8 @@ def send_webhook(webhook: Delivery) -> None:
         "webhook-timestamp": str(int(now.timestamp())),
         "webhook-signature": Signer(settings.SUPPORT_WEBHOOK_SECRET).sign(message_id, now, webhook.body),
     }
-    with shared_client().stream("POST", settings.SUPPORT_WEBHOOK_URL, content=webhook.body, headers=headers) as answer:
+    request = shared_client().stream("POST", settings.SUPPORT_WEBHOOK_URL, content=webhook.body, headers=headers)
+    with guarding("SUPPORT_WEBHOOK_URL"), request as answer:
         if not answer.is_success:
             raise NotDelivered(f"HTTP {answer.status_code}", final=answer.status_code == 410)
 

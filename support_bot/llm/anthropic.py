@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, cast
@@ -14,6 +15,7 @@ from anthropic import omit
 from anthropic.lib.streaming import MessageStreamManager
 from django.conf import settings
 
+from orders.common.destinations import guarding
 from support_bot.llm.faults import error_for, limit_waiting
 from support_bot.llm.protocol import Block, ModelError, Prompt, Reply, TransientModelError, Usage
 
@@ -21,7 +23,7 @@ TRANSIENT_STREAM_ERRORS = {"overloaded_error", "api_error", "rate_limit_error", 
 
 
 @cache
-def shared_client(api_key: str, base_url: str, timeout: float) -> anthropic.Anthropic:
+def shared_client(base_url: str, api_key: str, timeout: float) -> anthropic.Anthropic:
     # Some compatible hosts read only `x-api-key`, while Anthropic refuses a request that carries it as well.
     headers = {} if urlsplit(base_url).hostname == "api.anthropic.com" else {"x-api-key": api_key}
     # The SDK's own retries would sleep in the worker for as long as the server asks.
@@ -41,7 +43,9 @@ class Claude:
     ) -> Reply:
         arguments: defaultdict[int, str] = defaultdict(str)  # Each call's JSON, as it was written.
         try:
-            with self.open_stream(prompt) as stream:
+            with ExitStack() as closing:
+                with guarding("ANTHROPIC_BASE_URL"):
+                    stream = closing.enter_context(self.request_for(prompt))
                 limit_waiting(stream.response)
                 for event in stream:
                     if event.type == "text":
@@ -65,8 +69,8 @@ class Claude:
         except (AssertionError, AttributeError, LookupError, TypeError, ValueError) as error:
             raise TransientModelError(f"The stream is malformed: {type(error).__name__}") from None
 
-    def open_stream(self, prompt: Prompt) -> MessageStreamManager[None]:
-        client = shared_client(settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL, settings.SUPPORT_MODEL_TIMEOUT)
+    def request_for(self, prompt: Prompt) -> MessageStreamManager[None]:
+        client = shared_client(settings.ANTHROPIC_BASE_URL, settings.ANTHROPIC_API_KEY, settings.SUPPORT_MODEL_TIMEOUT)
         messages: Any = [{"role": message.role, "content": message.content} for message in prompt.messages]
         # The tools stay even when none may be called: earlier thinking blocks are signed against them.
         tool_choice: Any = {"type": "auto" if prompt.may_call_tools else "none"}

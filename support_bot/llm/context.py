@@ -6,6 +6,7 @@ from contextlib import suppress
 import httpx2
 from django.conf import settings
 
+from orders.common.destinations import guarding
 from support_bot.llm.protocol import ServiceJson
 
 VENDOR_HOSTS = ("api.anthropic.com", "api.openai.com")
@@ -14,15 +15,14 @@ Get = Callable[[str], ServiceJson]
 
 def context_size(model_name: str) -> int | None:
     """In tokens, or `None` if the server does not say. Ollama says only once a request has loaded the model."""
-    if settings.SUPPORT_PROVIDER == "openai":
-        base_url, key = settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY
-    else:
-        base_url, key = settings.ANTHROPIC_BASE_URL, settings.ANTHROPIC_API_KEY
+    service = "OPENAI" if settings.SUPPORT_PROVIDER == "openai" else "ANTHROPIC"
+    base_url, key = getattr(settings, f"{service}_BASE_URL"), getattr(settings, f"{service}_API_KEY")
     root = base_url.rstrip("/").removesuffix("/v1")
 
     def get(path: str) -> ServiceJson:
         headers = {"Authorization": f"Bearer {key or 'none'}"} | settings.SUPPORT_MODEL_HEADERS
-        return httpx2.get(root + path, headers=headers, timeout=3).raise_for_status().json()
+        with guarding(f"{service}_BASE_URL"):
+            return httpx2.get(root + path, headers=headers, timeout=3).raise_for_status().json()
 
     for ask in (from_ollama, from_llama_cpp, from_vllm):
         with suppress(httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError, TypeError, OverflowError):

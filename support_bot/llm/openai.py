@@ -12,6 +12,7 @@ from django.conf import settings
 from openai import omit
 from openai.types.chat import ChatCompletionChunk
 
+from orders.common.destinations import guarding
 from support_bot.llm.chat_completions import assemble, translated
 from support_bot.llm.faults import error_for, limit_waiting
 from support_bot.llm.protocol import Prompt, Reply, TransientModelError, Usage, rough_tokens, tokens_in
@@ -42,11 +43,12 @@ class Habits:
         return self
 
 
-LEARNT_HABITS: dict[str, Habits] = {}
+# By the server and the model.
+LEARNT_HABITS: dict[tuple[str, str], Habits] = {}
 
 
 @cache
-def shared_client(api_key: str, base_url: str, timeout: float) -> openai.OpenAI:
+def shared_client(base_url: str, api_key: str, timeout: float) -> openai.OpenAI:
     # Local servers need no key, but the SDK refuses an empty one.
     return openai.OpenAI(api_key=api_key or "none", base_url=base_url, timeout=timeout, max_retries=0)
 
@@ -79,21 +81,23 @@ class OpenAICompatible:
         return reply
 
     def open_stream(self, prompt: Prompt) -> openai.Stream[ChatCompletionChunk]:
-        habits, refused = LEARNT_HABITS.get(self.name, Habits()), set()
+        served_as = (settings.OPENAI_BASE_URL, self.name)
+        habits, refused = LEARNT_HABITS.get(served_as, Habits()), set()
         while True:
             try:
-                stream = self.create(prompt, habits)
+                with guarding("OPENAI_BASE_URL"):
+                    stream = self.create(prompt, habits)
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
                 refused.add(habits)
                 habits = habits.after(error.message)
                 if habits in refused:
                     raise
             else:
-                LEARNT_HABITS[self.name] = habits
+                LEARNT_HABITS[served_as] = habits
                 return stream
 
     def create(self, prompt: Prompt, habits: Habits) -> openai.Stream[ChatCompletionChunk]:
-        client = shared_client(settings.OPENAI_API_KEY, settings.OPENAI_BASE_URL, settings.SUPPORT_MODEL_TIMEOUT)
+        client = shared_client(settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY, settings.SUPPORT_MODEL_TIMEOUT)
         messages: Any = [{"role": "system", "content": prompt.system}, *translated(prompt.messages)]
         functions = [
             {"name": tool["name"], "description": tool["description"], "parameters": tool["input_schema"]}

@@ -45,7 +45,7 @@ def problems_with(settings: Any) -> dict[str, str]:
             problems["SUPPORT_PRICES"] = _("%(model)s needs numbers for input and output.") % {"model": model}
     unpriced = {settings.SUPPORT_MODEL, settings.SUPPORT_FALLBACK_MODEL} - {"", *settings.SUPPORT_PRICES}
     if unpriced and settings.SUPPORT_SPEND_PER_DAY is not None:
-        message = _("%(model)s is not in SUPPORT_PRICES, so its cost is not counted.")
+        message = _("The price of %(model)s is not known, so its cost is not counted. Add it to the models' prices.")
         problems["SUPPORT_SPEND_PER_DAY"] = message % {"model": ", ".join(unpriced)}
     if settings.SUPPORT_EMBEDDING_MODEL and not find_spec("sentence_transformers"):
         problems["SUPPORT_EMBEDDING_MODEL"] = _("It needs the embeddings extra: pip install '.[embeddings]'")

@@ -6,7 +6,7 @@ The server has the last word: a stored value counts only where the environment a
 import logging
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -21,10 +21,12 @@ from support_bot.models import StoredSetting
 
 logger = logging.getLogger(__name__)
 one_at_a_time = threading.Lock()
+ADDRESSES = {"EMAIL_HOST", *(address for setting in SETTINGS.values() for address in setting.sent_to)}
 
 
 def values_from(stored: Mapping[str, str]) -> dict[str, Any]:
-    texts = {name: text for name, text in stored.items() if name not in fixed_settings()}
+    fixed = fixed_settings()
+    texts = {name: text for name, text in stored.items() if name not in fixed}
     return {name: value for name, value in parse(texts).items() if name not in set_by_the_module()}
 
 
@@ -51,8 +53,12 @@ def fixed_settings() -> set[str]:
 
 
 def stored_texts() -> dict[str, str]:
+    return texts_in(StoredSetting.objects.filter(name__in=SETTINGS))
+
+
+def texts_in(rows: Iterable[StoredSetting]) -> dict[str, str]:
     texts = {}
-    for row in StoredSetting.objects.filter(name__in=SETTINGS):
+    for row in rows:
         try:
             text = decrypt(row.secret) if row.secret else row.text
             SETTINGS[row.name].kind.parse(text)
@@ -70,11 +76,15 @@ def warn_once(name: str) -> None:
 
 def refresh_settings() -> None:
     with one_at_a_time:
-        values = values_from(stored_texts())
+        rows = list(StoredSetting.objects.filter(name__in=SETTINGS))
+        values = values_from(texts_in(rows))
+        typed = frozenset(row.name for row in rows if row.from_browser) - fixed_settings()
+        settings.TYPED_IN_BROWSER |= typed  # An address is guarded before it is in use, and until it no longer is.
         changed = [name for name, value in values.items() if getattr(settings, name, None) != value]
         # Addresses go last, so that none is sent the secret of the one before it.
-        for name in sorted(changed, key=lambda name: name in SETTINGS and SETTINGS[name].is_destination):
+        for name in sorted(changed, key=ADDRESSES.__contains__):
             setattr(settings, name, values[name])
+        settings.TYPED_IN_BROWSER = typed
         if changed:
             forget_zone_and_language()
 

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from orders.common.database import lock_key
+from orders.common.destinations import require_public
 from orders.common.encryption import encrypt
 from orders.common.errors import Refused
 from orders.common.settings import SETTINGS
@@ -30,23 +31,38 @@ class BadSettings(Refused):
 
 def configure(texts: Mapping[str, str], *, by: User | None = None) -> list[SettingChange]:
     """All or none. An empty text restores the default. `by` is whoever typed them in the browser."""
-    require_valid(texts)
+    require_valid(texts, from_browser=by is not None)
     with transaction.atomic():
         lock_key(LOCK)
         before = stored_texts()
-        after = before | dict.fromkeys(stranded_secrets(before, texts), "") | dict(texts)
-        require_consistent(before, after)
+        after = changed(before, texts)
         # An unreadable row is not in `before`, and emptying it must still remove it.
         StoredSetting.objects.filter(name__in=[name for name, text in after.items() if not text]).delete()
         changes = [
             store(name, before.get(name, ""), text, by) for name, text in after.items() if text != before.get(name, "")
         ]
+        if by is None:  # The server's operator vouches for an address by giving it, even if it is stored already.
+            StoredSetting.objects.filter(name__in=texts).update(from_browser=False)
         transaction.on_commit(refresh_settings)
     return changes
 
 
-def require_valid(texts: Mapping[str, str]) -> None:
+def rehearse(texts: Mapping[str, str]) -> None:
+    """Raises what `configure` would for texts from the browser, and stores nothing."""
+    require_valid(texts, from_browser=True)
+    changed(stored_texts(), texts)
+
+
+def changed(before: Mapping[str, str], texts: Mapping[str, str]) -> dict[str, str]:
+    after = {**before, **dict.fromkeys(stranded_secrets(before, texts), ""), **texts}
+    require_consistent(before, after)
+    return after
+
+
+def require_valid(texts: Mapping[str, str], *, from_browser: bool) -> None:
     problems = {name: problem_with(name, text) for name, text in texts.items()}
+    if from_browser:
+        problems = {name: problem or problem_with_destination(name, texts[name]) for name, problem in problems.items()}
     if any(problems.values()):
         raise BadSettings({name: problem for name, problem in problems.items() if problem})
 
@@ -65,18 +81,30 @@ def problem_with(name: str, text: str) -> str:
     return ""
 
 
+def problem_with_destination(name: str, text: str) -> str:
+    if not (text and SETTINGS[name].is_destination):
+        return ""
+    if name == "EMAIL_URL" and not text.lower().startswith("smtp"):  # The others write to the server's disk.
+        return _("Mail can be sent only through an SMTP server.")
+    try:
+        require_public(text)
+    except Refused as refusal:
+        return str(refusal)
+    return ""
+
+
 def stranded_secrets(before: Mapping[str, str], texts: Mapping[str, str]) -> list[str]:
-    """Those whose address is changing."""
+    """Those whose address is changing. One that cannot be read now is among them, as its key may come back."""
     old, new = values_from(before), values_from({**before, **texts})
     moved = {name for name, value in old.items() if new.get(name) != value}
-    return [name for name in before if moved.intersection(SETTINGS[name].sent_to)]
+    return [name for name, setting in SETTINGS.items() if moved.intersection(setting.sent_to)]
 
 
 def require_consistent(before: Mapping[str, str], after: Mapping[str, str]) -> None:
     """A problem that was there already must not keep the owner from changing something else."""
     old, new = problems_with(as_settings(before)), problems_with(as_settings(after))
     problems = {
-        name: problem for name, problem in new.items() if name not in old or before.get(name) != after.get(name)
+        name: problem for name, problem in new.items() if name not in old or before.get(name, "") != after.get(name, "")
     }
     if problems:
         raise BadSettings(problems)

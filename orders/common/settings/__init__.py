@@ -19,6 +19,7 @@ SECTIONS = {
 }
 SETTINGS = {setting.name: setting for section in SECTIONS.values() for setting in section.settings}
 
+GUARDED_SMTP = "orders.common.destinations.SMTPBackend"
 # US dollars for a million tokens.
 KNOWN_PRICES = {
     "claude-sonnet-5-6": {"input": 2, "output": 10, "cache_read": 0.10, "cache_write": 2.50},
@@ -43,6 +44,7 @@ def with_what_follows(values: Mapping[str, Any]) -> dict[str, Any]:
         "EMAIL_USE_TLS": False,
         "EMAIL_USE_SSL": False,
         **mail,
+        "EMAIL_BACKEND": GUARDED_SMTP if "smtp" in mail["EMAIL_BACKEND"] else mail["EMAIL_BACKEND"],
         "EMAIL_HOST": mail["EMAIL_HOST"] or "localhost",
     }
 

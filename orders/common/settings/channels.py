@@ -50,6 +50,7 @@ EMAIL = Section(
             _("Key for posting mail in"),
             _("Lets a mail server or a provider post incoming mail, in place of a mailbox."),
             is_secret=True,
+            generated="{}",
             is_advanced=True,
         ),
     ),
@@ -62,7 +63,7 @@ WECHAT = Section(
     (
         Setting("WECHAT_APP_ID", _("AppID"), _("Set all four together, from the console of your WeChat account.")),
         Setting("WECHAT_APP_SECRET", _("AppSecret"), is_secret=True),
-        Setting("WECHAT_TOKEN", _("Token"), _("Of the account's message push."), is_secret=True),
+        Setting("WECHAT_TOKEN", _("Token"), _("Of the account's message push."), is_secret=True, generated="{}"),
         Setting("WECHAT_AES_KEY", _("EncodingAESKey"), _("The 43 characters beside that Token."), is_secret=True),
     ),
 )

@@ -30,6 +30,7 @@ WOOCOMMERCE = Section(
             _("Webhook secret"),
             _("A long random text, with which the site signs its news of orders."),
             is_secret=True,
+            generated="{}",
             sent_to=("WOOCOMMERCE_URL",),
         ),
     ),
@@ -40,9 +41,7 @@ SHOPIFY = Section(
     _("Shopify"),
     "run/shopify.md",
     (
-        Setting(
-            "SHOPIFY_SHOP", _("Your shop's Shopify address"), _("Such as juniper.myshopify.com."), is_destination=True
-        ),
+        Setting("SHOPIFY_SHOP", _("Your shop's Shopify address"), _("Such as juniper.myshopify.com.")),
         Setting("SHOPIFY_CLIENT_ID", _("Client ID"), _("From your app's page in Shopify's Dev Dashboard.")),
         Setting("SHOPIFY_CLIENT_SECRET", _("Client secret"), is_secret=True, sent_to=("SHOPIFY_SHOP",)),
         Setting(
@@ -66,6 +65,7 @@ OWN_SYSTEM = Section(
             _("Key for sending orders in"),
             _("Your system sends it as a bearer key. With none, orders cannot be sent in."),
             is_secret=True,
+            generated="{}",
         ),
         Setting(
             "SUPPORT_WEBHOOK_URL",
@@ -78,6 +78,7 @@ OWN_SYSTEM = Section(
             _("Secret that signs those reports"),
             _("It is whsec_ and then 24 to 64 random bytes in Base64."),
             is_secret=True,
+            generated="whsec_{}",
         ),
         Setting(
             "SUPPORT_SHOP_STATUSES",
@@ -100,6 +101,7 @@ CARRIERS = Section(
             _("EasyPost webhook secret"),
             _("With this, EasyPost signs its news of parcels."),
             is_secret=True,
+            generated="{}",
         ),
         Setting("KUAIDI100_CUSTOMER", _("Kuaidi100 customer code"), _("For Chinese carriers.")),
         Setting("KUAIDI100_KEY", _("Kuaidi100 key"), is_secret=True),
@@ -108,6 +110,7 @@ CARRIERS = Section(
             _("Kuaidi100 push secret"),
             _("Any secret, with which Kuaidi100 signs its news of parcels."),
             is_secret=True,
+            generated="{}",
         ),
         Setting(
             "KUAIDI100_CALLBACK_URL",

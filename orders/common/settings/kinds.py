@@ -14,7 +14,10 @@ from environ import Env
 
 Value = TypeVar("Value", covariant=True)
 # How a form asks for it.
-Control = Literal["line", "lines", "list", "flag", "number", "choice", "colour", "currency", "zone", "url", "json"]
+Control = (
+    Literal["line", "lines", "list", "flag", "number", "choice", "colour", "currency", "zone", "url", "json"]
+    | Literal["hours", "changes", "provider", "sender", "mailbox"]
+)
 
 FLAGS = dict.fromkeys(Env.BOOLEAN_TRUE_STRINGS, True) | dict.fromkeys(("false", "off", "n", "no", "0"), False)
 
@@ -167,7 +170,9 @@ NOT_A_NUMBER = gettext_noop("It must be a number, 0 or more.")
 TEXT = Kind(str)
 LONG_TEXT = Kind(str, "lines")
 COLOUR = Kind(str, "colour")
+HOURS = Kind(str, "hours")
 LIST = Kind(split, "list")
+CHANGES = Kind(split, "changes")
 HOSTS = Kind(lambda text: split(text.lower()), "list")
 ORIGINS = Kind(lambda text: [origin.rstrip("/") for origin in split(text.lower())], "list")
 FLAG = Kind(lambda text: FLAGS[text.strip().lower()], "flag", gettext_noop("It must be 1 or 0."))
@@ -183,9 +188,10 @@ WEB_URL = like("https://example.com", to_web_url, "url")
 SITE_URL = like("https://example.com", lambda text: to_web_url(text).rstrip("/"), "url")
 # An address that secrets are sent to.
 PRIVATE_URL = like("https://example.com", to_private_url, "url")
-MAIL_URL = like("smtp+tls://user:password@host:587", to_mail_url)
+MAIL_URL = like("smtp+tls://user:password@host:587", to_mail_url, "sender")
 MAILBOX_URL = Kind(
     lambda text: text and to_mailbox_url(text),
+    "mailbox",
     refusal=gettext_noop(
         "It must look like imaps://user:password@host/INBOX. Percent-encode signs such as / and # in the password. "
         "Plain imap:// is for this machine only."

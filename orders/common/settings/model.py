@@ -14,10 +14,11 @@ MODEL = Section(
             "SUPPORT_PROVIDER",
             _("Format of the service"),
             _(
-                "anthropic, openai or a plug-in's. Left empty, it is openai if only that has a key and a model is "
-                "named, and otherwise anthropic."
+                "Unless you choose, it is OpenAI's if only that has a key and a model is named, and otherwise "
+                "Anthropic's. A plug-in can add others."
             ),
-            kind=kinds.Kind(str.lower),
+            kind=kinds.Kind(str.lower, "provider"),
+            choices={"anthropic": "Anthropic", "openai": "OpenAI"},
         ),
         Setting(
             "SUPPORT_MODEL",

@@ -19,7 +19,9 @@ class Setting:
     is_secret: bool = False
     # For a secret, the settings that say where it goes. It is forgotten when one of them changes.
     sent_to: tuple[str, ...] = ()
-    # It names a server that we connect to.
+    # For a secret that the owner must invent, its shape. The form offers one with 32 random signs in place of {}.
+    generated: str = ""
+    # It is the URL of a server that we connect to. Do that inside `destinations.guarding`.
     is_destination: bool = False
     # Few shops need it, so the form folds it away.
     is_advanced: bool = False

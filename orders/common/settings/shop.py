@@ -47,7 +47,8 @@ SHOP = Section(
         Setting(
             "SUPPORT_OPENING_HOURS",
             _("Opening hours"),
-            _("When staff answer, such as Mon-Fri 09:00-18:00, Sat 10:00-14:00. Left empty, it is always."),
+            _("When staff answer. With no day chosen, it is always. The assistant answers at any hour."),
+            kind=kinds.HOURS,
         ),
         Setting(
             "SUPPORT_PUBLIC_URL",
@@ -96,7 +97,7 @@ RULES = Section(
             "SUPPORT_CHANGES_OFF",
             _("Changes that are switched off"),
             _("Customers cannot make these changes themselves."),
-            kind=kinds.LIST,
+            kind=kinds.CHANGES,
         ),
         Setting(
             "SUPPORT_AUTO_REFUND_UP_TO",
@@ -156,6 +157,7 @@ CHAT = Section(
             _("Sign-in secret"),
             _("With this, your shop vouches for customers who are signed in there. Use 32 characters or more."),
             is_secret=True,
+            generated="{}",
         ),
         Setting(
             "SUPPORT_IMAGE_HOSTS",

@@ -14,6 +14,7 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from orders.common.destinations import guarding
 from orders.shops.base import RefundInDoubt, ShopFailed, ShopRefused, ShopUnavailable
 from orders.shops.woocommerce import fields
 from orders.shops.woocommerce.fields import WooJson
@@ -71,14 +72,15 @@ def call(
     method: str, path: str, query: WooJson | None = None, body: WooJson | None = None
 ) -> tuple[object, httpx2.Headers]:
     try:
-        response = http().request(
-            method,
-            f"{settings.WOOCOMMERCE_URL}/wp-json/wc/v3/{path}",
-            params=query,
-            json=body,
-            auth=(settings.WOOCOMMERCE_KEY, settings.WOOCOMMERCE_SECRET),
-            timeout=READ_TIMEOUT if method == "GET" else WRITE_TIMEOUT,
-        )
+        with guarding("WOOCOMMERCE_URL"):
+            response = http().request(
+                method,
+                f"{settings.WOOCOMMERCE_URL}/wp-json/wc/v3/{path}",
+                params=query,
+                json=body,
+                auth=(settings.WOOCOMMERCE_KEY, settings.WOOCOMMERCE_SECRET),
+                timeout=READ_TIMEOUT if method == "GET" else WRITE_TIMEOUT,
+            )
     except httpx2.HTTPError as error:
         raise ShopUnavailable(_("WooCommerce did not answer (%(error)s).") % {"error": type(error).__name__}) from error
     status, answer = response.status_code, None

@@ -23,6 +23,7 @@ from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
 from orders.common.database import release_connection
+from orders.common.destinations import guarding
 from orders.common.findings import Finding
 from support_bot.channels.email import mime, readings
 from support_bot.channels.email.inbound import keep_unreadable, take_in
@@ -57,13 +58,10 @@ def mailbox_name() -> str:
 def connected() -> Iterator[IMAPClient]:
     url = urlsplit(settings.SUPPORT_MAILBOX_URL)
     release_connection()
-    with IMAPClient(
-        url.hostname,
-        url.port,
-        ssl=url.scheme == "imaps",
-        ssl_context=ssl.create_default_context(),
-        timeout=TIMEOUT_SECONDS,
-    ) as client:
+    tls = ssl.create_default_context()
+    with guarding("SUPPORT_MAILBOX_URL"):
+        client = IMAPClient(url.hostname, url.port, ssl=url.scheme == "imaps", ssl_context=tls, timeout=TIMEOUT_SECONDS)
+    with client:
         client.normalise_times = False
         client.login(unquote(url.username or ""), unquote(url.password or ""))
         if client.has_capability("ID"):  # 163 and 126 open no folder for a program that has not named itself.
@@ -158,10 +156,13 @@ class MailboxReader:
     def __init__(self) -> None:
         self.client: IMAPClient | None = None
         self.login = ExitStack()
+        self.url = ""
         self.pause = SECONDS_BETWEEN_LOOKS
         self.paused_until = 0.0
 
     def look(self) -> None:
+        if self.url != settings.SUPPORT_MAILBOX_URL:
+            self.start_afresh()
         if time.monotonic() < self.paused_until:
             return
         try:
@@ -176,6 +177,12 @@ class MailboxReader:
             raise
         else:
             self.pause = SECONDS_BETWEEN_LOOKS
+
+    def start_afresh(self) -> None:
+        """The login was to another mailbox, and the failures were another password's."""
+        self.client, self.url = None, settings.SUPPORT_MAILBOX_URL
+        self.pause, self.paused_until = SECONDS_BETWEEN_LOOKS, 0.0
+        self.login.close()
 
     def back_off(self) -> None:
         self.client = None
