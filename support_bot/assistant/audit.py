@@ -51,6 +51,12 @@ class Sent(NamedTuple):
     messages: list[AuditedBlock]
 
 
+def save_call(call: ModelCall) -> None:
+    """It is outside the fence: a call is paid for even when its reply is thrown away."""
+    with suppress(IntegrityError):  # The conversation was erased meanwhile, which the run's fence then finds.
+        call.save()
+
+
 def audited_reply(
     model: Model,
     prompt: Prompt,
@@ -59,8 +65,9 @@ def audited_reply(
     conversation: Conversation,
     seq: int,
     history: History | None = None,
+    audit: Callable[[ModelCall], None] = save_call,
 ) -> Reply:
-    """Call the model. The row is outside the fence: a call is paid for even when its reply is thrown away."""
+    """Call the model, and give `audit` the row for it, whether or not a reply came."""
     row = ModelCall(conversation=conversation, seq=seq, provider=model.provider, model=model.name, cost=0)
     row.for_visitor = conversation.identity.kind == "visitor"
     row.exchange = exchange_of(prompt, history)
@@ -79,8 +86,7 @@ def audited_reply(
         return reply
     finally:
         row.duration_ms = round((time.monotonic() - started) * 1000)
-        with suppress(IntegrityError):  # The conversation was erased meanwhile, which the run's fence then finds.
-            row.save()
+        audit(row)
 
 
 def cost_of(model: str, usage: Usage) -> Decimal | None:

@@ -18,7 +18,7 @@ from support_bot.assistant.fact_check import NO_CLAIM, Verdict, check_reply
 from support_bot.assistant.history import History
 from support_bot.assistant.recap import with_images
 from support_bot.llm.protocol import HistoryRejected, Message, Model, ModelError, Prompt, Reply, earlier_results
-from support_bot.models import Conversation
+from support_bot.models import Conversation, ModelCall
 from support_bot.tools.toolbox import CallOutcome, Toolbox
 
 MAX_ROUNDS = 8
@@ -81,6 +81,7 @@ def ask(assistant: "Assistant", transcript: "Transcript", may_call_tools: bool, 
             conversation=transcript.conversation,
             seq=transcript.serving_seq,
             history=transcript.history,
+            audit=transcript.audit,
         )
 
 
@@ -114,6 +115,9 @@ class Transcript(Protocol):
 
     def streaming(self) -> AbstractContextManager[Callable[[str], None]]:
         """Surrounds one request, and takes each piece of its text."""
+
+    def audit(self, call: ModelCall) -> None:
+        """What a request sent, got and cost."""
 
     def show_activity(self, activity: str, verdict: Verdict) -> None:
         """Say what the tools are doing."""

@@ -1,35 +1,36 @@
-"""The loop's transcript for a suggested reply. It stores nothing but audit rows, and shows nothing."""
+"""The loop's transcript that stores nothing: for a suggested reply, for trying a draft, and for replaying cases.
+
+What a customer would have been shown is left in memory, as turns that are never saved.
+"""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from support_bot.assistant import recap
-from support_bot.assistant.audit import audit_tool_calls
+from django.utils.translation import gettext as _
+
 from support_bot.assistant.fact_check import Verdict
 from support_bot.assistant.history import History
-from support_bot.llm.protocol import Mark, Message, ModelError, notice_block
-from support_bot.models import Conversation
+from support_bot.cards.parts import Card, card_of_proposal
+from support_bot.llm.protocol import Mark, Message, ModelError
+from support_bot.models import Author, Conversation, ModelCall, Proposal, Turn
 from support_bot.tools.toolbox import CallOutcome
 
 
 class ScratchTranscript:
-    """It ends with `answer` empty if the model has nothing fit to send. Cards and gaps are dropped."""
+    """It answers the end of `history`. A model call costs money whatever else is dropped, so each goes to `audit`."""
 
-    def __init__(self, conversation: Conversation, *, deadline: float) -> None:
-        self.conversation, self.deadline = conversation, deadline
+    def __init__(
+        self, conversation: Conversation, history: History, *, deadline: float, audit: Callable[[ModelCall], None]
+    ) -> None:
+        self.conversation, self.history, self.deadline = conversation, history, deadline
+        self.on_model_call = audit
         self.serving_seq = conversation.last_seq
-        self.answer = ""
+        self.turns: list[Turn] = []
+        self.outcomes: list[CallOutcome] = []
+        self.answer = ""  # The model's own last words. It stays empty if none were fit to send.
+        self.handoff: str | None = None  # What staff would have been told.
         self.is_finished = False
-        # Private notes are not turns, so it has none.
-        turns = conversation.turns_after(self.serving_seq - recap.RECAP_TURNS)
-        # The latest turns are whole, where a recap would cut them short.
-        earlier, latest = turns[:-5], turns[-5:]
-        lines = ["The latest turns:", *map(recap.describe, latest)]
-        request = f"Write staff's next reply. If the customer's language is unclear, use {conversation.language}."
-        blocks = [recap.today(), notice_block("\n".join(lines)), notice_block(request)]
-        self.history = History(number=0, fingerprint="")
-        self.history.add("user", recap.as_recap(conversation, earlier) + blocks)
 
     def awaits_a_reply(self) -> bool:
         return not self.is_finished
@@ -41,30 +42,59 @@ class ScratchTranscript:
 
     def hang_up_if_late(self) -> None:
         if time.time() > self.deadline:
-            raise ModelError("The suggestion took too long.")
+            raise ModelError(_("The answer took too long."))
+
+    def audit(self, call: ModelCall) -> None:
+        self.on_model_call(call)
 
     def show_activity(self, activity: str, verdict: Verdict) -> None:
         pass
 
     def save_round(self, message: Message, outcomes: list[CallOutcome], verdict: Verdict) -> None:
-        audit_tool_calls(outcomes, conversation=self.conversation, seq=self.serving_seq)
+        self.outcomes += outcomes
         self.history.add("assistant", message.content)
         self.history.add("user", [outcome.block for outcome in outcomes])
+        if verdict.is_false:
+            self.history.add("user", [verdict.notice_of_remark()], Mark.REMARK_WITHHELD)
+        elif message.text:
+            self.say(message.text, verdict)
+        for result in (outcome.result for outcome in outcomes):
+            for card in result.cards:
+                self.show(card)
+            if result.proposal:
+                terms = result.proposal[1].model_dump(mode="json")
+                self.show(card_of_proposal(Proposal(conversation=self.conversation, terms=terms)))
+            if result.handoff is not None:
+                self.handoff, self.is_finished = result.handoff, True
 
     def finish(self, message: Message, verdict: Verdict) -> None:
+        self.history.add("assistant", message.without_calls())
+        self.say(message.text, verdict)
         self.is_finished, self.answer = True, message.text
 
     def reject(self, message: Message, verdict: Verdict) -> None:
-        self.is_finished = self.history.was_corrected()
+        was_corrected = self.history.was_corrected()
         self.history.add("assistant", message.without_calls())
         self.history.add("user", [verdict.notice_of_answer()], Mark.ANSWER_WITHHELD)
+        if was_corrected:
+            self.apologise(verdict.true_state())
 
     def apologise(self, text: str) -> None:
-        """The assistant's apologies are no use to staff."""
-        self.give_up()
+        self.turns.append(Turn(author=Author.ASSISTANT, text=text))
+        self.is_finished = True
 
     def withhold_question(self) -> None:
-        """No later history is built on this one."""
+        """This history ends with no answer, so no later one is built on it."""
 
     def give_up(self) -> None:
-        self.is_finished = True
+        self.apologise(_("Sorry, I could not finish that."))
+        self.handoff = _("The assistant could not finish its answer.")
+
+    def say(self, text: str, verdict: Verdict) -> None:
+        self.turns.append(Turn(author=Author.ASSISTANT, text=text))
+        if verdict.promises_a_person:
+            self.handoff = _("The assistant told the customer that a person would take over.")
+
+    def show(self, card: Card) -> None:
+        if not any(turn.card == card for turn in self.turns):
+            self.turns.append(Turn(author=Author.ASSISTANT, card=card))

@@ -12,12 +12,15 @@ from redis import RedisError
 
 from orders.common.errors import Refused
 from support_bot import limits
+from support_bot.assistant import recap
+from support_bot.assistant.audit import audit_tool_calls, save_call
+from support_bot.assistant.history import History
 from support_bot.assistant.loop import Assistant, converse, system_prompt
 from support_bot.assistant.scratch import ScratchTranscript
 from support_bot.lib.broker import enqueue, shared_cache
 from support_bot.lib.logs import logging_about
 from support_bot.llm import configured_models, has_model
-from support_bot.llm.protocol import ModelError
+from support_bot.llm.protocol import ModelError, notice_block
 from support_bot.models import Conversation
 from support_bot.tools.read_only import ReadOnlyToolbox
 
@@ -89,14 +92,29 @@ def ask_models(conversation: Conversation, deadline: float) -> str | None:
     """Each is tried once. Staff can press again, so nothing is retried."""
     for model in configured_models():
         assistant = Assistant(model, ReadOnlyToolbox(conversation), system_prompt("suggestion"), is_checked=True)
-        transcript = ScratchTranscript(conversation, deadline=deadline)
+        transcript = ScratchTranscript(conversation, history_of(conversation), deadline=deadline, audit=save_call)
         try:
             converse(assistant, transcript)
         except ModelError as error:
             logger.warning("%s suggested nothing: %s", model.name, error)
         else:
             return transcript.answer
+        finally:
+            audit_tool_calls(transcript.outcomes, conversation=conversation, seq=transcript.serving_seq)
     return None
+
+
+def history_of(conversation: Conversation) -> History:
+    # Private notes are not turns, so it has none.
+    turns = conversation.turns_after(conversation.last_seq - recap.RECAP_TURNS)
+    # The latest turns are whole, where a recap would cut them short.
+    earlier, latest = turns[:-5], turns[-5:]
+    lines = ["The latest turns:", *map(recap.describe, latest)]
+    request = f"Write staff's next reply. If the customer's language is unclear, use {conversation.language}."
+    blocks = [recap.today(), notice_block("\n".join(lines)), notice_block(request)]
+    history = History(number=0, fingerprint="")
+    history.add("user", recap.as_recap(conversation, earlier) + blocks)
+    return history
 
 
 def save(key: UUID, suggestion: Suggestion) -> None:

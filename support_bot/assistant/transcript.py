@@ -12,7 +12,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from support_bot.assistant import recap
-from support_bot.assistant.audit import audit_tool_calls
+from support_bot.assistant.audit import audit_tool_calls, save_call
 from support_bot.assistant.fact_check import NO_CLAIM, Verdict, unsupported_numbers
 from support_bot.assistant.history import History, fingerprint_of, open_history, save_history
 from support_bot.assistant.loop import Assistant
@@ -23,7 +23,7 @@ from support_bot.chat.runs import Lease, ensure_run
 from support_bot.chat.streaming import StreamWriter, first_words_ms
 from support_bot.lib.language import language_of
 from support_bot.llm.protocol import Block, Mark, Message, notice_block, text_block
-from support_bot.models import Author, Conversation, FlagKind, Turn
+from support_bot.models import Author, Conversation, FlagKind, ModelCall, Turn
 from support_bot.tools.toolbox import CallOutcome
 
 MAX_REWRITES = 3
@@ -134,6 +134,9 @@ class StoredTranscript:
         return self.rewrites < MAX_REWRITES and not self.stream.is_on_screen
 
     # Storing: the checkpoints
+
+    def audit(self, call: ModelCall) -> None:
+        save_call(call)
 
     def save_round(self, message: Message, outcomes: list[CallOutcome], verdict: Verdict) -> None:
         may_drop = self.may_drop_the_reply()

@@ -1,10 +1,14 @@
 """With a connected shop, what a customer asks about is first brought up to date. Call these outside a transaction."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
+from orders import carriers
 from orders.common.errors import NotFound, TooFast
 from orders.models import Customer, Order
 from orders.selectors import get_order
@@ -15,11 +19,23 @@ from support_bot.limits import count
 # For each customer, in a minute. Past these, our copy is used.
 ORDER_READS, SEARCHES = 20, 6
 
+may_refresh = ContextVar("may_refresh", default=True)
+
+
+@contextmanager
+def from_our_copy() -> Iterator[None]:
+    """Ask neither the shop nor a carrier. What they say is stored, and can move an order on."""
+    token = may_refresh.set(False)
+    try:
+        yield
+    finally:
+        may_refresh.reset(token)
+
 
 def get_fresh_order(*, customer: Customer, number: str) -> tuple[Order, str]:
     """The order, and a warning if the shop could not confirm it."""
     shop = connected_shop()
-    if not shop:
+    if not shop or not may_refresh.get():
         return get_order(customer=customer, number=number), ""
     try:
         order = get_order(customer=customer, number=number)
@@ -39,11 +55,16 @@ def get_fresh_order(*, customer: Customer, number: str) -> tuple[Order, str]:
 def look_for_new_orders(customer: Customer) -> str:
     """Returns a warning if the shop could not be asked."""
     shop = connected_shop()
-    if not shop or not is_allowed("order searches", customer, SEARCHES):
+    if not shop or not may_refresh.get() or not is_allowed("order searches", customer, SEARCHES):
         return ""
     if fresh.read_newest_orders(shop, customer.pk):
         return ""
     return out_of_date(connection_of(shop).values_list("synced_at", flat=True).first())
+
+
+def refresh_parcels(order: Order) -> set[int]:
+    """Returns the ids of those whose news could not be had."""
+    return carriers.refresh(order) if may_refresh.get() else set()
 
 
 def refresh_before_change(customer: Customer, change: object) -> str:

@@ -12,7 +12,6 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import BeforeValidator, Field
 
-from orders import carriers
 from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
 from orders.changes.return_window import is_under_way
@@ -24,7 +23,7 @@ from orders.validation import Key, Label, Record
 from support_bot.cards.bill import amount_moved
 from support_bot.cards.parts import Card, brief, latest_notes, order_card, parcel_card
 from support_bot.cards.refunds import refund_in_words
-from support_bot.chat.fresh_orders import get_fresh_order
+from support_bot.chat.fresh_orders import get_fresh_order, refresh_parcels
 from support_bot.chat.order_list import order_page
 from support_bot.tools.registry import Context, Page, Result, more, page_of, tool
 
@@ -146,7 +145,7 @@ def track_shipment(context: Context, args: OrderInput) -> Result:
     """Show where an order's parcels are, with their tracking events, newest first. The customer is shown a timeline.
     No parcels means that none is on record. It gives no delivery date, so promise none. Not for items or amounts."""
     order, warning = get_fresh_order(customer=context.customer, number=args.order_number)
-    unreachable = carriers.refresh(order)
+    unreachable = refresh_parcels(order)
     parcels = list(order.shipments.prefetch_related("events"))
     order.refresh_from_db(fields=["status", "delivered_at"])
     warnings = {parcel.pk: out_of_date(parcel) if parcel.pk in unreachable else "" for parcel in parcels}
