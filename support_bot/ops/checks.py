@@ -63,7 +63,6 @@ def problems_with(settings: Any) -> dict[str, str]:
         ),
     }
     if settings.SUPPORT_WEBHOOK_URL:
-        shapes["SUPPORT_WEBHOOK_URL"] = ([settings.SUPPORT_WEBHOOK_URL], r"https?://\S+", "https://example.com/hook")
         shapes["SUPPORT_WEBHOOK_SECRET"] = (
             [settings.SUPPORT_WEBHOOK_SECRET],
             "whsec_([A-Za-z0-9+/=]{4}){8,22}",

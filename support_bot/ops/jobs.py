@@ -16,11 +16,13 @@ from support_bot.ops.sweeper import sweep
 
 HOUR = 3600
 
+mailbox = MailboxReader()
+
 JOBS = [
     Job("sweeper", sweep, pause_seconds=min(settings.SUPPORT_LEASE_SECONDS, 2)),
     Job("outbox", Senders().send_due, pause_seconds=0.5),
     Job("sync", sync_if_due, pause_seconds=3, is_needed=connected_shop),
-    Job("mailbox", MailboxReader().look, SECONDS_BETWEEN_LOOKS, is_needed=lambda: settings.SUPPORT_MAILBOX_URL),
+    Job("mailbox", mailbox.look, SECONDS_BETWEEN_LOOKS, is_needed=mailbox.is_needed),
     Job("embeddings", embed_passages, pause_seconds=5, is_needed=has_encoder),
     # These go through the broker, so a heartbeat shows that the whole way to a reply is open.
     Job("heartbeat", partial(enqueue, "beat"), pause_seconds=SECONDS_BETWEEN_BEATS),

@@ -8,6 +8,7 @@ from ipaddress import ip_network
 
 import httpx2
 import pytest
+from django.conf import settings
 from django.contrib.auth.models import User
 
 from orders.common.destinations import is_allowed, public_only
@@ -92,7 +93,7 @@ def ask_the_model():
 
 
 def read_the_mailbox():
-    with mailbox.connected():
+    with mailbox.connected(settings.SUPPORT_MAILBOX_URL):
         pass
 
 

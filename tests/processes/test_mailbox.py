@@ -12,6 +12,7 @@ from pathlib import Path
 import psycopg
 import pytest
 from aiosmtpd.controller import Controller
+from django.conf import settings
 from django.db import OperationalError
 from django.db.models import F
 from django.utils import timezone
@@ -64,8 +65,8 @@ def imap(settings):
 
 
 def look():
-    with mailbox.connected() as client:
-        mailbox.read_new_mail(client)
+    with mailbox.connected(settings.SUPPORT_MAILBOX_URL) as client:
+        mailbox.read_new_mail(client, settings.SUPPORT_MAILBOX_URL)
 
 
 def stored(status="received"):

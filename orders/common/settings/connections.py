@@ -71,6 +71,7 @@ OWN_SYSTEM = Section(
             "SUPPORT_WEBHOOK_URL",
             _("Where to report changes"),
             _("Each confirmed change is posted to this address."),
+            kind=kinds.WEB_URL,
             is_destination=True,
         ),
         Setting(

@@ -136,7 +136,7 @@ def server_url(text: str, *schemes: str) -> str:
 
 
 def to_web_url(text: str) -> str:
-    require(urlsplit(text).hostname)
+    require(urlsplit(text).hostname and not re.search(r"\s", text.strip()))
     return server_url(text, "http", "https")
 
 

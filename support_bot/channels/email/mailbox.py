@@ -44,19 +44,19 @@ class Listed(NamedTuple):
     arrival: datetime
 
 
-def folder_name() -> str:
-    return unquote(urlsplit(settings.SUPPORT_MAILBOX_URL).path.strip("/")) or "INBOX"
+def folder_name(url: str) -> str:
+    return unquote(urlsplit(url).path.strip("/")) or "INBOX"
 
 
-def mailbox_name() -> str:
+def mailbox_name(url: str) -> str:
     """Without the password, which may change, and must not be shown."""
-    url = urlsplit(settings.SUPPORT_MAILBOX_URL)
-    return f"{unquote(url.username or '')} ({url.hostname}/{folder_name()})"
+    parts = urlsplit(url)
+    return f"{unquote(parts.username or '')} ({parts.hostname}/{folder_name(url)})"
 
 
 @contextmanager
-def connected() -> Iterator[IMAPClient]:
-    url = urlsplit(settings.SUPPORT_MAILBOX_URL)
+def connected(mailbox_url: str) -> Iterator[IMAPClient]:
+    url = urlsplit(mailbox_url)
     release_connection()
     tls = ssl.create_default_context()
     with guarding("SUPPORT_MAILBOX_URL"):
@@ -69,9 +69,10 @@ def connected() -> Iterator[IMAPClient]:
         yield client
 
 
-def read_new_mail(client: IMAPClient) -> None:
-    folder = client.select_folder(folder_name(), readonly=True)
-    cursor = cursor_for(client, folder[b"UIDVALIDITY"], is_empty=not folder[b"EXISTS"])
+def read_new_mail(client: IMAPClient, url: str) -> None:
+    """`url` is the one that the client logged in with, as the setting can change at any moment."""
+    folder = client.select_folder(folder_name(url), readonly=True)
+    cursor = cursor_for(client, mailbox_name(url), folder[b"UIDVALIDITY"], is_empty=not folder[b"EXISTS"])
     release_connection()
     if not folder[b"EXISTS"]:
         return
@@ -93,14 +94,14 @@ def listed(client: IMAPClient, uids: list[int]) -> Iterator[Listed]:
             yield Listed(uid, facts[b"RFC822.SIZE"], min(facts[b"INTERNALDATE"] or now, now))
 
 
-def cursor_for(client: IMAPClient, uid_validity: int, *, is_empty: bool) -> MailboxCursor:
-    cursor = MailboxCursor.objects.filter(mailbox=mailbox_name()).first()
+def cursor_for(client: IMAPClient, name: str, uid_validity: int, *, is_empty: bool) -> MailboxCursor:
+    cursor = MailboxCursor.objects.filter(mailbox=name).first()
     if cursor is None:
         release_connection()
         old = [] if is_empty else list(listed(client, client.search(["UID", "*"])))
         newest = max(old, default=Listed(0, 0, timezone.now()))
         start = {"uid_validity": uid_validity, "last_uid": newest.uid, "last_arrival": newest.arrival}
-        cursor = MailboxCursor.objects.get_or_create(mailbox=mailbox_name(), defaults=start)[0]
+        cursor = MailboxCursor.objects.get_or_create(mailbox=name, defaults=start)[0]
     if cursor.uid_validity != uid_validity:
         cursor.uid_validity, cursor.last_uid, cursor.old_until = uid_validity, 0, cursor.last_arrival
         cursor.save()
@@ -141,10 +142,10 @@ def words_of(error: Exception) -> str:
     return mime.decode(ast.literal_eval(text), None) if re.fullmatch(r"b(['\"]).*\1", text) else text
 
 
-def look_for_mail(client: IMAPClient) -> None:
+def look_for_mail(client: IMAPClient, url: str) -> None:
     """An outage on our side keeps the login, so reading goes on as soon as it is over, with no long pause."""
     try:
-        read_new_mail(client)
+        read_new_mail(client, url)
     except (OperationalError, InterfaceError, Unwritable) as error:
         logger.warning("Mail cannot be stored for now: %s", error)
         release_connection()
@@ -160,15 +161,19 @@ class MailboxReader:
         self.pause = SECONDS_BETWEEN_LOOKS
         self.paused_until = 0.0
 
+    def is_needed(self) -> bool:
+        """Also once after the mailbox has been removed, to log out."""
+        return bool(settings.SUPPORT_MAILBOX_URL or self.url)
+
     def look(self) -> None:
         if self.url != settings.SUPPORT_MAILBOX_URL:
             self.start_afresh()
-        if time.monotonic() < self.paused_until:
+        if not self.url or time.monotonic() < self.paused_until:
             return
         try:
             if self.client is None:
-                self.client = self.login.enter_context(connected())
-            look_for_mail(self.client)
+                self.client = self.login.enter_context(connected(self.url))
+            look_for_mail(self.client, self.url)
         except (IMAPClientError, *OUTAGES) as error:
             logger.warning("The mailbox could not be read: %s", words_of(error))
             self.back_off()
@@ -192,15 +197,17 @@ class MailboxReader:
 
 
 def diagnose_mailbox() -> Iterator[Finding]:
-    if not settings.SUPPORT_MAILBOX_URL:
+    url = settings.SUPPORT_MAILBOX_URL
+    if not url:
         return
+    name = mailbox_name(url)
     try:
-        with connected() as client:
-            client.select_folder(folder_name(), readonly=True)
+        with connected(url) as client:
+            client.select_folder(folder_name(url), readonly=True)
     except (IMAPClientError, OSError) as error:
-        text = _("The mailbox %(name)s cannot be read: %(error)s") % {"name": mailbox_name(), "error": words_of(error)}
+        text = _("The mailbox %(name)s cannot be read: %(error)s") % {"name": name, "error": words_of(error)}
         login_advice = _("Gmail needs an app password, and QQ and 163 need an authorisation code.")
-        advice = _("Check the server, the port and the folder in SUPPORT_MAILBOX_URL.")
+        advice = _("Check the mailbox's server, port and folder.")
         yield Finding("error", text, login_advice if isinstance(error, LoginError) else advice)
     else:
-        yield Finding("ok", _("The mailbox %(name)s can be read.") % {"name": mailbox_name()})
+        yield Finding("ok", _("The mailbox %(name)s can be read.") % {"name": name})

@@ -63,6 +63,8 @@ def test_a_change_by_another_process_is_noticed():
         "SUPPORT_PROVIDER=nobody",
         "SUPPORT_CHANGES_OFF=fly",
         "SUPPORT_PLUGINS=os",
+        "SUPPORT_PRIVATE_NETWORKS=127.0.0.1",
+        "SUPPORT_WEBHOOK_URL=somewhere",
         "SECRET_KEY=mine",
         "SUPPORT_SHOP_NAME=Caf\udce9",
         "SUPPORT_SHOP_NAME=" + "x" * 10_001,
@@ -113,6 +115,14 @@ def test_a_secret_is_forgotten_when_its_address_changes():
     output = configure("WOOCOMMERCE_URL=https://other.example", "WOOCOMMERCE_KEY=ck_new")
     assert (settings.WOOCOMMERCE_KEY, settings.WOOCOMMERCE_SECRET) == ("ck_new", "")
     assert "WOOCOMMERCE_SECRET is forgotten" in output
+
+
+def test_a_secret_that_cannot_be_read_for_now_is_forgotten_too(settings):
+    configure(*WOOCOMMERCE)
+    former, settings.SECRET_KEY = settings.SECRET_KEY, "another"
+    configure("WOOCOMMERCE_URL=https://other.example")
+    settings.SECRET_KEY = former
+    assert stored_settings.stored_texts() == {"WOOCOMMERCE_URL": "https://other.example"}
 
 
 def test_a_secret_in_the_environment_cannot_be_sent_to_a_stored_address(monkeypatch):
