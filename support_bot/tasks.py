@@ -16,8 +16,10 @@ from support_bot.identity.codes import forget_old_codes
 from support_bot.identity.email_changes import forget_old_email_changes
 from support_bot.identity.tokens import forget_ended_sessions
 from support_bot.limits import forget_ended_windows
+from support_bot.models import SetupProbe
 from support_bot.ops import health
-from support_bot.owner import setup
+from support_bot.owner.setup.probing import run_probe
+from support_bot.owner.setup.steps import STEPS
 from support_bot.personal_data.conversations import enforce_retention, prune_visitors
 from support_bot.personal_data.files import sweep_orphan_files
 
@@ -64,6 +66,8 @@ def beat() -> None:
 
 
 @shared_task(base=DatabaseTask)
-def try_setup(language: str) -> None:
-    with translation.override(language):
-        setup.run_test()
+def probe_step(probe_id: int, language: str) -> None:
+    probe = SetupProbe.objects.filter(pk=probe_id).first()
+    if probe:
+        with translation.override(language):
+            run_probe(probe, STEPS[probe.step])

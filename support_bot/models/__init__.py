@@ -5,7 +5,7 @@ from support_bot.models.conversations import EMAIL, WEB, Author, Conversation, F
 from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, Tag
 from support_bot.models.help import Article, Gap, Passage, Posting
 from support_bot.models.mailbox import MailboxCursor
-from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow, SetupTest
+from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow, SetupProbe
 from support_bot.models.proposals import Proposal
 from support_bot.models.runs import ModelMessage, Run, Summary
 from support_bot.models.settings import SettingChange, StoredSetting
@@ -43,7 +43,7 @@ __all__ = [
     "Run",
     "SavedReply",
     "SettingChange",
-    "SetupTest",
+    "SetupProbe",
     "SignInCode",
     "StoredSetting",
     "Summary",

@@ -1,6 +1,8 @@
 """State that all processes share."""
 
+from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 
 class ModelHealth(models.Model):
@@ -33,12 +35,16 @@ class Heartbeat(models.Model):
         return str(self.at)
 
 
-class SetupTest(models.Model):
-    """One row, from when the set-up page is first opened: the last test of the model, the mail server and the shop."""
+class SetupProbe(models.Model):
+    """The last test of one step of the set-up."""
 
-    asked_at = models.DateTimeField(null=True)
-    finished_at = models.DateTimeField(null=True)
-    findings = models.JSONField(default=dict)
+    step = models.CharField(max_length=50)
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    asked_at = models.DateTimeField(default=timezone.now)
+    findings = models.JSONField(null=True, help_text="Empty until a worker has finished.")
+
+    class Meta:
+        default_permissions = ()
 
     def __str__(self) -> str:
-        return str(self.asked_at)
+        return self.step

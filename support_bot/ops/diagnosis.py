@@ -1,6 +1,6 @@
 """Tries the configuration and reports what to fix, as data for the `doctor` command and the set-up page."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -34,7 +34,7 @@ def diagnose() -> Iterator[Finding]:
     yield from try_models()
     yield from try_embedding_model()
     yield try_mail()
-    yield from try_channels()
+    yield from try_channels(channels_in_use())
     yield from try_shop()
     yield from review_settings()
 
@@ -177,8 +177,8 @@ def channels_in_use() -> list[Channel]:
     return [channel for channel in CHANNELS.values() if channel.is_set_up()]
 
 
-def try_channels() -> Iterator[Finding]:
-    for channel in channels_in_use():
+def try_channels(channels: Iterable[Channel]) -> Iterator[Finding]:
+    for channel in channels:
         try:
             yield from channel.diagnose()
         except Exception as error:

@@ -51,6 +51,6 @@ def test_an_agent_joins_turns_on_two_steps_and_is_deactivated(visit, basic_demo)
 
 
 def test_the_current_tab_is_in_view_on_a_phone(visit, basic_demo):
-    page = visit(basic_demo, "demo-admin", viewport=PHONE)
+    page = visit(basic_demo, "demo-owner", viewport=PHONE)
     page.goto(f"{basic_demo.url}/admin/setup/")
     expect(page.locator(".desk-nav [aria-current]")).to_be_in_viewport(ratio=1)

@@ -1,42 +1,57 @@
-"""The first-run page: what is still to be set up."""
+"""The frame around each step of the set-up."""
 
-from django.contrib import admin, messages
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.utils.translation import get_language
-from django.utils.translation import gettext as _
+from django.contrib import admin
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.views.decorators.http import require_POST
 
-from support_bot.lib.broker import enqueue
-from support_bot.models import SetupTest
-from support_bot.owner.setup import checklist, claim_test, is_running
-
-SECONDS_BETWEEN_LOOKS = 3
+from support_bot.owner.setup.probing import progress_of, start_probe
+from support_bot.owner.setup.step import Step
+from support_bot.owner.setup.steps import STEPS
 
 
-def page(request: HttpRequest) -> HttpResponse:
-    test, _is_new = SetupTest.objects.get_or_create(pk=1)
-    if request.method == "POST":
-        start_test(request)
-        return redirect("setup")
-    steps = checklist(test)
-    context = {
-        "title": _("Set-up"),
-        "steps": steps,
-        "done": sum(step.state == "ok" for step in steps),
-        "can_test": any(each.step.is_slow() for each in steps),
-        "test": test,
-        "is_running": is_running(test),
-    }
-    response = render(request, "desk/setup.html", admin.site.each_context(request) | context)
-    if context["is_running"]:
-        response["Refresh"] = SECONDS_BETWEEN_LOOKS
+def shown_steps() -> list[Step]:
+    return [step for step in STEPS.values() if step.is_shown()]
+
+
+def step_named(name: str) -> Step:
+    if name not in STEPS or not STEPS[name].is_shown():
+        raise Http404
+    return STEPS[name]
+
+
+def resume(request: HttpRequest) -> HttpResponse:
+    *steps, last = shown_steps()
+    unfinished = (step for step in steps if progress_of(step).state != "done")
+    return redirect("setup-step", next(unfinished, last).name)
+
+
+def page(request: HttpRequest, name: str) -> HttpResponse:
+    step = step_named(name)
+    response = step.view(request)
+    if isinstance(response, TemplateResponse):
+        response.context_data = admin.site.each_context(request) | frame_of(step) | (response.context_data or {})
     return response
 
 
-def start_test(request: HttpRequest) -> None:
-    if not claim_test():
-        messages.warning(request, _("A test has only just run. Try again in half a minute."))
-        return
-    if not enqueue("try_setup", get_language()):
-        SetupTest.objects.update(asked_at=None)
-        messages.error(request, _("The test could not start, because Redis cannot be reached."))
+def frame_of(step: Step) -> dict[str, object]:
+    steps = shown_steps()
+    place = steps.index(step)
+    progress = [progress_of(each) for each in steps]
+    return {
+        "title": step.title,
+        "steps": progress,
+        "current": progress[place],
+        "number": place + 1,
+        "previous": steps[place - 1] if place else None,
+        "next": steps[place + 1] if step != steps[-1] else None,
+    }
+
+
+@require_POST
+def test_again(request: HttpRequest, name: str) -> HttpResponse:
+    step = step_named(name)
+    if step.probe and progress_of(step).state != "testing":
+        start_probe(request, name)
+    return redirect("setup-step", name)

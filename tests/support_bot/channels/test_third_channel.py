@@ -10,9 +10,9 @@ import pytest
 from orders.models import Customer
 from support_bot.channels.sending import collect_answers
 from support_bot.ops import diagnosis
-from support_bot.owner.setup import run_test
 from support_bot.testing import installed
-from tests.helpers import deliver_all, work
+from tests.helpers import Staff, deliver_all, work
+from tests.support_bot.owner.setting_up import probe, states
 
 MANUAL = Path(__file__).parents[3] / "docs/extend/plugins.md"
 
@@ -41,16 +41,14 @@ def test_a_plug_ins_channel_is_answered(gateway):
     assert "YT7700123456" in message["text"]
 
 
-def test_doctor_and_the_set_up_page_try_it(gateway, boss):
-    def state():
-        return {step.name: step.state for step in boss.client.get("/admin/setup/").context["steps"]}["channels"]
-
+def test_doctor_and_the_set_up_page_try_it(gateway):
+    owner = Staff("olga", "Owner")
     assert "Text messages" in [finding.text for finding in diagnosis.diagnose() if finding.level == "ok"]
     gateway.ping = lambda: 1 / 0
-    assert state() == "untested"
-    run_test()
-    assert state() == "error"
+    assert states(owner)["channels"] == "untested"
+    probe(owner, "channels")
+    assert states(owner)["channels"] == "failed"
 
 
-def test_the_set_up_page_leaves_out_channels_that_nobody_uses(boss):
-    assert "channels" not in [step.name for step in boss.client.get("/admin/setup/").context["steps"]]
+def test_the_set_up_page_leaves_out_channels_that_nobody_uses(shop):
+    assert "channels" not in states(Staff("olga", "Owner"))

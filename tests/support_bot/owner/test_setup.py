@@ -3,64 +3,67 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from config import celery_app
-from support_bot.models import SetupTest
+from support_bot.models import SettingChange, SetupProbe
 from support_bot.ops import diagnosis
-from support_bot.tasks import try_setup
+from support_bot.owner.setup import probing
 from tests.helpers import Staff
+from tests.support_bot.owner.setting_up import probe, run_probes, states
 
-PAGE = "/admin/setup/"
-POINTER = "See what is still to be set up"
+MODEL = "/admin/setup/model/"
 
 
 @pytest.fixture
-def queued(monkeypatch):
-    languages = []
-    monkeypatch.setattr(celery_app, "send_task", lambda name, args, **options: languages.extend(args))
-    return languages
+def owner(shop):
+    return Staff("olga", "Owner")
 
 
-def states(boss):
-    return {step.name: step.state for step in boss.client.get(PAGE).context["steps"]}
+def test_only_an_owner_may_set_up(boss):
+    assert boss.client.get(MODEL).status_code == boss.client.post(f"{MODEL}test/").status_code == 403
+    assert "/admin/setup/" not in boss.client.get("/admin/", follow=True).text
 
 
-def test_only_a_supervisor_is_pointed_to_it_and_only_until_it_is_opened(boss):
-    agent = Staff("ann")
-    assert POINTER not in agent.client.get("/admin/", follow=True).text
-    assert agent.client.get(PAGE).status_code == agent.client.post(PAGE).status_code == 403
-    assert POINTER in boss.client.get("/admin/", follow=True).text
-    assert "basic mode" in boss.client.get(PAGE).text
-    assert POINTER not in boss.client.get("/admin/", follow=True).text
-
-
-def test_the_model_is_asked_only_by_the_worker_and_once(boss, model, queued):
-    assert states(boss)["model"] == "untested"
-    for _ in range(2):
-        assert "Refresh" in boss.client.post(PAGE, follow=True)
-    assert queued == ["en"]
+def test_the_model_is_asked_only_by_the_worker_and_once(owner, model):
+    assert states(owner)["model"] == "untested"
+    owner.client.post(f"{MODEL}test/")
+    first = SetupProbe.objects.get()
+    assert "data-waiting" in owner.client.post(f"{MODEL}test/", follow=True).text
+    assert SetupProbe.objects.get() == first
     assert not model.requests
-    try_setup(*queued)
+    run_probes()
     asked = len(model.requests)
-    assert states(boss)["model"] == "ok"
+    assert states(owner)["model"] == "done"
     assert len(model.requests) == asked > 0
 
 
-def test_a_test_that_no_worker_finished_can_be_started_again(boss, model, queued):
-    SetupTest.objects.create(pk=1, asked_at=timezone.now() - timedelta(minutes=6))
-    assert "did not finish" in boss.client.get(PAGE).text
-    boss.client.post(PAGE)
-    assert queued
+def test_a_result_stands_until_one_of_the_steps_settings_changes(owner, model):
+    probe(owner, "model")
+    SettingChange.objects.create(name="SUPPORT_SHOP_NAME")
+    assert states(owner)["model"] == "done"
+    SettingChange.objects.create(name="SUPPORT_MODEL")
+    assert states(owner)["model"] == "untested"
 
 
-def test_an_error_is_shown_without_the_secrets_that_it_quotes(boss, settings, monkeypatch, queued):
-    def refuse():
-        raise OSError("<b>hunter22</b> refused by smtp://me:swordfish@localhost")
+def test_a_test_that_no_worker_finished_can_be_started_again(owner, model):
+    SetupProbe.objects.create(step="model", by=owner.user, asked_at=timezone.now() - timedelta(minutes=6))
+    assert "did not finish" in owner.client.get(MODEL).text
+    probe(owner, "model")
+    assert states(owner)["model"] == "done"
 
-    settings.EMAIL_HOST_PASSWORD = "hunter22"
-    monkeypatch.setattr(diagnosis, "open_mail", refuse)
-    boss.client.post(PAGE)
-    try_setup(*queued)
-    page = boss.client.get(PAGE).text
-    assert "&lt;b&gt;•••&lt;/b&gt; refused by smtp://•••@localhost" in page
-    assert "Check EMAIL_URL." in page
-    assert "hunter22" not in str(SetupTest.objects.get().findings)
+
+def test_paid_tests_are_limited(owner, model, monkeypatch):
+    monkeypatch.setattr(probing, "PROBES_AN_HOUR", 1)
+    probe(owner, "model")
+    asked = len(model.requests)
+    assert "too many" in probe(owner, "model")
+    assert len(model.requests) == asked
+
+
+def test_an_error_is_shown_with_no_secret_and_no_variables_name(owner, model, settings, monkeypatch):
+    def refuse(name):
+        raise OSError("<b>hunter22</b> refused by https://me:swordfish@localhost, so set ANTHROPIC_API_KEY")
+
+    settings.ANTHROPIC_API_KEY = "hunter22"
+    monkeypatch.setattr(diagnosis, "ask", refuse)
+    page = probe(owner, "model")
+    assert "&lt;b&gt;•••&lt;/b&gt; refused by https://•••@localhost, so set “Anthropic key”" in page
+    assert "hunter22" not in str(SetupProbe.objects.get().findings)

@@ -12,8 +12,8 @@ from orders.models import Customer, Delivery
 from support_bot.channels.base import CHANNELS
 from support_bot.chat.attachments import as_data, attach, store_upload
 from support_bot.models import Author, ChannelMessage, Conversation
-from support_bot.ops.diagnosis import try_channels
-from tests.helpers import deliver_all
+from support_bot.ops.diagnosis import channels_in_use, try_channels
+from tests.helpers import Staff, deliver_all
 from tests.standin import Step
 from tests.wechat import ROUTE, SECRET
 
@@ -180,8 +180,8 @@ def test_doctor_tries_the_credentials_and_the_public_address(wechat, settings):
     settings.WECHAT_APP_SECRET = "wrong"
     assert "WECHAT_APP_SECRET" in findings()["error"]
     settings.WECHAT_APP_ID = ""
-    assert not list(try_channels())
+    assert not list(try_channels(channels_in_use()))
 
 
-def test_the_set_up_page_gives_the_url_for_the_console(wechat, boss, settings):
-    assert settings.SUPPORT_PUBLIC_URL + ROUTE in boss.client.get("/admin/setup/").text
+def test_the_set_up_page_gives_the_url_for_the_console(wechat, settings):
+    assert settings.SUPPORT_PUBLIC_URL + ROUTE in Staff("olga", "Owner").client.get("/admin/setup/channels/").text
