@@ -1,5 +1,6 @@
 """Stores settings, for admin and the `configure` command alike."""
 
+import re
 from collections.abc import Mapping
 from uuid import UUID
 
@@ -20,6 +21,7 @@ from support_bot.ops.stored_settings import fixed_settings, refresh_settings, st
 
 LOCK = UUID("7d1f0c52-6a0e-4c0b-9a55-2f6f1f3b8e41")
 MAX_LENGTH = 10_000
+SHOPS = ("WOOCOMMERCE_URL", "SHOPIFY_SHOP")
 MASK = "••••••••"
 
 
@@ -74,10 +76,15 @@ def problem_with(name: str, text: str) -> str:
         return _("The server's environment sets this, so it cannot be changed here.")
     if len(text) > MAX_LENGTH:
         return _("It can be at most %(count)d characters long.") % {"count": MAX_LENGTH}
+    setting = SETTINGS[name]
+    if re.search("[\r\n]", text) and setting.kind.control not in ("lines", "json"):  # It may go in a header.
+        return _("It must be a single line.")
     try:
-        SETTINGS[name].kind.parse(text or SETTINGS[name].default)
+        value = setting.kind.parse(text or setting.default)
     except Malformed as malformed:
         return malformed.reason(_)
+    if isinstance(value, int | float) and value > setting.most:
+        return _("It can be at most %(most)d.") % {"most": setting.most}
     return ""
 
 
@@ -102,10 +109,14 @@ def stranded_secrets(before: Mapping[str, str], texts: Mapping[str, str]) -> lis
 
 def require_consistent(before: Mapping[str, str], after: Mapping[str, str]) -> None:
     """A problem that was there already must not keep the owner from changing something else."""
-    old, new = problems_with(as_settings(before)), problems_with(as_settings(after))
+    candidate = as_settings(after)
+    old, new = problems_with(as_settings(before)), problems_with(candidate)
     problems = {
         name: problem for name, problem in new.items() if name not in old or before.get(name, "") != after.get(name, "")
     }
+    if all(getattr(candidate, name) for name in SHOPS):
+        one_only = _("Only one shop can be connected. Remove the other shop's address first.")
+        problems |= {name: one_only for name in SHOPS if after.get(name) and not before.get(name)}
     if problems:
         raise BadSettings(problems)
 

@@ -14,6 +14,7 @@ EMAIL = Section(
             "DEFAULT_FROM_EMAIL",
             _("Your support address"),
             _("Mail is sent from it, and customers' replies go to it."),
+            kind=kinds.ADDRESS,
             default="support@localhost",
         ),
         Setting(
@@ -43,7 +44,7 @@ EMAIL = Section(
             "SUPPORT_STAFF_EMAILS",
             _("Who is told that a customer is waiting"),
             _("Left empty, it is all who may answer."),
-            kind=kinds.LIST,
+            kind=kinds.ADDRESSES,
         ),
         Setting(
             "SUPPORT_INBOUND_MAIL_KEY",

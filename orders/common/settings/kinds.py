@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from email.utils import parseaddr
 from typing import Any, Generic, Literal, TypeVar
 from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
@@ -118,6 +119,12 @@ def to_headers(text: str) -> dict[str, str]:
     return fields
 
 
+def to_address(text: str) -> str:
+    """It may have a name before it, as in `Heron Pottery <help@example.com>`."""
+    require(re.fullmatch(r"[^@\s]+@[^@\s]+", parseaddr(text)[1]))
+    return text
+
+
 def supported_variant(code: str) -> str:
     """Django serves our one Chinese for every other, such as zh-cn."""
     return "zh-hans" if code.lower().partition("-")[0] == "zh" else code.lower()
@@ -178,6 +185,8 @@ ORIGINS = Kind(lambda text: [origin.rstrip("/") for origin in split(text.lower()
 FLAG = Kind(lambda text: FLAGS[text.strip().lower()], "flag", gettext_noop("It must be 1 or 0."))
 NUMBER = Kind(to_number, "number", NOT_A_NUMBER)
 NUMBER_OR_NONE = Kind(lambda text: to_number(text) if text else None, "number", NOT_A_NUMBER)
+ADDRESS = like("help@example.com", to_address)
+ADDRESSES = Kind(lambda text: list(map(to_address, split(text))), "list", LOOKS_LIKE, {"example": "ann@example.com"})
 CURRENCY = like("EUR", to_currency, "currency")
 RATES = Kind(to_rates, "line", LOOKS_LIKE, {"example": "GBP=0.85,JPY=160"})
 OBJECT = Kind(to_object, "json", gettext_noop("It must be a JSON object."))

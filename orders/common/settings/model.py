@@ -94,6 +94,7 @@ MODEL = Section(
             _("Seconds to wait for a reply to begin"),
             kind=kinds.NUMBER,
             default="15",
+            most=3600,
             is_advanced=True,
         ),
         Setting(
@@ -101,6 +102,7 @@ MODEL = Section(
             _("Seconds to wait while the model thinks"),
             _("Between two parts of a reply. Left empty, it is 75, or the wait above if that is longer."),
             kind=kinds.NUMBER_OR_NONE,
+            most=3600,
             is_advanced=True,
         ),
         Setting(

@@ -15,6 +15,8 @@ class Setting:
     kind: Kind[object] = TEXT
     default: str = ""
     choices: Mapping[str, Promise | str] = field(default_factory=dict)
+    # For a number, the most that can be stored. Far more would overflow a date, a time-out or an amount.
+    most: int = 10**12
     # Stored encrypted, and never shown again.
     is_secret: bool = False
     # For a secret, the settings that say where it goes. It is forgotten when one of them changes.

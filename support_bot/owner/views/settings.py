@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import cast
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
@@ -32,7 +33,8 @@ def section(request: HttpRequest, name: str = "shop") -> HttpResponse:
             form.add_problems(refusal)
         else:
             return redirect("settings-section", name=name)
-    return page(request, "settings", {"title": SECTIONS[name].title, "current": name, "form": form})
+    context = {"title": SECTIONS[name].title, "current": name, "form": form, "is_demo": settings.SUPPORT_DEMO}
+    return page(request, "settings", context)
 
 
 def report(request: HttpRequest, form: SettingsForm, changes: list[SettingChange]) -> None:

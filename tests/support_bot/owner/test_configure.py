@@ -63,6 +63,10 @@ def test_a_change_by_another_process_is_noticed():
         "SUPPORT_PROVIDER=nobody",
         "SUPPORT_CHANGES_OFF=fly",
         "SUPPORT_PLUGINS=os",
+        "SUPPORT_SHOP_NAME=Heron\nBcc: all@example.com",
+        "DEFAULT_FROM_EMAIL=help",
+        "SUPPORT_STAFF_EMAILS=ann@shop.example,bob",
+        "SUPPORT_MODEL_TIMEOUT=1e300",
         "SUPPORT_PRIVATE_NETWORKS=127.0.0.1",
         "SUPPORT_WEBHOOK_URL=somewhere",
         "SECRET_KEY=mine",
@@ -81,6 +85,13 @@ def test_one_bad_value_is_named_and_nothing_is_stored(bad):
 def test_settings_that_need_each_other_are_stored_only_together():
     with pytest.raises(CommandError, match="WECHAT_TOKEN: It must be set with"):
         configure("WECHAT_APP_ID=wx1")
+
+
+def test_a_second_shop_can_only_take_the_place_of_the_first():
+    configure(*WOOCOMMERCE)
+    with pytest.raises(CommandError, match=r"^SHOPIFY_SHOP: Only one shop"):
+        configure("SHOPIFY_SHOP=heron.myshopify.com")
+    configure("SHOPIFY_SHOP=heron.myshopify.com", "WOOCOMMERCE_URL=")
 
 
 def test_the_environment_wins(monkeypatch):
