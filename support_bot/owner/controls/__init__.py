@@ -45,9 +45,9 @@ def control_for(setting: Setting, text: str) -> forms.Field:
 
 
 def fixed_field_for(setting: Setting) -> forms.Field:
-    """A settings module sets values and not their texts, so of those, as of secrets, only the fact is shown."""
+    """A settings module gives no text to show, and a server's address can have a password or a token in it."""
     text = os.environ.get(setting.name, "")
-    if text and not setting.is_secret:
+    if text and not (setting.is_secret or setting.is_destination):
         field = field_for(setting, text)
     else:
         field = forms.CharField(label=str(setting.label), required=False)

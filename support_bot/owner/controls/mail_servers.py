@@ -94,7 +94,9 @@ class MailServerField(forms.Field):
 
     def __init__(self, protocol: Protocol, text: str) -> None:
         self.protocol, self.stored = protocol, server_in(text, protocol)
-        shown = replace(self.stored, password="").url if self.stored.host else ""
+        # The usual port is left out, so that it follows when the encryption is changed.
+        port = "" if self.stored.port == str(protocol.ports[self.stored.scheme]) else self.stored.port
+        shown = replace(self.stored, password="", port=port).url if self.stored.host else ""
         super().__init__(widget=MailServerInput(protocol, has_password=bool(self.stored.password)), initial=shown)
 
     def prepare_value(self, value: str | Server) -> Server:

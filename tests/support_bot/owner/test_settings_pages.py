@@ -133,6 +133,7 @@ def test_a_problem_with_another_pages_setting_is_named_by_its_label(owner):
 def test_what_the_server_sets_is_shown_and_cannot_be_changed(owner, monkeypatch):
     monkeypatch.setenv("SUPPORT_MODEL", "claude-haiku-5-5")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "hush")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "https://me:hush@gateway.example")
     page = OpenPage(owner, "model")
     disabled = {each["name"]: each.get("value") for each in page.soup.select("input[disabled]")}
     assert disabled == {"SUPPORT_MODEL": "claude-haiku-5-5", "ANTHROPIC_API_KEY": None, "ANTHROPIC_BASE_URL": None}
@@ -163,6 +164,9 @@ def test_a_mail_password_is_kept_only_for_the_same_server(owner):
 
     for moved in ({"EMAIL_URL-host": "other.example"}, {"EMAIL_URL-scheme": "smtp"}, {"EMAIL_URL-port": "25"}):
         assert "Type the password again" in OpenPage(owner, "email").save(moved).problems
+
+    page.save({"EMAIL_URL-scheme": "smtp+ssl", "EMAIL_URL-password": "new"})
+    assert (settings.EMAIL_USE_SSL, settings.EMAIL_PORT) == (True, 465)
 
     page.save({"EMAIL_URL-host": ""})
     assert settings.EMAIL_URL == ""
