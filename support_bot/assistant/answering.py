@@ -26,6 +26,8 @@ from support_bot.limits import budget_refusal
 from support_bot.llm import configured_models, model_named
 from support_bot.llm.protocol import HistoryRejected, Model, ModelError, TransientModelError
 from support_bot.models import ModelHealth
+from support_bot.teaching.content import UNTAUGHT
+from support_bot.teaching.versions import published
 from support_bot.tools.toolbox import Toolbox
 
 logger = logging.getLogger(__name__)
@@ -91,11 +93,13 @@ def try_model(lease: Lease, model: Model, patience: float) -> bool:
 
 def answer_with_model(lease: Lease, model: Model) -> None:
     conversation = lease.run.conversation
+    is_for_staff = conversation.identity.kind == "staff"
+    teaching = UNTAUGHT if is_for_staff else published()
     assistant = Assistant(
         model,
-        Toolbox(conversation),
-        system_prompt(conversation.identity.kind),
-        is_checked=conversation.identity.kind != "staff",  # They ask about the whole shop's orders.
+        Toolbox(conversation, teaching),
+        system_prompt(conversation.identity.kind, teaching),
+        is_checked=not is_for_staff,  # They ask about the whole shop's orders.
         sees_photos=settings.SUPPORT_MODEL_VISION,
         summariser=model_named(settings.SUPPORT_SMALL_MODEL) if settings.SUPPORT_SMALL_MODEL else None,
     )

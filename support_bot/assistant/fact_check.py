@@ -14,7 +14,7 @@ from support_bot.assistant.claim_records import Falsehood, Records
 from support_bot.assistant.claim_words import Deed
 from support_bot.assistant.claims import claims_in
 from support_bot.assistant.history import History
-from support_bot.llm.protocol import Block, Mark, Message, notice_block
+from support_bot.llm.protocol import Block, Mark, Message, notice_block, text_block
 from support_bot.models import Conversation
 
 ANSWER_WITHHELD = "Your answer was not shown, as it says that something was done which the records do not show."
@@ -91,14 +91,15 @@ CODE = re.compile(
 DATE = re.compile(r"\d{4}-\d\d-\d\d(?:t[\d:+-]+)?")
 
 
-def unsupported_numbers(reply: str, messages: list[Message]) -> list[str]:
-    """Order numbers, tracking numbers and amounts that no tool result, customer message or notice holds."""
+def unsupported_numbers(reply: str, messages: list[Message], guidance: str = "") -> list[str]:
+    """Order numbers, tracking numbers and amounts that no tool result, customer message, notice or guidance holds."""
     text = fold(reply).replace("*", "")
     amounts = [match[1] or match[2] or match[3] for match in AMOUNT.finditer(text)]
     codes = list(dict.fromkeys(codes_in(text)))[:MAX_CODES]
     if not amounts and not codes:
         return []
     blocks = [block for message in messages if message.role == "user" for block in message.content]
+    blocks.append(text_block(guidance))
     everything = fold(" ".join(map(words_in, blocks)))
     # An error may only be repeating a number that the model made up.
     facts = fold(" ".join(words_in(block) for block in blocks if not block.get("is_error")))

@@ -62,9 +62,13 @@ class History:
         return any(Mark.ANSWER_WITHHELD in message.marks for message in self.latest_exchange())
 
 
-def fingerprint_of(model: Model, system: str, tools: list[ToolDefinition]) -> str:
-    """Thinking blocks are signed against all of these, so a history is valid for one combination only."""
-    return hashlib.sha256(json.dumps([model.provider, model.name, system, tools]).encode()).hexdigest()[:16]
+def fingerprint_of(model: Model, system: str, tools: list[ToolDefinition], teaching_version: int | None) -> str:
+    """Thinking blocks are signed against the model, prompt and tools, so a history is valid for one combination only.
+
+    The version counts as well, since a history may hold a procedure's steps as they were.
+    """
+    parts = [model.provider, model.name, system, tools, teaching_version]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
 def open_history(run: Run, fingerprint: str) -> History:

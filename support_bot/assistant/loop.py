@@ -17,8 +17,18 @@ from support_bot.assistant.audit import audited_reply
 from support_bot.assistant.fact_check import NO_CLAIM, Verdict, check_reply
 from support_bot.assistant.history import History
 from support_bot.assistant.recap import with_images
-from support_bot.llm.protocol import HistoryRejected, Message, Model, ModelError, Prompt, Reply, earlier_results
+from support_bot.llm.protocol import (
+    HistoryRejected,
+    Message,
+    Model,
+    ModelError,
+    Prompt,
+    Reply,
+    earlier_results,
+    escaped,
+)
 from support_bot.models import Conversation, ModelCall
+from support_bot.teaching.content import UNTAUGHT, Teaching
 from support_bot.tools.toolbox import CallOutcome, Toolbox
 
 MAX_ROUNDS = 8
@@ -96,11 +106,20 @@ class Assistant:
     sees_photos: bool = False
     summariser: Model | None = None  # Shortens a long history. With none, the latest turns must do.
 
+    @property
+    def teaching(self) -> Teaching:
+        return self.toolbox.context.teaching
 
-def system_prompt(name: str) -> str:
+
+def system_prompt(name: str, teaching: Teaching = UNTAUGHT) -> str:
     """The same for every conversation, so that all of them share one cached prefix."""
     context = {"shop_name": settings.SUPPORT_SHOP_NAME, "is_connected": connected_shop() is not None}
-    return render_to_string(f"prompts/{name}.txt", context)
+    prompt = render_to_string(f"prompts/{name}.txt", context)
+    if not (teaching.guidance or teaching.procedures):
+        return prompt
+    procedures = [(each.name, escaped(each.when)) for each in teaching.procedures]
+    taught = {"guidance": escaped(teaching.guidance), "procedures": procedures}
+    return prompt + render_to_string("prompts/teaching.txt", taught)
 
 
 class Transcript(Protocol):

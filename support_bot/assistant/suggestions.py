@@ -22,6 +22,7 @@ from support_bot.lib.logs import logging_about
 from support_bot.llm import configured_models, has_model
 from support_bot.llm.protocol import ModelError, notice_block
 from support_bot.models import Conversation
+from support_bot.teaching.versions import published
 from support_bot.tools.read_only import ReadOnlyToolbox
 
 logger = logging.getLogger(__name__)
@@ -90,8 +91,10 @@ def write_suggestion(key: UUID) -> None:
 
 def ask_models(conversation: Conversation, deadline: float) -> str | None:
     """Each is tried once. Staff can press again, so nothing is retried."""
+    teaching = published()
+    toolbox, system = ReadOnlyToolbox(conversation, teaching), system_prompt("suggestion", teaching)
     for model in configured_models():
-        assistant = Assistant(model, ReadOnlyToolbox(conversation), system_prompt("suggestion"), is_checked=True)
+        assistant = Assistant(model, toolbox, system, is_checked=True)
         transcript = ScratchTranscript(conversation, history_of(conversation), deadline=deadline, audit=save_call)
         try:
             converse(assistant, transcript)

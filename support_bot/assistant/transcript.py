@@ -24,6 +24,7 @@ from support_bot.chat.streaming import StreamWriter, first_words_ms
 from support_bot.lib.language import language_of
 from support_bot.llm.protocol import Block, Mark, Message, notice_block, text_block
 from support_bot.models import Author, Conversation, FlagKind, ModelCall, Turn
+from support_bot.tools.procedures import procedures_read
 from support_bot.tools.toolbox import CallOutcome
 
 MAX_REWRITES = 3
@@ -34,7 +35,8 @@ class StoredTranscript:
     def __init__(self, lease: Lease, assistant: Assistant) -> None:
         self.lease, self.run, self.assistant = lease, lease.run, assistant
         self.conversation = lease.run.conversation
-        fingerprint = fingerprint_of(assistant.model, assistant.system, assistant.toolbox.definitions)
+        tools = assistant.toolbox.definitions
+        fingerprint = fingerprint_of(assistant.model, assistant.system, tools, assistant.teaching.version)
         self.history = open_history(self.run, fingerprint)
         self.stream = StreamWriter(lease)
         self.serving_seq = self.run.first_seq
@@ -225,12 +227,20 @@ class StoredTranscript:
         self.is_finished = True
 
     def say(self, locked: Conversation, text: str, verdict: Verdict = NO_CLAIM) -> None:
+        teaching, messages = self.assistant.teaching, self.history.messages
         if verdict.is_false:
             flag, kind = verdict.flag(), FlagKind.FALSE_CLAIM
         else:
-            flag, kind = ", ".join(unsupported_numbers(text, self.history.messages)), FlagKind.NUMBERS
+            flag, kind = ", ".join(unsupported_numbers(text, messages, teaching.guidance)), FlagKind.NUMBERS
         locked.flagged |= bool(flag)
-        locked.add_turn(Author.ASSISTANT, text, flag=flag, flag_kind=kind if flag else "")
+        locked.add_turn(
+            Author.ASSISTANT,
+            text,
+            flag=flag,
+            flag_kind=kind if flag else "",
+            teaching_version=teaching.version,
+            procedures=procedures_read(messages) or None,
+        )
 
     def keep_promise_of_a_person(self, locked: Conversation) -> None:
         """It changes nothing if the model has also called for one."""
