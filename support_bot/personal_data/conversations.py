@@ -4,6 +4,7 @@ import json
 from base64 import b64encode
 from collections.abc import Collection, Iterator
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -56,11 +57,26 @@ def export_conversations(customer: Customer) -> Iterator[dict[str, object]]:
             data[str(relation.get_accessor_name()).replace("_set", "s")] = list(rows.order_by("pk").values())
         for message in data["model_messages"]:
             message["content"] = json.loads(message["content"])
+        leave_out_teaching(data)
         for attachment in data["attachments"]:
             attachment["base64"] = stored_file(attachment["file"])
         for message in data["channel_messages"]:
             message["base64"] = stored_file(message["original"])
         yield data
+
+
+def leave_out_teaching(data: dict[str, Any]) -> None:
+    """Guidance and procedures are the owner's, and private. A model call's record holds them with what was sent."""
+    for call in data["modelcalls"]:
+        call["exchange"] = call["exchange"] and {"reply": call["exchange"]["reply"]}
+    readings = [call for call in data["toolcalls"] if call["tool"] == "read_procedure"]
+    for call in readings:
+        call["result"] = ""
+    ids = {call["call_id"] for call in readings}
+    for message in data["model_messages"]:
+        for block in message["content"]:
+            if block.get("tool_use_id") in ids:
+                block["content"] = ""
 
 
 def stored_file(name: str) -> str | None:

@@ -74,8 +74,13 @@ def publish_draft(*, seen: str, by: User, note: str = "") -> TeachingVersion:
     return version
 
 
-def restore(old: TeachingVersion, *, by: User) -> TeachingVersion:
-    version = publish(lambda latest: teaching_in(old), by=by, restored_from=old.number)
+def restore(old: TeachingVersion, *, seen: str, by: User) -> TeachingVersion:
+    def in_place_of(latest: Teaching) -> Teaching:
+        if latest.digest != seen:
+            raise ChangedMeanwhile
+        return teaching_in(old)
+
+    version = publish(in_place_of, by=by, restored_from=old.number)
     if not version:
         raise Refused(_("That is the same as the published version."))
     return version

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from support_bot.demo.isolation import unplug
 from support_bot.demo.seed import demo_accounts, seed_demo
+from support_bot.demo.teaching import teach_demo
 from support_bot.llm import has_model
 from support_bot.ops.following import catch_up
 from support_bot.ops.processes import WebServer, start_worker_thread
@@ -30,6 +31,7 @@ class Command(BaseCommand):
             raise CommandError(_("Cannot use port %(port)d: %(reason)s") % {"port": port, "reason": error}) from None
         call_command("migrate", verbosity=0)
         seed_demo()
+        teach_demo()
         settings.SUPPORT_PUBLIC_URL = f"http://{LOOPBACK}:{port}"
         settings.SUPPORT_WIDGET_ORIGINS += [settings.SUPPORT_PUBLIC_URL, f"http://localhost:{port}"]
         catch_up()
