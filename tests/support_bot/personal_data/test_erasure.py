@@ -57,7 +57,7 @@ IMPERSONAL = re.compile(
     "auth_(group|permission|user_).*|django_(content_type|migrations)|otp_.*"
     "|orders_(product|variant|shippingrate|shopconnection|buyermatch|erasedkey)"
     "|support_bot_(article|passage|posting|savedreply|tag|conversation_tags|dayfigures|heartbeat|modelhealth|setupprobe"
-    "|mailboxcursor|mailreading|authenticator)"
+    "|mailboxcursor|mailreading|authenticator|storedsetting|settingchange|teachingdraft|teachingversion)"
 )
 
 
