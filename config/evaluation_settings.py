@@ -22,6 +22,7 @@ globals().update(isolate(Path(folder), pragma="synchronous=OFF"))
 # The figure is for one model under the default rules, whatever the hour.
 SUPPORT_FALLBACK_MODEL = SUPPORT_OPENING_HOURS = ""
 SUPPORT_CHANGES_OFF: list[str] = []
+SUPPORT_STAGE, SUPPORT_PAUSED = "live", False
 SUPPORT_RETURN_DAYS = 30
 SUPPORT_TRANSIT_DAYS = 7
 SUPPORT_MESSAGES_PER_MINUTE = SUPPORT_TOKENS_PER_DAY = 10**9

@@ -14,7 +14,7 @@ from orders.changes.before_shipping import OptionalMethod, Skus, Swaps, swapped
 from orders.changes.forms import Form, FormField, method_field, plain_field, unit_choices
 from orders.changes.ledger import Ledger, require_refunds_allowed
 from orders.changes.refund_limit import require_no_refund_to_come
-from orders.changes.return_window import why_not_now
+from orders.changes.return_window import is_under_way, why_not_now
 from orders.changes.units import free_units, pick_units, wholly_digital
 from orders.common.errors import Refused
 from orders.models import Customer, Order, Return, ShopWrite, Variant
@@ -43,6 +43,13 @@ class SendBack(BuiltInChange):
         if not any(count for _reference, _line, count in free_units(order)):
             return wholly_digital(order) or gettext("Every item of this order is already in a return or an exchange.")
         return None
+
+    @classmethod
+    def rule_against(cls, order: Order) -> str:
+        is_too_late = (
+            cls.has_deadline and order.status in cls.statuses and why_not_now(order) and not is_under_way(order)
+        )
+        return "SUPPORT_RETURN_DAYS" if is_too_late else ""
 
     def write(self, order: Order, terms: Terms, actor: Actor) -> None:
         request = request_for(order, terms, actor)

@@ -214,6 +214,11 @@ class OrderChange(Change):
         return message % {"change": cls.label, "number": order.number, "status": order.get_status_display()}
 
     @classmethod
+    def rule_against(cls, order: Order) -> str:
+        """The setting behind the obstacle, if the owner's choice is what stands in the way."""
+        return ""
+
+    @classmethod
     def basis(cls, order: Order) -> str:
         data = order_data(order)
         return digest([data.get(part) for part in cls.rests_on])
@@ -223,7 +228,7 @@ class OrderChange(Change):
         prefetch_related_objects([order], "lines", "returns")
         reason = self.obstacle(order)
         if reason:
-            raise Refused(reason)
+            raise Refused(reason, rule=self.rule_against(order))
         basis = self.basis(order)
         return Terms(
             change=self.name, order_number=order.number, currency=order.currency, basis=basis, **self.plan(order)

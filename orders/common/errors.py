@@ -15,6 +15,10 @@ class NotFound(ShopError, Http404):
 class Refused(ShopError):
     """The request is understood but not allowed."""
 
+    def __init__(self, message: object, *, rule: str = "") -> None:
+        super().__init__(message)
+        self.rule = rule  # The setting with which the owner could allow it, if there is one.
+
 
 class TooFast(ShopError):
     def __init__(self, message: str, seconds: int) -> None:

@@ -1,4 +1,6 @@
 const TIMEOUT_MS = 15000;
+// The launcher passes it on to its frame while the widget is for staff only.
+const preview = new URLSearchParams(location.search).get("preview");
 
 export class ApiError extends Error {
   /** `status` is 0 when no answer came. */
@@ -32,6 +34,7 @@ export class Api {
     const headers = {
       "Content-Type": "application/json",
       "Accept-Language": document.documentElement.lang,
+      ...(preview && { "Support-Preview": preview }),
       ...this.identity.headers(),
     };
     let response, data;

@@ -17,9 +17,9 @@ export function addHandoff(chat) {
 
   chat.addEventListener("state", ({ detail: { mode, waiting, turns, cursor } }) => {
     const withStaff = waiting ? gettext("Waiting for a person") : gettext("Talking to a person");
-    setText(presence, mode === "staff" ? withStaff : assistant);
+    setText(presence, mode === "staff" || waiting ? withStaff : assistant);
     byId("handoff").ariaDisabled = String(mode === "staff");
-    byId("waiting").hidden = !waiting;
+    byId("waiting").hidden = !(waiting && mode === "staff");
     if (cursor === undefined) unseen = 0;
     if (turns.some((turn) => turn.is_answer || turn.author === "system")) unseen = cursor;
     // An answer that is not reported as seen is also sent by e-mail.

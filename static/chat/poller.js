@@ -50,11 +50,11 @@ export class Poller {
     this.onState(state);
   }
 
-  delayAfter({ poll_after_ms: pace, mode }) {
+  delayAfter({ poll_after_ms: pace, mode, waiting }) {
     if (document.hidden) return Math.min(Math.max(pace, 2000) * 1.5 ** this.quietPolls, MAX_HIDDEN_MS);
     if (this.applying.size) return Math.min(pace, APPLYING_MS);
     // Someone who is waiting for a person should not also wait for the poll.
-    return Math.min(pace * 1.3 ** this.quietPolls, mode === "staff" ? 2 * pace : MAX_IDLE_MS);
+    return Math.min(pace * 1.3 ** this.quietPolls, mode === "staff" || waiting ? 2 * pace : MAX_IDLE_MS);
   }
 
   schedule(ms) {

@@ -35,12 +35,14 @@ export class Transcript {
     this.show({ turns: [], busy: false, draft: "", draft_html: "" });
   }
 
-  show({ turns, busy, draft: text, draft_html: html, activity }) {
+  show({ turns, busy, draft: text, draft_html: html, activity, waiting, mode }) {
     const following = this.isAtTheEnd();
     this.firstSeq ??= turns[0]?.seq ?? null;
     for (const turn of turns) this.append(turn);
     this.streaming.show(text, html, { withNotice: turns.some(({ author }) => author === "system") });
-    setText(byId("activity"), busy && !html ? activity || gettext("Thinking…") : "");
+    // In the queue, a notice has said so already.
+    const awaitsApproval = waiting && mode !== "staff" ? gettext("A member of our team will answer here.") : "";
+    setText(byId("activity"), busy && !html ? activity || gettext("Thinking…") : awaitsApproval);
     byId("earlier-turns").hidden = !(this.firstSeq > 1);
     if (following) this.scrollToEnd();
   }

@@ -37,6 +37,7 @@ export function startPolling(query = () => ({}), show = () => {}) {
     timer = setTimeout(ask, isIdle() ? IDLE_PAUSE : BUSY_PAUSE);
     if (!news?.version) return;
     [version, versionAt, isForced] = [news.version, Date.now(), false];
+    byId("paused").hidden = !news.paused;
     announce(news.alerts);
     show(news);
   }

@@ -11,7 +11,7 @@ from support_bot.api.views import ChatView, validated
 from support_bot.chat.conversations import get_conversation
 from support_bot.chat.handoff import request_person, stop_waiting
 from support_bot.chat.ratings import rate_answer
-from support_bot.models import Conversation
+from support_bot.models import Conversation, Handoff
 
 
 class HandoffView(ChatView):
@@ -20,7 +20,7 @@ class HandoffView(ChatView):
     @extend_schema(request=None, responses=dict)
     def post(self, request: Request, conversation_id: UUID) -> Response:
         """Ask for a person. Asking twice makes one request."""
-        request_person(get_conversation(caller=self.caller, pk=conversation_id))
+        request_person(get_conversation(caller=self.caller, pk=conversation_id), reason=Handoff.Reason.ASKED)
         return Response({"mode": "staff"})
 
 

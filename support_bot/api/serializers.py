@@ -86,5 +86,5 @@ class PollSerializer(serializers.Serializer):
     draft_html = serializers.CharField(help_text="The same as sanitised markup.")
     activity = serializers.CharField(help_text="What the assistant is doing, in the conversation's language.")
     mode = serializers.ChoiceField(Mode.values)
-    waiting = serializers.BooleanField(help_text="In staff mode: nobody has taken the conversation yet.")
+    waiting = serializers.BooleanField(help_text="A person is to answer, and nobody has taken the conversation yet.")
     poll_after_ms = serializers.IntegerField()

@@ -26,6 +26,7 @@ from support_bot.api.plumbing import TextField
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH, send_message, start_conversation
 from support_bot.chat.polling import poll
 from support_bot.identity.authentication import CustomerSession, CustomerToken, NotSignedIn
+from support_bot.identity.previews import is_preview
 from support_bot.identity.shop_customers import ShopClaims, ensure_customer
 from support_bot.lib.client_address import client_address
 from support_bot.models import Conversation, Identity, Visitor
@@ -102,8 +103,9 @@ class ConversationsView(ChatView):
     @extend_schema(request=None, responses={201: shapes.CreatedSerializer})
     def post(self, request: Request) -> Response:
         """Start a new conversation."""
+        by_staff = is_preview(request.headers.get("Support-Preview", ""))
         try:
-            conversation = start_conversation(caller=self.caller, language=get_language())
+            conversation = start_conversation(caller=self.caller, language=get_language(), is_preview=by_staff)
         except IntegrityError:  # The caller was erased at this very moment.
             raise NotSignedIn(_("The customer no longer exists.")) from None
         return Response({"id": conversation.pk}, status=status.HTTP_201_CREATED)

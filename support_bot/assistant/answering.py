@@ -20,6 +20,7 @@ from support_bot.assistant.recap import photos_in
 from support_bot.assistant.transcript import StoredTranscript, give_up
 from support_bot.basic import BasicModel
 from support_bot.basic.tools import BasicToolbox
+from support_bot.chat.pausing import is_paused_for, queue_instead
 from support_bot.chat.runs import Lease, LeaseLost, from_now
 from support_bot.lib.logs import logging_about, redact_text
 from support_bot.limits import budget_refusal
@@ -59,6 +60,9 @@ def work_on(run_id: int) -> None:
 
 def answer_with_fallbacks(lease: Lease) -> None:
     run, models = lease.run, configured_models()
+    if is_paused_for(run.conversation):
+        queue_instead(run.conversation)
+        return
     if run.claims > MAX_CRASHES:
         give_up(lease)
         return

@@ -113,6 +113,7 @@ def audit_tool_calls(outcomes: list[CallOutcome], *, conversation: Conversation,
             result=redacted_json(outcome.result.data),
             is_error=outcome.is_error,
             found_nothing=outcome.result.gap is not None,
+            rule=outcome.rule,
             duration_ms=outcome.duration_ms,
         )
         for outcome in outcomes

@@ -8,7 +8,7 @@ from itertools import takewhile
 from django.db.models import Subquery
 
 from support_bot.llm.protocol import Block, Call, Mark, Message, Model, ToolDefinition, notice_block, tokens_in
-from support_bot.models import Conversation, ModelMessage, Run
+from support_bot.models import ModelMessage, Run
 
 # However short they are, each is a row to load.
 MAX_MESSAGES = 100
@@ -85,12 +85,6 @@ def open_history(run: Run, fingerprint: str) -> History:
     if last.fingerprint == fingerprint and (is_resumable or history.is_at_rest()):
         return history
     return History(last.history + 1, fingerprint)
-
-
-def retire_history(locked: Conversation) -> None:
-    """A history cannot be edited. So after a turn in it has changed, the next run starts a new one from the turns."""
-    latest = locked.model_messages.order_by("-history", "-pk").values("pk")[:1]
-    locked.model_messages.filter(pk=Subquery(latest)).update(fingerprint="")
 
 
 def save_history(run: Run, history: History) -> None:

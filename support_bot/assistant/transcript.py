@@ -23,7 +23,7 @@ from support_bot.chat.runs import Lease, ensure_run
 from support_bot.chat.streaming import StreamWriter, first_words_ms
 from support_bot.lib.language import language_of
 from support_bot.llm.protocol import Block, Mark, Message, notice_block, text_block
-from support_bot.models import Author, Conversation, FlagKind, ModelCall, Turn
+from support_bot.models import Author, Conversation, FlagKind, Handoff, ModelCall, Turn
 from support_bot.tools.procedures import procedures_read
 from support_bot.tools.toolbox import CallOutcome
 
@@ -276,4 +276,6 @@ def give_up(lease: Lease) -> None:
     lease.write(finished_at=timezone.now())
     conversation.add_turn(Author.ASSISTANT, _("Sorry, I could not finish that."))
     if conversation.identity.kind != "staff":
-        request_person(conversation, summary=_("The assistant could not finish its answer."))
+        request_person(
+            conversation, summary=_("The assistant could not finish its answer."), reason=Handoff.Reason.FAILED
+        )

@@ -55,7 +55,7 @@ def link_is_with_the_customer(proposal: Proposal) -> bool:
     conversation, seq = proposal.conversation, proposal.turns.values("seq")[:1]
     return all(
         message.channel in CHANNELS and may_hear_of(conversation, CHANNELS[message.channel], message.address)
-        for message in conversation.channel_messages.filter(first_seq__lte=seq, last_seq__gte=seq)
+        for message in conversation.channel_messages.filter(first_seq__lte=seq, last_seq__gte=seq).exclude(channel=WEB)
     )
 
 

@@ -18,16 +18,16 @@ from orders.common.text import storable
 from support_bot import limits
 from support_bot.channels.base import Channel, Incoming
 from support_bot.channels.contents import Files, made_storable, store_files, text_of
-from support_bot.channels.drafts import reopen_questions
 from support_bot.channels.owners import may_hear_of, only_customer_at, recognise_visitor
 from support_bot.channels.sending import release_held
 from support_bot.chat.conversations import add_customers_turn, title_from
+from support_bot.chat.drafts import reopen_questions
 from support_bot.chat.handoff import leave_to_staff
 from support_bot.chat.runs import ensure_run
 from support_bot.chat.staff_mail import tell_staff
 from support_bot.chat.withdrawing import WROTE_AGAIN, end_links
 from support_bot.lib.language import language_of
-from support_bot.models import Author, ChannelMessage, Conversation, Mode, Visitor
+from support_bot.models import Author, ChannelMessage, Conversation, Handoff, Mode, Visitor
 
 Status = ChannelMessage.Status
 HOUR, DAY = 3600, 24 * 3600
@@ -139,15 +139,17 @@ def owe_an_answer(channel: Channel, locked: Conversation, files: Files, *, seq: 
     """The chat page can refuse a message, as its sender sees that. Here the message is left to staff instead."""
     with translation.override(settings.LANGUAGE_CODE):
         if for_staff:
-            reason = for_staff
+            reason, summary = Handoff.Reason.FOR_STAFF, for_staff
         elif locked.visitor_id and not settings.SUPPORT_VISITORS:
-            reason = _("The assistant has not answered, as this sender is not a known customer.")
+            reason = Handoff.Reason.NOT_A_CUSTOMER
+            summary = _("The assistant has not answered, as this sender is not a known customer.")
         elif files.came_too_fast or not is_within_limits(channel, locked):
-            reason = _("The assistant has not answered, as this sender has written too often.")
+            reason = Handoff.Reason.TOO_OFTEN
+            summary = _("The assistant has not answered, as this sender has written too often.")
         else:
             ensure_run(locked, first_seq=reopen_questions(locked) or seq)
             return
-    leave_to_staff(locked, summary=reason)
+    leave_to_staff(locked, summary=summary, reason=reason)
     with suppress(TooFast):
         limits.count("senders left to staff", locked.identity, limit=1, seconds=HOUR)
         tell_staff(locked)

@@ -23,7 +23,8 @@ from support_bot.channels.answers import spans_in
 from support_bot.channels.base import CHANNELS, Channel, Held
 from support_bot.channels.owners import may_hear_of
 from support_bot.channels.rendering import write_out
-from support_bot.chat.handoff import lock_as, require_nothing_unread
+from support_bot.chat.drafts import discard, show_on_the_page, withdraw_proposals
+from support_bot.chat.handoff import lock_as, require_nothing_unread, take_over
 from support_bot.chat.proposals import OPEN_ON_A_CHANNEL
 from support_bot.chat.runs import unfinished_runs
 from support_bot.chat.staff_mail import tell_staff_of_draft, tell_staff_of_stuck_answer
@@ -66,8 +67,8 @@ def collect_answers() -> None:
 
 
 def collect(locked: Conversation) -> None:
-    turns = locked.turns_after(locked.relayed_seq)
-    # The chat page shows every turn as it is written, so none of its conversations can keep a draft back.
+    turns = [turn for turn in locked.turns_after(locked.relayed_seq) if not turn.is_draft]
+    # The chat page reads these turns too. So if its conversations need approval, that has come before this.
     as_drafts = CHANNELS[locked.channel].waits_for_staff() and not locked.began_on_web
     for span in spans_in(locked, turns, as_drafts=as_drafts):
         message = locked.channel_messages.create(
@@ -86,7 +87,7 @@ def collect(locked: Conversation) -> None:
     for turn in turns:
         if turn.author == Author.STAFF or (turn.moved_by_id and locked.mode == Mode.CLOSED):
             for draft in locked.channel_messages.filter(status=Status.DRAFT, last_seq__lt=turn.seq):
-                drafts.discard(locked, draft, turn.staff or turn.moved_by)
+                discard(locked, draft, turn.staff or turn.moved_by)
     locked.relayed_seq = locked.last_seq
     locked.save(update_fields=["relayed_seq"])
 
@@ -122,13 +123,16 @@ def send_draft(message: ChannelMessage, user: User, *, text: str | None = None, 
     if edit is not None or without_proposal:
         require_nothing_unread(locked, locked.last_seq)  # A run under way has read the draft as it was.
     if without_proposal:
-        drafts.withdraw_proposals(locked, message)
+        withdraw_proposals(locked, message)
     elif drafts.offers_an_ended_proposal(locked, message):
         raise Refused(_("Its proposal is no longer open. Discard the draft, or edit it and send it without."))
     if edit is not None:
         drafts.rewrite(locked, message, user, edit)
     message.decided_by = user
-    queue(locked, message)
+    if message.channel == WEB:
+        show_on_the_page(locked, message)
+    else:
+        queue(locked, message)
     locked.updated_at = timezone.now()
     locked.save()
 
@@ -140,9 +144,11 @@ def discard_draft(message: ChannelMessage, user: User) -> None:
         return
     require_still_open(locked, message)
     require_nothing_unread(locked, locked.last_seq)
-    drafts.discard(locked, message, user)
+    discard(locked, message, user)
     locked.updated_at = timezone.now()
     locked.save()
+    if message.channel == WEB:
+        take_over(locked, user)  # The page has told the customer that a person will answer.
 
 
 def lock_draft(message: ChannelMessage, user: User) -> Conversation:
@@ -153,11 +159,13 @@ def lock_draft(message: ChannelMessage, user: User) -> Conversation:
 
 
 def require_still_open(locked: Conversation, message: ChannelMessage) -> None:
-    """A reply that staff have just written will discard it at the next sweep."""
-    is_replaced = locked.turns.filter(author=Author.STAFF, seq__gt=locked.relayed_seq).exists()
+    """On a channel, a reply that staff have just written will discard it at the next sweep."""
+    is_replaced = (
+        message.channel != WEB and locked.turns.filter(author=Author.STAFF, seq__gt=locked.relayed_seq).exists()
+    )
     if message.status != Status.DRAFT or is_replaced:
         raise Refused(_("This draft has already been sent or discarded."))
-    if message.channel not in CHANNELS:
+    if message.channel not in (WEB, *CHANNELS):
         raise Refused(_("The channel %(name)s is no longer installed.") % {"name": message.channel})
 
 

@@ -7,6 +7,7 @@ from django.db import IntegrityError, transaction
 from django.utils.text import Truncator
 
 from support_bot.chat.attachments import AttachmentData, attach, describe_uploads
+from support_bot.chat.drafts import reopen_questions
 from support_bot.chat.runs import ensure_run
 from support_bot.lib.language import language_of
 from support_bot.limits import count_for_the_minute
@@ -20,8 +21,8 @@ def get_conversation(*, caller: Identity, pk: UUID) -> Conversation:
     return Conversation.objects.on_the_page_of(caller).get_or_refuse(pk)
 
 
-def start_conversation(*, caller: Identity, language: str) -> Conversation:
-    conversation = Conversation(language=language, **{caller.column: caller.id})
+def start_conversation(*, caller: Identity, language: str, is_preview: bool = False) -> Conversation:
+    conversation = Conversation(language=language, is_preview=is_preview, **{caller.column: caller.id})
     count_for_the_minute("conversations", conversation)
     conversation.save()
     return conversation
@@ -54,7 +55,8 @@ def add_message(locked: Conversation, text: str, client_id: UUID, files: Sequenc
     # After the insert, so that a message which is only sent again never meets the limit.
     count_for_the_minute("messages", locked)
     if locked.mode == Mode.ASSISTANT:
-        ensure_run(locked, first_seq=turn.seq)
+        reopened = reopen_questions(locked) if locked.drafting else None
+        ensure_run(locked, first_seq=reopened or turn.seq)
     return turn
 
 

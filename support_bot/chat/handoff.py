@@ -15,7 +15,7 @@ from django.utils.translation import gettext_noop
 from orders.common.errors import Refused
 from support_bot.cards.parts import day_and_time
 from support_bot.cards.visitors import contact_card
-from support_bot.chat import handoff_times, withdrawing
+from support_bot.chat import drafts, handoff_times, withdrawing
 from support_bot.chat.attachments import AttachmentData, attach
 from support_bot.chat.opening_hours import next_opening
 from support_bot.chat.runs import ensure_run, unfinished_runs
@@ -24,7 +24,7 @@ from support_bot.chat.unseen_answers import tell_customer_later
 from support_bot.chat.waiting_questions import answer_waiting_questions
 from support_bot.limits import count_for_the_minute
 from support_bot.mail import can_mail
-from support_bot.models import Author, Conversation, Mode, Proposal, Turn
+from support_bot.models import Author, Conversation, Handoff, Mode, Proposal, Turn
 
 UNATTENDED_AFTER = timedelta(minutes=15)
 
@@ -52,12 +52,14 @@ def staff_name(user: User) -> str:
 
 
 @transaction.atomic
-def request_person(conversation: Conversation, *, summary: str = "") -> None:
+def request_person(
+    conversation: Conversation, *, summary: str = "", reason: Handoff.Reason = Handoff.Reason.ASSISTANT
+) -> None:
     locked = conversation.lock()
     if locked.mode == Mode.STAFF:
         return
     locked.handoff_summary = summary
-    handoff_times.record_request(locked)
+    handoff_times.record_request(locked, reason)
     put_in_queue(locked)
 
 
@@ -73,10 +75,10 @@ def requeue_unattended() -> None:
                 put_in_queue(locked)
 
 
-def leave_to_staff(locked: Conversation, *, summary: str) -> None:
+def leave_to_staff(locked: Conversation, *, summary: str, reason: Handoff.Reason) -> None:
     """Put it in the queue without a word to the customer, who may be a robot."""
     locked.handoff_summary = summary
-    handoff_times.record_request(locked)
+    handoff_times.record_request(locked, reason)
     start_waiting(locked)
     locked.save()
 
@@ -111,6 +113,8 @@ def stop_waiting(conversation: Conversation) -> None:
     if locked.assignee_id:
         raise Refused(_("A person has already joined this conversation."))
     if locked.mode == Mode.STAFF:
+        if settings.SUPPORT_PAUSED:
+            raise Refused(_("The assistant is not available at the moment. A person will answer here."))
         # Limited here, not at the handoff: the way to a person is never barred, yet staff cannot be flooded with mail.
         count_for_the_minute("resumptions", locked)
         move(locked, Mode.ASSISTANT)
@@ -163,6 +167,7 @@ def reply(
         return
     locked = take_over(conversation, user)
     locked.unread = 0
+    drafts.discard_those_for_the_page(locked, user)
     attach(locked.add_turn(Author.STAFF, text, client_id=client_id, staff=user, attachments=files or None))
     handoff_times.record_reply(locked, user)
     tell_customer_later(locked)
@@ -237,5 +242,6 @@ def close(conversation: Conversation, user: User, *, seen_seq: int) -> None:
     if locked.mode != Mode.CLOSED:
         move(locked, Mode.CLOSED)
         handoff_times.record_close(locked, user)
+        drafts.discard_those_for_the_page(locked, user)
         withdrawing.end_links(locked, withdrawing.CLOSED)
         announce(locked, gettext_noop("This conversation is closed. Write again at any time to reopen it."), by=user)

@@ -11,8 +11,8 @@ def current(conversation: Conversation) -> QuerySet[Handoff]:
     return conversation.handoffs.filter(ended_at=None)
 
 
-def record_request(conversation: Conversation) -> None:
-    conversation.handoffs.create(asked_at=timezone.now())
+def record_request(conversation: Conversation, reason: Handoff.Reason) -> None:
+    conversation.handoffs.create(asked_at=timezone.now(), reason=reason)
 
 
 def record_reply(conversation: Conversation, user: User) -> None:

@@ -24,16 +24,17 @@ LONGER_FOR_EACH_HELD_POLL_MS = 150
 
 # One statement sees one moment. With two, a reply could be stored in between, and the page be told that nothing is
 # owed without having been given the answer. There is a row for each new turn, or one with no turn.
+# A draft's turns are left out, and so is the run that writes it, with the words that it streams.
 STATE_AND_TURNS = f"""
-    SELECT c.last_seq, c.seen_seq, c.mode, c.assignee_id, r.id AS run_id, r.attempt, p.tool, p.status,
+    SELECT c.last_seq, c.seen_seq, c.mode, c.assignee_id, c.drafting, r.id AS run_id, r.attempt, p.tool, p.status,
            t.staff_id, t.is_outcome,
            t.id, t.seq, t.author, t.text, t.html, t.card, t.action_id, t.client_id, t.rating, t.created_at,
            t.attachments
     FROM support_bot_conversation c
-    LEFT JOIN support_bot_run r ON r.conversation_id = c.id AND r.finished_at IS NULL
+    LEFT JOIN support_bot_run r ON r.conversation_id = c.id AND r.finished_at IS NULL AND c.drafting <> 'writing'
     LEFT JOIN support_bot_turn t ON t.conversation_id = c.id AND t.seq <= %(last)s AND t.seq > COALESCE(
         %(after)s, CASE WHEN c.last_seq < %(last)s THEN c.last_seq ELSE %(last)s END - {SCREENFUL}
-    )
+    ) AND NOT t.is_draft
     LEFT JOIN support_bot_proposal p ON p.id = t.action_id
     WHERE c.id = %(id)s AND c.{{owner_column}} = %(owner)s AND c.began_on_web
     ORDER BY t.seq
@@ -83,6 +84,7 @@ class State(NamedTuple):
     has_assignee: bool
     run: tuple[int, int] | None  # The id and attempt of the run that owes an answer.
     seen_seq: int = 0
+    has_draft: bool = False
 
     def streamed(self) -> Streamed:
         return read_streamed(*self.run) if self.run else Streamed()
@@ -111,7 +113,7 @@ def poll(*, caller: Identity, conversation_id: UUID, after: int | None, before: 
         "draft_html": render_unfinished(streamed.text),
         "activity": streamed.activity,
         "mode": state.mode,
-        "waiting": state.mode == Mode.STAFF and not state.has_assignee,
+        "waiting": not state.has_assignee and (state.mode == Mode.STAFF or state.has_draft),
         "poll_after_ms": pause_ms(state, streamed, may_hold=may_hold),
     }
 
@@ -137,7 +139,7 @@ def pause_ms(state: State, streamed: Streamed, *, may_hold: bool) -> int:
         return 0
     if state.run:
         return STREAMING_MS if streamed.text else WAITING_MS
-    return WITH_STAFF_MS if state.mode == Mode.STAFF else IDLE_MS
+    return WITH_STAFF_MS if state.mode == Mode.STAFF or state.has_draft else IDLE_MS
 
 
 def read_state(caller: Identity, conversation_id: UUID, after: int | None, before: int | None) -> State:
@@ -157,6 +159,7 @@ def read_state(caller: Identity, conversation_id: UUID, after: int | None, befor
         has_assignee=row.assignee_id is not None,
         run=row.run_id and (row.run_id, row.attempt),
         seen_seq=row.seen_seq,
+        has_draft=bool(row.drafting),
     )
 
 

@@ -52,7 +52,10 @@ def offer(
 
     One that `staff` offer is confirmed on their authority.
     """
+    is_draft = conversation.keeps_from_the_page(author)
     same_kind = Proposal.objects.filter(tool=change.name, order_number=terms.order_number, status=Status.PENDING)
+    if is_draft:  # It may never be shown, so it ends none that the customer has.
+        same_kind = same_kind.filter(is_draft=True)
     for older in same_kind.filter(conversation__customer=conversation.customer_id):
         home = conversation if older.conversation_id == conversation.pk else older.conversation
         with translation.override(home.language):
@@ -63,6 +66,7 @@ def offer(
         order_number=terms.order_number,
         input=change.model_dump(mode="json", by_alias=True, round_trip=True),
         terms=terms.model_dump(mode="json"),
+        is_draft=is_draft,
         expires_at=timezone.now() + (on_the_page if conversation.channel == WEB else OPEN_ON_A_CHANNEL),
     )
     conversation.add_turn(
@@ -84,7 +88,7 @@ def propose_by_button(*, conversation: Conversation, change: Change) -> Proposal
 def get_proposal(*, caller: Identity, pk: UUID) -> Proposal:
     try:
         return Proposal.objects.select_related("conversation").get(
-            pk=pk, conversation__in=Conversation.objects.on_the_page_of(caller)
+            pk=pk, is_draft=False, conversation__in=Conversation.objects.on_the_page_of(caller)
         )
     except Proposal.DoesNotExist:
         raise NotFound(_("There is no such proposal.")) from None

@@ -11,7 +11,7 @@ from support_bot.models import Author, Conversation
 def rate_answer(conversation: Conversation, *, seq: int, rating: str, comment: str | None = None) -> None:
     """With no `comment`, an earlier one stays."""
     locked = conversation.lock()
-    answer = locked.turns.filter(seq=seq, author__in=[Author.ASSISTANT, Author.STAFF]).exclude(text="")
+    answer = locked.turns.filter(seq=seq, is_draft=False, author__in=[Author.ASSISTANT, Author.STAFF]).exclude(text="")
     kept = F("comment") if comment is None else comment
     if not answer.update(rating=rating, comment=kept, rated_at=timezone.now()):
         raise NotFound(_("There is no such answer."))

@@ -158,6 +158,8 @@ def set_outcome(
     """Every change of a proposal's status is a turn. A `card` takes the place of the proposal's own."""
     proposal.status, proposal.outcome = status, outcome
     proposal.save(update_fields=["status", "outcome"])
+    if proposal.is_draft:  # The end of one that the customer never saw is no news to them.
+        turn |= {"is_draft": True, "unsent": True}
     conversation.add_turn(Author.SYSTEM, outcome, action=proposal, card=card or card_of_proposal(proposal), **turn)
 
 

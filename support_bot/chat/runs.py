@@ -12,7 +12,7 @@ from redis import RedisError
 
 from orders.common.database import renewing
 from support_bot.lib.broker import enqueue, shared_cache
-from support_bot.models import Conversation, Run
+from support_bot.models import Conversation, Drafting, Run
 
 # The database's time now, and some seconds on.
 CLOCKS = {
@@ -35,7 +35,16 @@ def ensure_run(conversation: Conversation, *, first_seq: int, **fields: int) -> 
         transaction.on_commit(lambda: note_message(conversation.pk, first_seq))
     else:
         run = Run.objects.create(conversation=conversation, first_seq=first_seq, **fields)
+        if needs_approval(conversation):
+            conversation.drafting = Drafting.WRITING
+            conversation.save(update_fields=["drafting"])
         transaction.on_commit(lambda: enqueue("answer", run.pk))
+
+
+def needs_approval(conversation: Conversation) -> bool:
+    """Whether its next answer is kept from the chat page. A conversation of another channel has that channel's rule."""
+    is_staffs_own = conversation.is_preview or conversation.identity.kind == "staff"
+    return settings.SUPPORT_STAGE != "live" and conversation.began_on_web and not is_staffs_own
 
 
 def overdue_runs() -> QuerySet[Run]:

@@ -11,7 +11,7 @@ from redis import RedisError
 from orders.common.text import storable
 from support_bot.chat.runs import Lease, LeaseLost, has_message_after
 from support_bot.lib.broker import shared_cache, wake
-from support_bot.models import WEB, Run
+from support_bot.models import WEB, Author, Run
 
 SECONDS_BETWEEN_WRITES = 0.2
 SECONDS_KEPT = 200
@@ -70,7 +70,9 @@ class StreamWriter:
     @property
     def is_on_screen(self) -> bool:
         """Whether the customer may be reading this reply. Only the chat page shows one before it is whole."""
-        return bool(self.shown.text) and self.cache_is_up and self.lease.run.conversation.channel == WEB
+        conversation = self.lease.run.conversation
+        is_followed = conversation.channel == WEB and not conversation.keeps_from_the_page(Author.ASSISTANT)
+        return bool(self.shown.text) and self.cache_is_up and is_followed
 
     @contextmanager
     def streaming(self, *, unless_written_after: int | None) -> Iterator[Callable[[str], None]]:

@@ -5,17 +5,20 @@ from statistics import median
 from typing import NotRequired, TypedDict
 
 from django.conf import settings
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Max, Q, Sum
+from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from orders.reports import start_of
-from support_bot.desk.outcomes import review
+from support_bot.desk.outcomes import Review, review
 from support_bot.desk.team_figures import TeamFigures, add_up_team
 from support_bot.lib.histograms import Histogram, histogram_of
 from support_bot.models import Conversation, DayFigures, ModelCall, Run, ToolCall, Turn
 
-# A conversation can still reach a person some days after it began.
+# Tags and erasures leave no time on record, so these days are added up again whether or not a change shows.
 DAYS_STILL_CHANGING = 7
+# More conversations than this are left for the worker to review again, or a visit would wait for them.
+REVIEWED_ON_A_VISIT = 2000
 MAX_DAYS = 90
 TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 
@@ -24,7 +27,6 @@ class Figures(TypedDict):
     """One day, as `DayFigures` stores it."""
 
     conversations: int
-    unaided: int  # Conversations that needed no person.
     up: int  # Replies rated helpful.
     down: int
     first_words_ms: int | None  # The median wait.
@@ -32,8 +34,7 @@ class Figures(TypedDict):
     tools: dict[str, dict[str, int]]  # For each tool: calls, errors and ms.
     # A day that an earlier release stored, and retention has since erased, lacks the rest.
     first_words: NotRequired[Histogram]
-    outcomes: NotRequired[dict[str, int]]
-    topics: NotRequired[dict[str, dict[str, int]]]  # For each topic: conversations and resolved.
+    review: NotRequired[Review]
     team: NotRequired[TeamFigures]
 
 
@@ -44,25 +45,20 @@ def add_up(day: date) -> Figures:
         return Q(**{f"{field}__gte": start, f"{field}__lt": end})
 
     for_customers = ~Q(conversation__in=Conversation.objects.with_staff_asking().values("pk"))
-    conversations = Conversation.objects.with_shoppers().filter(during(), last_seq__gt=0)
     runs = Run.objects.filter(during(), for_customers).values_list("first_words_ms", flat=True)
     waits = sorted(wait for wait in runs if wait is not None)
-    outcomes, topics = review(start, end)
     models = ModelCall.objects.filter(during(), for_customers).values("model")
     tools = ToolCall.objects.filter(during(), for_customers).exclude(version=None).values("tool")
-    counts = conversations.aggregate(all=Count("pk"), unaided=Count("pk", filter=Q(needed_person=False)))
-    ratings = Turn.objects.filter(during("rated_at"), for_customers).aggregate(
+    ratings = Turn.objects.filter(during("rated_at"), for_customers, conversation__is_preview=False).aggregate(
         up=Count("pk", filter=Q(rating="up")), down=Count("pk", filter=Q(rating="down"))
     )
     return {
-        "conversations": counts["all"],
-        "unaided": counts["unaided"],
+        "conversations": Conversation.objects.worth_counting().filter(during()).count(),
         "up": ratings["up"],
         "down": ratings["down"],
         "first_words_ms": round(median(waits)) if waits else None,
         "first_words": histogram_of(waits),
-        "outcomes": outcomes,
-        "topics": topics,
+        "review": review(start, end),
         "team": add_up_team(start, end),
         "models": {
             row.pop("model"): {name.removeprefix("all_"): float(value or 0) for name, value in row.items()}
@@ -81,10 +77,14 @@ def add_up(day: date) -> Figures:
     }
 
 
-def store(day: date, *, keeping: Figures | None = None) -> Figures:
-    row = DayFigures(day, {**add_up(day), **(keeping or {})})
-    DayFigures.objects.bulk_create([row], update_conflicts=True, unique_fields=["day"], update_fields=["figures"])
-    return row.figures
+def store(day: date, *, keeping: Figures | None = None) -> DayFigures:
+    """With `keeping`, only the review is made anew, and whatever an earlier release did not store."""
+    checked_at, figures = timezone.now(), add_up(day)
+    row = DayFigures(day, {**figures, **(keeping or {}), "review": figures["review"]}, checked_at)
+    DayFigures.objects.bulk_create(
+        [row], update_conflicts=True, unique_fields=["day"], update_fields=["figures", "checked_at"]
+    )
+    return row
 
 
 def is_whole(day: date) -> bool:
@@ -92,19 +92,60 @@ def is_whole(day: date) -> bool:
     return not settings.SUPPORT_RETENTION_DAYS or (timezone.localdate() - day).days < settings.SUPPORT_RETENTION_DAYS
 
 
-def last_days(count: int) -> dict[date, Figures]:
-    """Today is added up now. Earlier days are stored, and one from an earlier release gains what it lacks."""
-    today = timezone.localdate()
-    days = [today - timedelta(n) for n in range(count - 1, 0, -1)]
-    stored = dict(DayFigures.objects.filter(day__in=days).values_list("day", "figures"))
+def stored_days(count: int) -> list[DayFigures]:
+    """Those before today. One from an earlier release is reviewed if its conversations are still there."""
+    days = [timezone.localdate() - timedelta(n) for n in range(count - 1, 0, -1)]
+    rows = DayFigures.objects.in_bulk(days)
     for day in days:
-        if day not in stored or ("outcomes" not in stored[day] and is_whole(day)):
-            stored[day] = store(day, keeping=stored.get(day))
-    return {day: stored[day] for day in days} | {today: add_up(today)}
+        if day not in rows:
+            rows[day] = store(day)
+        elif "review" not in rows[day].figures and has_its_conversations(rows[day]):
+            rows[day] = store(day, keeping=rows[day].figures)
+    return [rows[day] for day in days]
+
+
+def has_its_conversations(row: DayFigures) -> bool:
+    """A few may have been erased on request. But those that retention spares are no fair sample of their day."""
+    begun = Conversation.objects.worth_counting().filter(
+        created_at__gte=start_of(row.day), created_at__lt=start_of(row.day + timedelta(1))
+    )
+    return begun.exists() if is_whole(row.day) else begun.count() >= row.figures["conversations"] > 0
+
+
+def outdated(rows: list[DayFigures]) -> list[DayFigures]:
+    """Days with a conversation whose three days were not over, or that has been written in or rated since."""
+    checked = {row.day: row.checked_at for row in rows if row.checked_at and is_whole(row.day)}
+    if not checked:
+        return []
+    since = min(checked.values())
+    written = Conversation.objects.filter(updated_at__gte=since).values_list(TruncDate("created_at"))
+    rated = Turn.objects.filter(rated_at__gte=since).order_by().values_list(TruncDate("conversation__created_at"))
+    changes = [*written.annotate(at=Max("updated_at")), *rated.annotate(at=Max("rated_at"))]
+    changed = {day for day, at in changes if day in checked and at >= checked[day]}
+    return [row for row in rows if row.day in changed or (row.day in checked and is_open(row.figures["review"]))]
+
+
+def is_open(stored: Review) -> bool:
+    return stored["old_enough"] < sum(stored["outcomes"].values())
+
+
+def last_days(count: int) -> dict[date, Figures]:
+    """Today is added up now, and earlier days are stored."""
+    rows = stored_days(count)
+    due = outdated(rows)
+    if sum(row.figures["conversations"] for row in due) <= REVIEWED_ON_A_VISIT:
+        rows += [store(row.day, keeping=row.figures) for row in due]
+    today = timezone.localdate()
+    return {row.day: row.figures for row in rows} | {today: add_up(today)}
 
 
 def refresh_figures() -> None:
+    began = timezone.now()
     recent = (timezone.localdate() - timedelta(age) for age in range(1, DAYS_STILL_CHANGING + 1))
-    for day in filter(is_whole, recent):
-        store(day)
-    last_days(MAX_DAYS)
+    fresh = [store(day).day for day in recent if is_whole(day)]
+    rows = stored_days(MAX_DAYS)
+    for row in outdated(rows):
+        if row.day not in fresh:
+            store(row.day, keeping=row.figures)
+    # The rest are unchanged. Saying so keeps the next search for changes short.
+    DayFigures.objects.filter(day__in=[row.day for row in rows], checked_at__lt=began).update(checked_at=began)

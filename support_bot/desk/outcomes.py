@@ -2,26 +2,56 @@
 
 from collections import Counter, defaultdict
 from datetime import datetime
+from typing import TypedDict
 from uuid import UUID
 
-from django.db.models import Q, TextChoices
+from django.db.models import Q, QuerySet, TextChoices
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from orders.changes import CHANGES, label_of
+from orders.models import ShopWrite
 from support_bot.chat.runs import unfinished_runs
+from support_bot.desk import coming_back
+from support_bot.desk.staff_work import reasons_for_staff
 from support_bot.models import ChannelMessage, Conversation, Proposal, Rating, ToolCall, Turn
 
 Ids = set[UUID]
 
 
 class ConversationOutcome(TextChoices):
-    RESOLVED = "resolved", _("Resolved by the assistant")
-    PERSON = "person", _("A person was asked for, or took part")
+    CONFIRMED = "confirmed", _("Resolved, and confirmed by the customer")
+    ASSUMED = "assumed", _("Assumed to be resolved")
+    TOO_RECENT = "too_recent", _("Too recent to tell")
+    STAFF = "staff", _("It needed staff")
     RATED_DOWN = "rated_down", _("A reply was rated not helpful")
+    CAME_BACK = "came_back", _("The customer came back within three days")
     FLAGGED = "flagged", _("A reply was flagged")
     UNANSWERED = "unanswered", _("A question went unanswered")
     UNFINISHED = "unfinished", _("A change was left unfinished")
     ONLY_TALK = "only_talk", _("Nothing was looked up or changed")
+
+
+RESOLVED = (ConversationOutcome.CONFIRMED, ConversationOutcome.ASSUMED)
+# A conversation takes the first that it has a sign of, so any trouble outweighs a success.
+PRECEDENCE = (
+    ConversationOutcome.STAFF,
+    ConversationOutcome.RATED_DOWN,
+    ConversationOutcome.CAME_BACK,
+    ConversationOutcome.FLAGGED,
+    ConversationOutcome.UNANSWERED,
+    ConversationOutcome.UNFINISHED,
+    *RESOLVED,
+)
+
+
+class Review(TypedDict):
+    """Counts of conversations."""
+
+    outcomes: dict[str, int]
+    old_enough: int  # Those whose three days are over. A share that is resolved is a share of these.
+    topics: dict[str, dict[str, int]]  # For each topic: conversations, old_enough and resolved.
+    reasons: dict[str, int]  # For needing staff.
 
 
 TOPIC_OF_TOOL = {"list_orders": "get_order", "read_order": "get_order"}
@@ -44,9 +74,36 @@ def topic_label(topic: str) -> str:
     return str(TOPIC_LABELS.get(topic) or label_of(topic))
 
 
-def review(start: datetime, end: datetime) -> tuple[dict[str, int], dict[str, dict[str, int]]]:
-    """Of the conversations begun between two times: how many had each outcome, and the counts for each topic."""
-    begun = Conversation.objects.with_shoppers().filter(created_at__gte=start, created_at__lt=end, last_seq__gt=0)
+def review(start: datetime, end: datetime) -> Review:
+    """Of the conversations begun between two times."""
+    begun = Conversation.objects.worth_counting().filter(created_at__gte=start, created_at__lt=end)
+    heard = dict(begun.annotate(heard_at=coming_back.last_heard()).values_list("pk", "heard_at"))
+    long_ago = timezone.now() - coming_back.WITHIN
+    old_enough = {pk for pk, heard_at in heard.items() if heard_at <= long_ago}
+    reasons = reasons_for_staff(begun)
+    signs, topics = signs_and_topics(begun, start)
+    signs[ConversationOutcome.STAFF] = set(reasons)
+    signs[ConversationOutcome.CAME_BACK] = coming_back.came_back(begun, since=start)
+
+    outcomes = {}
+    for pk in heard:
+        outcome = next((each for each in PRECEDENCE if pk in signs[each]), ConversationOutcome.ONLY_TALK)
+        outcomes[pk] = ConversationOutcome.TOO_RECENT if outcome in RESOLVED and pk not in old_enough else outcome
+    resolved = {pk for pk, outcome in outcomes.items() if outcome in RESOLVED}
+    return {
+        "outcomes": dict(Counter(outcome.value for outcome in outcomes.values())),
+        "old_enough": len(old_enough),
+        "topics": {
+            topic: {"conversations": len(ids), "old_enough": len(ids & old_enough), "resolved": len(ids & resolved)}
+            for topic, ids in topics.items()
+        },
+        "reasons": dict(Counter(reason for each in reasons.values() for reason in each)),
+    }
+
+
+def signs_and_topics(
+    begun: QuerySet[Conversation], start: datetime
+) -> tuple[defaultdict[ConversationOutcome, Ids], dict[str, Ids]]:
     theirs = Q(conversation__in=begun)
     signs: defaultdict[ConversationOutcome, Ids] = defaultdict(set)
     topics: defaultdict[str, Ids] = defaultdict(set)
@@ -55,11 +112,8 @@ def review(start: datetime, end: datetime) -> tuple[dict[str, int], dict[str, di
         if when:
             signs[outcome].add(pk)
 
-    conversations = list(begun.values_list("pk", "needed_person", "rating"))
-    for pk, needed_person, rating in conversations:
-        note(ConversationOutcome.PERSON, pk, when=needed_person)
-        note(ConversationOutcome.RATED_DOWN, pk, when=rating == Rating.DOWN)
-        note(ConversationOutcome.RESOLVED, pk, when=rating == Rating.UP)
+    for pk, rating in begun.exclude(rating="").values_list("pk", "rating"):
+        note(ConversationOutcome.CONFIRMED if rating == Rating.UP else ConversationOutcome.RATED_DOWN, pk)
 
     # From the turns and calls, since staff clear a conversation's flag and delete its unanswered questions.
     troubled = Turn.objects.filter(theirs, ~Q(flag="") | Q(withheld=True)).order_by()
@@ -72,31 +126,24 @@ def review(start: datetime, end: datetime) -> tuple[dict[str, int], dict[str, di
     ).distinct():
         topics[TOPIC_OF_TOOL.get(tool, tool)].add(pk)
         note(ConversationOutcome.UNANSWERED, pk, when=in_vain)
-        note(ConversationOutcome.RESOLVED, pk, when=not is_error and tool not in CHANGES)
+        note(ConversationOutcome.ASSUMED, pk, when=not is_error and tool not in CHANGES)
     for pk in unfinished_runs().filter(theirs).values_list("conversation", flat=True):
         note(ConversationOutcome.UNANSWERED, pk)
     outgoing = ChannelMessage.objects.filter(theirs).exclude(status=ChannelMessage.Status.RECEIVED).order_by("pk")
     for pk, latest_status in dict(outgoing.values_list("conversation", "status")).items():
         note(ConversationOutcome.UNANSWERED, pk, when=latest_status not in GONE_OUT)
 
-    proposals = list(Proposal.objects.filter(theirs).values_list("conversation", "tool", "order_number", "status"))
+    proposed = Proposal.objects.filter(theirs)
+    proposals = list(proposed.values_list("conversation", "tool", "order_number", "status"))
     settled = {(pk, tool, number) for pk, tool, number, status in proposals if status in SETTLED}
     for pk, tool, number, status in proposals:
         topics[tool].add(pk)
         # A mailed "yes" withdraws a proposal, and the assistant then makes it again.
         was_made_again = status == Proposal.Status.WITHDRAWN and (pk, tool, number) in settled
         note(ConversationOutcome.UNFINISHED, pk, when=status not in SETTLED and not was_made_again)
-        note(ConversationOutcome.RESOLVED, pk, when=status == Proposal.Status.DONE)
+        note(ConversationOutcome.CONFIRMED, pk, when=status == Proposal.Status.DONE)
+    unpaid = proposed.filter(write__refunds__status__in=[*ShopWrite.OPEN, ShopWrite.Status.REFUSED])
+    signs[ConversationOutcome.UNFINISHED].update(unpaid.values_list("conversation", flat=True))
     for pk, name in begun.filter(tags__isnull=False).values_list("pk", "tags__name"):
         topics[TAG + name].add(pk)
-
-    # Any sign of trouble outweighs a sign of success.
-    troubles = [outcome for outcome in ConversationOutcome if outcome != ConversationOutcome.RESOLVED]
-    in_order = [*troubles, ConversationOutcome.RESOLVED]
-    outcomes = {row[0]: ConversationOutcome.ONLY_TALK.value for row in conversations}
-    for outcome in reversed(in_order):
-        outcomes |= dict.fromkeys(signs[outcome], outcome.value)
-    resolved = {pk for pk, outcome in outcomes.items() if outcome == ConversationOutcome.RESOLVED}
-    return dict(Counter(outcomes.values())), {
-        topic: {"conversations": len(ids), "resolved": len(ids & resolved)} for topic, ids in topics.items()
-    }
+    return signs, topics

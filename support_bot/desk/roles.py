@@ -26,7 +26,7 @@ SUPERVISOR = [
     *("view_dashboard", "ask_about_shop", "export_conversation", "approve_refund"),
     *("manage_team", "refund_without_limit", "change_tag", "delete_tag"),
     *("add_savedreply", "change_savedreply", "delete_savedreply"),
-    *("export_customer", "erase_customer"),
+    *("export_customer", "erase_customer", "pause_assistant"),
 ]
 OWNER = [*SUPERVISOR, "own_shop"]
 ROLES = {"Agent": AGENT, "Supervisor": SUPERVISOR, "Owner": OWNER}

@@ -1,7 +1,18 @@
 from support_bot.models.attachments import Attachment
 from support_bot.models.audit import ModelCall, ToolCall
 from support_bot.models.channels import ChannelMessage
-from support_bot.models.conversations import EMAIL, WEB, Author, Conversation, FlagKind, Identity, Mode, Rating, Turn
+from support_bot.models.conversations import (
+    EMAIL,
+    WEB,
+    Author,
+    Conversation,
+    Drafting,
+    FlagKind,
+    Identity,
+    Mode,
+    Rating,
+    Turn,
+)
 from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, Tag
 from support_bot.models.help import Article, Gap, Passage, Posting
 from support_bot.models.mailbox import MailboxCursor
@@ -23,6 +34,7 @@ __all__ = [
     "ChannelMessage",
     "Conversation",
     "DayFigures",
+    "Drafting",
     "EmailChange",
     "FlagKind",
     "Gap",

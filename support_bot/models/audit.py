@@ -45,6 +45,7 @@ class ToolCall(AuditRow):
     result = models.TextField(_("result"))
     is_error = models.BooleanField(_("failed"))
     found_nothing = models.BooleanField(default=False, db_default=False, editable=False)
+    rule = models.CharField(max_length=60, db_default="", editable=False, help_text="The setting that refused it.")
 
     class Meta:
         verbose_name = _("tool call")

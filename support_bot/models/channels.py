@@ -8,7 +8,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from support_bot.models.conversations import Conversation, Turn
+from support_bot.models.conversations import WEB, Conversation, Turn
 from support_bot.models.proposals import Proposal
 
 
@@ -22,7 +22,7 @@ class ChannelMessageQuerySet(models.QuerySet["ChannelMessage"]):
 
 
 class ChannelMessage(models.Model):
-    """One message that came in, or goes out, by another way than the chat page. Its words are in its turns."""
+    """One message by another way than the chat page, or a draft for that page. Its words are in its turns."""
 
     class Status(models.TextChoices):
         RECEIVED = "received", _("Received")
@@ -69,7 +69,9 @@ class ChannelMessage(models.Model):
         return self.subject or self.external_id
 
     def turns(self) -> models.QuerySet[Turn]:
-        return Turn.objects.filter(conversation=self.conversation_id, seq__range=(self.first_seq, self.last_seq))
+        """A draft for the page may have turns between its own that the customer has seen, and the other way round."""
+        between = Turn.objects.filter(conversation=self.conversation_id, seq__range=(self.first_seq, self.last_seq))
+        return between.filter(is_draft=self.channel == WEB and self.status != self.Status.SENT)
 
     def proposals(self) -> models.QuerySet[Proposal]:
         return Proposal.objects.filter(pk__in=self.turns().values("action"))

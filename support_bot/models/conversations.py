@@ -62,6 +62,13 @@ class Mode(models.TextChoices):
     CLOSED = "closed", _("Closed")
 
 
+class Drafting(models.TextChoices):
+    """How far an answer has come that staff must approve before the chat page shows it."""
+
+    WRITING = "writing"
+    WAITING = "waiting"
+
+
 class Author(models.TextChoices):
     CUSTOMER = "customer", _("Customer")
     ASSISTANT = "assistant", _("Assistant")
@@ -97,6 +104,9 @@ class Conversations(models.QuerySet["Conversation"]):
 
     def with_shoppers(self) -> "Conversations":
         return self.filter(owner__isnull=True)
+
+    def worth_counting(self) -> "Conversations":
+        return self.with_shoppers().filter(is_preview=False, last_seq__gt=0)
 
     def noting_unread(self) -> "Conversations":
         later = Turn.objects.filter(conversation=models.OuterRef("pk"), seq__gt=models.OuterRef("seen_seq"))
@@ -134,6 +144,9 @@ class Conversation(models.Model):
     address = models.CharField(max_length=254, blank=True, db_default="", help_text="The customer's, on that channel.")
     relayed_seq = models.PositiveIntegerField(default=0, db_default=0, help_text="How far its channel has the turns.")
 
+    drafting = models.CharField(max_length=7, choices=Drafting, blank=True, default="", db_default="")
+    is_preview = models.BooleanField(default=False, db_default=False, help_text="Staff were trying the widget.")
+
     waiting_since = models.DateTimeField(null=True)
     assignee = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     handoff_summary = models.TextField(blank=True)
@@ -158,12 +171,14 @@ class Conversation(models.Model):
             ("ask_about_shop", gettext_noop("Can ask about the shop")),
             ("act_on_orders", gettext_noop("Can change orders from a conversation")),
             ("refund_without_limit", gettext_noop("Can refund more than an agent's limit")),
+            ("pause_assistant", gettext_noop("Can pause and resume the assistant")),
             ("manage_team", gettext_noop("Can invite and manage staff")),
         ]
         indexes = [
             models.Index(fields=["waiting_since"], condition=models.Q(mode="staff"), name="with_staff"),
             models.Index(fields=["updated_at"], condition=models.Q(flagged=True), name="flagged_conversations"),
             models.Index(fields=["updated_at"], condition=OWED_TO_A_CHANNEL, name="owed_to_a_channel"),
+            models.Index(fields=["updated_at"], condition=models.Q(drafting="writing"), name="writing_a_draft"),
         ]
         verbose_name = _("conversation")
         verbose_name_plural = _("conversations")
@@ -209,8 +224,12 @@ class Conversation(models.Model):
     def turns_after(self, seq: int) -> list["Turn"]:
         return list(self.turns.filter(seq__gt=seq))
 
+    def keeps_from_the_page(self, author: Author) -> bool:
+        return author == Author.ASSISTANT and self.drafting == Drafting.WRITING
+
     def add_turn(self, author: Author, text: str = "", **fields: object) -> "Turn":
-        """Append a turn and save this row. The caller holds its lock, which keeps `seq` free of gaps and twins."""
+        """Append a turn and save this row. The caller holds its lock, which keeps `seq` in order and free of twins."""
+        fields.setdefault("is_draft", self.keeps_from_the_page(author))
         self.last_seq += 1
         self.updated_at = timezone.now()
         self.save()
@@ -248,6 +267,9 @@ class Turn(models.Model):
         db_default=False, default=False, help_text="Its text is ours, and only names what the customer sent."
     )
     unsent = models.BooleanField(db_default=False, default=False, help_text="Its channel was never given it.")
+    is_draft = models.BooleanField(
+        db_default=False, default=False, help_text="Staff have not approved it, so the chat page never gets it."
+    )
     flag = models.TextField(blank=True, help_text="What staff should check in this reply.")
     flag_kind = models.CharField(max_length=12, choices=FlagKind, blank=True, db_default="")
     teaching_version = models.PositiveIntegerField(null=True, help_text="The one that the model wrote this under.")

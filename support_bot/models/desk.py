@@ -46,9 +46,19 @@ class SavedReply(models.Model):
 
 
 class Handoff(models.Model):
-    """The times of one stay with staff, which the dashboard adds up."""
+    """The reason for one stay with staff, and its times, which the dashboard adds up."""
+
+    class Reason(models.TextChoices):
+        ASKED = "asked"  # By the customer's own button.
+        ASSISTANT = "assistant"
+        FAILED = "failed"
+        PAUSED = "paused"
+        NOT_A_CUSTOMER = "not_a_customer"
+        TOO_OFTEN = "too_often"
+        FOR_STAFF = "for_staff"  # Its channel says so, as of a reply to what staff wrote.
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="handoffs")
+    reason = models.CharField(max_length=20, choices=Reason, blank=True, default="", db_default="")
     asked_at = models.DateTimeField(null=True, help_text="Empty if staff closed it without being asked for.")
     answered_at = models.DateTimeField(null=True, db_index=True)
     answered_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
@@ -65,6 +75,7 @@ class DayFigures(models.Model):
 
     day = models.DateField(primary_key=True)
     figures = models.JSONField()
+    checked_at = models.DateTimeField(null=True, help_text="When it was last known to be up to date.")
 
     def __str__(self) -> str:
         return str(self.day)

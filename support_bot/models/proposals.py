@@ -30,6 +30,7 @@ class Proposal(models.Model):
     status = models.CharField(max_length=12, choices=Status, default=Status.PENDING)
     outcome = models.TextField(blank=True)
     expires_at = models.DateTimeField()
+    is_draft = models.BooleanField(default=False, db_default=False, help_text="As the turn that offers it.")
     link_sent_at = models.DateTimeField(null=True, help_text="When a message first took its link to the customer.")
     # What confirming began. From then on its status decides this one's.
     write = models.OneToOneField("orders.ShopWrite", models.SET_NULL, null=True, related_name="+")

@@ -6,7 +6,9 @@ from django.conf import settings
 from django.core.cache import cache
 
 from support_bot.channels.sending import collect_answers
+from support_bot.chat.drafts import collect_drafts_for_the_page
 from support_bot.chat.handoff import requeue_unattended
+from support_bot.chat.pausing import stop_answers_under_way
 from support_bot.chat.proposals import expire_proposals
 from support_bot.chat.runs import overdue_runs
 from support_bot.chat.withdrawing import withdraw_ended_links
@@ -15,6 +17,7 @@ from support_bot.lib.broker import enqueue
 
 
 def sweep() -> None:
+    stop_answers_under_way()
     expire_proposals()
     withdraw_ended_links()
     wake_due()
@@ -24,3 +27,4 @@ def sweep() -> None:
         if cache.add(f"swept:{pk}:{attempt}", True, math.ceil(settings.SUPPORT_LEASE_SECONDS)):
             enqueue("answer", pk)
     collect_answers()
+    collect_drafts_for_the_page()

@@ -40,6 +40,11 @@ def model_troubles() -> list[str]:
 
 
 @register.simple_tag
+def assistant_is_paused() -> bool:
+    return settings.SUPPORT_PAUSED
+
+
+@register.simple_tag
 def deliveries_given_up() -> int:
     return Delivery.objects.filter(status=Delivery.Status.FAILED).count()
 

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from orders.common.database import release_connection
-from orders.common.errors import ShopError
+from orders.common.errors import Refused, ShopError
 from orders.common.text import jsonable
 from orders.shops import current_shop
 from orders.validation import explain
@@ -36,6 +36,7 @@ class CallOutcome:
     version: int | None = None
     duration_ms: int = 0
     is_misuse: bool = False  # The call itself was wrong, and the result is advice for the model alone.
+    rule: str = ""  # The owner's setting that refused it.
 
     @property
     def block(self) -> ToolResultBlock:
@@ -151,6 +152,8 @@ class Toolbox:
             result = tool.function(self.context, args)
             # Here, so that a result which cannot be JSON fails this call alone.
             return CallOutcome(call, replace(result, data=jsonable(result.data), cards=jsonable(result.cards)))
+        except Refused as refusal:
+            return replace(failure(call, str(refusal)), rule=refusal.rule)
         except ShopError as error:
             return failure(call, str(error))
         except Exception:

@@ -3,13 +3,14 @@
 import json
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
 from django.shortcuts import render
 from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 
+from support_bot.identity.previews import is_preview
 from support_bot.lib.colours import colours
 from support_bot.lib.content_policy import policy
 from support_bot.web.pages import chat_context
@@ -22,7 +23,7 @@ def theme(request: HttpRequest) -> HttpResponse:
     )
 
 
-@cache_control(max_age=300)
+@cache_control(max_age=60)
 def launcher(request: HttpRequest) -> HttpResponse:
     words = {}
     for language, _name in settings.LANGUAGES:
@@ -35,12 +36,14 @@ def launcher(request: HttpRequest) -> HttpResponse:
                 "retry": _("Try again"),
                 "close": _("Close"),
             }
-    context = colours() | {"words": json.dumps(words)}
+    context = colours() | {"words": json.dumps(words), "for_staff_only": settings.SUPPORT_STAGE == "staff"}
     return render(request, "widget/launcher.js", context, "text/javascript; charset=utf-8")
 
 
 @xframe_options_exempt
 def embedded(request: HttpRequest) -> HttpResponse:
+    if settings.SUPPORT_STAGE == "staff" and not is_preview(request.GET.get("preview", "")):
+        return HttpResponseForbidden(_("The chat is not open yet."), content_type="text/plain; charset=utf-8")
     origins = settings.SUPPORT_WIDGET_ORIGINS
     widget = {"origins": origins, "visitors": settings.SUPPORT_VISITORS}
     response = render(request, "widget/page.html", chat_context() | {"widget": widget})

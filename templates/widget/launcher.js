@@ -8,6 +8,32 @@
   const origin = new URL(script.src).origin;
   const language = /^zh/i.test(script.dataset.language || document.documentElement.lang || navigator.language) ? "zh-hans" : "en";
   const words = JSON.parse("{{ words|escapejs }}")[language];
+  const claimsOf = (token) => JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/")));
+  const address = new URL(`/embed?language=${language}`, origin);
+  // {% if for_staff_only %}Only a browser that has opened a preview link gets the widget. The server checks the token.
+  const preview = previewToken();
+  if (!preview) {
+    window.SupportChat = { open() {}, close() {}, refresh() {} };
+    return;
+  }
+  address.searchParams.set("preview", preview);
+
+  function previewToken() {
+    const KEY = "support-preview";
+    let token = new URLSearchParams(location.hash.slice(1)).get(KEY);
+    // Out of the address bar, from where it would be shared by mistake.
+    if (token) history.replaceState(history.state, "", location.pathname + location.search);
+    try {
+      if (token) localStorage.setItem(KEY, token);
+      token ??= localStorage.getItem(KEY);
+    } catch {}
+    try {
+      return claimsOf(token).exp * 1000 > Date.now() ? token : null;
+    } catch {
+      return null;
+    }
+  }
+  // {% endif %}
 
   // A shadow root keeps the shop's styles and ours apart, and a constructed sheet passes the shop's CSP.
   const host = document.createElement("div");
@@ -46,7 +72,7 @@
   let isOpen = false;
   let latest = 0;
   const tell = (message) => cover.hidden && frame.contentWindow?.postMessage(message, origin);
-  const subjectOf = (token) => token && String(JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"))).sub);
+  const subjectOf = (token) => token && String(claimsOf(token).sub);
 
   // A browser may refuse storage. The chat then lasts as long as the page.
   function stored(area) {
@@ -71,7 +97,7 @@
     retry.hidden = true;
     cover.hidden = false;
     showUnread(0);
-    frame = make("iframe", { title: words.label, inert: true, src: `${origin}/embed?language=${language}` });
+    frame = make("iframe", { title: words.label, inert: true, src: address.href });
     // An error page also counts as loaded. If the chat has come, its "ready" hides these words with the cover.
     frame.onload = () => {
       status.textContent = words.failed;

@@ -1,6 +1,7 @@
 """Fills Postgres directly with a busy month, which would take hours to play through the API."""
 
 # Each conversation has two questions. Each answer took two model calls and one tool call.
+# One in five went to staff, and one in ten made a change.
 STATEMENTS = """
 INSERT INTO orders_customer (id, name, email, phone, imported, import_digests)
 SELECT 'past' || n, 'Customer ' || n, n || '@example.com', '', '', '[]' FROM generate_series({first}, {last}) n;
@@ -29,6 +30,13 @@ INSERT INTO support_bot_turn (conversation_id, seq, author, text, html, created_
 SELECT id, seq, CASE mod(seq, 2) WHEN 1 THEN 'customer' ELSE 'assistant' END, '我的订单到哪了 where is P' || n,
     '', at, '', '', ''
 FROM new, generate_series(1, 4) seq;
+
+INSERT INTO support_bot_handoff (conversation_id, reason, asked_at, was_closed)
+SELECT id, 'assistant', at, false FROM new WHERE mod(n, 5) = 0;
+
+INSERT INTO support_bot_proposal (id, conversation_id, tool, order_number, input, terms, status, outcome, expires_at)
+SELECT gen_random_uuid(), id, 'cancel_order', 'P' || n, '{{}}', '{{"change": "cancel_order"}}', 'done', '', at
+FROM new WHERE mod(n, 10) = 1;
 
 INSERT INTO support_bot_run (conversation_id, first_seq, attempt, claims, model_index, failures,
     created_at, first_words_ms, finished_at)

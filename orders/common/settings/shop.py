@@ -140,6 +140,25 @@ CHAT = Section(
     "run/storefront.md",
     (
         Setting(
+            "SUPPORT_STAGE",
+            _("How far the chat is live"),
+            _("Until it answers by itself, staff approve each answer before a customer sees it."),
+            kind=kinds.one_of("staff", "drafts", "live"),
+            default="live",
+            choices={
+                "staff": _("The widget is for staff only"),
+                "drafts": _("Answers are drafts for staff"),
+                "live": _("It answers by itself"),
+            },
+        ),
+        Setting(
+            "SUPPORT_PAUSED",
+            _("Pause the assistant"),
+            _("On every channel, messages then go to staff's queue."),
+            kind=kinds.FLAG,
+            default="0",
+        ),
+        Setting(
             "SUPPORT_WIDGET_ORIGINS",
             _("Sites that show the widget"),
             _("Such as https://www.example.com."),

@@ -27,7 +27,7 @@ def mail_unseen_answers(delivery: Delivery) -> None:
     if not (locked and locked.address_when_away and can_mail()):
         return
     from_the_shop = seqs_from_the_shop(locked)
-    # The assistant's words never go along, as a visitor could have it write a text of their own to a stranger.
+    # The assistant's words never go along unapproved, as a visitor could have it write their own text to a stranger.
     for _is_the_assistants, turns in groupby(unseen_turns(locked), lambda turn: turn.author == Author.ASSISTANT):
         answers = [turn for turn in turns if turn.seq in from_the_shop]
         if answers:

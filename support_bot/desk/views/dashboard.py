@@ -1,8 +1,9 @@
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
@@ -11,14 +12,16 @@ from django.utils.translation import gettext as _
 
 from support_bot.chat.handoff import staff_name
 from support_bot.desk.figures import MAX_DAYS, TOKENS, Figures, last_days
-from support_bot.desk.outcomes import TAG, ConversationOutcome, topic_label
+from support_bot.desk.outcomes import RESOLVED, TAG, ConversationOutcome, Review, topic_label
 from support_bot.desk.team_figures import AgentFigures
+from support_bot.desk.views.reasons import explain
 from support_bot.lib.histograms import Histogram, median_of
 
 Days = dict[date, Figures]
 RANGES = ["7", "30", str(MAX_DAYS)]
 NOTHING = "–"
 MAX_TOPICS = 15
+MAX_REASONS = 10
 
 
 class Bar(TypedDict):
@@ -34,6 +37,7 @@ class Chart(TypedDict):
     bars: list[Bar]
     width: int
     top: str  # The value that a bar of full height stands for.
+    note: NotRequired[str]
 
 
 def chart(
@@ -86,21 +90,41 @@ def model_sum(figures: Figures, *names: str) -> float:
     return sum(row[name] for row in figures["models"].values() for name in names)
 
 
-def summed(days: Days, section: Literal["models", "tools", "topics"]) -> dict[str, Counter[str]]:
+def summed(tables: Iterable[Mapping[str, Mapping[str, float]]]) -> dict[str, Counter[str]]:
     rows: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for figures in days.values():
-        for name, row in figures.get(section, {}).items():
+    for table in tables:
+        for name, row in table.items():
             rows[name].update(row)
     return dict(sorted(rows.items()))
 
 
+def reviews(*days: Figures) -> list[Review]:
+    return [figures["review"] for figures in days if "review" in figures]
+
+
 def outcome_counts(*days: Figures) -> Counter[str]:
-    return sum((Counter(figures.get("outcomes", {})) for figures in days), Counter())
+    return sum((Counter(review["outcomes"]) for review in reviews(*days)), Counter())
 
 
-def resolved_of(*days: Figures) -> tuple[int, int]:
+def resolved_of(*days: Figures, outcomes: Sequence[str] = RESOLVED) -> tuple[int, int]:
     counts = outcome_counts(*days)
-    return counts[ConversationOutcome.RESOLVED], counts.total()
+    return sum(counts[outcome] for outcome in outcomes), sum(review["old_enough"] for review in reviews(*days))
+
+
+def needing_staff_of(*days: Figures) -> tuple[int, int]:
+    counts = outcome_counts(*days)
+    return counts[ConversationOutcome.STAFF], counts.total()
+
+
+def resolved_chart(days: Days) -> Chart:
+    headline = percent(*resolved_of(*days.values()))
+    drawn = chart(days, _("Resolved by the assistant"), headline, lambda f: share(*resolved_of(f)), "{:.0%}", 1)
+    drawn["note"] = _("%(confirmed)s confirmed · %(assumed)s assumed · %(count)s too recent to tell") % {
+        "confirmed": percent(*resolved_of(*days.values(), outcomes=[ConversationOutcome.CONFIRMED])),
+        "assumed": percent(*resolved_of(*days.values(), outcomes=[ConversationOutcome.ASSUMED])),
+        "count": f"{outcome_counts(*days.values())[ConversationOutcome.TOO_RECENT]:,}",
+    }
+    return drawn
 
 
 def team_chart(days: Days, title: str, name: Literal["waits", "times_to_close"]) -> Chart:
@@ -112,7 +136,7 @@ def team_chart(days: Days, title: str, name: Literal["waits", "times_to_close"])
 
 
 def charts(days: Days) -> list[Chart]:
-    count, unaided = sum(f["conversations"] for f in days.values()), sum(f["unaided"] for f in days.values())
+    count = sum(f["conversations"] for f in days.values())
     up, down = sum(f["up"] for f in days.values()), sum(f["down"] for f in days.values())
     tokens, cost, unpriced = (
         sum(model_sum(f, *names) for f in days.values()) for names in (TOKENS, ["cost"], ["unpriced"])
@@ -121,19 +145,12 @@ def charts(days: Days) -> list[Chart]:
     spent = _("%(cost)s + unpriced") % {"cost": f"${cost:,.2f}"} if unpriced else f"${cost:,.2f}"
     return [
         chart(days, _("Conversations"), f"{count:,}", lambda f: f["conversations"], "{:,}"),
+        resolved_chart(days),
         chart(
             days,
-            str(ConversationOutcome.RESOLVED.label),
-            percent(*resolved_of(*days.values())),
-            lambda f: share(*resolved_of(f)),
-            "{:.0%}",
-            1,
-        ),
-        chart(
-            days,
-            _("Ended without a person"),
-            percent(unaided, count),
-            lambda f: share(f["unaided"], f["conversations"]),
+            _("Needed staff"),
+            percent(*needing_staff_of(*days.values())),
+            lambda f: share(*needing_staff_of(f)),
             "{:.0%}",
             1,
         ),
@@ -165,14 +182,24 @@ def outcome_rows(days: Days) -> list[dict[str, object]]:
     ]
 
 
+def reason_rows(days: Days) -> list[dict[str, object]]:
+    counts = sum((Counter(review["reasons"]) for review in reviews(*days.values())), Counter[str]())
+    needed_staff, _all = needing_staff_of(*days.values())
+    return [
+        {"reason": explain(reason), "count": count, "share": percent(count, needed_staff)}
+        for reason, count in counts.most_common(MAX_REASONS)
+    ]
+
+
 def topic_rows(days: Days) -> list[dict[str, object]]:
-    commonest = sorted(summed(days, "topics").items(), key=lambda item: -item[1]["conversations"])[:MAX_TOPICS]
+    topics = summed(review["topics"] for review in reviews(*days.values()))
+    commonest = sorted(topics.items(), key=lambda item: -item[1]["conversations"])[:MAX_TOPICS]
     return [
         {
             "name": topic_label(topic).removeprefix(TAG),
             "is_tag": topic.startswith(TAG),
             "count": row["conversations"],
-            "resolved": percent(row["resolved"], row["conversations"]),
+            "resolved": percent(row["resolved"], row["old_enough"]),
         }
         for topic, row in commonest
     ]
@@ -201,20 +228,22 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     days = last_days(int(chosen))
     tools = [
         {"name": name, **row, "average_ms": row["ms"] / row["calls"], "chart": tool_chart(days, name)}
-        for name, row in summed(days, "tools").items()
+        for name, row in summed(f["tools"] for f in days.values()).items()
     ]
     context: dict[str, object] = {
         "title": _("Dashboard"),
+        "is_paused": settings.SUPPORT_PAUSED,
         "ranges": RANGES,
         "chosen": chosen,
         "charts": charts(days),
         "outcomes": outcome_rows(days),
+        "reasons": reason_rows(days),
         "topics": topic_rows(days),
         "agents": agent_rows(days),
         "never_answered": sum(f["team"]["never_answered"] for f in days.values() if "team" in f),
-        "days_left_out": sum("outcomes" not in f for f in days.values() if f["conversations"]),
+        "days_left_out": sum("review" not in f for f in days.values() if f["conversations"]),
         "tools": tools,
-        "models": [{"name": name, **row} for name, row in summed(days, "models").items()],
+        "models": [{"name": name, **row} for name, row in summed(f["models"] for f in days.values()).items()],
         "first": min(days),
         "last": max(days),
     }

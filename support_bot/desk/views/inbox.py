@@ -3,6 +3,7 @@
 from typing import cast
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
@@ -68,13 +69,23 @@ def version_of_thread(request: HttpRequest) -> str:
 def poll(request: HttpRequest) -> HttpResponse:
     """Nearly always nothing has changed. That answer tells nothing, so it is spared the queries for permissions."""
     thread_version = version_of_thread(request)
-    state = [inbox.state_of_queue(), thread_version, request.GET.get("view") == "all" and inbox.last_activity()]
+    state = [
+        inbox.state_of_queue(),
+        thread_version,
+        settings.SUPPORT_PAUSED,
+        request.GET.get("view") == "all" and inbox.last_activity(),
+    ]
     version = salted_hmac("inbox", repr(state)).hexdigest()
     if request.GET.get("version") == version:
         return HttpResponse(status=204)
     if not request.user.has_perm("support_bot.view_conversation"):
         raise PermissionDenied
-    news = {"version": version, "thread": thread_version, "alerts": inbox.alerts_for(cast(User, request.user))}
+    news = {
+        "version": version,
+        "paused": settings.SUPPORT_PAUSED,
+        "thread": thread_version,
+        "alerts": inbox.alerts_for(cast(User, request.user)),
+    }
     if "view" in request.GET:
         news["list"] = render_to_string("desk/inbox_list.html", listing(request), request)
     return JsonResponse(news)

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from support_bot.channels.cards import WrittenCard, from_parts
 from support_bot.channels.drafts import words_to_edit
-from support_bot.models import Author, ChannelMessage, Conversation, Note, ToolCall, Turn
+from support_bot.models import WEB, Author, ChannelMessage, Conversation, Note, ToolCall, Turn
 
 TURNS_ON_A_PAGE = 200
 Status = ChannelMessage.Status
@@ -47,10 +47,10 @@ def transcript(conversation: Conversation, *, before: int | None = None) -> dict
     update_proposal_cards(conversation, turns)
     update_return_cards(conversation, turns)
     notes = conversation.notes.select_related("author")
-    if start:
+    if start and turns:
         notes = notes.filter(created_at__gte=turns[0].created_at)
     if turns and last < conversation.last_seq:
-        notes = notes.filter(created_at__lte=conversation.turns.get(seq=last + 1).created_at)
+        notes = notes.filter(created_at__lte=conversation.turns.filter(seq__gt=last)[0].created_at)
     calls = ToolCall.objects.filter(conversation=conversation, seq__gt=start, seq__lte=last).order_by("id")
     on_the_page = conversation.channel_messages.filter(last_seq__gt=start, last_seq__lte=last)
     messages = list(on_the_page.select_related("decided_by").order_by("pk"))
@@ -67,9 +67,9 @@ def transcript(conversation: Conversation, *, before: int | None = None) -> dict
 
 def said_in(turns: list[Turn], messages: list[ChannelMessage]) -> list[Said]:
     received = {message.last_seq: message for message in messages if message.status == Status.RECEIVED}
-    kept_back: set[int] = set()
+    kept_back = {turn.seq for turn in turns if turn.is_draft}
     for message in messages:
-        if message.status in KEPT_BACK:
+        if message.status in KEPT_BACK and message.channel != WEB:
             kept_back.update(range(message.first_seq, message.last_seq + 1))
     return [
         Said(turn, from_parts(turn.card) if turn.card else None, received.get(turn.seq), turn.seq in kept_back)

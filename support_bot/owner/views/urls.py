@@ -1,6 +1,7 @@
 from django.urls import path
 
-from support_bot.owner.views import guidance, procedures, settings, setup, suggestions, versions
+from support_bot.desk.views.access import needing
+from support_bot.owner.views import go_live, guidance, procedures, settings, setup, suggestions, versions
 from support_bot.owner.views.access import for_owners
 
 urlpatterns = [
@@ -22,4 +23,6 @@ urlpatterns = [
     path("teach/versions/", for_owners(versions.listing), name="teach-versions"),
     path("teach/versions/discard/", for_owners(versions.discard), name="teach-discard"),
     path("teach/versions/<int:number>/", for_owners(versions.detail), name="teach-version"),
+    path("teach/go-live/", for_owners(go_live.page), name="go-live"),
+    path("pause/", needing("pause_assistant", go_live.pause), name="pause"),
 ]

@@ -176,3 +176,9 @@ def test_with_no_threads_a_message_after_staff_have_closed_is_a_new_question(pag
     pager.flush()
 
     assert pager.ask("Do you sell lids?").text == "Noted."
+
+
+def test_while_paused_a_sender_gets_one_notice_and_no_answer(pager, settings):
+    settings.SUPPORT_PAUSED = True
+    assert pager.ask("Where is order A2024?").text.startswith("You are in the queue")
+    assert pager.flush() == []

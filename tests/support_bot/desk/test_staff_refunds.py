@@ -165,7 +165,7 @@ def test_a_conversation_in_which_an_agent_acted_is_not_the_assistants_success(de
     card = desk.make(**refund("A2023", 5), apply_now=apply_now)
     chat.decide(card)
     figures = add_up(timezone.localdate())
-    assert (figures["outcomes"], figures["unaided"]) == ({"person": 1}, 0)
+    assert figures["review"]["outcomes"] == {"staff": 1}
 
 
 def test_an_agents_limit_is_in_the_currency_of_most_orders(local, desk, settings):

@@ -77,8 +77,8 @@ def test_a_subject_is_shown_once_and_a_visitor_by_their_address(boss, subject, l
 def test_an_answer_that_has_not_gone_out_resolves_nothing(shop, model, status):
     model.will_call("list_orders")
     ChannelMessage.objects.filter(pk=drafted().pk).update(status=status)
-    outcomes, _topics = review(timezone.now() - timedelta(1), timezone.now())
-    assert outcomes == {"resolved" if status == "sent" else "unanswered": 1}
+    outcomes = review(timezone.now() - timedelta(1), timezone.now())["outcomes"]
+    assert outcomes == {{"sent": "too_recent", "draft": "staff"}.get(status, "unanswered"): 1}
 
 
 def test_a_drafts_proposal_does_not_wait_for_the_customer_yet(boss, model):

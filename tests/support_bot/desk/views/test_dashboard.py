@@ -5,7 +5,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from support_bot.chat import handoff
-from support_bot.models import Conversation, DayFigures, Gap, Handoff, ModelCall, Run, Tag, Turn
+from support_bot.models import Conversation, DayFigures, Handoff, ModelCall, Run, Turn
 from support_bot.tasks import tidy
 from tests.helpers import Chat, Staff
 
@@ -86,43 +86,3 @@ def test_waits_closings_and_agents(boss):
     assert headlines["Time to close (median)"] == "30.0 min"
     assert context["never_answered"] == 2
     assert [list(row.values()) for row in context["agents"]] == [["ann", 2, 3, 0, "20.0 min"], ["sue", 1, 1, 4, "–"]]
-
-
-def test_resolved_takes_more_than_not_asking_for_a_person(boss, model):
-    def after(tool, **arguments):
-        model.will_call(tool, **arguments)
-        chat = Chat()
-        chat.say("Please help")
-        return chat
-
-    good, disliked, flagged = after("list_orders"), after("list_orders"), after("list_orders")
-    Conversation.objects.filter(pk=disliked.id).update(rating="down")
-    Turn.objects.filter(conversation=flagged.id, author="assistant").update(flag="99")
-    after("search_help", query="zeppelins")
-    Gap.objects.all().delete()
-    after("list_orders").propose("cancel_order", order_number="A2025")
-    after("hand_off", summary="")
-    Chat().say("Hello")
-    Tag.objects.create(name="vip").conversations.add(good.id)
-
-    context, headlines = shown(boss)
-    assert [row["count"] for row in context["outcomes"]] == [1] * 7
-    assert (headlines["Resolved by the assistant"], headlines["Ended without a person"]) == ("14%", "86%")
-    assert {row["name"]: (row["count"], row["resolved"]) for row in context["topics"]} == {
-        "Order details": (4, "25%"),
-        "Shop policies": (1, "0%"),
-        "Cancel order": (1, "0%"),
-        "vip": (1, "100%"),
-    }
-
-
-@pytest.mark.parametrize(("is_made_again", "resolved"), [(True, "100%"), (False, "0%")])
-def test_a_withdrawn_proposal_is_unfinished_unless_it_was_made_again(boss, model, is_made_again, resolved):
-    chat = Chat()
-    model.will_call("list_orders")
-    chat.say("Please help")
-    boss.act(chat, "withdraw", proposal=chat.propose("cancel_order", order_number="A2025").json()["id"])
-    if is_made_again:
-        chat.change("cancel_order", order_number="A2025")
-
-    assert shown(boss)[1]["Resolved by the assistant"] == resolved
