@@ -8,6 +8,9 @@ class ShopConnection(models.Model):
     """How far one connector has read, and who is reading now."""
 
     name = models.CharField(primary_key=True, max_length=200)
+    # The settings that the rest was made with. The digest is keyed, as it covers secrets.
+    address = models.TextField(default="", db_default="")
+    settings_digest = models.CharField(max_length=64, default="", db_default="")
     cursor = models.JSONField(default=dict)
     is_reading_everything = models.BooleanField(default=False)
     lease = models.UUIDField(null=True)

@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 from orders.common.database import renewing
 from orders.models import ShopConnection
 from orders.shops.base import Connector
+from orders.shops.new_settings import notice_new_settings
 from orders.shops.reading import connection_of
 
 LEASE = timedelta(seconds=15)
@@ -24,6 +25,7 @@ class AlreadySyncing(Exception):
 def leased(shop: Connector) -> Iterator[QuerySet[ShopConnection]]:
     """Gives the connection's row for as long as the lease is ours, so an update through it is fenced."""
     ShopConnection.objects.get_or_create(name=shop.name)
+    notice_new_settings(shop)
     token = uuid.uuid4()
     free = connection_of(shop).filter(Q(leased_until=None) | Q(leased_until__lt=Now()))
     if not free.update(lease=token, leased_until=Now() + LEASE):

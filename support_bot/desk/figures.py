@@ -36,6 +36,7 @@ class Figures(TypedDict):
     first_words: NotRequired[Histogram]
     review: NotRequired[Review]
     team: NotRequired[TeamFigures]
+    zone: NotRequired[str]  # Whose midnights bound the day.
 
 
 def add_up(day: date) -> Figures:
@@ -60,6 +61,7 @@ def add_up(day: date) -> Figures:
         "first_words": histogram_of(waits),
         "review": review(start, end),
         "team": add_up_team(start, end),
+        "zone": timezone.get_current_timezone_name(),
         "models": {
             row.pop("model"): {name.removeprefix("all_"): float(value or 0) for name, value in row.items()}
             for row in models.annotate(
@@ -80,11 +82,17 @@ def add_up(day: date) -> Figures:
 def store(day: date, *, keeping: Figures | None = None) -> DayFigures:
     """With `keeping`, only the review is made anew, and whatever an earlier release did not store."""
     checked_at, figures = timezone.now(), add_up(day)
+    if keeping and is_of_another_zone(keeping) and is_whole(day):
+        keeping = None
     row = DayFigures(day, {**figures, **(keeping or {}), "review": figures["review"]}, checked_at)
     DayFigures.objects.bulk_create(
         [row], update_conflicts=True, unique_fields=["day"], update_fields=["figures", "checked_at"]
     )
     return row
+
+
+def is_of_another_zone(figures: Figures) -> bool:
+    return figures.get("zone") not in (None, timezone.get_current_timezone_name())
 
 
 def is_whole(day: date) -> bool:
@@ -113,7 +121,10 @@ def has_its_conversations(row: DayFigures) -> bool:
 
 
 def outdated(rows: list[DayFigures]) -> list[DayFigures]:
-    """Days with a conversation whose three days were not over, or that has been written in or rated since."""
+    """Days with a conversation whose three days were not over, or that has been written in or rated since.
+
+    So are all days after the shop's time zone has changed.
+    """
     checked = {row.day: row.checked_at for row in rows if row.checked_at and is_whole(row.day)}
     if not checked:
         return []
@@ -122,6 +133,7 @@ def outdated(rows: list[DayFigures]) -> list[DayFigures]:
     rated = Turn.objects.filter(rated_at__gte=since).order_by().values_list(TruncDate("conversation__created_at"))
     changes = [*written.annotate(at=Max("updated_at")), *rated.annotate(at=Max("rated_at"))]
     changed = {day for day, at in changes if day in checked and at >= checked[day]}
+    changed |= {row.day for row in rows if row.day in checked and is_of_another_zone(row.figures)}
     return [row for row in rows if row.day in changed or (row.day in checked and is_open(row.figures["review"]))]
 
 

@@ -7,6 +7,7 @@ from django.conf import settings
 from orders.common.periodic import Job
 from orders.outbox.threads import Senders
 from orders.shops import connected_shop
+from orders.shops.new_settings import notice_new_settings
 from orders.shops.sync import sync_if_due
 from support_bot.channels.email.mailbox import SECONDS_BETWEEN_LOOKS, MailboxReader
 from support_bot.help.embeddings import embed_passages, has_encoder
@@ -22,6 +23,7 @@ JOBS = [
     Job("sweeper", sweep, pause_seconds=min(settings.SUPPORT_LEASE_SECONDS, 2)),
     Job("outbox", Senders().send_due, pause_seconds=0.5),
     Job("sync", sync_if_due, pause_seconds=3, is_needed=connected_shop),
+    Job("shop's settings", lambda: notice_new_settings(connected_shop()), pause_seconds=2, is_needed=connected_shop),
     Job("mailbox", mailbox.look, SECONDS_BETWEEN_LOOKS, is_needed=mailbox.is_needed),
     Job("embeddings", embed_passages, pause_seconds=5, is_needed=has_encoder),
     # These go through the broker, so a heartbeat shows that the whole way to a reply is open.

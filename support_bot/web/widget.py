@@ -9,6 +9,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import conditional_page
 
 from support_bot.identity.previews import is_preview
 from support_bot.lib.colours import colours
@@ -16,7 +17,8 @@ from support_bot.lib.content_policy import policy
 from support_bot.web.pages import chat_context
 
 
-@cache_control(max_age=300)
+@cache_control(no_cache=True)
+@conditional_page
 def theme(request: HttpRequest) -> HttpResponse:
     return HttpResponse(
         ":root {{ --accent: {accent}; --on-accent: {on_accent}; }}".format(**colours()), content_type="text/css"

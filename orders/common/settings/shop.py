@@ -5,6 +5,8 @@ from django.utils.translation import gettext_lazy as _
 from orders.common.settings import kinds
 from orders.common.settings.setting import Section, Setting
 
+CENTURY = 36_500  # In days.
+
 SHOP = Section(
     "shop",
     _("Your shop"),
@@ -61,6 +63,7 @@ SHOP = Section(
             "SUPPORT_RETENTION_DAYS",
             _("Days to keep a conversation"),
             _("An idle conversation is erased after this long. 0 keeps it for ever."),
+            most=CENTURY,
             kind=kinds.whole(),
             default="0",
             is_advanced=True,
@@ -77,6 +80,7 @@ RULES = Section(
             "SUPPORT_RETURN_DAYS",
             _("Days to return or exchange"),
             _("Counted from delivery."),
+            most=CENTURY,
             kind=kinds.whole(),
             default="30",
         ),
@@ -84,6 +88,7 @@ RULES = Section(
             "SUPPORT_TRANSIT_DAYS",
             _("Days allowed for delivery"),
             _("With no delivery on record, the return window runs from shipping and is this much longer."),
+            most=CENTURY,
             kind=kinds.whole(),
             default="7",
         ),
@@ -127,6 +132,7 @@ RULES = Section(
             "SUPPORT_PROPOSAL_MINUTES",
             _("Minutes to confirm a change"),
             _("How long a proposal in the chat can be confirmed."),
+            most=365 * 24 * 60,
             kind=kinds.NUMBER,
             default="30",
             is_advanced=True,

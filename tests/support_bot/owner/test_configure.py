@@ -35,6 +35,14 @@ def test_a_setting_takes_effect_and_can_go_back_to_its_default(client):
     ]
 
 
+def test_a_browser_keeps_the_colour_only_until_it_changes(client):
+    first = client.get("/theme.css")
+    again = {"If-None-Match": first["ETag"]}
+    assert (first["Cache-Control"], client.get("/theme.css", headers=again).status_code) == ("no-cache", 304)
+    configure("SUPPORT_SHOP_COLOR=#112233")
+    assert "#112233" in client.get("/theme.css", headers=again).text
+
+
 def test_djangos_own_settings_follow():
     assert str(timezone.get_default_timezone()) == "UTC"
     configure(
@@ -63,6 +71,7 @@ def test_a_change_by_another_process_is_noticed():
         "SUPPORT_PROVIDER=nobody",
         "SUPPORT_CHANGES_OFF=fly",
         "SUPPORT_PLUGINS=os",
+        "SUPPORT_TRANSIT_DAYS=9999999",
         "SUPPORT_SHOP_NAME=Heron\nBcc: all@example.com",
         "DEFAULT_FROM_EMAIL=help",
         "SUPPORT_STAFF_EMAILS=ann@shop.example,bob",

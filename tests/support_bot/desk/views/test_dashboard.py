@@ -63,6 +63,15 @@ def test_days_stored_by_the_release_keep_their_figures_and_gain_what_can_still_b
     assert context["days_left_out"] == 1
 
 
+def test_stored_days_are_added_up_again_in_a_new_time_zone(boss, settings):
+    then = (timezone.now() - timedelta(10)).replace(hour=20)  # The next day, in Shanghai.
+    Conversation.objects.create(customer_id="lin", last_seq=1, created_at=then, updated_at=then)
+    for zone, day in [("Asia/Shanghai", then.date() + timedelta(1)), ("UTC", then.date())]:
+        settings.TIME_ZONE = zone
+        shown(boss)
+        assert [row.day for row in DayFigures.objects.all() if row.figures["conversations"]] == [day]
+
+
 def test_waits_closings_and_agents(boss):
     ann, slow, quick = Staff("ann"), waiting_for(30), waiting_for(10)
     handoff.put_in_queue(Conversation.objects.get(pk=slow.id))  # Back in the queue, the wait goes on.
