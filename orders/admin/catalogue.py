@@ -3,7 +3,7 @@ from django.contrib import admin
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from orders.admin.common import ONE_LINE, FixedOnceSaved, ListField, OptionsField, RemovableIfEditable, ShopForm
+from orders.admin.common import ONE_LINE, FixedOnceSaved, ListField, OptionsField, ShopForm
 from orders.admin.inlines import PagedInline
 from orders.admin.readable import ReadableAdmin
 from orders.admin.stale import RefusesStale
@@ -54,9 +54,17 @@ class RateForm(RefusesStale, ShopForm):
 
 
 @admin.register(ShippingRate)
-class ShippingRateAdmin(FixedOnceSaved, RemovableIfEditable, ReadableAdmin):
+class ShippingRateAdmin(FixedOnceSaved, ReadableAdmin):
     form = RateForm
-    list_display = ["zone", "max_weight_grams", "charge", "threshold"]
+    list_display = ["zone", "method", "max_weight_grams", "charge", "threshold", "from_shop"]
+    exclude = ["except_countries"]
+
+    def has_change_permission(self, request: HttpRequest, obj: ShippingRate | None = None) -> bool:
+        """The next reading would undo an edit to one of the shop's."""
+        return not (obj and obj.from_shop) and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return super().has_change_permission(request)
 
     @admin.display(description=_("fee"), ordering="fee")
     def charge(self, rate: ShippingRate) -> str:

@@ -19,7 +19,8 @@ def free_shipping_by_the_rates(order: Order) -> MinimumSpend | None:
     if not order.address:
         return None
     try:
-        rates = rates_to(country=order.address["country"], region=order.address.get("region", ""))
+        # Those read from the shop leave out methods with rules of their own, one of which the order may have used.
+        rates = rates_to(country=order.address["country"], region=order.address.get("region", ""), only_the_owners=True)
     except NotFound:
         return None
     amounts = {rate.free_from if rate.fee else ZERO for rate in rates if rate.currency == order.currency}

@@ -19,7 +19,8 @@ def naming(path: Path) -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
-        raise Refused(f"{path.name}: {refusal}") from None
+        refusal.args = (f"{path.name}: {refusal}",)
+        raise
 
 
 def is_json(path: Path) -> bool:
@@ -46,5 +47,5 @@ def read_files(paths: Sequence[Path], defaults: Defaults) -> list[Shop]:
         for number in report.packed:
             report.rows_of(number)[0].code("number")
     if items and not any(sheet.format is TAOBAO for sheet in sheets):
-        raise Refused(_("Taobao's items report has no buyers. Give the orders report in the same command."))
+        raise Refused(_("Taobao's items report has no buyers. Give the orders report together with it."))
     return shops + [Export(sheet, defaults, items).as_shop() for sheet in sheets if sheet not in items]

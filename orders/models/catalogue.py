@@ -62,11 +62,15 @@ class ShippingRate(models.Model):
     zone = models.CharField(_("zone"), max_length=200)
     countries = models.JSONField(_("countries"), default=list, blank=True)
     regions = models.JSONField(_("provinces or states"), default=list, blank=True)
+    except_countries = models.JSONField(_("except these countries"), null=True, blank=True)
+    method = models.CharField(_("shipping method"), max_length=200, blank=True, default="", db_default="")
     max_weight_grams = models.PositiveIntegerField(_("up to weight (g)"), null=True, blank=True)
     fee = MoneyField(_("fee"))
+    before_tax = models.BooleanField(_("tax may be added"), default=False, db_default=False)
     currency = models.CharField(_("currency"), max_length=3)
     free_from = MoneyField(_("free from"), null=True, blank=True)
     import_digest = models.CharField(max_length=16, editable=False, default="")
+    from_shop = models.BooleanField(_("read from the shop"), editable=False, default=False, db_default=False)
 
     class Meta:
         ordering = ["zone", models.F("max_weight_grams").asc(nulls_last=True)]

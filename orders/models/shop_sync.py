@@ -20,9 +20,14 @@ class ShopConnection(models.Model):
     paused_until = models.DateTimeField(null=True)
     synced_at = models.DateTimeField(null=True)
     orders_read = models.PositiveIntegerField(default=0)
+    # Roughly, and only if the shop says.
+    orders_left = models.PositiveIntegerField(null=True)
     error = models.TextField(blank=True)
     webhooks_checked_at = models.DateTimeField(null=True)
     webhooks_error = models.TextField(blank=True)
+    rates_read_at = models.DateTimeField(null=True)
+    # A line for each thing that could not be read as a rate.
+    rates_left_out = models.TextField(blank=True, default="", db_default="")
 
     class Meta:
         default_permissions = ("view", "change")

@@ -15,6 +15,7 @@ from pydantic import JsonValue
 from orders.common.errors import Unreadable as Unreadable
 from orders.common.findings import Finding
 from orders.models import Order
+from orders.shops.rates import Shipping
 from orders.store.shop_format import (
     CustomerJson,
     OrderJson,
@@ -135,6 +136,10 @@ class Connector(ABC):
     def read_newest_orders(self, customer_id: str) -> list[ShopOrder]:
         """A buyer's last few, for an order that was placed since the last sync. A guest's ID is an e-mail address."""
         return []
+
+    def read_shipping(self) -> Shipping:
+        """The shop's zones, with the prices that it states outright."""
+        return Shipping()
 
     def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Reference | None:
         """What to read again, or `None` for a ping. Raises `BadSignature`. It does not call the shop."""

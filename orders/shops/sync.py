@@ -10,6 +10,7 @@ from django.db import reset_queries
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from orders.common.database import release_connection
 from orders.common.text import storable
@@ -18,13 +19,14 @@ from orders.shops import connected_shop
 from orders.shops.base import Batch, Connector, Reference, ShopFailed, ShopRefused, ShopUnavailable
 from orders.shops.batches import strike_off
 from orders.shops.lease import AlreadySyncing, leased
+from orders.shops.rates import store_rates
 from orders.shops.reading import calling, connection_of, read_record, store_reading
 from orders.shops.webhooks import webhook_url
 from orders.store.from_shop.buyers import merge_matched_customers
 
 logger = logging.getLogger(__name__)
 BETWEEN_SYNCS = timedelta(minutes=3)
-BETWEEN_WEBHOOK_CHECKS = timedelta(hours=1)
+BETWEEN_WEBHOOK_CHECKS = BETWEEN_RATE_READINGS = timedelta(hours=1)
 # A sync sits out a pause that the shop asks for, unless it is longer or comes this often with no batch in between.
 LONGEST_WAIT_SECONDS, MOST_WAITS = 120, 5
 UNREADABLE_TRIED_AGAIN = 50
@@ -38,12 +40,13 @@ def sync(shop: Connector, *, full: bool = False, progress: Progress = lambda bat
         if full:  # One that was interrupted goes on.
             ours.filter(is_reading_everything=False).update(cursor={})
         ours.filter(cursor={}).update(is_reading_everything=True)
-        ours.update(orders_read=0)
+        ours.update(orders_read=0, orders_left=None)
         try:
             read_changes(shop, ours, progress)
             read_unreadable(shop, tried_before=started)
             merge_matched_customers()
             check_webhooks(shop, ours)
+            read_rates(shop, ours)
         except Exception as error:
             ours.update(error=describe(error), due_at=Now() + BETWEEN_SYNCS)
             raise
@@ -75,7 +78,8 @@ def read_changes(shop: Connector, ours: QuerySet[ShopConnection], progress: Prog
             return
         store_reading(batch, read_at=read_at)
         cursor, waits = batch.cursor or cursor, 0
-        if not ours.update(cursor=cursor, orders_read=F("orders_read") + len(batch.orders)):
+        orders_read = F("orders_read") + len(batch.orders)
+        if not ours.update(cursor=cursor, orders_read=orders_read, orders_left=batch.remaining):
             raise AlreadySyncing
         reset_queries()  # With DEBUG on, Django keeps them.
         progress(batch)
@@ -111,9 +115,25 @@ def check_webhooks(shop: Connector, ours: QuerySet[ShopConnection]) -> None:
     ours.update(webhooks_checked_at=Now(), webhooks_error=problem)
 
 
+def read_rates(shop: Connector, ours: QuerySet[ShopConnection]) -> None:
+    """Orders matter more, so a failure is shown but does not fail the sync. The rates read before it stay."""
+    if ours.filter(rates_read_at__gt=Now() - BETWEEN_RATE_READINGS).exists():
+        return
+    try:
+        with calling(shop):
+            shipping = shop.read_shipping()
+        store_rates(shipping)
+        left_out = shipping.left_out
+    except (ShopUnavailable, ShopRefused, LookupError, TypeError, ValueError, AttributeError) as error:
+        # A plug-in can put anything in a method's settings.
+        left_out = [_("Shipping rates could not be read: %(reason)s") % {"reason": describe(error)}]
+    ours.update(rates_read_at=Now(), rates_left_out=storable("\n".join(left_out)))
+
+
 def ask_for_sync(shop: Connector) -> None:
-    """Makes a sync due, with its check of the webhooks."""
-    ShopConnection.objects.update_or_create(name=shop.name, defaults={"due_at": None, "webhooks_checked_at": None})
+    """Makes a sync due, with its check of the webhooks and its reading of the rates."""
+    due = {"due_at": None, "webhooks_checked_at": None, "rates_read_at": None}
+    ShopConnection.objects.update_or_create(name=shop.name, defaults=due)
 
 
 def sync_if_due() -> None:

@@ -110,8 +110,11 @@ class RateRecord(Record):
     zone: Key
     countries: list[Key] = []
     regions: list[Key] = []
+    except_countries: list[Key] | None = None
+    method: Key | None = None
     max_weight_grams: Count | None = None
     fee: Money
+    before_tax: bool | None = None
     currency: Currency
     free_from: Money | None = None
 

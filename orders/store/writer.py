@@ -53,6 +53,7 @@ class Source(TypedDict, total=False):
     import_digest: str
     import_digests: list[str]
     from_sheet: bool
+    from_shop: bool
     shop_id: str
     read_at: datetime
 

@@ -135,6 +135,10 @@ def place_named(request: Request, rates: list[ToolData]) -> dict[str, str]:
 
 def describe_rate(rate: ToolData) -> str:
     parts = [f"{plain(rate['zone'])} **{format_money(rate['fee'], rate['currency'])}**"]
+    if "before_tax" in rate:
+        parts.append(_("before any tax"))
+    if "method" in rate:
+        parts.append(plain(rate["method"]))
     if "max_weight_grams" in rate:
         parts.append(_("up to %(weight)g kg") % {"weight": rate["max_weight_grams"] / 1000})
     if "free_from" in rate:

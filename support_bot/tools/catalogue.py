@@ -17,7 +17,7 @@ from support_bot.cards.parts import product_card
 from support_bot.lib.content_policy import allowed_picture
 from support_bot.tools.registry import Context, Page, Result, page_of, tool
 
-RATE_FIELDS = ("zone", "countries", "regions", "max_weight_grams", "fee", "currency", "free_from")
+RATE_FIELDS = ("zone", "countries", "except_countries", "regions", "method", "max_weight_grams", "fee", "currency", "free_from")
 MAX_PRODUCT_CARDS = 3
 # In characters. A search that finds one product has room to say more about it.
 DESCRIPTION_OF_ONE, DESCRIPTION_OF_MANY = 1500, 200
@@ -87,7 +87,7 @@ def quote_shipping(context: Context, args: QuoteShippingInput) -> Result:
     """Work out what shipping an order, or some items, to a place would cost. With neither it gives the rates to that
     place, and with no arguments all rates. Not for what an order was charged: get_order has that."""
     if not (args.country or args.region or args.order_number or args.items):
-        return Result(page_of("rates", (pick(rate, *RATE_FIELDS) for rate in ShippingRate.objects.all()), args.page))
+        return Result(page_of("rates", map(describe_rate, ShippingRate.objects.all()), args.page))
     order = selectors.get_order(customer=context.customer, number=args.order_number) if args.order_number else None
     customer = context.conversation.customer
     known = (order and order.address) or (customer and customer.address) or {}
@@ -96,16 +96,21 @@ def quote_shipping(context: Context, args: QuoteShippingInput) -> Result:
         raise Refused(gettext("Which country is it going to?"))
     rates = shipping.rates_to(country=country, region=args.region or ("" if args.country else known.get("region", "")))
     if not (order or args.items):
-        return Result(page_of("rates", (pick(rate, *RATE_FIELDS) for rate in rates), args.page))
+        return Result(page_of("rates", map(describe_rate, rates), args.page))
     basket, unweighed = basket_of_items(args.items) if args.items or not order else basket_of_order(order)
     fee, rate = shipping.quote(rates=rates, basket=basket)
     data = {
         "fee": fee,
         "goods_value": basket.value,
         "weight_grams": basket.weight_grams,
-        "rate": pick(rate, *RATE_FIELDS),
+        "rate": describe_rate(rate),
     }
     return Result(data | ({"note": "Some weights are unknown, so the fee may be higher."} if unweighed else {}))
+
+
+def describe_rate(rate: ShippingRate) -> dict[str, object]:
+    tax = {"before_tax": "The shop may add tax to this fee at checkout."} if rate.before_tax else {}
+    return pick(rate, *RATE_FIELDS) | tax
 
 
 def basket_of_items(items: list[Item]) -> tuple[shipping.Basket, bool]:

@@ -28,6 +28,7 @@ from orders.files.sheets.parts import (
 )
 from orders.files.sheets.payments import amount_paid, money_of
 from orders.files.sheets.prices import less_coupon, priced
+from orders.files.sheets.questions import OpenQuestion
 from orders.files.sheets.repeats import once
 from orders.files.sheets.sheet import Row, Sheet
 from orders.files.sheets.statuses import SKIP, is_partly_shipped, status_of
@@ -262,11 +263,10 @@ class Export:
 
     def currency(self, row: Row) -> str:
         currency = row.text("currency") or self.defaults.currency or ("CNY" if self.is_taobao else "")
+        if not currency:
+            raise OpenQuestion(row.fault("currency", _("is missing.")), "currency")
         if not re.fullmatch("[A-Za-z]{3}", currency):
-            reason = (
-                _("must be a three-letter currency code") if currency else _("is missing. Add it, or give --currency")
-            )
-            raise row.fault("currency", reason)
+            raise row.fault("currency", _("must be a three-letter currency code"))
         return currency
 
     def orders_with_tracking(self) -> Iterator[OrderRecord]:

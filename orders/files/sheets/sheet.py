@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from orders.common.errors import Refused
 from orders.common.text import fold, likely_encodings, storable
 from orders.files.sheets.formats import FORMATS, WOOCOMMERCE, Format, header_key
+from orders.files.sheets.questions import OpenQuestion
 from orders.files.sheets.values import Spelling
 from orders.files.sheets.workbook import sheets_in
 
@@ -81,6 +82,8 @@ class Row:
             return parse(cell) if cell else None
         except ValueError as error:
             raise self.fault(field, str(error)) from None
+        except OpenQuestion as question:
+            raise OpenQuestion(self.fault(field, str(question)), question.topic) from None
 
     def amount(self, field: str) -> Decimal | None:
         return self.parsed(field, self.sheet.spelling.amount) if self.cells.get(field) else None
@@ -131,8 +134,8 @@ def only_encoding_of(path: Path) -> str:
     likely = likely_encodings(path.read_bytes())
     readable = [encoding for encoding in likely if has_header(csv_ways(path, encoding))]
     if len(readable) > 1:
-        reason = _("The file can be read in several encodings (%(names)s). Say which with --encoding.")
-        raise Refused(reason % {"names": ", ".join(sorted(readable))})
+        reason = _("The file can be read in several encodings (%(names)s).")
+        raise OpenQuestion(reason % {"names": ", ".join(sorted(readable))}, "encoding", choices=sorted(readable))
     return (readable or likely)[0]
 
 

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from orders.common.text import fold
 from orders.files.sheets.formats import SHOPIFY
+from orders.files.sheets.questions import OpenQuestion
 from orders.files.sheets.sheet import Row
 
 SKIP = "skip"
@@ -51,7 +52,7 @@ def look_up(row: Row, field: str, words: dict[str, str], own: Mapping[str, str] 
     if own and word in own:
         return own[word]
     if word and word not in words:
-        raise row.fault(field, _("is not a known status. Say what it means with --map-status NAME=STATUS"))
+        raise OpenQuestion(row.fault(field, _("is not a known status.")), "meaning", subject=row.text(field))
     return words.get(word, "")
 
 
@@ -67,7 +68,7 @@ def status_of(row: Row, default: str | None, own: Mapping[str, str] | None = Non
         fields = ["financial", "fulfillment"] if is_shopify else ["status"]
         field = next((each for each in fields if each not in row.cells), fields[0])
         column = field if field in row.cells else row.sheet.format.columns[field][0].title()
-        raise row.fault(column, _("is missing. Add it, or give --status"))
+        raise OpenQuestion(row.fault(column, _("is missing.")), "status")
     return status
 
 

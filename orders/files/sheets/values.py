@@ -10,6 +10,7 @@ from dateutil import parser
 from django.utils.translation import gettext as _
 
 from orders.common.text import fold
+from orders.files.sheets.questions import OpenQuestion
 from orders.money import CENT
 
 AROUND_AN_AMOUNT = re.compile(r"[\s'’$¥€£元]|^[a-z]{1,3}(?=\s*[\d$¥€£])|(?<=[\d\s])[a-z]{3}$")
@@ -106,4 +107,4 @@ class Spelling:
             return next(iter(self.day_orders))
         if match[2] == "." and not self.day_orders:
             return True  # No country writes the month first with dots.
-        raise ValueError(_("could be day/month or month/day. Add --dates dmy or --dates mdy"))
+        raise OpenQuestion(_("could be day/month or month/day."), "dates")

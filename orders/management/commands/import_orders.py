@@ -1,6 +1,5 @@
 import gc
 from argparse import ArgumentTypeError
-from collections import Counter
 from pathlib import Path
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -11,9 +10,19 @@ from rich.progress import Progress
 from orders.common.errors import Refused
 from orders.files.loading import read_files
 from orders.files.sheets.exports import Defaults
+from orders.files.sheets.questions import OpenQuestion
 from orders.files.sheets.statuses import SKIP, plain_word
+from orders.files.summary import counts_of, warnings_about
 from orders.models import Order
-from orders.store.importer import Importer, import_shop
+from orders.store.importer import import_shop
+
+FLAGS = {
+    "encoding": "--encoding NAME",
+    "currency": "--currency CODE",
+    "status": "--status STATUS",
+    "dates": "--dates dmy|mdy",
+    "meaning": "--map-status NAME=STATUS",
+}
 
 
 def status_mapping(text: str) -> tuple[str, str]:
@@ -72,35 +81,12 @@ class Command(BaseCommand):
                 shops = read_files(files, defaults)
                 bar.update(task, total=sum(shop.size for shop in shops))
                 result = import_shop(*shops, dry_run=dry_run, progress=lambda count: bar.advance(task, count))
+        except OpenQuestion as question:
+            advice = _("Settle it with %(flag)s.") % {"flag": FLAGS[question.topic]}
+            raise CommandError("\n".join([f"{question} {advice}", _("Nothing was stored.")])) from None
         except (OSError, Refused) as error:
             raise CommandError("\n".join([str(error), _("Nothing was stored.")])) from None
-        self.report(result)
-        self.warn(sum((shop.notes for shop in shops), Counter()))
+        for line in [*counts_of(result), *warnings_about(shops)]:
+            self.stdout.write(line)
         if dry_run:
             self.stdout.write(_("Nothing was stored."))
-
-    def report(self, result: Importer) -> None:
-        counts = result.counts
-        self.stdout.write(_("Orders: %(new)d new, %(changed)d changed, %(unchanged)d unchanged.") % counts["orders"])
-        self.stdout.write(_("Customers: %(new)d new, %(changed)d changed.") % counts["customers"])
-        if "products" in counts or "shipping_rates" in counts:
-            loaded = {"products": counts["products"]["loaded"], "rates": counts["shipping_rates"]["loaded"]}
-            self.stdout.write(_("Products: %(products)d. Shipping rates: %(rates)d.") % loaded)
-        if outdated := counts["orders"]["outdated"] + counts["customers"]["outdated"]:
-            self.stdout.write(_("Skipped as older than an earlier import: %(count)d.") % {"count": outdated})
-        if result.conflicts:
-            self.stdout.write(_("Conflicts, listed in admin: %(count)d.") % {"count": result.conflicts})
-
-    def warn(self, notes: Counter[str]) -> None:
-        warnings = {
-            "no_item": _("No column of item names was found."),
-            "no_quantity": _("No column of quantities was found, so each line counts as one."),
-            "no_placed_at": _("No column of order dates was found."),
-            "no_address": _("Orders with no whole address: %(count)d."),
-            "payment_unknown": _(
-                "Orders with nothing to show what was paid, whose refunds are left to staff: %(count)d."
-            ),
-            "stays_with_guest": _("Orders that now name a buyer, but stay with their guest: %(count)d."),
-        }
-        for note, count in notes.items():
-            self.stdout.write(warnings[note] % {"count": count})

@@ -61,6 +61,8 @@ class Command(BaseCommand):
     def list_problems(self, shop: Connector) -> None:
         if error := connection_of(shop).get().webhooks_error:
             self.stdout.write(_("The webhooks could not be registered: %(reason)s") % {"reason": error})
+        for line in connection_of(shop).get().rates_left_out.splitlines():
+            self.stdout.write(line)
         if count := UnreadableRecord.objects.count():
             self.stdout.write(_("Records that could not be read, listed in admin: %(count)d.") % {"count": count})
         for record in UnreadableRecord.objects.order_by("pk")[:MOST_LISTED]:

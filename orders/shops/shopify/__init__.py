@@ -8,7 +8,8 @@ from django.conf import settings
 from orders.common.findings import Finding
 from orders.models import Order
 from orders.shops.base import Batch, Connector, Cursor, Reference, RefundTry, ShopOrder, Write
-from orders.shops.shopify import changes, diagnosis, refunds, returns, webhooks
+from orders.shops.rates import Shipping
+from orders.shops.shopify import changes, diagnosis, refunds, returns, shipping, webhooks
 from orders.shops.shopify.client import Client, shop_handle
 from orders.shops.shopify.reading import ShopifyReader
 from orders.terms import Terms
@@ -54,6 +55,9 @@ class Shopify(Connector):
 
     def read_newest_orders(self, customer_id: str) -> list[ShopOrder]:
         return ShopifyReader(self.client).newest_orders(customer_id)
+
+    def read_shipping(self) -> Shipping:
+        return shipping.read_shipping(self.client)
 
     def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Reference | None:
         return webhooks.reference_in(body, headers)

@@ -7,10 +7,12 @@ from orders.address_rules import is_same_region
 from orders.common.findings import Finding
 from orders.models import Order
 from orders.shops.base import Batch, Connector, Cursor, Reference, RefundTry, ShopOrder, Unreadable, Write
+from orders.shops.rates import Shipping
 from orders.shops.woocommerce import client, diagnosis, editing, paging, refunds, webhooks
 from orders.shops.woocommerce.addresses import shipping_fields
 from orders.shops.woocommerce.fields import OWED_BACK, WRITE_KEY, meta
 from orders.shops.woocommerce.reading import Reader
+from orders.shops.woocommerce.shipping import ShippingReader
 from orders.terms import Terms
 
 NEWEST_ORDERS = 10
@@ -46,6 +48,9 @@ class WooCommerce(Connector):
             return []
         found = client.get_page("orders", per_page=NEWEST_ORDERS, orderby="id", order="desc", **query).records
         return [order for order in Reader().orders(found).orders if order.buyer["id"] == customer_id]
+
+    def read_shipping(self) -> Shipping:
+        return ShippingReader().read()
 
     def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Reference | None:
         return webhooks.reference_in(body, headers)
