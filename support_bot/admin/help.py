@@ -31,7 +31,7 @@ class ArticleAdmin(admin.ModelAdmin):
     search_fields = ["title", "body", "source_url"]
     prepopulated_fields = {"slug": ["title"]}
     ordering = ["title"]
-    # Only the command sets a source, so that an account in admin cannot have the worker fetch an internal address.
+    # Only an import sets a source, as it also records whether the address may lead into the server's own network.
     exclude = ["source_url"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Article | None = None) -> list[str]:

@@ -11,6 +11,8 @@ import regex
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
+from support_bot.help.hidden import drop_hidden
+
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 CLUTTER = """
 title, dialog, select, textarea, nav, footer, .skip-link,
@@ -61,14 +63,6 @@ def content_of(page: BeautifulSoup) -> Tag:
     for clutter in [*around, *page.select(CLUTTER)]:
         clutter.extract()
     return main or page
-
-
-def drop_hidden(content: Tag) -> None:
-    """The folded answers of an accordion and the panels of tabs stay, since a reader can open them."""
-    opened = {name for tag in content.select("[aria-controls]") for name in str(tag["aria-controls"]).split()}
-    for tag in content.select("[hidden]:not([hidden=until-found], [role=tabpanel], dd)"):
-        if tag.get("id") not in opened:
-            tag.extract()
 
 
 def flatten_layout_tables(content: Tag) -> None:

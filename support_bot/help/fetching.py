@@ -5,6 +5,7 @@ import io
 import time
 import zlib
 from typing import NamedTuple
+from urllib.robotparser import RobotFileParser
 
 import httpx2
 from bs4 import UnicodeDammit
@@ -122,3 +123,9 @@ def listed_in(sitemap: Download) -> tuple[list[str], list[str]]:
         raise Refused(_("The sitemap is not valid XML: %(error)s") % {"error": error}) from None
     pages, sitemaps = ([loc.text or "" for loc in root.iterfind(f"{{*}}{tag}/{{*}}loc")] for tag in ("url", "sitemap"))
     return [each.strip() for each in pages], [each.strip() for each in sitemaps]
+
+
+def sitemaps_named_in(robots: Download) -> list[str]:
+    rules = RobotFileParser()
+    rules.parse(robots.content.decode(errors="replace").splitlines())
+    return rules.site_maps() or []

@@ -1,123 +1,72 @@
-"""Articles from Markdown, HTML and text files."""
+"""Stores files as articles. A file's name is its article's key."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from django.db import transaction
-from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from orders.common.errors import Refused
-from orders.common.text import encoding_of, storable
 from orders.files.loading import naming
+from support_bot.help.files import SUFFIXES, is_document, read_article
 from support_bot.help.index import save_article
-from support_bot.help.markup import from_html
-from support_bot.help.passages import VERSION, Block, blocks_in, passages_in
+from support_bot.help.passages import VERSION
+from support_bot.help.report import Report
 from support_bot.models import Article
-from support_bot.models.help import MAX_ARTICLE_LENGTH
-
-HTML = (".html", ".htm")
-SUFFIXES = (".md", ".markdown", ".txt", *HTML)
-MAX_FILE_BYTES = 5 * 2**20
-FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*\n", re.DOTALL)
 
 
-def is_title(line: str, next_line: str) -> bool:
-    """A line that was only wrapped is about as long as the next, or longer."""
-    stands_apart = not next_line or (2 * len(line) <= len(next_line) and not next_line[0].islower())
-    return stands_apart and len(line) <= 80 and line[-1] not in ".。!！,，;；、"
+def files_in(folder: Path) -> list[Path]:
+    """Documents come last, so that returns.md wins over the returns.pdf that was made from it."""
+    visible = (path for path in folder.rglob("[!.]*") if path.is_file())
+    return sorted(visible, key=lambda path: (is_document(path), path))
 
 
-def wrong_length() -> Refused:
-    return Refused(_("An article needs some text, and at most %(count)d characters.") % {"count": MAX_ARTICLE_LENGTH})
+def read_beside(path: Path, others: dict[Path, Article]) -> Article:
+    article = read_article(path)
+    for other_path, other in others.items():
+        if other.slug == article.slug:
+            raise Refused(_("It has the same name as %(other)s. Rename one.") % {"other": other_path})
+    return article
 
 
-def split_title(title: str, body: str) -> tuple[str, str]:
-    """Takes the title from the top of the text, if it is there. `title` is what the text is called elsewhere."""
-    if len(body) > MAX_ARTICLE_LENGTH:
-        raise wrong_length()
-    first, *others = list(blocks_in(body)) or [Block("other", "")]
-    line, _break, rest = body.partition("\n")
-    if first.kind == "heading":
-        # A sub-heading with others of its rank, as in a list of questions, heads only its own section.
-        heads_everything = all(each.level > first.level for each in others if each.kind == "heading")
-        if first.level == 1 or (heads_everything and not title):
-            return first.heading or title, body.split("\n", first.source.count("\n") + 1)[-1] if others else ""
-    elif first.kind == "paragraph" and not title and rest and is_title(line.strip(), rest.partition("\n")[0].strip()):
-        return line, rest
-    return title, body
-
-
-def make_article(name: str, title: str, body: str) -> Article:
-    """`name` gives its address, and its title if it has none."""
-    if not title:
-        title, body = split_title(title, body.strip())
-    body = body.strip()
-    if len(body) > MAX_ARTICLE_LENGTH or not any(passages_in(body)):
-        raise wrong_length()
-    slug = slugify(name, allow_unicode=True)[:200] or "article"
-    return Article(slug=slug, title=(title.strip() or name)[:200].strip(), body=body)
-
-
-def read_article(path: Path) -> Article:
-    if path.suffix.lower() not in SUFFIXES:
-        raise Refused(_("%(name)r is not one of %(lists)s.") % {"name": path.suffix, "lists": ", ".join(SUFFIXES)})
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise Refused(_("The file is larger than %(size)d MB. Split it.") % {"size": MAX_FILE_BYTES // 2**20})
-    title, body = "", storable(path.read_text(encoding_of(path.read_bytes())))
-    front = FRONT_MATTER.match(body)
-    if path.suffix.lower() in HTML:
-        title, body = from_html(body, name=path.stem)
-    elif front:
-        title, body = "".join(re.findall(r"^title:(.*)", front[1], re.MULTILINE)[:1]).strip(" '\""), body[front.end() :]
-        title, body = split_title(title, body.strip()) if title else (title, body)
-    return make_article(path.stem, title, body)
-
-
-def files_in(paths: Iterable[Path]) -> list[Path]:
-    def under(folder: Path) -> list[Path]:
-        return sorted(p for p in folder.rglob("*") if p.suffix.lower() in SUFFIXES and not p.name.startswith("."))
-
-    return list(dict.fromkeys(file for path in paths for file in (under(path) if path.is_dir() else [path])))
-
-
-def read_articles(paths: Iterable[Path]) -> dict[Path, Article]:
-    """A file's name is its article's key."""
-    articles: dict[Path, Article] = {}
-    sources: dict[str, Path] = {}
-    for path in files_in(paths):
-        with naming(path):
-            articles[path] = read_article(path)
-            other = sources.setdefault(articles[path].slug, path)
-            if other != path:
-                raise Refused(_("It has the same name as %(other)s. Rename one.") % {"other": other})
+def read_articles(paths: Iterable[Path], report: Report) -> dict[Path, Article]:
+    """A folder may hold pictures, scans and the like, which are skipped. Any other bad file stops everything."""
+    named, articles = list(paths), dict[Path, Article]()
+    for path in dict.fromkeys(file for each in named for file in (files_in(each) if each.is_dir() else [each])):
+        try:
+            with naming(path):
+                articles[path] = read_beside(path, articles)
+        except Refused as refusal:
+            if path in named or (path.suffix.lower() in SUFFIXES and not is_document(path)):
+                raise
+            report.skipped.append(str(refusal))
     if not articles:
-        raise Refused(_("No Markdown, HTML or text file was found."))
+        raise Refused("\n".join([*report.skipped, _("No file that can be read was found.")]))
     return articles
 
 
-def import_articles(paths: Iterable[Path], *, replace: bool = True) -> Counter[str]:
+def store_article(article: Article, *, replace: bool = True) -> str:
+    """Whether it is "new", "changed" or "unchanged"."""
+    stored = Article.objects.filter(slug=article.slug).first()
+    if replace and stored and stored.source_url:
+        message = _("The article of this name follows %(url)s. Rename the file, or delete the article in admin.")
+        raise Refused(message % {"url": stored.source_url})
+    if stored and (not replace or (stored.title, stored.body) == (article.title, article.body)):
+        return "unchanged"
+    article.pk = stored.pk if stored else None
+    save_article(article)
+    return "changed" if stored else "new"
+
+
+def import_articles(paths: Iterable[Path], *, replace: bool = True) -> Report:
+    report = Report()
     # Reading HTML is slow, and on SQLite a transaction holds up every other writer.
-    articles = read_articles(paths)
-    counts: Counter[str] = Counter()
+    articles = read_articles(paths, report)
     with transaction.atomic():
         for path, article in articles.items():
-            stored = Article.objects.filter(slug=article.slug).first()
-            if replace and stored and stored.source_url:
-                message = _(
-                    "The article of this name follows %(url)s. Rename the file, or delete the article in admin."
-                )
-                with naming(path):
-                    raise Refused(message % {"url": stored.source_url})
-            if stored and (not replace or (stored.title, stored.body) == (article.title, article.body)):
-                counts["unchanged"] += 1
-                continue
-            article.pk = stored.pk if stored else None
-            save_article(article)
-            counts["changed" if stored else "new"] += 1
-    return counts
+            with naming(path):
+                report.counts[store_article(article, replace=replace)] += 1
+    return report
 
 
 def cut_outdated_articles() -> None:

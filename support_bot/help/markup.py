@@ -17,7 +17,7 @@ UNREAD_TAGS = {"script", "style", "noscript", "template", "svg", "iframe"}
 # nh3 would write out their text unescaped, and html.parser would read it as tags.
 RAW_TEXT_TAGS = {"noembed", "noframes", "plaintext", "xmp"}
 START_TAG = re.compile(r"<([a-z][a-z0-9-]*)")
-ATTRIBUTES = "alt aria-controls class colspan content hidden href id property role rowspan src start title"
+ATTRIBUTES = "alt aria-controls class colspan content hidden href id property role rowspan src start style title"
 MAX_TAGS = 30_000
 MAX_DEPTH = 200
 CAPS_ON_PARSING = {"seconds": 3, "megabytes": 150}

@@ -2,39 +2,35 @@
 
 import hashlib
 import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import count
 from pathlib import PurePosixPath
+from typing import Any
 from urllib.parse import unquote
 
 import httpx2
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from orders.common.destinations import public_only
 from orders.common.errors import Refused
 from orders.common.text import storable
-from support_bot.help.fetching import Download, download, listed_in, on_the_same_site, parse_url, site_of
+from support_bot.help.fetching import Download, download, listed_in, on_the_same_site, parse_url, site_of, sitemaps_named_in
 from support_bot.help.index import save_article
-from support_bot.help.loading import make_article
 from support_bot.help.markup import from_html
-from support_bot.models import Article
+from support_bot.help.report import Report
+from support_bot.help.titles import make_article
+from support_bot.models import Article, Sitemap
 
 MAX_PAGES = 200
 MAX_SITEMAPS = 50
 MAX_MINUTES = 10
 REFRESH_EVERY = timedelta(days=1)
-
-
-@dataclass
-class Report:
-    counts: Counter[str] = field(default_factory=Counter)
-    kept_edits: list[str] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
 
 
 def digest_of(article: Article) -> str:
@@ -81,25 +77,44 @@ def article_for(asked: httpx2.URL, reached: httpx2.URL) -> int | None:
     return old or new
 
 
+def is_chosen(address: str, only: Sequence[str]) -> bool:
+    return not only or any(unquote(part) in unquote(address) for part in only)
+
+
+@dataclass
 class Importer:
     """One import or refresh. Each page is stored by itself, so that a bad one does not stop the rest."""
 
-    def __init__(self, client: httpx2.Client, *, only: Sequence[str] = (), overwrite: bool = False) -> None:
-        self.client, self.only, self.overwrite = client, only, overwrite
-        self.report = Report()
-        self.deadline = time.monotonic() + MAX_MINUTES * 60
+    client: httpx2.Client
+    only: Sequence[str] = ()
+    overwrite: bool = False
+    typed_in_browser: bool = False
+    report: Report = field(default_factory=Report)
+    # It is told how many of a sitemap's pages are done, and how many there are.
+    progress: Callable[[int, int], None] = lambda done, total: None
+    deadline: float = field(default_factory=lambda: time.monotonic() + MAX_MINUTES * 60)
 
     @contextmanager
     def reporting(self, url: str) -> Iterator[None]:
         try:
             yield
         except Refused as refusal:
-            self.report.failures.append(f"{url}: {refusal}")
+            self.report.failures.append(storable(f"{url}: {refusal}"))
 
-    def get(self, url: httpx2.URL) -> Download:
+    def require_time(self) -> None:
         if time.monotonic() > self.deadline:
             raise Refused(_("It was not reached within %(count)d minutes.") % {"count": MAX_MINUTES})
-        return download(self.client, url)
+
+    def has_time_for(self, address: str) -> bool:
+        with self.reporting(address):
+            self.require_time()
+            return True
+        return False
+
+    def get(self, url: httpx2.URL) -> Download:
+        self.require_time()
+        with public_only() if self.typed_in_browser else nullcontext():
+            return download(self.client, url)
 
     def load(self, address: str) -> None:
         with self.reporting(address):
@@ -108,17 +123,49 @@ class Importer:
             if not found.is_sitemap:
                 self.store(found, article_for(url, found.url))
                 return
-            for listed in self.pages_in(found):
-                with self.reporting(listed):
-                    url = on_the_same_site(listed, found.url)
-                    pk = article_following(url)
-                    if pk:
-                        self.refresh(pk, listed)
-                    else:
-                        page = self.get(url)
-                        self.store(page, article_for(url, page.url))
+            pages = self.pages_in(found, self.only)
+            key = {"url": str(url), "only": "\n".join(sorted(self.only))}
+            sitemap = Sitemap.objects.filter(**key).first() or Sitemap(**key)
+            sitemap.typed_in_browser, sitemap.tried_at = self.typed_in_browser, timezone.now()
+            sitemap.save()
+            with self.noting_failures(sitemap):
+                self.load_listed(sitemap, found.url, pages)
 
-    def pages_in(self, sitemap: Download) -> list[str]:
+    def sitemap_of(self, home: httpx2.URL) -> str:
+        """The first that the site names, or else the usual one."""
+        with suppress(Refused, IndexError):
+            robots = self.get(home.join("/robots.txt"))
+            return str(on_the_same_site(sitemaps_named_in(robots)[0], robots.url))
+        return str(home.join("/sitemap.xml"))
+
+    def look_for_new_pages(self, sitemap: Sitemap) -> None:
+        with self.noting_failures(sitemap), self.reporting(sitemap.url):
+            found = self.get(parse_url(sitemap.url))
+            pages = self.pages_in(found, sitemap.only.splitlines())
+            self.load_listed(sitemap, found.url, [page for page in pages if page not in sitemap.pages_read])
+
+    @contextmanager
+    def noting_failures(self, sitemap: Sitemap) -> Iterator[None]:
+        earlier = len(self.report.failures)
+        yield
+        Sitemap.objects.filter(pk=sitemap.pk).update(failures=self.report.failures[earlier:])
+
+    def load_listed(self, sitemap: Sitemap, origin: httpx2.URL, pages: list[str]) -> None:
+        read = set(sitemap.pages_read)
+        for done, listed in enumerate(pages):
+            self.progress(done, len(pages))
+            with self.reporting(listed):
+                url = on_the_same_site(listed, origin)
+                pk = article_following(url)
+                if pk:
+                    self.refresh(pk, listed)
+                else:
+                    page = self.get(url)
+                    self.store(page, article_for(url, page.url))
+                read.add(listed)
+        Sitemap.objects.filter(pk=sitemap.pk).update(pages_read=sorted(read))
+
+    def pages_in(self, sitemap: Download, only: Sequence[str]) -> list[str]:
         pages, waiting = listed_in(sitemap)
         seen = {str(sitemap.url)}
         while waiting := [each for each in waiting if each not in seen]:
@@ -130,16 +177,17 @@ class Importer:
                 more_pages, more_sitemaps = listed_in(self.get(on_the_same_site(address, sitemap.url)))
                 pages += more_pages
                 waiting += more_sitemaps
-        wanted = [each for each in dict.fromkeys(pages) if self.wants(each)]
+        wanted = [each for each in dict.fromkeys(pages) if is_chosen(each, only)]
         if not 0 < len(wanted) <= MAX_PAGES:
-            raise Refused(
-                _("%(found)d of its pages were chosen. Choose from 1 to %(count)d with --only.")
-                % {"found": len(wanted), "count": MAX_PAGES}
-            )
+            message = _("%(found)d of its pages were chosen. Choose from 1 to %(count)d by what their addresses contain.")
+            parts = sorted(seen - {str(sitemap.url)})
+            other_way = [_("Or give one of its parts: %(urls)s") % {"urls": " ".join(parts)}] if parts else []
+            raise Refused(" ".join([message % {"found": len(wanted), "count": MAX_PAGES}, *other_way]))
+        unwanted = len(set(pages)) - len(wanted)
+        if unwanted:
+            message = _("%(url)s: Pages whose address has none of the chosen words: %(count)d.")
+            self.report.skipped.append(message % {"url": sitemap.url, "count": unwanted})
         return wanted
-
-    def wants(self, address: str) -> bool:
-        return not self.only or any(unquote(part) in unquote(address) for part in self.only)
 
     def refresh(self, pk: int, address: str) -> None:
         try:
@@ -166,6 +214,7 @@ class Importer:
             if not article:
                 return  # Deleted while its page was being read.
             article.source_url, article.read_at, article.tried_at, article.read_error = str(page.url), now, now, ""
+            article.typed_in_browser = self.typed_in_browser
             if digest_of(article) == digest_of(read):
                 article.source_digest = digest_of(read)
                 article.save()
@@ -179,29 +228,43 @@ class Importer:
                 self.report.counts["changed" if pk else "new"] += 1
 
 
+@contextmanager
+def importing(**options: Any) -> Iterator[Importer]:
+    """Each has a client of its own, so that no connection which was made without the guard is used under it."""
+    with httpx2.Client() as client:
+        yield Importer(client, **options)
+
+
 def import_pages(
     addresses: Sequence[str], *, only: Sequence[str] = (), overwrite: bool = False, refresh: bool = False
 ) -> Report:
-    """Each address is a page or a sitemap. With `refresh`, the pages imported earlier are read again first."""
-    with httpx2.Client() as client:
-        importer = Importer(client, only=only, overwrite=overwrite)
-        followed = Article.objects.exclude(source_url="").order_by("tried_at").values_list("pk", "source_url")
-        for pk, address in followed if refresh else []:
-            if importer.wants(address):
-                importer.refresh(pk, address)
-        for address in addresses:
-            importer.load(address)
-    return importer.report
+    """Each address is a page or a sitemap. With `refresh`, what was imported earlier is read again first."""
+    report = Report()
+    if refresh:
+        refresh_pages(tried_before=timezone.now(), only=only, overwrite=overwrite, report=report)
+    if addresses:
+        with importing(only=only, overwrite=overwrite, report=report) as importer:
+            for address in addresses:
+                importer.load(address)
+    return report
 
 
 def refresh_due_pages() -> None:
-    due = Article.objects.exclude(source_url="").filter(tried_at__lt=timezone.now() - REFRESH_EVERY)
-    pages = list(due.order_by("tried_at").values_list("pk", "source_url"))
-    if not pages:
-        return
-    with httpx2.Client() as client:
-        importer = Importer(client)
-        for pk, address in pages:
-            # Every worker runs this, and the one whose update succeeds reads the page.
-            if time.monotonic() < importer.deadline and due.filter(pk=pk).update(tried_at=timezone.now()):
-                importer.refresh(pk, address)
+    refresh_pages(tried_before=timezone.now() - REFRESH_EVERY)
+
+
+def refresh_pages(*, tried_before: datetime, **options: Any) -> None:
+    """Every worker runs this, and the one whose update succeeds reads the page or the sitemap."""
+    for typed_in_browser in (False, True):
+        due = Q(tried_at__lt=tried_before, typed_in_browser=typed_in_browser)
+        articles, sitemaps = Article.objects.exclude(source_url="").filter(due), Sitemap.objects.filter(due)
+        if not (articles.exists() or sitemaps.exists()):
+            continue
+        with importing(typed_in_browser=typed_in_browser, **options) as importer:
+            for pk, address in articles.order_by("tried_at").values_list("pk", "source_url"):
+                is_wanted = is_chosen(address, importer.only) and importer.has_time_for(address)
+                if is_wanted and articles.filter(pk=pk).update(tried_at=timezone.now()):
+                    importer.refresh(pk, address)
+            for sitemap in sitemaps.order_by("tried_at"):
+                if importer.has_time_for(sitemap.url) and sitemaps.filter(pk=sitemap.pk).update(tried_at=timezone.now()):
+                    importer.look_for_new_pages(sitemap)

@@ -14,7 +14,7 @@ from support_bot.models.conversations import (
     Turn,
 )
 from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, Tag
-from support_bot.models.help import Article, Gap, Passage, Posting
+from support_bot.models.help import Article, Gap, Passage, Posting, Sitemap
 from support_bot.models.mailbox import MailboxCursor
 from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow, SetupProbe
 from support_bot.models.proposals import Proposal
@@ -57,6 +57,7 @@ __all__ = [
     "SettingChange",
     "SetupProbe",
     "SignInCode",
+    "Sitemap",
     "StoredSetting",
     "Summary",
     "Tag",

@@ -29,6 +29,8 @@ class Article(models.Model):
     )
     # Of the title and text as the page last gave them. If the article's differ, someone has edited it.
     source_digest = models.CharField(max_length=64, blank=True, editable=False, default="", db_default="")
+    # Such an address is kept out of the server's own network at every reading.
+    typed_in_browser = models.BooleanField(editable=False, default=False, db_default=False)
     read_at = models.DateTimeField(_("last read"), null=True, editable=False)
     tried_at = models.DateTimeField(null=True, editable=False)
     read_error = models.TextField(blank=True, editable=False, default="", db_default="")
@@ -42,6 +44,25 @@ class Article(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("article", args=[self.slug])
+
+
+class Sitemap(models.Model):
+    """It is read again every day, for pages that are new."""
+
+    url = models.URLField(max_length=MAX_URL_LENGTH)
+    # A line for each text that an address may contain. With none, every page is wanted.
+    only = models.TextField(blank=True)
+    typed_in_browser = models.BooleanField(default=False)
+    # These are not new, so an article that staff have deleted stays deleted.
+    pages_read = models.JSONField(default=list)
+    tried_at = models.DateTimeField(default=timezone.now)
+    failures = models.JSONField(default=list)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.url
 
 
 class Passage(models.Model):

@@ -1,4 +1,3 @@
-from collections import Counter
 from pathlib import Path
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -8,11 +7,12 @@ from orders.common.errors import Refused
 from support_bot.help.embeddings import embed_passages
 from support_bot.help.loading import import_articles
 from support_bot.help.pages import import_pages
+from support_bot.help.report import Report
 from support_bot.ops.health import failure_of
 
 
 class Command(BaseCommand):
-    help = _("Loads help articles from Markdown, HTML or text files, folders of them, web pages or sitemaps.")
+    help = _("Loads help articles from PDF, Word, Markdown, HTML or text files, folders, web pages or sitemaps.")
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="*", metavar="PATH_OR_URL")
@@ -34,12 +34,14 @@ class Command(BaseCommand):
         addresses = [str(each) for each in paths if "://" in str(each)]
         files = [Path(each) for each in paths if each not in addresses]
         try:
-            counts = import_articles(files) if files else Counter()
+            loaded = import_articles(files) if files else Report()
         except (OSError, Refused) as error:
             raise CommandError("\n".join([str(error), _("Nothing was stored.")])) from None
         report = import_pages(addresses, only=only, overwrite=overwrite, refresh=refresh)
-        counts += report.counts
-        self.stdout.write(_("Articles: %(new)d new, %(changed)d changed, %(unchanged)d unchanged.") % counts)
+        report.counts += loaded.counts
+        self.stdout.write(report.summary())
+        for line in loaded.skipped + report.skipped:
+            self.stdout.write(_("Skipped: %(what)s") % {"what": line})
         for url in report.kept_edits:
             self.stdout.write(
                 _("%(url)s: The edits made in admin were kept. --overwrite replaces them.") % {"url": url}

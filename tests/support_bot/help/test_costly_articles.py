@@ -48,4 +48,4 @@ def test_no_transaction_is_open_while_files_are_read(transactional_db, tmp_path,
     monkeypatch.setattr(loading, "from_html", convert)
     for name in ("returns", "shipping"):
         (tmp_path / f"{name}.html").write_text("Within 30 days.")
-    assert loading.import_articles([tmp_path]) == {"new": 2}
+    assert loading.import_articles([tmp_path]).counts == {"new": 2}
