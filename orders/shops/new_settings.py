@@ -19,7 +19,7 @@ def notice_new_settings(shop: Connector | None) -> None:
     changes: dict[str, object] = {"address": address, "settings_digest": digest}
     known_address, known_digest = known
     if known_digest:
-        changes |= {"due_at": None, "webhooks_checked_at": None}
+        changes |= {"due_at": None, "webhooks_checked_at": None, "rates_read_at": None}
     if known_address and known_address != address:
         # Taking the lease away stops a sync that is still at work with the old cursor.
         changes |= {"cursor": {}, "synced_at": None, "paused_until": None, "lease": None, "leased_until": None}

@@ -131,12 +131,19 @@ class Importer:
             with self.noting_failures(sitemap):
                 self.load_listed(sitemap, found.url, pages)
 
-    def sitemap_of(self, home: httpx2.URL) -> str:
-        """The first that the site names, or else the usual one."""
+    def load_site(self, home: httpx2.URL) -> None:
+        """By the first sitemap that it names, or else the usual one."""
+        url = home.join("/sitemap.xml")
         with suppress(Refused, IndexError):
             robots = self.get(home.join("/robots.txt"))
-            return str(on_the_same_site(sitemaps_named_in(robots)[0], robots.url))
-        return str(home.join("/sitemap.xml"))
+            url = on_the_same_site(sitemaps_named_in(robots)[0], robots.url)
+        with self.reporting(str(home)):
+            try:
+                listed_in(self.get(url))
+            except Refused as refusal:
+                message = _("No list of this site's pages was found, so give each page's address. (%(reason)s)")
+                raise Refused(message % {"reason": refusal}) from None
+            self.load(str(url))
 
     def look_for_new_pages(self, sitemap: Sitemap) -> None:
         with self.noting_failures(sitemap), self.reporting(sitemap.url):

@@ -55,14 +55,22 @@ def quoted(text: str) -> str:
     return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
 
 
-def shop_handle() -> str:
+def handle_in(address: str) -> str:
     """`acme` for `acme`, `acme.myshopify.com` and `https://acme.myshopify.com/`."""
-    return settings.SHOPIFY_SHOP.lower().removeprefix("https://").rstrip("/").removesuffix(".myshopify.com")
+    return address.lower().removeprefix("https://").rstrip("/").removesuffix(".myshopify.com")
+
+
+def shop_handle() -> str:
+    return handle_in(settings.SHOPIFY_SHOP)
+
+
+def require_handle(address: str) -> None:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", handle_in(address)):
+        raise ShopUnavailable(_("The address must be the shop's own name at Shopify, such as acme.myshopify.com."))
 
 
 def shop_url() -> str:
-    if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", shop_handle()):
-        raise ShopUnavailable(_("SHOPIFY_SHOP must be the shop's own name at Shopify, such as acme.myshopify.com."))
+    require_handle(settings.SHOPIFY_SHOP)
     return settings.SHOPIFY_URL.rstrip("/") or f"https://{shop_handle()}.myshopify.com"
 
 

@@ -7,11 +7,14 @@ from django.utils.translation import gettext as _
 
 from orders.common.findings import Finding, local_webhooks
 from orders.shops.base import ShopUnavailable
+from orders.shops.shopify import shipping
 from orders.shops.shopify.client import Client, is_withheld
 from orders.shops.shopify.reading import granted_scopes
 from orders.shops.shopify.webhooks import missing_topics
 
 SCOPES = ("write_orders", "write_order_edits", "write_returns", "read_customers", "read_products")
+# With those that it can do without, and that need no approval from Shopify.
+ALL_SCOPES = (*SCOPES, "read_fulfillments", shipping.SCOPE)
 
 
 def findings(client: Client, webhook_url: str) -> Iterator[Finding]:
@@ -22,7 +25,7 @@ def findings(client: Client, webhook_url: str) -> Iterator[Finding]:
         yield from check_personal_data(client)
         yield local_webhooks(webhook_url) or check_webhooks(client, webhook_url)
     except ShopUnavailable as error:
-        advice = _("Check SHOPIFY_SHOP and the app's credentials, and that the app is installed in this shop.")
+        advice = _("Check the shop's address and the app's credentials, and that the app is installed in this shop.")
         yield Finding("error", str(error), advice)
 
 
@@ -33,6 +36,9 @@ def check_scopes(scopes: set[str]) -> Iterator[Finding]:
         yield Finding("error", text, _("Release a version of the app that has them, and approve it in the shop."))
     else:
         yield Finding("ok", _("The Shopify app has the scopes that it needs."))
+    if shipping.SCOPE not in scopes:
+        text = _("Shipping rates are not read, as the app lacks the read_shipping scope.")
+        yield Finding("warning", text, _("Release a version of the app that has it, or enter the rates in admin."))
     if "read_all_orders" not in scopes:
         text = _("Shopify hides orders that are over 60 days old.")
         yield Finding(
@@ -49,7 +55,7 @@ def check_personal_data(client: Client) -> Iterator[Finding]:
 def check_webhooks(client: Client, url: str) -> Finding:
     if not settings.SHOPIFY_CLIENT_SECRET:
         text = _("Shopify's webhooks cannot be verified, so changes arrive only with each sync.")
-        return Finding("warning", text, _("Set SHOPIFY_CLIENT_SECRET to the app's secret."))
+        return Finding("warning", text, _("Give the app's client secret too."))
     missing = missing_topics(client, url)
     if missing:
         text = _("These Shopify webhooks are missing: %(topics)s.") % {"topics": ", ".join(missing)}

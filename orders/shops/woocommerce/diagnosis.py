@@ -28,7 +28,7 @@ def check_webhooks(url: str) -> Finding:
     topics = webhooks.faulty(url)
     if topics:
         message = _("These WooCommerce webhooks are missing or switched off: %(topics)s.")
-        return Finding("warning", message % {"topics": ", ".join(topics)}, _("Run manage.py sync_shop."))
+        return Finding("warning", message % {"topics": ", ".join(topics)}, _("The next sync makes them."))
     return Finding("ok", _("WooCommerce's webhooks are active."))
 
 
@@ -45,6 +45,6 @@ def diagnose(webhook_url: str) -> Iterator[Finding]:
         yield local_webhooks(webhook_url) or check_webhooks(webhook_url)
     except ShopUnavailable as error:
         advice = _(
-            "Check WOOCOMMERCE_URL, the key and its secret. WordPress must see HTTPS, and have permalinks switched on."
+            "Check the site's address, the key and its secret. WordPress must see HTTPS, and have permalinks switched on."
         )
         yield Finding("error", str(error), advice)

@@ -1,0 +1,1 @@
+"""Where orders and help articles come from, as an owner brings them in from the browser."""
