@@ -32,6 +32,7 @@ from tests.shops.shopify_records import (
 )
 
 SCOPES = "write_orders write_order_edits write_returns write_customers read_products read_all_orders read_fulfillments"
+SCOPES += " read_shipping"
 
 
 class Shopify(ThreadingHTTPServer):
@@ -43,6 +44,8 @@ class Shopify(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.lock, self.mutations = f"http://127.0.0.1:{self.server_port}", threading.Lock(), Mutations(self)
         self.orders, self.customers, self.products, self.subscriptions = [], [], [], []
+        self.zones, self.profiles = [], [{"id": "gid://shopify/DeliveryProfile/1", "default": True}]
+        self.profiles[0] |= {"coversAllItems": False, "productVariantsCount": None}
         self.scopes, self.tokens = set(SCOPES.split()), set()  # Emptying `tokens` lets them expire.
         self.calls, self.flaws = [], []  # The root fields that were run, and what the real one would not understand.
         self.withholds = False  # Personal data, as on a plan without access to it.
@@ -193,7 +196,10 @@ class Shopify(ThreadingHTTPServer):
             return {"count": len(self.matching(orders, query)), "precision": "EXACT"}
 
         return {
-            "shop": {"name": "Flasks", "currencyCode": "USD", "myshopifyDomain": self.DOMAIN},
+            "shop": {"name": "Flasks", "currencyCode": "USD", "myshopifyDomain": self.DOMAIN}
+            | {"features": {"marketDrivenShipping": False}},
+            "deliveryProfiles": connection(self.profiles),
+            "deliveryProfile": {"profileLocationGroups": [{"locationGroupZones": connection(self.zones)}]},
             "currentAppInstallation": {"accessScopes": [{"handle": scope} for scope in sorted(self.scopes | implied)]},
             "order": self.one(orders, "read_orders"),
             "orders": self.search(orders, "read_orders"),

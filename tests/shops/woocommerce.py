@@ -62,7 +62,7 @@ class WooShop(ThreadingHTTPServer):
         self.times_out = False  # The gateway pays, and then fails to say so.
         self.orders, self.refunds, self.notes, self.fulfilments, self.webhooks, self.paid_back = {}, {}, {}, {}, {}, []
         self.rates = [{"id": 1, "country": "US", "state": "OH", "rate": "7.2500", "class": "standard", "priority": 1}]
-        self.coupons, self.shipping_methods = [], []
+        self.coupons, self.shipping_methods, self.zones = [], [], {}
         self.options = {"woocommerce_currency": "USD", "woocommerce_weight_unit": "kg"}
         self.options |= {"woocommerce_tax_based_on": "shipping", "woocommerce_tax_display_cart": "excl"}
         self.options |= {"woocommerce_default_country": "US:OH", "woocommerce_store_postcode": "43004"}
@@ -307,9 +307,13 @@ class WooShop(ThreadingHTTPServer):
             case ["coupons"]:
                 return self.page([each for each in self.coupons if each["code"] == query["code"]], query)
             case ["shipping", "zones"]:
-                return 200, [{"id": 0}], {}
+                return 200, [{"id": 0}, *self.zones.values()], {}
             case ["shipping", "zones", 0, "methods"]:
                 return 200, self.shipping_methods, {}
+            case ["shipping", "zones", key, part]:
+                return 200, self.zones[key][part], {}
+            case ["data", "continents", "EU"]:
+                return 200, {"code": "EU", "name": "Europe", "countries": [{"code": "DE"}, {"code": "FR"}]}, {}
             case ["data", "countries", "CN"]:
                 return 200, {"code": "CN", "name": "China", "states": [{"code": "CN2", "name": "Beijing / 北京"}]}, {}
 

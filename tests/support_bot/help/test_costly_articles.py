@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 
 from orders.common.errors import Refused
-from support_bot.help import loading
+from support_bot.help import loading, titles
 from support_bot.help.fetching import Download
 from support_bot.help.markup import CAPS_ON_CONVERTING, from_html
 from tests.support_bot.channels.email.test_costly_mail import tangle
@@ -26,7 +26,7 @@ def test_a_costly_page_is_refused(html, monkeypatch):
 def test_a_text_that_is_too_long_is_refused_before_it_is_parsed(monkeypatch):
     monkeypatch.delattr(loading, "blocks_in")
     with pytest.raises(Refused, match="at most 200000 characters"):
-        loading.make_article("long", "", "- x\n" * 60_000)
+        titles.make_article("long", "", "- x\n" * 60_000)
 
 
 @pytest.mark.parametrize(("padding", "is_obeyed"), [(5000, True), (9000, False)])

@@ -11,7 +11,7 @@ from django.utils import timezone
 from support_bot import tasks
 from support_bot.help import fetching, pages
 from support_bot.help.index import search
-from support_bot.models import Article
+from support_bot.models import Article, Sitemap
 from tests.helpers import Staff
 
 FAQ = """<html><head><title>FAQ – Lamp Shop</title></head><body>
@@ -85,7 +85,8 @@ def failure(*arguments):
 
 
 def a_day_passes():
-    Article.objects.update(tried_at=timezone.now() - timedelta(hours=25))
+    for model in (Article, Sitemap):
+        model.objects.update(tried_at=timezone.now() - timedelta(hours=25))
     tasks.refresh_articles()
 
 
@@ -255,3 +256,15 @@ def test_importing_a_sitemap_again_keeps_the_text_of_a_page_that_is_gone(site, t
 def test_a_page_that_leads_to_the_home_page_is_not_imported(site):
     assert "home page" in failure(site.put("/gone", "", status=302, location=site.page("/")))
     assert "1 new" in load(site.url)
+
+
+def test_a_sitemap_is_remembered_so_new_pages_come_in_and_deleted_articles_stay_out(site):
+    first, late = site.page("/pages/first"), f"{site.url}/pages/late"
+    assert "chosen words: 1" in load(site.sitemap("/s.xml", [first, site.page("/products/a")]), "--only=/pages/")
+    Article.objects.all().delete()
+    site.sitemap("/s.xml", [first, late, site.page("/pages/second"), site.page("/products/b")])
+    a_day_passes()
+    assert [article.slug for article in Article.objects.all()] == ["second"]
+    assert Sitemap.objects.get().failures == [f"{late}: The site answered with status 404."]
+    site.page("/pages/late")
+    assert "1 new" in load("--refresh") and not Sitemap.objects.get().failures

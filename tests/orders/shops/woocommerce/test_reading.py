@@ -195,7 +195,7 @@ def test_an_answer_that_is_no_list_of_records_fails_the_sync(woo, answer):
 def test_a_redirect_is_not_followed(woo):
     with Recorder([]) as elsewhere:
         woo.before = lambda request: (301, "", {"Location": elsewhere.url})
-        with pytest.raises(CommandError, match="WOOCOMMERCE_URL"):
+        with pytest.raises(CommandError, match="final address"):
             sync()
     assert not elsewhere.requests
 
