@@ -5,6 +5,7 @@ from django.views.i18n import JavaScriptCatalog, set_language
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from support_bot.channels import link_pages
+from support_bot.owner.sources.woocommerce import receive_keys
 from support_bot.web import help, pages, widget
 from support_bot.web.pages import in_language_asked
 
@@ -27,6 +28,7 @@ urlpatterns = [
     path("embed", in_language_asked(widget.embedded)),
     path("api/v1/", include("support_bot.api.urls")),
     path("api/v1/", include("support_bot.api.shop")),
+    path("api/v1/shops/woocommerce/keys", receive_keys, name="woocommerce-keys"),
     path("api/v1/openapi.json", SpectacularJSONAPIView.as_view()),
     path("admin/", include("support_bot.owner.views.urls")),
     path("admin/", include("support_bot.desk.views.urls")),

@@ -20,6 +20,9 @@ from support_bot.models import SetupProbe
 from support_bot.ops import health
 from support_bot.owner.setup.probing import run_probe
 from support_bot.owner.setup.steps import STEPS
+from support_bot.owner.sources.help_pages import read_help
+from support_bot.owner.sources.imports import forget_old_imports, run_import
+from support_bot.owner.sources.spreadsheets import read_orders
 from support_bot.personal_data.conversations import enforce_retention, prune_visitors
 from support_bot.personal_data.files import sweep_orphan_files
 
@@ -44,6 +47,7 @@ def tidy() -> None:
     refresh_figures()
     enforce_retention()
     forget_unsent_uploads()
+    forget_old_imports()
     prune_visitors()
     forget_ended_sessions()
     forget_ended_windows()
@@ -58,6 +62,12 @@ def tidy() -> None:
 def refresh_articles() -> None:
     cut_outdated_articles()
     refresh_due_pages()
+
+
+@shared_task(base=DatabaseTask)
+def run_source_import(key: str, language: str) -> None:
+    with translation.override(language):
+        run_import(UUID(key), {"orders": read_orders, "help": read_help})
 
 
 @shared_task(base=DatabaseTask)

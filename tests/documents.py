@@ -9,7 +9,10 @@ from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 def names(**entries):
     return DictionaryObject(
-        {NameObject(f"/{key}"): NameObject(value) if isinstance(value, str) else value for key, value in entries.items()}
+        {
+            NameObject(f"/{key}"): NameObject(value) if isinstance(value, str) else value
+            for key, value in entries.items()
+        }
     )
 
 
@@ -18,7 +21,9 @@ def pdf(*pages, password=None):
     writer, file = PdfWriter(), io.BytesIO()
     for text in pages:
         page, stream = writer.add_blank_page(595, 842), StreamObject()
-        page[NameObject("/Resources")] = names(Font=names(F=names(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")))
+        page[NameObject("/Resources")] = names(
+            Font=names(F=names(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica"))
+        )
         lines = "".join(f"({line}) Tj T* " for line in text.splitlines())
         stream.set_data(f"BT /F 12 Tf 16 TL 50 800 Td {lines}ET".encode())
         page.replace_contents(stream)

@@ -1,9 +1,10 @@
 from django import forms
 from django.contrib import admin
 from django.db import models
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from orders.admin.common import ONE_LINE, FixedOnceSaved, ListField, OptionsField, ShopForm
+from orders.admin.common import ONE_LINE, FixedOnceSaved, ListField, OptionsField, RemovableIfEditable, ShopForm
 from orders.admin.inlines import PagedInline
 from orders.admin.readable import ReadableAdmin
 from orders.admin.stale import RefusesStale

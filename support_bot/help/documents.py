@@ -42,7 +42,9 @@ def pdf_pages(content: bytes) -> list[str]:
 def word_html(content: bytes) -> str:
     try:
         no_pictures = mammoth.images.img_element(lambda image: {})
-        return str(mammoth.convert_to_html(without_hidden_text(content), style_map=STYLES, convert_image=no_pictures).value)
+        return str(
+            mammoth.convert_to_html(without_hidden_text(content), style_map=STYLES, convert_image=no_pictures).value
+        )
     except MemoryError:
         raise
     except Exception:

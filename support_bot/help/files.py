@@ -67,7 +67,9 @@ def parsed(parse: Callable[[bytes], Parsed], content: bytes) -> Parsed:
     except documents.Locked:
         raise Refused(_("The file needs a password. Save a copy without one.")) from None
     except documents.TooManyPages:
-        raise Refused(_("The PDF has more than %(count)d pages. Split it.") % {"count": documents.MAX_PDF_PAGES}) from None
+        raise Refused(
+            _("The PDF has more than %(count)d pages. Split it.") % {"count": documents.MAX_PDF_PAGES}
+        ) from None
     except documents.Damaged:
         raise Refused(_("The file is damaged, needs a password, or is not what its name says.")) from None
 
@@ -83,4 +85,6 @@ def paragraphs_in(page: str) -> str:
     """A PDF has only lines. One that stops well short of the margin, or with its sentence, ends a paragraph."""
     lines = [line.strip() for line in page.splitlines() if line.strip()]
     width = max(map(len, lines), default=0)
-    return "".join(line + ("\n\n" if line[-1] in SENTENCE_ENDS or len(line) < width * 0.6 else "\n") for line in lines).strip()
+    return "".join(
+        line + ("\n\n" if line[-1] in SENTENCE_ENDS or len(line) < width * 0.6 else "\n") for line in lines
+    ).strip()

@@ -5,7 +5,11 @@ from tinycss2 import parse_blocks_contents
 from tinycss2.ast import Declaration
 
 # Text inherits these, and a tag inside can set them again.
-INHERITED: dict[str, tuple[object, ...]] = {"visibility": ("hidden", "collapse"), "font-size": (0,), "color": ("transparent",)}
+INHERITED: dict[str, tuple[object, ...]] = {
+    "visibility": ("hidden", "collapse"),
+    "font-size": (0,),
+    "color": ("transparent",),
+}
 FAR_OFF_THE_PAGE = -999
 
 

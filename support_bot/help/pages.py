@@ -20,7 +20,15 @@ from django.utils.translation import gettext as _
 from orders.common.destinations import public_only
 from orders.common.errors import Refused
 from orders.common.text import storable
-from support_bot.help.fetching import Download, download, listed_in, on_the_same_site, parse_url, site_of, sitemaps_named_in
+from support_bot.help.fetching import (
+    Download,
+    download,
+    listed_in,
+    on_the_same_site,
+    parse_url,
+    site_of,
+    sitemaps_named_in,
+)
 from support_bot.help.index import save_article
 from support_bot.help.markup import from_html
 from support_bot.help.report import Report
@@ -186,7 +194,9 @@ class Importer:
                 waiting += more_sitemaps
         wanted = [each for each in dict.fromkeys(pages) if is_chosen(each, only)]
         if not 0 < len(wanted) <= MAX_PAGES:
-            message = _("%(found)d of its pages were chosen. Choose from 1 to %(count)d by what their addresses contain.")
+            message = _(
+                "%(found)d of its pages were chosen. Choose from 1 to %(count)d by what their addresses contain."
+            )
             parts = sorted(seen - {str(sitemap.url)})
             other_way = [_("Or give one of its parts: %(urls)s") % {"urls": " ".join(parts)}] if parts else []
             raise Refused(" ".join([message % {"found": len(wanted), "count": MAX_PAGES}, *other_way]))
@@ -273,5 +283,7 @@ def refresh_pages(*, tried_before: datetime, **options: Any) -> None:
                 if is_wanted and articles.filter(pk=pk).update(tried_at=timezone.now()):
                     importer.refresh(pk, address)
             for sitemap in sitemaps.order_by("tried_at"):
-                if importer.has_time_for(sitemap.url) and sitemaps.filter(pk=sitemap.pk).update(tried_at=timezone.now()):
+                if importer.has_time_for(sitemap.url) and sitemaps.filter(pk=sitemap.pk).update(
+                    tried_at=timezone.now()
+                ):
                     importer.look_for_new_pages(sitemap)

@@ -21,6 +21,7 @@ from support_bot.models.proposals import Proposal
 from support_bot.models.runs import ModelMessage, Run, Summary
 from support_bot.models.settings import SettingChange, StoredSetting
 from support_bot.models.sign_in import AddressProof, Authenticator, EmailChange, SignInCode, VerifiedSession, Visitor
+from support_bot.models.sources import ShopAuthorisation, SourceImport
 from support_bot.models.teaching import TeachingDraft, TeachingVersion
 
 __all__ = [
@@ -56,8 +57,10 @@ __all__ = [
     "SavedReply",
     "SettingChange",
     "SetupProbe",
+    "ShopAuthorisation",
     "SignInCode",
     "Sitemap",
+    "SourceImport",
     "StoredSetting",
     "Summary",
     "Tag",

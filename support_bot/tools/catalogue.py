@@ -17,7 +17,17 @@ from support_bot.cards.parts import product_card
 from support_bot.lib.content_policy import allowed_picture
 from support_bot.tools.registry import Context, Page, Result, page_of, tool
 
-RATE_FIELDS = ("zone", "countries", "except_countries", "regions", "method", "max_weight_grams", "fee", "currency", "free_from")
+RATE_FIELDS = (
+    "zone",
+    "countries",
+    "except_countries",
+    "regions",
+    "method",
+    "max_weight_grams",
+    "fee",
+    "currency",
+    "free_from",
+)
 MAX_PRODUCT_CARDS = 3
 # In characters. A search that finds one product has room to say more about it.
 DESCRIPTION_OF_ONE, DESCRIPTION_OF_MANY = 1500, 200

@@ -11,7 +11,7 @@ def choose(page, **files):
 def test_an_owner_imports_a_spreadsheet_and_adds_help_files(basic_demo, visit):
     page = visit(basic_demo, "demo-owner")
     page.goto(f"{basic_demo.url}/admin/setup/orders/")
-    sheet = b"number,email,status,currency,total,placed_at,item\nS1,a@example.com,paid,EUR,5,03/04/2026,Mug\n"
+    sheet = b"order_number,email,status,currency,total,placed_at,item\nS1,a@example.com,paid,EUR,5,03/04/2026,Mug\n"
     choose(page, **{"orders.csv": sheet})
     page.get_by_role("button", name="Show a preview").click()
     page.get_by_role("combobox", name="Order of day and month").select_option("dmy")

@@ -85,7 +85,7 @@ def call(
         raise ShopUnavailable(_("WooCommerce did not answer (%(error)s).") % {"error": type(error).__name__}) from error
     status, answer = response.status_code, None
     if 300 <= status < 400:
-        message = _("The site redirects to %(url)s. Set WOOCOMMERCE_URL to the site's final address.")
+        message = _("The site redirects to %(url)s. Give the site's final address.")
         raise ShopUnavailable(message % {"url": response.headers.get("Location", "").partition("?")[0][:200]})
     with suppress(ValueError, RecursionError):
         answer = response.json()

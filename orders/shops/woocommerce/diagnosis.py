@@ -45,6 +45,6 @@ def diagnose(webhook_url: str) -> Iterator[Finding]:
         yield local_webhooks(webhook_url) or check_webhooks(webhook_url)
     except ShopUnavailable as error:
         advice = _(
-            "Check the site's address, the key and its secret. WordPress must see HTTPS, and have permalinks switched on."
+            "Check the site's address, the key and its secret. WordPress must see HTTPS, and have permalinks on."
         )
         yield Finding("error", str(error), advice)

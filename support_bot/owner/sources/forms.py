@@ -49,10 +49,12 @@ class FilesField(forms.FileField):
         super().__init__(widget=FilesInput({"accept": ",".join(accept)}), allow_empty_file=True, **options)
 
     def clean(self, data: list[UploadedFile], initial: object = None) -> list[UploadedFile]:
-        if len(data or []) > MAX_FILES:
+        if len(data) > MAX_FILES:
             raise forms.ValidationError(gettext("Choose at most %(count)d files at a time.") % {"count": MAX_FILES})
+        if not data:
+            raise forms.ValidationError(self.error_messages["required"])
         clean_one = super().clean
-        return [clean_one(upload) for upload in data or [None]]
+        return [clean_one(upload) for upload in data]
 
 
 class SiteForm(forms.Form):
@@ -121,7 +123,7 @@ class CurrencyField(forms.CharField):
 
 
 class SpreadsheetForm(forms.Form):
-    files = FilesField(
+    uploads = FilesField(
         label=_("Order export"),
         accept=(".csv", ".tsv", ".txt", ".xlsx", ".json"),
         help_text=_("A CSV or Excel file from Shopify, WooCommerce or Taobao, or your own sheet. Up to 100 MB."),
@@ -130,7 +132,9 @@ class SpreadsheetForm(forms.Form):
     status = forms.ChoiceField(
         label=_("Status of orders that have none"), required=False, choices=OWN_ANSWER + Order.Status.choices
     )
-    dates = forms.ChoiceField(label=_("Order of day and month"), required=False, choices=[*OWN_ANSWER, *DATE_ORDERS.items()])
+    dates = forms.ChoiceField(
+        label=_("Order of day and month"), required=False, choices=[*OWN_ANSWER, *DATE_ORDERS.items()]
+    )
     encoding = forms.ChoiceField(label=_("Text encoding"), required=False, choices=[*OWN_ANSWER, *ENCODINGS.items()])
 
 
@@ -173,7 +177,9 @@ class AddressesForm(forms.Form):
     def clean_addresses(self) -> list[str]:
         addresses = list(dict.fromkeys(map(with_scheme, self.cleaned_data["addresses"].split())))
         if len(addresses) > MAX_ADDRESSES:
-            raise forms.ValidationError(gettext("Give at most %(count)d addresses at a time.") % {"count": MAX_ADDRESSES})
+            raise forms.ValidationError(
+                gettext("Give at most %(count)d addresses at a time.") % {"count": MAX_ADDRESSES}
+            )
         for address in addresses:
             try:
                 require_public(str(parse_url(address)))
@@ -186,8 +192,10 @@ class AddressesForm(forms.Form):
 
 
 class HelpFilesForm(forms.Form):
-    files = FilesField(
+    uploads = FilesField(
         label=_("Files"),
         accept=SUFFIXES,
-        help_text=_("PDF or Word up to 20 MB each, or Markdown, HTML or text up to 5 MB. A file replaces the article of its name."),
+        help_text=_(
+            "PDF or Word up to 20 MB each, or text, Markdown or HTML up to 5 MB. Each replaces an article of its name."
+        ),
     )

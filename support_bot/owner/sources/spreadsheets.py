@@ -54,7 +54,11 @@ def read_orders(job: SourceImport) -> Outcome:
             shop["orders"] = keeping_the_first(shop.get("orders", []), first)
         result = import_shop(*shops, dry_run=not job.is_confirmed, progress=advance)
     except OpenQuestion as question:
-        asked: dict[str, JsonValue] = {"topic": question.topic, "subject": question.subject, "choices": [*question.choices]}
+        asked: dict[str, JsonValue] = {
+            "topic": question.topic,
+            "subject": question.subject,
+            "choices": [*question.choices],
+        }
         return Outcome(Status.ASKING, problems=[str(question)], details=asked)
     except Refused as refusal:
         return Outcome(Status.FAILED, [_("Nothing was stored.")], [str(refusal)])
@@ -75,4 +79,10 @@ def row_for(order: OrderRecord) -> JsonValue:
     """What shows a wrong answer: the date with its month in words, the currency, and the items' names."""
     placed = formats.date_format(timezone.localtime(order.placed_at)) if order.placed_at else ""
     items = storable(", ".join(line.name for line in order.lines)[:80])
-    return [order.number, placed, str(Order.Status(order.status).label), items, format_money(order.total, order.currency)]
+    return [
+        order.number,
+        placed,
+        str(Order.Status(order.status).label),
+        items,
+        format_money(order.total, order.currency),
+    ]

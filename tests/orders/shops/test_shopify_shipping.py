@@ -30,7 +30,10 @@ def method(name, fee, *, kg=(None, None), spend=(None, None)):
 
 
 def zone(country, *methods, provinces=()):
-    place = {"code": {"countryCode": country, "restOfWorld": not country}, "provinces": [{"name": n} for n in provinces]}
+    place = {
+        "code": {"countryCode": country, "restOfWorld": not country},
+        "provinces": [{"name": n} for n in provinces],
+    }
     return {"zone": {"name": country or "World", "countries": [place]}, "methodDefinitions": connection(list(methods))}
 
 
@@ -44,7 +47,11 @@ def test_fixed_prices_are_read_by_weight_and_with_free_shipping(shopify):
     others = [zone(code, method("Post", "9")) for code in ("FR", "DE", "NL", "BE")]
     shopify.zones = [zone(None, method("Air", "30")), *others, home]
     sync()
-    assert [fee("US", "OH"), fee("US", "Ohio", grams=2500), fee("US", "OH", value=50)] == [Decimal("4.9"), Decimal("19.9"), 0]
+    assert [fee("US", "OH"), fee("US", "Ohio", grams=2500), fee("US", "OH", value=50)] == [
+        Decimal("4.9"),
+        Decimal("19.9"),
+        0,
+    ]
     assert (fee("US", "OH", grams=40_000), fee("France"), fee("JP")) == (25, 9, 30)
     for region, message in {"": "province or state", "Alaska": "no shipping rate"}.items():
         with pytest.raises(NotFound, match=message):

@@ -25,7 +25,7 @@ from tests.support_bot.owner.setting_up import run_probes
 
 ORDERS, HELP, CALLBACK = "/admin/setup/orders/", "/admin/setup/help/", "/api/v1/shops/woocommerce/keys"
 WOO, SHOPIFY, SHEET = (f"{ORDERS}?way={way}" for way in ("woocommerce", "shopify", "spreadsheet"))
-PLAIN = "number,email,status,currency,total,placed_at,item\n1,a@example.com,paid,USD,5,2026-03-04,Mug\n"
+PLAIN = "order_number,email,status,currency,total,placed_at,item\n1,a@example.com,paid,USD,5,2026-03-04,Mug\n"
 
 
 @pytest.fixture
@@ -116,7 +116,7 @@ def test_shopify_is_told_which_scopes_it_lacks(owner, settings):
 
 
 def upload(owner, content, name="orders.csv"):
-    return post(owner, SHEET, action="upload", files=SimpleUploadedFile(name, content))
+    return post(owner, SHEET, action="upload", uploads=SimpleUploadedFile(name, content))
 
 
 def press(owner, action, **fields):
@@ -124,7 +124,7 @@ def press(owner, action, **fields):
 
 
 def test_a_spreadsheet_asks_what_it_leaves_open_and_is_stored_only_once_confirmed(owner, tmp_path):
-    sheet = "number,email,status,total,placed_at,item\n1,a@example.com,Packed,5,03/04/2026,保温杯\n"
+    sheet = "order_number,email,status,total,placed_at,item\n1,a@example.com,Packed,5,03/04/2026,保温杯\n"
     page = upload(owner, (sheet + "2,b@example.com,,6,03/04/2026,Mug\n").encode("gbk"))
     answers = {"encoding": "gb18030", "meaning": "shipped", "currency": "eur", "dates": "dmy", "status": "paid"}
     while answers:
@@ -155,7 +155,7 @@ def test_a_bad_spreadsheet_names_its_cell_and_cannot_be_confirmed(owner):
 
 def test_uploaded_help_files_are_added_and_each_skipped_one_is_named(owner):
     files = {"terms.pdf": pdf("We wrap gifts."), "<b>.png": b"x", "empty.md": b"", "terms.txt": b"Again."}
-    page = post(owner, HELP, action="upload", files=[SimpleUploadedFile(*file) for file in files.items()])
+    page = post(owner, HELP, action="upload", uploads=[SimpleUploadedFile(*file) for file in files.items()])
     assert "1 new" in page and Article.objects.get().slug == "terms"
     assert all(text in page for text in ("&lt;b&gt;.png: Only PDF", "empty.md: ", "terms.txt: It has the same name"))
 
