@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 
 from orders.common.errors import Refused
 from support_bot.help.index import save_article
-from support_bot.help.loading import make_article
 from support_bot.help.terms import VAGUE_TERMS, terms_in
+from support_bot.help.titles import make_article
 from support_bot.lib.logs import MASK, PERSONAL_TEXT
 from support_bot.models import Article, Author, Conversation, Gap, Rating, Turn
 from support_bot.personal_data import traces
