@@ -12,6 +12,7 @@ from orders.common.errors import Refused
 from orders.common.text import encoding_of, storable
 from support_bot.help import documents
 from support_bot.help.markup import from_html
+from support_bot.help.printed import markdown_of
 from support_bot.help.titles import make_article, split_title
 from support_bot.lib.confinement import TooCostly, confined
 from support_bot.models import Article
@@ -23,8 +24,6 @@ SUFFIXES = (".md", ".markdown", ".txt", *HTML, *DOCUMENTS)
 MAX_TEXT_MEGABYTES, MAX_DOCUMENT_MEGABYTES = 5, 20
 CAPS_ON_DOCUMENTS = {"seconds": 20, "megabytes": 500}
 FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*\n", re.DOTALL)
-MARKUP = re.compile(r"[\\`*_\[\]<>|~]|^[#=]|^-(?=-)", re.MULTILINE)
-SENTENCE_ENDS = ".!?:。！？："
 
 
 def is_document(path: Path) -> bool:
@@ -78,13 +77,4 @@ def text_of_pdf(content: bytes) -> str:
     pages = parsed(documents.pdf_pages, content)
     if not "".join(pages).strip():
         raise Refused(_("The PDF has no text. It may be a scan, whose pictures cannot be read."))
-    return "\n\n".join(paragraphs_in(MARKUP.sub(r"\\\g<0>", storable(page))) for page in pages)
-
-
-def paragraphs_in(page: str) -> str:
-    """A PDF has only lines. One that stops well short of the margin, or with its sentence, ends a paragraph."""
-    lines = [line.strip() for line in page.splitlines() if line.strip()]
-    width = max(map(len, lines), default=0)
-    return "".join(
-        line + ("\n\n" if line[-1] in SENTENCE_ENDS or len(line) < width * 0.6 else "\n") for line in lines
-    ).strip()
+    return "\n\n".join(markdown_of(storable(page)) for page in pages)

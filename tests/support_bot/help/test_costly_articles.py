@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 
 from orders.common.errors import Refused
-from support_bot.help import loading, titles
+from support_bot.help import files, loading, titles
 from support_bot.help.fetching import Download
 from support_bot.help.markup import CAPS_ON_CONVERTING, from_html
 from tests.support_bot.channels.email.test_costly_mail import tangle
@@ -24,7 +24,7 @@ def test_a_costly_page_is_refused(html, monkeypatch):
 
 
 def test_a_text_that_is_too_long_is_refused_before_it_is_parsed(monkeypatch):
-    monkeypatch.delattr(loading, "blocks_in")
+    monkeypatch.delattr(titles, "blocks_in")
     with pytest.raises(Refused, match="at most 200000 characters"):
         titles.make_article("long", "", "- x\n" * 60_000)
 
@@ -45,7 +45,7 @@ def test_no_transaction_is_open_while_files_are_read(transactional_db, tmp_path,
         assert not connection.in_atomic_block
         return name, html
 
-    monkeypatch.setattr(loading, "from_html", convert)
+    monkeypatch.setattr(files, "from_html", convert)
     for name in ("returns", "shipping"):
         (tmp_path / f"{name}.html").write_text("Within 30 days.")
     assert loading.import_articles([tmp_path]).counts == {"new": 2}
