@@ -162,6 +162,7 @@ def test_uploaded_help_files_are_added_and_each_skipped_one_is_named(owner):
 
 def test_a_home_page_leads_to_its_sitemap_which_is_followed_until_it_is_forgotten(owner, site):
     sitemap = site.sitemap("/map.xml", [site.page("/faq"), f"{site.url}/faq-gone", site.page("/lamp")])
+    assert "give each page" in post(owner, HELP, action="read", addresses=site.url)
     site.put("/robots.txt", f"Sitemap: {sitemap}", "text/plain")
     page = post(owner, HELP, action="read", addresses=site.url, only="faq, returns")
     assert "1 new" in page and "/faq-gone: The site answered with status 404" in page

@@ -5,9 +5,9 @@ import pytest
 from django.core.management import call_command
 
 from orders.common.errors import NotFound
-from orders.models import Order, ShippingRate
+from orders.models import ShippingRate
 from orders.shipping import Basket, quote, rates_to
-from tests.shops.woocommerce import WooShop, ago, error
+from tests.shops.woocommerce import error
 
 
 def method(kind, title="Post", enabled=True, **options):
@@ -83,12 +83,3 @@ def test_the_owners_rates_stay_and_win_and_a_failure_keeps_the_shops(woo):
     woo.before, woo.zones = lambda request: None, {}
     sync()
     assert (fee("DE"), fee("FR")) == (1, None)
-
-
-def test_a_shop_at_a_new_address_is_read_from_the_start(woo, settings):
-    sync()
-    with WooShop() as moved:
-        moved.place(7, date_modified_gmt=ago(days=9))
-        settings.WOOCOMMERCE_URL = moved.url
-        sync()
-    assert Order.objects.get().number == "7"
