@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 CATALOGS := $(patsubst %.po,%.mo,$(wildcard config/locale/*/LC_MESSAGES/*.po))
 
-.PHONY: install demo test test-slow lint messages soak bench wordpress-plugin
+.PHONY: install demo test test-slow lint messages soak bench
 
 install: .venv/installed $(CATALOGS)
 
@@ -29,13 +29,7 @@ soak: install .venv/installed-dev
 bench: install .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks.$(or $(OF),speed)
 
-# This needs GNU gettext, as WordPress cannot read a catalog that Babel has compiled.
-wordpress-plugin:
-	mkdir -p dist
-	msgfmt --check-format -o dist/support-bot-zh_CN.mo examples/wordpress/support-bot-zh_CN.po
-	$(PYTHON) -m zipfile -c dist/support-bot.zip examples/wordpress/support-bot.php dist/support-bot-zh_CN.mo
-
-# Collects new texts for translation. This too needs GNU gettext.
+# Collects new texts for translation. This needs GNU gettext.
 messages: install
 	for domain in django djangojs; do \
 		$(BIN)/python manage.py makemessages -l zh_Hans -d $$domain --no-location --no-obsolete --no-wrap -i tests; \

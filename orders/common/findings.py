@@ -14,6 +14,8 @@ class Finding:
     level: Literal["ok", "warning", "error"]
     text: str
     advice: str = ""
+    # Commands, paths and the environment. Only `doctor` shows it, as an owner in the browser can use none of them.
+    in_shell: str = ""
 
 
 def is_loopback(host: str) -> bool:

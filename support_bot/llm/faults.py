@@ -21,6 +21,12 @@ TAKES_NO_IMAGES = re.compile(r"image input|multimodal|support (images|vision)", 
 
 
 def error_for(status: int, headers: Mapping[str, str], message: str) -> ModelError:
+    error = classify(status, headers, message)
+    error.status = status
+    return error
+
+
+def classify(status: int, headers: Mapping[str, str], message: str) -> ModelError:
     reason = f"HTTP {status}: {message[:500]}"
     request_id = headers.get("request-id") or headers.get("x-request-id")
     if request_id:

@@ -259,6 +259,9 @@ def cleaned(value: Any) -> Any:
 class ModelError(Exception):
     """The model gave no reply, and asking again will not help."""
 
+    # Of the service's answer, if one came.
+    status: int | None = None
+
 
 class TransientModelError(ModelError):
     """Asking again may help."""

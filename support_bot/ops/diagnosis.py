@@ -1,5 +1,6 @@
 """Tries the configuration and reports what to fix, as data for the `doctor` command and the set-up page."""
 
+import smtplib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from urllib.parse import urlsplit
@@ -22,7 +23,8 @@ from support_bot.channels.base import CHANNELS, Channel
 from support_bot.help.embeddings import encode
 from support_bot.llm import has_model, model_named
 from support_bot.llm.context import context_size
-from support_bot.llm.protocol import Message, Prompt, ToolDefinition, rough_tokens, text_block
+from support_bot.llm.protocol import Message, ModelError, Prompt, ToolDefinition, rough_tokens, text_block
+from support_bot.mail import mail
 from support_bot.models import Article
 from support_bot.ops import health
 from support_bot.ops.processes import require_migrations, require_production_settings
@@ -122,12 +124,32 @@ def try_models() -> Iterator[Finding]:
     for setting in ("SUPPORT_MODEL", "SUPPORT_FALLBACK_MODEL", "SUPPORT_SMALL_MODEL"):
         name = getattr(settings, setting)
         if name:
-            advice = _("Check %(names)s.") % {"names": f"{suspects}, {setting}"}
-            yield attempt(name, partial(ask, name), advice)
+            error = health.failure_of(partial(ask, name))
+            if error:
+                in_shell = _("Check %(names)s.") % {"names": f"{suspects}, {setting}"}
+                yield Finding("error", f"{name}: {error}", advice_on_model(error), in_shell)
+                continue
+            yield Finding("ok", _("%(model)s answers.") % {"model": name})
             if is_built_in:
                 yield from review_context(name)  # After the request, which makes a local server load the model.
             if name not in settings.SUPPORT_PRICES:
                 yield warning(_("%(model)s is not in SUPPORT_PRICES, so its cost is not counted.") % {"model": name})
+
+
+def advice_on_model(error: Exception) -> str:
+    match error.status if isinstance(error, ModelError) else None:
+        case None:
+            return _("No proper answer came. Check the service's address, and that it is running.")
+        case 401 | 403:
+            return _("The service refuses the key. Copy it again, whole, or make a new one.")
+        case 402 | 429:
+            return _("The account has no credit left, or has reached a limit. Check its billing page.")
+        case 404:
+            return _("The service knows no such model. Check the model's name, and the address.")
+        case status if status >= 500:
+            return _("The service is in trouble. Test again in a few minutes.")
+        case _:
+            return _("Check the model's name, that it supports tools, and that the account has credit.")
 
 
 def customers_tools() -> list[ToolDefinition]:
@@ -149,10 +171,14 @@ def review_context(name: str) -> Iterator[Finding]:
     if size and size < prompt + history:
         message = _(
             "%(model)s has a context of %(size)d tokens. The instructions and tools take about %(prompt)d, and a "
-            "conversation up to %(history)d more (SUPPORT_HISTORY_TOKENS). Raise the server's context: for Ollama, "
-            "with OLLAMA_CONTEXT_LENGTH."
+            "conversation up to %(history)d more."
         )
-        yield warning(message % {"model": name, "size": size, "prompt": prompt, "history": history})
+        yield Finding(
+            "warning",
+            message % {"model": name, "size": size, "prompt": prompt, "history": history},
+            _("Raise the context length on the model's server, or lower SUPPORT_HISTORY_TOKENS."),
+            _("Ollama reads it from OLLAMA_CONTEXT_LENGTH."),
+        )
 
 
 def try_embedding_model() -> Iterator[Finding]:
@@ -162,10 +188,31 @@ def try_embedding_model() -> Iterator[Finding]:
         yield attempt(name, partial(encode, "Hello"), advice)
 
 
-def try_mail() -> Finding:
+def try_mail(*, to: str = "") -> Finding:
+    """With an address it sends a message there. With none it only signs in."""
     if "dummy" in settings.EMAIL_BACKEND:
         return warning(_("EMAIL_URL is not set, so no e-mail is sent."))
-    return attempt(_("E-mail"), open_mail, _("Check EMAIL_URL."))
+    error = health.failure_of(partial(send_test_mail, to) if to else open_mail)
+    if error:
+        return Finding("error", f"{_('E-mail')}: {error}", advice_on_mail(error), _("Check EMAIL_URL."))
+    if to:
+        text = _("A test message is on its way to %(email)s. If it does not come, look among your spam.")
+        return Finding("ok", text % {"email": to})
+    return Finding("ok", _("E-mail"))
+
+
+def advice_on_mail(error: Exception) -> str:
+    match error:
+        case smtplib.SMTPAuthenticationError():
+            return _("The server refuses the login. Many providers want an app password or an authorisation code.")
+        case smtplib.SMTPSenderRefused() | smtplib.SMTPDataError() | smtplib.SMTPRecipientsRefused():
+            return _("The server refuses the message. Check the login, and that it may send from your support address.")
+        case _:
+            return _("Check the server's name, port and encryption. Some hosting companies block mail until you ask.")
+
+
+def send_test_mail(address: str) -> None:
+    mail(_("A test message"), [_("Your support desk can send e-mail.")], [address])
 
 
 def open_mail() -> None:

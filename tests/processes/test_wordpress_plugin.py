@@ -9,6 +9,7 @@ from babel.messages.pofile import read_po
 from django.conf import settings
 
 from orders.models import Customer, Order
+from support_bot.owner.wordpress import php_string, plugin_zip
 from tests.shops.wordpress import WordPress, fields_of
 
 ROOT = Path(__file__).parents[2]
@@ -18,10 +19,11 @@ SETTINGS_PAGE = "/wp-admin/options-general.php?page=support-bot"
 
 
 @pytest.fixture(scope="module")
-def installed():
-    subprocess.run(["make", "wordpress-plugin"], cwd=ROOT, check=True, capture_output=True)
+def installed(tmp_path_factory):
+    download = tmp_path_factory.mktemp("downloads") / "support-bot.zip"
+    download.write_bytes(plugin_zip(address=ADDRESS, secret=SECRET))
     with WordPress() as site:
-        site.add_plugin(ROOT / "dist/support-bot.zip")
+        site.add_plugin(download)
         yield site
 
 
@@ -45,7 +47,6 @@ def get_as_ada(site, client, route):
 
 
 def test_the_token_opens_the_orders_of_the_user_who_is_signed_in(site, shop, client):
-    save(site)
     Order.objects.filter(number="A2024").update(customer=Customer.objects.create(pk="2"))
     assert "A2024" in get_as_ada(site, client, "order-list").text
 
@@ -56,24 +57,38 @@ def test_registering_a_guests_address_does_not_open_their_orders(site, shop, cli
     Order.objects.filter(number="A2024").update(customer=guest)
     assert get_as_ada(site, client, "me").json() == {"kind": "customer", "name": "Ada 林"}
     orders = get_as_ada(site, client, "order-list")
-    assert (orders.status_code, "A2024" in orders.common.text) == (200, False)
+    assert (orders.status_code, "A2024" in orders.text) == (200, False)
     assert Customer.objects.get(pk="2").email == ""
 
 
-def test_there_is_no_token_without_a_secret_or_a_user(site):
-    assert site.browser("ada").get(TOKEN).json() == {"token": None}
-    save(site)
+def test_there_is_no_token_without_a_user(site):
     assert site.browser().get(TOKEN).json() == {"token": None}
 
 
-def test_the_widget_is_the_same_for_everyone_and_absent_until_set_up(site):
+def test_the_widget_is_the_same_for_everyone_and_absent_without_an_address(site):
     def widget_for(user):
         return re.search(r"(?s)window.getSupportToken.*?widget\.js.*?>", site.browser(user).get("/").text)
 
-    assert widget_for("ada") is None
-    save(site)
     assert f'<script src="{ADDRESS}/widget.js" data-token="getSupportToken" defer' in widget_for("ada")[0]
     assert widget_for("ada")[0] == widget_for(None)[0]
+    save(site, address="")
+    assert widget_for("ada") is None
+
+
+def test_a_new_download_replaces_what_was_typed_into_an_older_one(site):
+    site.run(
+        "require 'wp-load.php'; update_option('support_bot', ['address' => 'https://old.example', 'secret' => '']);"
+    )
+    assert f"{ADDRESS}/widget.js" in site.browser().get("/").text
+
+
+def test_the_preset_is_not_served(site):
+    assert site.browser().get("/wp-content/plugins/support-bot/preset.php").text == ""
+
+
+def test_php_reads_any_secret_as_it_is():
+    secret = "it's $HOME \\' ?> 密 \\"
+    assert subprocess.check_output(["php", "-r", f"echo {php_string(secret)};"], text=True) == secret
 
 
 def test_the_settings_page_keeps_the_secret_and_never_shows_it(site, shop, client):
@@ -106,7 +121,7 @@ def test_a_chinese_owner_reads_chinese(site):
 
 
 def test_every_text_is_translated():
-    folder = ROOT / "examples/wordpress"
+    folder = ROOT / "support_bot/owner/wordpress"
     texts = re.findall(r"\('([^']+)', 'support-bot'\)", (folder / "support-bot.php").read_text())
     with (folder / "support-bot-zh_CN.po").open("rb") as file:
         assert set(texts) - {message.id for message in read_po(file) if message.string} == set()

@@ -56,18 +56,28 @@ def row_of(member: User, actor: User, with_two_step: set[int]) -> dict[str, obje
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def page(request: HttpRequest) -> HttpResponse:
-    actor = team.members().get(pk=cast(User, request.user).pk)
     form = InvitationForm(request.POST if request.method == "POST" else None)
+    if invited(request, form):
+        return redirect("team")
+    context = admin.site.each_context(request) | team_context(request, form) | {"title": _("Team")}
+    return render(request, "team/page.html", context)
+
+
+def invited(request: HttpRequest, form: InvitationForm) -> bool:
+    actor = cast(User, request.user)
     if form.is_valid():
         try:
             count_invitation(actor)
             pass_on_link(request, team.invite(actor, **form.cleaned_data))
-            return redirect("team")
         except ShopError as refusal:
             form.add_error(None, str(refusal))
+    return form.is_valid()
+
+
+def team_context(request: HttpRequest, form: InvitationForm) -> dict[str, object]:
+    actor = team.members().get(pk=cast(User, request.user).pk)
     with_two_step = set(authenticators().values_list("user", flat=True))
-    context = {
-        "title": _("Team"),
+    return {
         "form": form,
         "rows": [row_of(member, actor, with_two_step) for member in team.members().order_by("-is_active", "username")],
         "roles": [(role, role_name(role)) for role in team.roles_granted_by(actor)],
@@ -75,7 +85,6 @@ def page(request: HttpRequest) -> HttpResponse:
         "link_terms": link_terms(),
         "can_mail": can_mail(),
     }
-    return render(request, "team/page.html", admin.site.each_context(request) | context)
 
 
 @require_POST

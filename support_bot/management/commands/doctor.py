@@ -18,7 +18,8 @@ class Command(BaseCommand):
         problems = 0
         for finding in diagnose():
             mark, style = looks[finding.level]
-            self.stdout.write(style(f"{mark} {finding.text}\n  {finding.advice}".rstrip()))
+            lines = filter(None, (f"{mark} {finding.text}", finding.advice, finding.in_shell))
+            self.stdout.write(style("\n  ".join(lines)))
             problems += finding.level == "error"
         if problems:
             raise CommandError(_("Problems to fix: %(count)d.") % {"count": problems})

@@ -33,6 +33,10 @@ class Progress:
     state: State
     findings: list[Finding] = field(default_factory=list)
 
+    @property
+    def has_warnings(self) -> bool:
+        return any(finding.level == "warning" for finding in self.findings)
+
 
 def start_probe(request: HttpRequest, name: str) -> None:
     """It takes the place of the step's last probe, even of one that is still running."""

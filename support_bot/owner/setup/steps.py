@@ -1,11 +1,16 @@
-from support_bot.owner.setup import channels, help, model, orders
+from support_bot.owner.setup import channels, finish, help, mail, model, orders, shop, team, widget
 
 STEPS = {
     step.name: step
     for step in (
+        shop.STEP,
         model.STEP,
         orders.STEP,
         help.STEP,
+        mail.STEP,
         channels.STEP,
+        team.STEP,
+        widget.STEP,
+        finish.STEP,
     )
 }

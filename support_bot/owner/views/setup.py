@@ -1,11 +1,13 @@
 """The frame around each step of the set-up."""
 
+from django.conf import settings
 from django.contrib import admin
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST
 
+from support_bot.ops import health
 from support_bot.owner.setup.probing import progress_of, start_probe
 from support_bot.owner.setup.step import Step
 from support_bot.owner.setup.steps import STEPS
@@ -22,9 +24,9 @@ def step_named(name: str) -> Step:
 
 
 def resume(request: HttpRequest) -> HttpResponse:
-    *steps, last = shown_steps()
-    unfinished = (step for step in steps if progress_of(step).state != "done")
-    return redirect("setup-step", next(unfinished, last).name)
+    """Once the set-up has begun, the last step is its overview."""
+    first, *_others, last = shown_steps()
+    return redirect("setup-step", (last if first.is_done() else first).name)
 
 
 def page(request: HttpRequest, name: str) -> HttpResponse:
@@ -43,6 +45,7 @@ def frame_of(step: Step) -> dict[str, object]:
         "title": step.title,
         "steps": progress,
         "current": progress[place],
+        "worker_is_away": bool(settings.REDIS_URL and health.failure_of(health.probe_worker)),
         "number": place + 1,
         "previous": steps[place - 1] if place else None,
         "next": steps[place + 1] if step != steps[-1] else None,

@@ -1,10 +1,14 @@
 from django.urls import path
 
 from support_bot.desk.views.access import needing
-from support_bot.owner.views import go_live, guidance, procedures, settings, setup, suggestions, versions
+from support_bot.owner.setup.widget import download_plugin
+from support_bot.owner.views import first_owner, go_live, guidance, procedures, settings, setup, suggestions, versions
 from support_bot.owner.views.access import for_owners
 
 urlpatterns = [
+    # Under password/, which our logs and the proxies' leave out.
+    path("password/<token>/", first_owner.page, name="first-owner"),
+    path("setup/widget/support-bot.zip", for_owners(download_plugin), name="wordpress-plugin"),
     path("setup/", for_owners(setup.resume), name="setup"),
     path("setup/<slug:name>/", for_owners(setup.page), name="setup-step"),
     path("setup/<slug:name>/test/", for_owners(setup.test_again), name="setup-test"),

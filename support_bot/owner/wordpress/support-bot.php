@@ -2,7 +2,7 @@
 /**
  * Plugin Name: Support Bot
  * Description: Shows the support chat on your site, and tells it which customer is signed in.
- * Version: 1.0
+ * Version: 1.1
  * Requires at least: 5.7
  * Requires PHP: 7.4
  * Text Domain: support-bot
@@ -31,9 +31,12 @@ add_action('admin_menu', function () {
     add_options_page($title, $title, 'manage_options', 'support-bot', __NAMESPACE__ . '\print_settings_page');
 });
 
+/** The support site writes preset.php into each download. What is typed here lasts until another is installed. */
 function settings(): array
 {
-    return (array) get_option(OPTION, []) + ['address' => '', 'secret' => ''];
+    $preset = require __DIR__ . '/preset.php';
+    $typed = (array) get_option(OPTION, []);
+    return ($typed['download'] ?? '') === $preset['download'] ? $typed : $preset;
 }
 
 /** The page is the same for everyone, as a page cache would hand a printed token to the next visitor. */
@@ -58,8 +61,7 @@ function send_token(): void
 {
     nocache_headers();
     $user = wp_get_current_user();
-    $secret = settings()['secret'];
-    wp_send_json(['token' => $user->ID && $secret ? token_for($user, $secret) : null]);
+    wp_send_json(['token' => $user->ID ? token_for($user, settings()['secret']) : null]);
 }
 
 /** It names no e-mail address. WordPress lets anyone register any, so that would open a guest's orders. */
@@ -87,7 +89,7 @@ function checked_settings($form): array
         /* translators: %d is a number of characters. */
         $error = sprintf(__('The secret must be at least %d characters long.', 'support-bot'), MIN_SECRET_LENGTH);
     } else {
-        return ['address' => $address, 'secret' => $secret];
+        return ['address' => $address, 'secret' => $secret] + settings();
     }
     add_settings_error(OPTION, OPTION, $error);
     return settings();
@@ -95,7 +97,7 @@ function checked_settings($form): array
 
 function print_settings_page(): void
 {
-    ['address' => $address, 'secret' => $secret] = settings();
+    $address = settings()['address'];
     ?>
     <div class="wrap">
         <h1><?php esc_html_e('Support chat', 'support-bot'); ?></h1>
@@ -114,9 +116,7 @@ function print_settings_page(): void
                     <th scope="row"><label for="support-bot-secret"><?php esc_html_e('Secret', 'support-bot'); ?></label></th>
                     <td>
                         <input id="support-bot-secret" name="support_bot[secret]" type="password" class="regular-text" autocomplete="new-password">
-                        <p class="description"><?php echo $secret
-                            ? esc_html__('A secret is saved. Leave this empty to keep it.', 'support-bot')
-                            : esc_html__('The value of SUPPORT_IDENTITY_SECRET on your support site.', 'support-bot'); ?></p>
+                        <p class="description"><?php esc_html_e('A secret is saved. Leave this empty to keep it.', 'support-bot'); ?></p>
                     </td>
                 </tr>
             </table>
