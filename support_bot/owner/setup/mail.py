@@ -111,7 +111,7 @@ def page(request: HttpRequest) -> HttpResponse:
 
 
 def probe(owner: User) -> Iterator[Finding]:
-    yield diagnosis.try_mail(to=owner.email)
+    yield diagnosis.try_mail(to=owner.email or parseaddr(settings.DEFAULT_FROM_EMAIL)[1])
     yield from diagnosis.try_channels(channel for channel in diagnosis.channels_in_use() if channel.name == "email")
 
 
