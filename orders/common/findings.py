@@ -29,4 +29,4 @@ def local_webhooks(url: str) -> Finding | None:
     if not is_loopback(urlsplit(url).hostname or ""):
         return None
     text = _("The shop's webhooks go to %(url)s, which no other machine can reach.") % {"url": url}
-    return Finding("warning", text, _("Set SUPPORT_PUBLIC_URL, and run the sync_shop command."))
+    return Finding("warning", text, _("Set SUPPORT_PUBLIC_URL."), _("Then run the sync_shop command."))
