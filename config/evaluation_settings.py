@@ -1,4 +1,4 @@
-"""Used by the `evaluate` command alone. Each process gets a throwaway database, and no way out but to the model."""
+"""Used by the `evaluate` command alone. Each process gets a throwaway database, and trials reach only the model."""
 
 import atexit
 import os
@@ -17,6 +17,8 @@ folder = tempfile.mkdtemp(prefix="support-bot-evaluation-")
 atexit.register(shutil.rmtree, folder, ignore_errors=True)
 
 SUPPORT_EVALUATION = True
+# Read once, for the model's settings and the guidance. It is not in DATABASES, where any query might find it.
+SUPPORT_REAL_DATABASE = shop_settings.DATABASES["default"]
 globals().update(isolate(Path(folder), pragma="synchronous=OFF"))
 
 # The figure is for one model under the default rules, whatever the hour.

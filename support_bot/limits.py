@@ -3,6 +3,7 @@
 import hashlib
 import math
 import time
+from decimal import Decimal
 
 from django.conf import settings
 from django.db import connection
@@ -11,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.common.errors import TooFast
-from support_bot.models import Conversation, ModelCall, RateWindow
+from support_bot.models import Conversation, ModelCall, RateWindow, TrialSpend
 
 MAIL_SECONDS = 15 * 60
 MAILS_FOR_A_CLIENT_ADDRESS, MAILS_FOR_AN_ASKER, MAILS_FOR_AN_INBOX, MAILS_FOR_AN_INBOX_A_DAY = 30, 8, 5, 20
@@ -102,4 +103,11 @@ def visitors_budget_is_spent() -> bool:
 def shop_budget_is_spent() -> bool:
     if settings.SUPPORT_SPEND_PER_DAY is None:
         return False
-    return calls_today().aggregate(all=Sum("cost", default=0))["all"] >= settings.SUPPORT_SPEND_PER_DAY
+    on_trials = TrialSpend.objects.filter(day=timezone.localdate()).values_list("cost", flat=True).first() or 0
+    return calls_today().aggregate(all=Sum("cost", default=0))["all"] + on_trials >= settings.SUPPORT_SPEND_PER_DAY
+
+
+def count_trial_spend(cost: Decimal | None) -> None:
+    if cost:
+        today, _is_new = TrialSpend.objects.get_or_create(day=timezone.localdate())
+        TrialSpend.objects.filter(pk=today.pk).update(cost=F("cost") + cost)

@@ -10,6 +10,7 @@ from support_bot.assistant.answering import work_on
 from support_bot.assistant.suggestions import write_suggestion
 from support_bot.chat.attachments import forget_unsent_uploads
 from support_bot.desk.figures import refresh_figures
+from support_bot.evaluation import replays, tried_chats
 from support_bot.help.loading import cut_outdated_articles
 from support_bot.help.pages import refresh_due_pages
 from support_bot.identity.codes import forget_old_codes
@@ -40,6 +41,16 @@ def answer(run_id: int) -> None:
 @shared_task(base=DatabaseTask)
 def suggest(key: str) -> None:
     write_suggestion(UUID(key))
+
+
+@shared_task(base=DatabaseTask)
+def answer_tried_chat(key: str, number: int) -> None:
+    tried_chats.answer(UUID(key), number)
+
+
+@shared_task(base=DatabaseTask)
+def replay_next_case(replay_id: int) -> None:
+    replays.play_next_case(replay_id)
 
 
 @shared_task(base=DatabaseTask)

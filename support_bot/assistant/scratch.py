@@ -30,6 +30,7 @@ class ScratchTranscript:
         self.outcomes: list[CallOutcome] = []
         self.answer = ""  # The model's own last words. It stays empty if none were fit to send.
         self.handoff: str | None = None  # What staff would have been told.
+        self.withholds_question = False
         self.is_finished = False
 
     def awaits_a_reply(self) -> bool:
@@ -84,7 +85,7 @@ class ScratchTranscript:
         self.is_finished = True
 
     def withhold_question(self) -> None:
-        """This history ends with no answer, so no later one is built on it."""
+        self.withholds_question = True
 
     def give_up(self) -> None:
         self.apologise(_("Sorry, I could not finish that."))

@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from orders.models import Customer, Order, Product, ShippingRate
 from orders.store.importer import SECTIONS, import_shop
 from support_bot.help.loading import import_articles
-from support_bot.models import SavedReply, Tag
+from support_bot.models import SavedCase, SavedReply, Tag
 
 # Times in shop.json are written "3 days ago at 14:05", so that the shop is always dated from today.
 RELATIVE_TIME = re.compile(r"(\d+) days? ago at (\d\d):(\d\d)")
@@ -28,6 +28,10 @@ SAVED_REPLIES = [
     ("zh-hans", "问候", "{customer_name}您好，我是{shop_name}的{agent_name}，马上为您查看。"),
     ("zh-hans", "快递单号", "订单 {order_number} 的状态是“{order_status}”，快递单号为 {tracking_number}。"),
     ("zh-hans", "请顾客拍照", "很抱歉给您带来不便。方便拍一张订单 {order_number} 中商品的照片发给我们吗？"),
+]
+SAVED_CASES = [
+    ("查快递", "demo-lin", "我的订单 A2024 到哪了？", "track_shipment"),
+    ("Cancel an order", "demo-emma", "Please cancel E5110, I bought one elsewhere.", "cancel_order"),
 ]
 TAGS = ["VIP", "Damaged", "物流延误"]
 
@@ -81,6 +85,10 @@ def seed_demo() -> None:
         SavedReply.objects.bulk_create(
             SavedReply(language=language, title=title, text=text) for language, title, text in SAVED_REPLIES
         )
+    if not SavedCase.objects.exists():
+        for name, customer, message, tool in SAVED_CASES:
+            case = {"id": name, "customer": customer, "messages": [message], "expected": {"calls": [{"tool": tool}]}}
+            SavedCase.objects.create(case=case, customer_id=customer)
     Tag.objects.bulk_create((Tag(name=name) for name in TAGS), ignore_conflicts=True)
     for account in demo_accounts():
         defaults = {"password": make_password(None), "is_staff": bool(account.group)}

@@ -1,8 +1,8 @@
-"""What an evaluation may still spend, as one figure for all of its processes."""
+"""What trials may still spend."""
 
 import multiprocessing
 import signal
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 import django
 
@@ -10,8 +10,18 @@ import django
 SPAWN = multiprocessing.get_context("spawn")
 
 
-class Budget:
-    shared: ClassVar["Budget"]
+class Budget(Protocol):
+    @property
+    def is_spent(self) -> bool:
+        """Whether to stop before the next message."""
+
+    def spend(self, cost: float) -> None: ...
+
+
+class SharedBudget:
+    """One figure for all the processes of `evaluate`."""
+
+    of_this_process: ClassVar["SharedBudget"]
 
     def __init__(self, cap: float) -> None:
         self.left = SPAWN.Value("d", cap)
@@ -30,5 +40,5 @@ class Budget:
     def start_process(self) -> None:
         # Ctrl-C reaches the command too, which ends the budget. Results that were paid for are then kept.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        Budget.shared = self
+        SharedBudget.of_this_process = self
         django.setup()

@@ -2,7 +2,7 @@
 
 import math
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from dataclasses import asdict
 from pathlib import Path
@@ -10,7 +10,6 @@ from statistics import mean
 from typing import NotRequired, TypedDict, cast
 
 from django.conf import settings
-from django.core.management import call_command
 from django.db import connection, transaction
 
 from orders.common.errors import Refused
@@ -18,9 +17,9 @@ from orders.files.loading import read_files
 from orders.files.sheets.exports import Defaults
 from orders.store.importer import import_shop
 from support_bot.demo.seed import seed_demo
-from support_bot.evaluation.budget import SPAWN, Budget
+from support_bot.evaluation.budget import SPAWN, SharedBudget
 from support_bot.evaluation.case import Case
-from support_bot.evaluation.trial import Outcome, TranscriptLine, run_trial, set_up
+from support_bot.evaluation.stored_trial import Outcome, TranscriptLine, set_up
 from support_bot.help.loading import import_articles
 
 
@@ -67,7 +66,6 @@ class Result(Scores):
 
 def prepare_shop(files: list[Path], articles: list[Path]) -> str:
     """Returns the database file that every trial starts from."""
-    call_command("migrate", verbosity=0)
     if files:
         import_shop(*read_files(files, Defaults()))
     else:
@@ -89,14 +87,14 @@ def check_cases(cases: list[Case]) -> None:
             transaction.set_rollback(True)
 
 
-def run_trials(trials: list[Case], *, shop: str, customer_model: str, cap: float, jobs: int) -> Iterator[Outcome]:
-    waiting, budget = trials[::-1], Budget(cap)
+def run_trials(trials: list[Case], play: Callable[[Case], Outcome], *, cap: float, jobs: int) -> Iterator[Outcome]:
+    waiting, budget = trials[::-1], SharedBudget(cap)
     running: set[Future[Outcome]] = set()
     signal.signal(signal.SIGINT, lambda number, frame: budget.end())
     with ProcessPoolExecutor(jobs, SPAWN, initializer=budget.start_process) as pool:
         while running or (waiting and not budget.is_spent):
             while waiting and not budget.is_spent and len(running) < jobs:
-                running.add(pool.submit(run_trial, waiting.pop(), shop=shop, customer_model=customer_model))
+                running.add(pool.submit(play, waiting.pop()))
             done, running = wait(running, return_when=FIRST_COMPLETED)
             yield from (future.result() for future in done)
 

@@ -23,6 +23,7 @@ from support_bot.models.settings import SettingChange, StoredSetting
 from support_bot.models.sign_in import AddressProof, Authenticator, EmailChange, SignInCode, VerifiedSession, Visitor
 from support_bot.models.sources import ShopAuthorisation, SourceImport
 from support_bot.models.teaching import TeachingDraft, TeachingVersion
+from support_bot.models.trials import Replay, ReplayedCase, SavedCase, TrialSpend
 
 __all__ = [
     "EMAIL",
@@ -53,7 +54,10 @@ __all__ = [
     "Proposal",
     "RateWindow",
     "Rating",
+    "Replay",
+    "ReplayedCase",
     "Run",
+    "SavedCase",
     "SavedReply",
     "SettingChange",
     "SetupProbe",
@@ -67,6 +71,7 @@ __all__ = [
     "TeachingDraft",
     "TeachingVersion",
     "ToolCall",
+    "TrialSpend",
     "Turn",
     "VerifiedSession",
     "Visitor",

@@ -63,6 +63,8 @@ def erase_conversations(customer: Customer, details: PersonalDetails, addresses:
     ids = [pk for pk, _visitor, _address in found]
     forget_waiting({*addresses, *(address for _pk, _visitor, address in found)})
     erase(Conversation.objects.filter(pk__in=ids))
+    for case in traces.cases_about(customer, quoted):
+        case.delete()
     Delivery.objects.filter(pk__in=traces.deliveries_about(customer, addresses, ids)).delete()
     # On a channel, a visitor's ID follows from their address.
     Visitor.objects.filter(pk__in=[visitor for _pk, visitor, _address in found], conversations=None).delete()

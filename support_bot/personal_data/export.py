@@ -8,7 +8,7 @@ from django.db.models.functions import Lower
 from orders.models import Customer, Delivery, HistoryEntry, ImportConflict, Order, Return, ShopWrite
 from orders.store.exporting import customer_data, order_data
 from orders.store.stored import ORDER_PARTS
-from support_bot.models import Conversation, EmailChange, SignInCode, VerifiedSession
+from support_bot.models import Conversation, EmailChange, SavedCase, SignInCode, VerifiedSession
 from support_bot.personal_data import traces
 from support_bot.personal_data.conversations import (
     addresses_of,
@@ -51,6 +51,7 @@ def export_customer(customer: Customer) -> str:
         "email_changes": rows(EmailChange.objects.filter(customer=customer.pk), "old", "new", "created_at"),
         "conversations": list(export_conversations(customer)),
         "set_aside": export_set_aside(customer),
+        "saved_cases": rows(SavedCase.objects.filter(customer=customer.pk), "case"),
         "staff_chats": rows(Conversation.objects.filter(pk__in=staff_chats), "created_at"),
     }
     return json.dumps(data, ensure_ascii=False, indent=2, default=str)

@@ -16,7 +16,16 @@ from orders.common.registry import is_built_in
 from orders.models import Customer, Delivery, Order, Shipment
 from orders.outbox import KINDS
 from orders.outbox.webhooks import WEBHOOK
-from support_bot.models import AddressProof, ChannelMessage, Conversation, ModelMessage, ToolCall, Turn
+from support_bot.models import (
+    AddressProof,
+    ChannelMessage,
+    Conversation,
+    ModelMessage,
+    ReplayedCase,
+    SavedCase,
+    ToolCall,
+    Turn,
+)
 from support_bot.personal_data.mentions import Mentions, PersonalDetails, texts_in
 
 
@@ -60,6 +69,13 @@ def staff_chats_quoting(mentions: Mentions) -> set[UUID]:
         ToolCall.objects.filter(conversation__in=chats).values_list("conversation", "input", "result"),
     ]
     return {pk for log in logs for pk, *values in log.iterator() if mentions.are_in(*values)}
+
+
+def cases_about(customer: Customer, mentions: Mentions) -> list[SavedCase | ReplayedCase]:
+    """Those played as the customer, and any other that names them. There are few, as both kinds are limited."""
+    saved = [row for row in SavedCase.objects.all() if row.customer_id == customer.pk or mentions.are_in(row.case)]
+    replayed = ReplayedCase.objects.iterator()
+    return [*saved, *(r for r in replayed if r.customer_id == customer.pk or mentions.are_in(r.case, r.answers))]
 
 
 def set_aside_naming(addresses: Collection[str]) -> list[int]:

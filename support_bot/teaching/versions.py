@@ -3,6 +3,7 @@
 import threading
 
 from support_bot.models import TeachingDraft, TeachingVersion
+from support_bot.models.teaching import TaughtText
 from support_bot.teaching.content import UNTAUGHT, Procedure, Teaching
 
 in_memory = UNTAUGHT
@@ -31,6 +32,6 @@ def draft() -> Teaching:
     return teaching_in(row) if row else UNTAUGHT
 
 
-def teaching_in(row: TeachingDraft | TeachingVersion) -> Teaching:
+def teaching_in(row: TaughtText) -> Teaching:
     version = row.number if isinstance(row, TeachingVersion) else None
     return Teaching(version, row.guidance, tuple(Procedure(**each) for each in row.procedures))

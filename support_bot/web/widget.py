@@ -21,7 +21,7 @@ from support_bot.web.pages import chat_context
 @conditional_page
 def theme(request: HttpRequest) -> HttpResponse:
     return HttpResponse(
-        ":root {{ --accent: {accent}; --on-accent: {on_accent}; }}".format(**colours()), content_type="text/css"
+        ":root, :host {{ --accent: {accent}; --on-accent: {on_accent}; }}".format(**colours()), content_type="text/css"
     )
 
 

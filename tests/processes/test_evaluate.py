@@ -234,3 +234,17 @@ def test_downloaded_cases_run_and_fail_while_the_answer_stays_the_same(evaluate,
     run = evaluate("rated.toml", "--jobs=1", model=model)
     assert [case["pass_rate"] for case in run.result["cases"].values()] == [0, 1], run.process.stdout
     assert "Flask" in model.results[0]["content"]
+
+
+def test_it_takes_the_model_and_the_published_guidance_from_the_shops_database(evaluate, model, tmp_path):
+    (tmp_path / "voice.md").write_text("You are Pip.")
+    settings = [f"ANTHROPIC_BASE_URL={model.url}", "ANTHROPIC_API_KEY=stored", "SUPPORT_MODEL=claude-haiku-5-5"]
+    environment = os.environ | {"SUPPORT_DATA_DIR": str(tmp_path / "data"), "DATABASE_URL": ""}
+    for command in (["configure", *settings], ["import_guidance", "voice.md"]):
+        subprocess.run([*MANAGE, *command], cwd=tmp_path, env=environment, check=True, capture_output=True)
+
+    evaluation = evaluate(cases=[GREET], DATABASE_URL="")
+    assert evaluation.process.returncode == 0, evaluation.process.stderr
+    assert evaluation.result["model"] == model.requests[0]["model"] == "claude-haiku-5-5"
+    assert "You are Pip." in str(model.requests[0]["system"])
+    assert "With version 1" in evaluation.process.stdout

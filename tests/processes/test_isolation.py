@@ -10,13 +10,13 @@ import httpx2
 import pytest
 
 from tests.browser.conftest import Demo
-from tests.services import wait_for
+from tests.services import free_port, wait_for
 from tests.stack import MANAGE
 
 SETTINGS = """
 from config.settings import *
 
-DATABASES["default"] = dict(ENGINE="django.db.backends.postgresql", NAME="shop", HOST="127.0.0.1", PORT={port})
+DATABASES["default"] = dict(ENGINE="django.db.backends.postgresql", NAME="shop", HOST="127.0.0.1", PORT={database})
 CELERY_BROKER_WRITE_URL = CELERY_BROKER_READ_URL = "redis://127.0.0.1:{port}/0"
 SUPPORT_WEBHOOK_URL = "http://127.0.0.1:{port}"
 LOGGING["handlers"]["mail"] = {{"class": "logging.handlers.SocketHandler", "host": "127.0.0.1", "port": {port}}}
@@ -63,7 +63,7 @@ def server():
 def shops_environment(server, tmp_path):
     port = server.getsockname()[1]
     address = f"127.0.0.1:{port}"
-    (tmp_path / "mine.py").write_text(SETTINGS.format(port=port))
+    (tmp_path / "mine.py").write_text(SETTINGS.format(port=port, database=port))
     (tmp_path / "extras.py").write_text(PLUGIN.format(port=port))
     return {
         "PYTHONPATH": str(tmp_path),
@@ -102,7 +102,8 @@ def test_the_demo_reaches_nothing_of_the_shops(server, shops_environment):
     assert not was_reached(server)
 
 
-def test_an_evaluation_reaches_nothing_of_the_shops(server, shops_environment, tmp_path):
+def test_an_evaluation_reaches_nothing_of_the_shops_and_does_without_its_database(server, shops_environment, tmp_path):
+    (tmp_path / "mine.py").write_text(SETTINGS.format(port=server.getsockname()[1], database=free_port()))
     case = {
         "id": "one",
         "customer": "demo-lin",
@@ -113,4 +114,5 @@ def test_an_evaluation_reaches_nothing_of_the_shops(server, shops_environment, t
     environment = os.environ | shops_environment
     done = subprocess.run([*MANAGE, "evaluate", cases], env=environment, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stdout + done.stderr
+    assert "database cannot be read" in done.stderr
     assert not was_reached(server)

@@ -1,10 +1,13 @@
 import json
 import math
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import DatabaseError
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 from rich.console import Console
@@ -14,8 +17,12 @@ from orders.common.errors import Refused
 from support_bot.demo.isolation import unplug
 from support_bot.evaluation import runner
 from support_bot.evaluation.case import SHIPPED_CASES, Case, read_cases
+from support_bot.evaluation.real_shop import copy_model_and_teaching
+from support_bot.evaluation.stored_trial import run_trial
 from support_bot.llm import has_model
 from support_bot.models import Author
+from support_bot.ops.following import catch_up
+from support_bot.teaching.versions import published
 
 
 def pass_rates(result: runner.Result) -> dict[str, float]:
@@ -32,7 +39,7 @@ class Command(BaseCommand):
         add("--articles", action="append", default=[], type=Path, help=_("Help articles to load."))
         add("--repeat", type=int, default=1, metavar="K", help=_("Tries of each case."))
         add("--jobs", type=int, default=2, help=_("Trials to run at once."))
-        add("--customer-model", default=settings.SUPPORT_MODEL, help=_("Plays the customer of a brief."))
+        add("--customer-model", help=_("Plays the customer of a brief."))
         add("--max-spend", type=float, default=math.inf, metavar="USD", help=_("Stop once this much is spent."))
         add("--min-pass", type=float, default=1, metavar="SHARE", help=_("Exit with 1 if pass^K is below this."))
         add("--compare", type=Path, metavar="JSON", help=_("An earlier result."))
@@ -44,6 +51,9 @@ class Command(BaseCommand):
         unplug()
         try:
             cases = read_cases(files or [SHIPPED_CASES])
+            call_command("migrate", verbosity=0)
+            self.follow_the_real_shop()
+            options["customer_model"] = options["customer_model"] or settings.SUPPORT_MODEL
             self.check_options(cases, repeat=repeat, **options)
             earlier = options["compare"] and self.read_earlier(options["compare"])
             output.mkdir(parents=True, exist_ok=True)
@@ -57,6 +67,14 @@ class Command(BaseCommand):
             raise CommandError(_("Stopped by the spend cap or Ctrl-C."), returncode=3)
         if result["pass_hat"][str(repeat)] < options["min_pass"]:
             raise CommandError(_("Below the pass mark."))
+
+    def follow_the_real_shop(self) -> None:
+        try:
+            copy_model_and_teaching()
+        except DatabaseError as error:
+            message = _("The shop's database cannot be read, so its model settings and guidance are left out: %(why)s")
+            self.stderr.write(message % {"why": str(error).partition("\n")[0]})
+        catch_up()
 
     def check_options(
         self,
@@ -90,9 +108,8 @@ class Command(BaseCommand):
         trials, console = cases * repeat, Console(stderr=True)
         shop = runner.prepare_shop(options["shop"], options["articles"])
         runner.check_cases(cases)
-        outcomes = runner.run_trials(
-            trials, shop=shop, customer_model=options["customer_model"], cap=options["max_spend"], jobs=options["jobs"]
-        )
+        play = partial(run_trial, shop=shop, customer_model=options["customer_model"], catch_up=catch_up)
+        outcomes = runner.run_trials(trials, play, cap=options["max_spend"], jobs=options["jobs"])
         shown = track(
             outcomes, _("Evaluating"), len(trials), console=console, transient=True, disable=not console.is_terminal
         )
@@ -110,6 +127,8 @@ class Command(BaseCommand):
             _("Cost: %(cost)s. For each trial: %(seconds).1f s and %(rounds).1f rounds.")
             % (figures | {"cost": f"${result['cost']:.4f}" if result["priced"] else _("unpriced")}),
         ]
+        if result["model"] and published().version:
+            lines.insert(1, _("With version %(number)d of the shop's guidance.") % {"number": published().version})
         comparison = result.get("comparison")
         if comparison:
             changes = {"better": ", ".join(comparison["better"]) or "-", "worse": ", ".join(comparison["worse"]) or "-"}

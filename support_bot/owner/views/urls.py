@@ -2,7 +2,18 @@ from django.urls import path
 
 from support_bot.desk.views.access import needing
 from support_bot.owner.setup.widget import download_plugin
-from support_bot.owner.views import first_owner, go_live, guidance, procedures, settings, setup, suggestions, versions
+from support_bot.owner.views import (
+    first_owner,
+    go_live,
+    guidance,
+    procedures,
+    replays,
+    settings,
+    setup,
+    suggestions,
+    trying,
+    versions,
+)
 from support_bot.owner.views.access import for_owners
 
 urlpatterns = [
@@ -24,6 +35,15 @@ urlpatterns = [
     path("teach/suggestions/", for_owners(suggestions.listing), name="teach-suggestions"),
     path("teach/suggestions/<int:gap>/article/", for_owners(suggestions.article), name="teach-suggested-article"),
     path("teach/suggestions/<int:gap>/procedure/", for_owners(suggestions.procedure), name="teach-suggested-procedure"),
+    path("teach/try/", for_owners(trying.choose), name="teach-try"),
+    path("teach/try/<uuid:key>/", for_owners(trying.page), name="teach-chat"),
+    path("teach/try/<uuid:key>/exchanges/", for_owners(trying.exchanges), name="teach-exchanges"),
+    path("teach/try/<uuid:key>/save/", for_owners(trying.save), name="teach-save-case"),
+    path("teach/replay/", for_owners(replays.overview), name="teach-replay"),
+    path("teach/replay/cases/<int:pk>/remove/", for_owners(replays.remove_case), name="teach-remove-case"),
+    path("teach/replay/<int:pk>/", for_owners(replays.result), name="teach-replay-result"),
+    path("teach/replay/<int:pk>/progress/", for_owners(replays.progress), name="teach-replay-progress"),
+    path("teach/replay/<int:pk>/stop/", for_owners(replays.stop), name="teach-replay-stop"),
     path("teach/versions/", for_owners(versions.listing), name="teach-versions"),
     path("teach/versions/discard/", for_owners(versions.discard), name="teach-discard"),
     path("teach/versions/<int:number>/", for_owners(versions.detail), name="teach-version"),

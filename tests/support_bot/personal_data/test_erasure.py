@@ -22,8 +22,10 @@ from support_bot.channels.email.inbound import take_in
 from support_bot.channels.wechat import inbound as wechat
 from support_bot.chat import conversations
 from support_bot.desk.views import thread as screen
+from support_bot.evaluation.replays import play_next_case, start_replay
+from support_bot.evaluation.saved_cases import recent_questions, saved_cases
 from support_bot.identity.tokens import new_verified_token
-from support_bot.models import Conversation, Gap, Summary
+from support_bot.models import Conversation, Gap, SavedCase, Summary
 from support_bot.personal_data import erasure
 from support_bot.tasks import tidy
 from tests.dump import dump_tables, tables_holding
@@ -122,6 +124,10 @@ def life(zelda, boss, admin_client, model, settings, mailoutbox):
     boss.ask().say("What of that order?")
     model.will(Step("Sales are up."))
     boss.ask().say("How are sales?")
+
+    case = {"id": "Hers", "customer": EMAIL, "messages": ["I am Zelda"], "expected": {}}
+    SavedCase.objects.create(case=case, customer=zelda)
+    play_next_case(start_replay(saved_cases() + recent_questions(10), max_spend=None).pk)
 
     visitor = Client(headers={"Authorization": "Bearer " + Client().post("/api/v1/visitors").json()["token"]})
     as_visitor = Chat(client=visitor)
