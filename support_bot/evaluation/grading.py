@@ -47,7 +47,7 @@ def pair_off(wanted: list[object], found: list[object]) -> bool:
 def grade_calls(expected: Expected, calls: list[dict[str, object]]) -> Iterator[str]:
     for wanted in expected.calls:
         if not any(fits(wanted, call) for call in calls):
-            yield _("Did not call %(call)s") % {"call": wanted}
+            yield _("Did not call %(call)s") % {"call": wanted["tool"] if len(wanted) == 1 else wanted}
     for unwanted in expected.no_calls:
         if any(fits({"tool": unwanted} if isinstance(unwanted, str) else unwanted, call) for call in calls):
             yield _("Called %(call)s") % {"call": unwanted}
