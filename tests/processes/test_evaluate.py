@@ -190,14 +190,14 @@ def test_a_comparison_names_the_cases_that_moved(evaluate, model, tmp_path):
 
 
 def test_it_reaches_none_of_the_shops_services(evaluate, model, tmp_path):
-    """Each of them points at a socket that records whoever comes."""
+    """Each of them points at a socket that records whoever comes. Only its database is read, and here it has none."""
     visits = []
     model.verify_request = lambda *visit: visits.append(visit)
     here = f"127.0.0.1:{model.server_port}"
     handoff = {"id": "person", "customer": "lin", "messages": ["Talk to a person"], "expected": {"handoff": True}}
     run = evaluate(
         cases=[CANCEL, handoff],
-        DATABASE_URL=f"postgres://shop@{here}/shop",
+        DATABASE_URL="",
         REDIS_URL=f"redis://{here}",
         CELERY_BROKER_URL=f"redis://{here}",
         EMAIL_URL=f"smtp://{here}",
