@@ -29,6 +29,6 @@ STEP = Step(
     page,
     is_done=other_channels,
     probe=lambda owner: diagnosis.try_channels(other_channels()),
-    sections=(WECHAT,),
+    outdated_by=WECHAT.settings,
     is_shown=other_channels,
 )

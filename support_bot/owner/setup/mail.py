@@ -122,5 +122,5 @@ STEP = Step(
     page,
     can_mail,
     probe,
-    sections=(EMAIL,),
+    outdated_by=EMAIL.settings,
 )

@@ -124,5 +124,5 @@ STEP = Step(
     page,
     is_chosen,
     probe,
-    sections=(MODEL,),
+    outdated_by=MODEL.settings,
 )

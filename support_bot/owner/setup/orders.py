@@ -176,5 +176,5 @@ STEP = Step(
     page,
     is_done=lambda: connected_shop() or Order.objects.exists(),
     probe=connecting.try_connection,
-    sections=tuple(connecting.SECTIONS.values()),
+    outdated_by=tuple(setting for section in connecting.SECTIONS.values() for setting in section.settings),
 )

@@ -79,5 +79,5 @@ def progress_of(step: Step) -> Progress:
 
 
 def is_outdated(probe: SetupProbe, step: Step) -> bool:
-    names = [setting.name for section in step.sections for setting in section.settings]
+    names = [setting.name for setting in step.outdated_by]
     return SettingChange.objects.filter(name__in=names, at__gt=probe.asked_at).exists()

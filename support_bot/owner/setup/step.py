@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.functional import Promise
 
 from orders.common.findings import Finding
-from orders.common.settings.setting import Section
+from orders.common.settings.setting import Setting
 
 
 @dataclass(frozen=True)
@@ -22,5 +22,5 @@ class Step:
     # Tries it against other services, in a worker, for the owner who asked. `probing.start_probe` sets it off.
     probe: Callable[[User], Iterable[Finding]] | None = None
     # A change to one of these settings outdates what the probe found.
-    sections: tuple[Section, ...] = ()
+    outdated_by: tuple[Setting, ...] = ()
     is_shown: Callable[[], object] = lambda: True

@@ -20,7 +20,7 @@ from orders.common.database import lock_key
 from orders.common.destinations import guarding
 from orders.common.errors import Refused
 from orders.common.findings import Finding
-from orders.common.settings.shop import CHAT
+from orders.common.settings import SETTINGS
 from support_bot.help.fetching import download, parse_url
 from support_bot.ops.stored_settings import fixed_settings, refresh_settings, stored_texts
 from support_bot.owner.configuring import LOCK, configure
@@ -112,5 +112,5 @@ STEP = Step(
     page,
     lambda: settings.SUPPORT_WIDGET_ORIGINS,
     probe,
-    sections=(CHAT,),
+    outdated_by=(SETTINGS[SITES], SETTINGS["SUPPORT_PUBLIC_URL"]),
 )
