@@ -69,7 +69,8 @@ def test_the_widget_is_the_same_for_everyone_and_absent_without_an_address(site)
     def widget_for(user):
         return re.search(r"(?s)window.getSupportToken.*?widget\.js.*?>", site.browser(user).get("/").text)
 
-    assert f'<script src="{ADDRESS}/widget.js" data-token="getSupportToken" defer' in widget_for("ada")[0]
+    tag = widget_for("ada")[0].rpartition("<script ")[2].rstrip(">")
+    assert {f'src="{ADDRESS}/widget.js"', 'data-token="getSupportToken"', "defer"} <= set(tag.split())
     assert widget_for("ada")[0] == widget_for(None)[0]
     save(site, address="")
     assert widget_for("ada") is None
