@@ -28,6 +28,7 @@ from support_bot.mail import mail
 from support_bot.models import Article
 from support_bot.ops import health
 from support_bot.ops.processes import require_migrations, require_production_settings
+from support_bot.teaching.versions import published
 from support_bot.tools.toolbox import tools_for
 
 
@@ -153,7 +154,7 @@ def advice_on_model(error: Exception) -> str:
 
 
 def customers_tools() -> list[ToolDefinition]:
-    return [tool.definition for tool in tools_for("customer").values()]
+    return [tool.definition for tool in tools_for("customer", published()).values()]
 
 
 def ask(name: str) -> None:
@@ -166,7 +167,8 @@ def ask(name: str) -> None:
 
 
 def review_context(name: str) -> Iterator[Finding]:
-    prompt, history = rough_tokens([system_prompt("customer"), customers_tools()]), settings.SUPPORT_HISTORY_TOKENS
+    prompt = rough_tokens([system_prompt("customer", published()), customers_tools()])
+    history = settings.SUPPORT_HISTORY_TOKENS
     size = context_size(name)
     if size and size < prompt + history:
         message = _(

@@ -3,6 +3,8 @@ import pytest
 from orders.changes import CHANGES
 from support_bot.models import Article
 from support_bot.ops import diagnosis
+from support_bot.teaching import versions
+from support_bot.teaching.content import Teaching
 
 
 def warnings():
@@ -38,3 +40,9 @@ def test_a_public_url_on_loopback_is_noticed(settings, host):
 def test_the_context_must_hold_the_prompt_and_a_conversation(shop, model, monkeypatch, size, is_short):
     monkeypatch.setattr(diagnosis, "context_size", lambda name: size if model.requests else None)
     assert (f"context of {size} tokens" in warnings()) == is_short
+
+
+def test_the_published_guidance_counts_towards_the_context(shop, model, monkeypatch):
+    monkeypatch.setattr(diagnosis, "context_size", lambda name: 32_768)
+    monkeypatch.setattr(versions, "in_memory", Teaching(1, "请保持礼貌。" * 3000, ()))
+    assert list(diagnosis.review_context("qwen3"))
