@@ -2,6 +2,7 @@ from datetime import timedelta
 from uuid import uuid4
 
 from django.conf import settings
+from django.core.files.storage import default_storage
 from django.db import models
 from django.utils import timezone
 
@@ -51,6 +52,17 @@ class SourceImport(models.Model):
     @property
     def is_under_way(self) -> bool:
         return self.is_unfinished and timezone.now() - self.asked_at < GIVEN_UP_AFTER
+
+    def stored_name(self, place: int) -> str:
+        return f"imports/{self.pk.hex}-{place}"
+
+    def delete_files(self) -> None:
+        for place in range(len(self.files)):
+            default_storage.delete(self.stored_name(place))
+
+    def discard(self) -> None:
+        self.delete_files()
+        self.delete()
 
 
 class ShopAuthorisation(models.Model):

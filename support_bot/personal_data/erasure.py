@@ -14,7 +14,7 @@ from orders.models import Customer, Delivery
 from orders.store.erased import take_the_erasure_lock
 from orders.store.importer import take_the_import_lock
 from support_bot.channels.wechat.inbound import forget_waiting
-from support_bot.models import ChannelMessage, Conversation, Note, SignInCode, Visitor
+from support_bot.models import ChannelMessage, Conversation, Note, SignInCode, SourceImport, Visitor
 from support_bot.personal_data import traces
 from support_bot.personal_data.conversations import erase, visitors_conversations_at
 from support_bot.personal_data.mentions import MASK, Mentions, PersonalDetails
@@ -39,6 +39,7 @@ def erase_customer(customer: Customer, *, wait: bool = True) -> Customer | None:
         erase_conversations(customer, details, addresses)
         ChannelMessage.objects.filter(pk__in=set_aside).delete()
         erase_addresses(customer, addresses)
+        transaction.on_commit(discard_spreadsheets)
         mask(Note.objects.all(), "text", Mentions([*addresses, *details.phones]))
         mask(Delivery.objects.exclude(error=""), "error", details.mentions())
         mask(LogEntry.objects.all(), "object_repr", Mentions([*addresses, *details.phones]))
@@ -79,6 +80,13 @@ def erase_addresses(customer: Customer, addresses: set[str]) -> None:
     ChannelMessage.objects.filter(address__in=addresses).exclude(conversation__customer__in=sharing).delete()
     others = Conversation.objects.exclude(customer__in=sharing)
     others.alias(left=Lower("contact_email")).filter(left__in=addresses).update(contact_email="")
+
+
+def discard_spreadsheets() -> None:
+    """An upload or its preview may name anyone. One that is being imported deletes its own files."""
+    for job in SourceImport.objects.filter(kind=SourceImport.Kind.ORDERS):
+        if not (job.is_confirmed and job.is_under_way):
+            job.discard()
 
 
 def delete_row(customer: Customer) -> None:

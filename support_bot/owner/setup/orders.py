@@ -139,7 +139,7 @@ def press(request: HttpRequest, action: str, job: SourceImport | None) -> None:
         imports.resume(job, is_confirmed=True)
         start_probe(request, "orders")
     elif action == "discard" and not (job.is_confirmed and job.is_under_way):
-        imports.discard(job)
+        job.discard()
 
 
 def come_back(request: HttpRequest) -> HttpResponse:

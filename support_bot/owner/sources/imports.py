@@ -51,15 +51,15 @@ def start_import(kind: str, uploads: Sequence[UploadedFile] = (), **options: Jso
     if sum(upload.size or 0 for upload in uploads) > MAX_MEGABYTES * 2**20:
         raise Refused(_("The files can be at most %(size)d MB together.") % {"size": MAX_MEGABYTES})
     if last:
-        discard(last)
+        last.discard()
     job = SourceImport.objects.create(kind=kind, files=[name_of(upload) for upload in uploads], options=options)
     release_connection()
     try:
         for place, upload in enumerate(uploads):
-            default_storage.save(stored_name(job, place), upload)
+            default_storage.save(job.stored_name(place), upload)
         send_to_worker(job)
     except Exception:
-        discard(job)
+        job.discard()
         raise
 
 
@@ -67,10 +67,6 @@ def name_of(upload: UploadedFile) -> str:
     """Short enough for any disk."""
     path = Path(storable(upload.name or "file"))
     return (path.stem.encode()[:MAX_NAME_BYTES].decode(errors="ignore") or "file") + path.suffix[:10]
-
-
-def stored_name(job: SourceImport, place: int) -> str:
-    return f"imports/{job.pk.hex}-{place}"
 
 
 def send_to_worker(job: SourceImport) -> None:
@@ -103,7 +99,7 @@ def run_import(pk: UUID, readers: dict[str, Callable[[SourceImport], Outcome]]) 
         outcome.problems = [storable(problem) for problem in outcome.problems]
         same.update(status=outcome.status, outcome=asdict(outcome))
         if outcome.status in (Status.DONE, Status.FAILED):
-            delete_files(job)
+            job.delete_files()
 
 
 @contextmanager
@@ -114,7 +110,7 @@ def local_copies(job: SourceImport) -> Iterator[list[Path]]:
         paths = [Path(folder, str(place), name) for place, name in enumerate(job.files)]
         for place, path in enumerate(paths):
             path.parent.mkdir()
-            with default_storage.open(stored_name(job, place)) as stored, path.open("wb") as copy:
+            with default_storage.open(job.stored_name(place)) as stored, path.open("wb") as copy:
                 shutil.copyfileobj(stored, copy)
         yield paths
 
@@ -133,16 +129,6 @@ def progress_of(job: SourceImport | None) -> dict[str, int]:
     return {"done": min(done, total), "total": total}
 
 
-def delete_files(job: SourceImport) -> None:
-    for place in range(len(job.files)):
-        default_storage.delete(stored_name(job, place))
-
-
-def discard(job: SourceImport) -> None:
-    delete_files(job)
-    job.delete()
-
-
 def forget_old_imports() -> None:
     for job in SourceImport.objects.filter(asked_at__lt=timezone.now() - KEPT_FOR):
-        discard(job)
+        job.discard()

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.test import Client
@@ -25,7 +26,7 @@ from support_bot.desk.views import thread as screen
 from support_bot.evaluation.replays import play_next_case, start_replay
 from support_bot.evaluation.saved_cases import recent_questions, saved_cases
 from support_bot.identity.tokens import new_verified_token
-from support_bot.models import Conversation, Gap, SavedCase, Summary
+from support_bot.models import Conversation, Gap, SavedCase, SourceImport, Summary
 from support_bot.personal_data import erasure
 from support_bot.tasks import tidy
 from tests.dump import dump_tables, tables_holding
@@ -317,3 +318,10 @@ def test_a_mail_that_meets_the_erasure_is_kept_as_a_strangers(zelda, monkeypatch
     monkeypatch.setattr(receiving, "store_files", erase_first)
     take_in(letter(EMAIL, "One more thing"))
     assert Conversation.objects.get().visitor_id
+
+
+def test_a_spreadsheet_that_awaits_confirmation_is_discarded(transactional_db):
+    job = SourceImport.objects.create(kind="orders", status="previewed", files=["orders.csv"])
+    name = default_storage.save(job.stored_name(0), io.BytesIO(EMAIL.encode()))
+    erasure.erase_customer(Customer(email=EMAIL))
+    assert not (default_storage.exists(name) or SourceImport.objects.exists())
