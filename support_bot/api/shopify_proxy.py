@@ -37,7 +37,7 @@ def signed_in_customer_id(query: QueryDict) -> str:
 
     shop, timestamp, customer_id = map(vouched_for, ("shop", "timestamp", "logged_in_customer_id"))
     if shop != f"{shop_handle()}.myshopify.com":
-        raise Refused(_("The request is from another shop than SHOPIFY_SHOP."))
+        raise Refused(_("The request is from another shop than the one that is connected."))
     if not NUMBER.fullmatch(timestamp) or abs(time.time() - int(timestamp)) > FRESH_SECONDS:
         raise Refused(_("The request is too old, or this server's clock is wrong."))
     if customer_id and not NUMBER.fullmatch(customer_id):

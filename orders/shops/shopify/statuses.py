@@ -73,5 +73,5 @@ def status_of(order: ShopifyJson) -> str:
 
 def unknown(status: str) -> Unreadable:
     return Unreadable(
-        _("Shopify's status %(status)s is not known. Map it in SUPPORT_SHOP_STATUSES.") % {"status": status}
+        _("Shopify's status %(status)s is not known. Map it under “Your own order statuses”.") % {"status": status}
     )

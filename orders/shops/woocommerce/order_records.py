@@ -102,7 +102,9 @@ def status_of(order: WooJson, *, is_partly_sent: bool, is_tracked: bool) -> str:
     name = order["status"]
     status = (STATUSES | settings.SUPPORT_SHOP_STATUSES).get(name)
     if status not in get_args(OrderStatus):
-        message = _('The status "%(status)s" is not known. Say what it means in SUPPORT_SHOP_STATUSES.')
+        message = _(
+            'The status "%(status)s" is not known. Say what it means in Settings, under “Your own order statuses”.'
+        )
         raise Unreadable(message % {"status": text(name)})
     has_left = is_tracked or has_fulfilments(order)
     if name == "refunded" and (has_left or order.get("date_completed_gmt")):

@@ -23,8 +23,8 @@ WORTH_RETRYING = {-1, 45009, 45011, 40013, 40125, 40164, *STALE_TOKEN}
 MEANINGS = {
     -1: gettext_lazy("WeChat is busy."),
     40003: gettext_lazy("WeChat does not know this user."),
-    40013: gettext_lazy("WeChat does not accept WECHAT_APP_ID."),
-    40125: gettext_lazy("WeChat does not accept WECHAT_APP_SECRET."),
+    40013: gettext_lazy("WeChat does not accept the AppID."),
+    40125: gettext_lazy("WeChat does not accept the AppSecret."),
     40164: gettext_lazy("This server's IP address is not on the account's allow-list (IP白名单)."),
     45002: gettext_lazy("The message is too long for WeChat."),
     45015: gettext_lazy("The customer has not written for 48 hours, or no longer follows the account."),

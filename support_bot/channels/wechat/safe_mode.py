@@ -56,10 +56,10 @@ def decrypt(ciphertext: str) -> bytes:
         padded = decryptor.update(base64.b64decode(ciphertext)) + decryptor.finalize()
         plain = unpadder.update(padded) + unpadder.finalize()
     except ValueError:
-        raise Refused(_("The message cannot be decrypted with WECHAT_AES_KEY.")) from None
+        raise Refused(_("The message cannot be decrypted with this EncodingAESKey.")) from None
     end = 20 + int.from_bytes(plain[16:20])
     if plain[end:] != settings.WECHAT_APP_ID.encode():
-        raise NotFromWeChat(_("The message is for another account than WECHAT_APP_ID."))
+        raise NotFromWeChat(_("The message is for an account with another AppID."))
     return plain[20:end]
 
 

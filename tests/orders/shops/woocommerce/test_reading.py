@@ -118,7 +118,7 @@ def test_an_odd_order_is_listed_and_stops_no_other(woo, settings):
     woo.place(1, status="packing")
     woo.place(2)["total"] = "lots"
     woo.place(3)
-    assert "SUPPORT_SHOP_STATUSES" in sync()
+    assert "Your own order statuses" in sync()
     assert statuses() == {"3": "paid"}
     settings.SUPPORT_SHOP_STATUSES = {"packing": "shipped"}
     sync()

@@ -178,7 +178,7 @@ def test_doctor_tries_the_credentials_and_the_public_address(wechat, settings):
     wechat.faults["stable_token"].append(40164)
     assert "allow-list" in findings()["error"]
     settings.WECHAT_APP_SECRET = "wrong"
-    assert "WECHAT_APP_SECRET" in findings()["error"]
+    assert "the AppSecret" in findings()["error"]
     settings.WECHAT_APP_ID = ""
     assert not list(try_channels(channels_in_use()))
 
