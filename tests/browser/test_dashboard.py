@@ -12,4 +12,5 @@ def test_a_supervisor_tests_the_set_up_and_reads_the_dashboard(visit, demo, mode
     expect(page.locator("#step-model")).to_contain_text("Ready", timeout=15_000)
 
     page.goto(f"{demo.url}/admin/dashboard/")
-    expect(page.get_by_role("row", name="Nothing was looked up or changed")).to_contain_text("100%")
+    expect(page.get_by_role("row", name="Nothing was looked up or changed")).to_be_visible()
+    expect(page.get_by_role("row", name="Assumed to be resolved")).to_contain_text("25%")

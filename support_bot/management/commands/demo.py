@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils.translation import gettext as _
 
 from support_bot.demo.isolation import unplug
+from support_bot.demo.past import seed_past_chats
 from support_bot.demo.seed import demo_accounts, seed_demo
 from support_bot.demo.teaching import teach_demo
 from support_bot.llm import has_model
@@ -32,6 +33,7 @@ class Command(BaseCommand):
         call_command("migrate", verbosity=0)
         seed_demo()
         teach_demo()
+        seed_past_chats()
         settings.SUPPORT_PUBLIC_URL = f"http://{LOOPBACK}:{port}"
         settings.SUPPORT_WIDGET_ORIGINS += [settings.SUPPORT_PUBLIC_URL, f"http://localhost:{port}"]
         catch_up()

@@ -1,7 +1,12 @@
+from datetime import timedelta
+
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from orders.models import Order
+from support_bot.demo.past import seed_past_chats
 from support_bot.demo.seed import seed_demo
+from support_bot.desk.outcomes import review
 
 
 def test_the_demo_has_every_state_and_no_passwords_and_seeding_again_keeps_changes(db):
@@ -12,3 +17,11 @@ def test_the_demo_has_every_state_and_no_passwords_and_seeding_again_keeps_chang
     Order.objects.update(status="cancelled")
     seed_demo()
     assert not Order.objects.exclude(status="cancelled").exists()
+
+
+def test_the_demo_has_a_past_for_the_dashboard_once(db):
+    seed_past_chats()
+    seed_past_chats()
+    week = review(timezone.now() - timedelta(6), timezone.now())
+    assert week["outcomes"] == {"confirmed": 2, "assumed": 2, "rated_down": 1, "staff": 2}
+    assert week["reasons"] == {"assistant": 1, "asked": 1}
