@@ -5,30 +5,29 @@ from django.utils.crypto import salted_hmac
 
 from orders.common.settings import SECTIONS
 from orders.shops.base import Connector
+from orders.shops.moving import address_of
 from orders.shops.reading import connection_of
 
 
 def notice_new_settings(shop: Connector | None) -> None:
-    """Any change makes a sync due, with its check of the webhooks. Another address is read from the start."""
+    """Any change makes a sync due, with its check of the webhooks and its reading of the rates."""
     known = connection_of(shop).values_list("address", "settings_digest").first() if shop else None
     if not (shop and known):
         return
-    address, digest = settings_of(shop)
-    if known == (address, digest):
-        return
-    changes: dict[str, object] = {"address": address, "settings_digest": digest}
     known_address, known_digest = known
+    address, digest = address_of(shop), digest_of(shop)
+    if known_digest == digest:
+        return
+    changes: dict[str, object] = {"address": known_address or address, "settings_digest": digest}
     if known_digest:
         changes |= {"due_at": None, "webhooks_checked_at": None, "rates_read_at": None}
     if known_address and known_address != address:
         # Taking the lease away stops a sync that is still at work with the old cursor.
-        changes |= {"cursor": {}, "synced_at": None, "paused_until": None, "lease": None, "leased_until": None}
+        changes |= {"lease": None, "leased_until": None}
     connection_of(shop).filter(settings_digest=known_digest).update(**changes)
 
 
-def settings_of(shop: Connector) -> tuple[str, str]:
-    """Its address, and a digest of all. A plug-in's connector has no section, and keeps its settings to itself."""
+def digest_of(shop: Connector) -> str:
     own = SECTIONS[shop.name].settings if shop.name in SECTIONS else ()
-    addresses = sorted({getattr(settings, name) for setting in own for name in setting.sent_to})
     values = [settings.SUPPORT_PUBLIC_URL, *(getattr(settings, setting.name) for setting in own)]
-    return " ".join(addresses), salted_hmac("shop settings", repr(values), algorithm="sha256").hexdigest()
+    return salted_hmac("shop settings", repr(values), algorithm="sha256").hexdigest()

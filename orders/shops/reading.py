@@ -12,6 +12,7 @@ from orders.common.database import release_connection
 from orders.models import Delivery, Order, ShopConnection, ShopWrite
 from orders.shops.base import Batch, Connector, Reference, ShopUnavailable, Unreadable
 from orders.shops.batches import store
+from orders.shops.moving import require_known_address
 
 LONGEST_PAUSE_SECONDS = 3600
 
@@ -23,6 +24,7 @@ def connection_of(shop: Connector) -> QuerySet[ShopConnection]:
 @contextmanager
 def calling(shop: Connector) -> Iterator[None]:
     """Goes round each read. The pause is stored, so that it holds on every machine."""
+    require_known_address(shop)
     paused_until = connection_of(shop).values_list("paused_until", flat=True).first()
     left = (paused_until - timezone.now()).total_seconds() if paused_until else 0
     if left > 0:

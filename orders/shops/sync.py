@@ -19,6 +19,7 @@ from orders.shops import connected_shop
 from orders.shops.base import Batch, Connector, Reference, ShopFailed, ShopRefused, ShopUnavailable
 from orders.shops.batches import strike_off
 from orders.shops.lease import AlreadySyncing, leased
+from orders.shops.moving import follow_a_move
 from orders.shops.rates import store_rates
 from orders.shops.reading import calling, connection_of, read_record, store_reading
 from orders.shops.webhooks import webhook_url
@@ -39,9 +40,10 @@ def sync(shop: Connector, *, full: bool = False, progress: Progress = lambda bat
         started = timezone.now()
         if full:  # One that was interrupted goes on.
             ours.filter(is_reading_everything=False).update(cursor={})
-        ours.filter(cursor={}).update(is_reading_everything=True)
         ours.update(orders_read=0, orders_left=None)
         try:
+            follow_a_move(shop, ours)
+            ours.filter(cursor={}).update(is_reading_everything=True)
             read_changes(shop, ours, progress)
             read_unreadable(shop, tried_before=started)
             merge_matched_customers()

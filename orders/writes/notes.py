@@ -12,6 +12,7 @@ from orders.models import Delivery, ShopWrite
 from orders.outbox import Kind, register
 from orders.shops import connected_shop
 from orders.shops.base import ShopOrder, Write
+from orders.shops.moving import require_known_address
 from orders.terms import Terms
 
 
@@ -44,6 +45,7 @@ def send_note(delivery: Delivery) -> None:
     lines += [f"{label}: {value}" for label, value in describe_terms(Terms.model_validate(write.terms))]
     if write.conversation_id:
         lines.append(f"{settings.SUPPORT_PUBLIC_URL}/admin/support_bot/conversation/{write.conversation_id}/change/")
+    require_known_address(shop)
     release_connection()
     order = shop.read_order(write.order.shop_id)
     if order:

@@ -19,6 +19,7 @@ from orders.outbox import Kind, NotDelivered, register
 from orders.shops import connected_shop
 from orders.shops.base import Batch, Connector, ShopOrder, ShopUnavailable, Unreadable
 from orders.shops.batches import store
+from orders.shops.moving import require_known_address
 from orders.shops.reading import calling
 from orders.writes import refunds
 from orders.writes.finishing import close_requests, finish
@@ -40,6 +41,7 @@ class FreshOrder:
 def read_and_settle(shop: Connector, order: Order) -> FreshOrder:
     """Call it outside any transaction. Raises `ShopUnavailable` or `Unreadable`."""
     read_at = timezone.now()
+    require_known_address(shop)
     release_connection()
     theirs = shop.read_order(order.shop_id or "")
     if not theirs:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from orders.models import Customer, UnreadableRecord
 from orders.shops import connected_shop
 from orders.shops.batches import list_for_staff
+from orders.shops.moving import is_at_a_new_address
 from orders.store.from_shop import buyers
 
 
@@ -34,8 +35,11 @@ def find_customer_id(claims: ShopClaims) -> str:
 
 
 def is_clashing(claims: ShopClaims) -> bool:
-    """Whether a file may have given the connected shop's ID to someone else. Once listed, the sync asks the shop."""
-    customer = Customer.objects.filter(pk=claims.sub).first() if connected_shop() else None
+    """Whether a file or another shop may have given this ID to someone else. Once listed, the sync asks the shop."""
+    shop = connected_shop()
+    customer = Customer.objects.filter(pk=claims.sub).first() if shop else None
+    if shop and customer and is_at_a_new_address(shop):
+        return True
     if not customer or not buyers.may_be_someone_else(customer):
         return False
     if UnreadableRecord.objects.filter(kind="customer", shop_id=customer.pk).exists():

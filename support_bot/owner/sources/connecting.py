@@ -15,8 +15,10 @@ from orders.common.findings import Finding
 from orders.common.settings.connections import SHOPIFY, WOOCOMMERCE
 from orders.models import Order, ShippingRate, ShopConnection
 from orders.shops import connected_shop
+from orders.shops.base import ShopRefused, ShopUnavailable
 from orders.shops.lease import AlreadySyncing, leased
-from orders.shops.sync import check_webhooks
+from orders.shops.moving import follow_a_move
+from orders.shops.sync import check_webhooks, describe
 from support_bot.ops import diagnosis
 from support_bot.ops.stored_settings import fixed_settings
 from support_bot.owner.configuring import configure
@@ -42,9 +44,9 @@ def may_disconnect(name: str) -> bool:
 
 @transaction.atomic
 def disconnect(name: str, *, by: User) -> None:
-    """Its orders stay. Its shipping rates would only grow stale."""
+    """Its orders stay, and so does the record of where they came from. Its shipping rates would only grow stale."""
     configure({setting.name: "" for setting in SECTIONS[name].settings}, by=by)
-    ShopConnection.objects.filter(name=name).delete()
+    ShopConnection.objects.filter(name=name).update(settings_digest="", due_at=None, rates_read_at=None)
     ShippingRate.objects.filter(from_shop=True).delete()
 
 
@@ -55,8 +57,13 @@ def try_connection(owner: User) -> Iterator[Finding]:
         if Order.objects.exists():
             yield Finding("ok", _("Customers can ask about the orders that were imported."))
         return
-    with suppress(AlreadySyncing), leased(shop) as ours:
-        ours.update(webhooks_checked_at=None)
-        check_webhooks(shop, ours)
-    yield from diagnosis.try_shop()
+    try:
+        with suppress(AlreadySyncing), leased(shop) as ours:
+            follow_a_move(shop, ours)
+            ours.update(webhooks_checked_at=None)
+            check_webhooks(shop, ours)
+    except (ShopRefused, ShopUnavailable) as error:
+        yield Finding("error", describe(error))
+    else:
+        yield from diagnosis.try_shop()
     ShopConnection.objects.filter(name=shop.name).update(due_at=None, rates_read_at=None)
