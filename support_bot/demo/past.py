@@ -51,7 +51,8 @@ def seed_past_chats() -> None:
             created_at=asked_at,
         )
         question = conversation.add_turn(Author.CUSTOMER, chat.question, created_at=asked_at)
-        conversation.add_turn(Author.STAFF if chat.handoff else Author.ASSISTANT, chat.answer, created_at=answered_at)
+        author, rated_at = Author.STAFF if chat.handoff else Author.ASSISTANT, answered_at if chat.rating else None
+        conversation.add_turn(author, chat.answer, created_at=answered_at, rating=chat.rating, rated_at=rated_at)
         if chat.handoff:
             times = {"asked_at": asked_at, "answered_at": answered_at, "ended_at": answered_at}
             conversation.handoffs.create(reason=chat.handoff, was_closed=True, **times)
