@@ -62,3 +62,10 @@ def test_staff_preview_the_widget_then_approve_its_answers_then_pause_it(visit, 
     expect(customer.get_by_text("You are in the queue for a person")).to_be_visible()
     supervisor.get_by_role("button", name="Resume the assistant").click()
     expect(owner.locator("#paused")).to_be_hidden()
+
+
+def test_on_a_phone_the_menu_shows_this_page(visit, sites):
+    demo, _origin = sites
+    owner = visit(demo, "demo-owner", viewport=PHONE)
+    owner.goto(f"{demo.url}/admin/teach/go-live/")
+    expect(owner.locator(".owner-menu [aria-current]")).to_be_in_viewport()
