@@ -64,7 +64,7 @@ class Unit(BaseModel):
 class Concern(BaseModel):
     """Why a change is for staff to decide. It holds no words, as terms are compared across languages."""
 
-    kind: Literal["discount", "free_shipping", "digital", "refunded"]
+    kind: Literal["discount", "free_shipping", "digital", "refunded", "goodwill"]
     name: str = ""  # The discount's code, or the digital item's name.
     minimum: Decimal | None = None  # `None` if the shop has not said.
     spent: Decimal = ZERO  # What would still count towards it.
@@ -73,6 +73,8 @@ class Concern(BaseModel):
     def describe(self, currency: str) -> str:
         if self.kind == "digital":
             return _("%(name)s is digital, and may have been used already.") % {"name": self.name}
+        if self.kind == "goodwill":
+            return _("This is more than can be settled without staff.")
         if self.kind == "refunded":
             message = _("%(amount)s has been refunded already, perhaps for these items.")
             return message % {"amount": format_money(self.refunded, currency)}
@@ -104,6 +106,7 @@ class Plan(TypedDict, total=False):
     total: Decimal
     outstanding: Decimal
     movements: list[Movement]
+    gift: Decimal
     concerns: list[Concern]
     details: dict[str, object]
 
@@ -124,6 +127,8 @@ class Terms(BaseModel):
     # What remains to pay afterwards, on an order that is not paid in full.
     outstanding: Decimal | None = None
     movements: list[Movement] = []
+    # The worth of what the customer gets with nothing sent back. See `orders.gifts`.
+    gift: Decimal | None = None
     # The refund or payment on record by which staff found a request to be settled already.
     settled_by: Movement | None = None
     # Terms of a change's own. They are made JSON at once, so that they still compare equal after being stored.

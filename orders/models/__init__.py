@@ -1,5 +1,6 @@
 from orders.models.catalogue import Product, ShippingRate, Variant
 from orders.models.customers import Customer, ErasedKey, PaymentMethod
+from orders.models.gifts import Gift
 from orders.models.history import HistoryEntry, ImportConflict
 from orders.models.orders import Line, Order, Payment, Return
 from orders.models.outbox import Delivery
@@ -12,6 +13,7 @@ __all__ = [
     "Customer",
     "Delivery",
     "ErasedKey",
+    "Gift",
     "HistoryEntry",
     "ImportConflict",
     "Line",

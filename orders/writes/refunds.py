@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from orders.allowances import allowance
 from orders.changes.ledger import Ledger
+from orders.gifts import is_goodwill
 from orders.models import Order, ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO
@@ -114,10 +115,12 @@ def route(
     if (refund.follows or refund).decided_by == refund.actor:  # Their own limit covers it.
         refund.decided_by = refund.actor
         return Status.APPLYING, ""
+    if is_goodwill(refund):
+        return Status.APPLYING, ""
     # Counted over the order, or removing its items one by one would get round the limit.
     was_sent = Q(status=Status.APPLYING) | Q(first_tried_at__isnull=False)
     automatic = order.shop_writes.filter(was_sent, change=ShopWrite.REFUND, decided_by="")
-    total = sum(each.amount or ZERO for each in [refund, *automatic])
+    total = sum(each.amount or ZERO for each in [refund, *automatic] if not is_goodwill(each))
     if total > allowance(settings.SUPPORT_AUTO_REFUND_UP_TO, order.currency):
         return Status.TO_APPROVE, ""
     return Status.APPLYING, ""

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from orders.changes.base import lock_customer
+from orders.changes.base import Actor, lock_customer
 from orders.common.text import storable
+from orders.gifts import record_gift
 from orders.models import Delivery, Return, ShopWrite
 
 Status = ShopWrite.Status
@@ -43,6 +44,8 @@ def move(write: ShopWrite, status: Status, reason: str = "") -> None:
         return
     write.give_up_at, write.awaits_report = None, True
     write.save()
+    if is_new:
+        record_gift(write, by_staff=Actor(write.actor).is_staff)
     if status == Status.APPLYING:
         enqueue(write, Delivery.SHOP_WRITE)
     if status == Status.PENDING:

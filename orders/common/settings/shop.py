@@ -112,6 +112,39 @@ RULES = Section(
             default="0",
         ),
         Setting(
+            "SUPPORT_GOODWILL_UP_TO",
+            _("Put problems right without staff up to"),
+            _(
+                "The most that one customer gets with no staff in 365 days: refunds and replacements for problems, "
+                "and forgotten discount codes."
+            ),
+            kind=kinds.NUMBER,
+            default="0",
+        ),
+        Setting(
+            "SUPPORT_LOST_AFTER_DAYS",
+            _("Days until a parcel counts as lost"),
+            _("Counted from its last tracking event."),
+            most=CENTURY,
+            kind=kinds.whole(),
+            default="10",
+        ),
+        Setting(
+            "SUPPORT_DELIVERED_WAIT_DAYS",
+            _("Days to wait for a parcel that is marked as delivered"),
+            _("Such a parcel often turns up. Until then, the customer is asked to wait."),
+            most=CENTURY,
+            kind=kinds.whole(),
+            default="2",
+        ),
+        Setting(
+            "SUPPORT_PHOTO_NEEDED",
+            _("Need a photo of a damaged or wrong item"),
+            _("One is always asked for. Switched on, a report with none is left to staff."),
+            kind=kinds.FLAG,
+            default="0",
+        ),
+        Setting(
             "SUPPORT_AGENT_REFUND_LIMIT",
             _("An agent's refund limit"),
             _("The most that an agent may bring staff's refunds on one order to. More needs a supervisor."),

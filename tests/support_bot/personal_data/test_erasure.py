@@ -59,7 +59,7 @@ WORDS = ("zelda", "quorn", "555-0177", "若兰", "13900139000")
 IMPERSONAL = re.compile(
     "auth_(group|permission|user_).*|django_(content_type|migrations)|otp_.*"
     "|support_bot_(sitemap|sourceimport|shopauthorisation)"
-    "|orders_(product|variant|shippingrate|shopconnection|buyermatch|erasedkey)"
+    "|orders_(gift|product|variant|shippingrate|shopconnection|buyermatch|erasedkey)"
     "|support_bot_(article|passage|posting|savedreply|tag|conversation_tags|dayfigures|heartbeat|modelhealth|setupprobe"
     "|mailboxcursor|mailreading|authenticator|storedsetting|settingchange|teachingdraft|teachingversion)"
 )
