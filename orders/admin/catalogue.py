@@ -25,9 +25,14 @@ class VariantInline(RemovableIfEditable, PagedInline):
 
 
 class ProductForm(RefusesStale, ShopForm):
+    tags = ListField(label=_("Tags"), required=False, help_text=_("With commas between."))
+
     class Meta:
         widgets = {"name": forms.TextInput({"class": "vTextField"})}
         help_texts = {"image_url": _("It is shown only if its host is in SUPPORT_IMAGE_HOSTS.")}
+
+    def clean_tags(self) -> list[str] | None:
+        return self.cleaned_data["tags"] or None
 
     def read(self) -> ProductJson:
         return product_data(self.stored().get())

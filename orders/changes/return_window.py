@@ -9,6 +9,19 @@ from django.utils.translation import gettext as _
 from orders.models import Order, Shipment
 
 
+def days_for_faults() -> int:
+    return max(settings.SUPPORT_FAULT_DAYS, settings.SUPPORT_RETURN_DAYS)
+
+
+def why_too_late_for_a_fault(order: Order) -> str | None:
+    """The rule behind it is `SUPPORT_FAULT_DAYS`. An order with neither date is not known to be too old."""
+    start = order.delivered_at or (order.shipped_at and order.shipped_at + timedelta(settings.SUPPORT_TRANSIT_DAYS))
+    if not start or timezone.now() <= start + timedelta(days_for_faults()):
+        return None
+    message = _("The %(days)d days for reporting a fault have passed. A person may still be able to help.")
+    return message % {"days": days_for_faults()}
+
+
 def earliest_returnable_shipping() -> datetime:
     """With no delivery on record, the window has closed for whatever was shipped before this."""
     return timezone.now() - timedelta(settings.SUPPORT_TRANSIT_DAYS + settings.SUPPORT_RETURN_DAYS)

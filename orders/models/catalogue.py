@@ -21,6 +21,7 @@ class Product(models.Model):
     description = models.TextField(_("description"), blank=True)
     url = models.URLField(_("link"), max_length=2000, blank=True)
     image_url = models.URLField(_("picture"), max_length=2000, blank=True)
+    tags = models.JSONField(_("tags"), null=True, blank=True)
     # It is never offered, but still names the lines that hold it.
     hidden = models.BooleanField(_("hidden"), default=False, db_default=False)
     import_digest = models.CharField(max_length=16, editable=False, default="")

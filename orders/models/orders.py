@@ -148,14 +148,31 @@ class Payment(models.Model):
 
 
 class Return(models.Model):
+    """What has become of some of an order's units: they are sent back, exchanged, or reported as a problem."""
+
     class Kind(models.TextChoices):
         RETURN = "return", pgettext_lazy("goods sent back", "Return")
         EXCHANGE = "exchange", _("Exchange")
+        PROBLEM = "problem", _("Problem report")
 
     class Status(models.TextChoices):
         REQUESTED = "requested", _("Awaiting review")
-        ACCEPTED = "accepted", _("Accepted")
+        APPROVED = "approved", _("Awaiting the items")
+        ACCEPTED = "accepted", _("Accepted")  # It is settled.
         REJECTED = "rejected", _("Rejected")
+        LAPSED = "lapsed", pgettext_lazy("a return that never came back", "Lapsed")
+
+    class Problem(models.TextChoices):
+        DAMAGED = "damaged", _("Damaged or faulty")
+        WRONG_ITEM = "wrong_item", _("Wrong item")
+        MISSING_ITEM = "missing_item", _("Missing from the parcel")
+        NOT_RECEIVED = "not_received", _("Parcel not received")
+
+    class Remedy(models.TextChoices):
+        REPLACEMENT = "replacement", _("Replacement")
+        REFUND = "refund", _("Refund")
+
+    OPEN = (Status.REQUESTED, Status.APPROVED)
 
     order = models.ForeignKey(Order, models.CASCADE, related_name="returns", verbose_name=_("order"))
     kind = models.CharField(_("kind"), max_length=10, choices=Kind)
@@ -171,6 +188,22 @@ class Return(models.Model):
     made_here = models.BooleanField(_("made here"), default=False, editable=False)
     conversation_id = models.UUIDField(null=True, editable=False)
 
+    # Only a problem report has these. Its evidence is what was known when it was made.
+    problem = models.CharField(_("problem"), max_length=20, choices=Problem, blank=True, default="", db_default="")
+    remedy = models.CharField(_("remedy"), max_length=20, choices=Remedy, blank=True, default="", db_default="")
+    evidence = models.JSONField(null=True, editable=False)
+
+    # Each is known only if the step was taken here. It is closed when it is settled, rejected or lapses.
+    requested_at = models.DateTimeField(null=True, editable=False)
+    approved_at = models.DateTimeField(null=True, editable=False)
+    reminded_at = models.DateTimeField(null=True, editable=False)
+    received_at = models.DateTimeField(null=True, editable=False)
+    closed_at = models.DateTimeField(null=True, editable=False)
+    # The last day for sending the goods, and the file with the shipping label that staff attached.
+    send_by = models.DateField(null=True, editable=False)
+    label = models.JSONField(null=True, editable=False)
+    tracking_number = models.CharField(_("tracking number"), max_length=100, blank=True, default="", db_default="")
+
     class Meta:
         ordering = ["id"]
         verbose_name = _("return or exchange")
@@ -181,6 +214,6 @@ class Return(models.Model):
 
     def skus_taken(self) -> list[str]:
         """One for each unit that is being sent back, or may yet be."""
-        if self.status == self.Status.REJECTED:
+        if self.status in (self.Status.REJECTED, self.Status.LAPSED):
             return []
         return [item["sku"] for position, item in enumerate(self.items) if position not in (self.declined or [])]

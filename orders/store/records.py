@@ -27,7 +27,7 @@ from orders.validation import (
 )
 
 OrderStatus = Literal["unpaid", "paid", "shipped", "delivered", "cancelled"]
-ReturnStatus = Literal["requested", "accepted", "rejected"]
+ReturnStatus = Literal["requested", "approved", "accepted", "rejected", "lapsed"]
 # False is the same as absent, which is how the database gives it back.
 Flag = Annotated[bool | None, AfterValidator(lambda value: value or None)]
 AnyRecord = TypeVar("AnyRecord", bound=Record)
@@ -101,6 +101,7 @@ class ProductRecord(Record):
     description: LongText | None = None
     url: WebAddress | None = None
     image_url: WebAddress | None = None
+    tags: list[Text] | None = None
     hidden: bool | None = None
     variants: list[VariantRecord]
 
@@ -172,12 +173,14 @@ class ReturnedItem(Record):
 
 
 class ReturnRecord(Record):
-    kind: Literal["return", "exchange"]
+    kind: Literal["return", "exchange", "problem"]
     status: ReturnStatus = "requested"
     method: Key | None = None
     items: list[ReturnedItem] = Field(min_length=1)
     reason: Text | None = None
     price_difference: SignedMoney | None = None
+    problem: Literal["damaged", "wrong_item", "missing_item", "not_received"] | None = None
+    remedy: Literal["replacement", "refund"] | None = None
 
     def units(self) -> Counter[tuple[str, str | None]]:
         return Counter((item.sku, item.new_sku) for item in self.items)

@@ -50,6 +50,7 @@ class ProductJson(TypedDict, total=False):
     description: str
     url: str | None
     image_url: str | None
+    tags: list[str]
     hidden: bool
     variants: list[VariantJson]
 
@@ -99,6 +100,8 @@ class ReturnJson(TypedDict, total=False):
     items: list[ReturnedItemJson]
     reason: str
     price_difference: str
+    problem: str
+    remedy: str
 
 
 class MinimumSpendJson(TypedDict, total=False):

@@ -123,6 +123,7 @@ def pass_order(order: Order, anonymise: Anonymiser) -> None:
         entry.save()
     for request in order.returns.all():
         request.reason, request.conversation_id = "", None
+        request.tracking_number, request.label, request.evidence = "", None, None
         request.method, request.decision = anonymise.code(request.method), anonymise(request.decision)
         request.save()
     # A carrier's site gives the place and the signature to whoever has the number.

@@ -92,6 +92,7 @@ class Product(Record):
     title: str
     status: str = "ACTIVE"
     variants: list = field(default_factory=list)
+    tags: list = field(default_factory=list)
 
     def show(self, shop):
         return self.basics() | {
@@ -100,6 +101,7 @@ class Product(Record):
             "status": self.status,
             "description": f"A {self.title.lower()} for every day.",
             "productType": "Kitchen",
+            "tags": self.tags,
             "onlineStoreUrl": f"https://shop.example/products/{self.id}" if self.status == "ACTIVE" else None,
             "featuredMedia": None,
             "variants": connection([variant.show(shop) for variant in self.variants]),

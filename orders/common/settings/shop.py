@@ -85,6 +85,43 @@ RULES = Section(
             default="30",
         ),
         Setting(
+            "SUPPORT_FAULT_DAYS",
+            _("Days to report a fault"),
+            _("For an item that is damaged, wrong or missing. It is never shorter than the time for a return."),
+            most=CENTURY,
+            kind=kinds.whole(),
+            default="90",
+        ),
+        Setting(
+            "SUPPORT_FINAL_SALE_TAGS",
+            _("Tags that mark a final sale"),
+            _("A product with one of these tags cannot be returned or exchanged, unless it is faulty."),
+            kind=kinds.LIST,
+            default="final-sale",
+        ),
+        Setting(
+            "SUPPORT_APPROVE_RETURNS_UP_TO",
+            _("Approve returns at once up to"),
+            _("The most that one order's returns and exchanges may be worth before staff must review them."),
+            kind=kinds.NUMBER,
+            default="0",
+        ),
+        Setting(
+            "SUPPORT_SEND_BACK_DAYS",
+            _("Days to send items back"),
+            _("Counted from approval. The customer is reminded once, and then the return lapses."),
+            most=CENTURY,
+            kind=kinds.whole(1),
+            default="14",
+        ),
+        Setting(
+            "SUPPORT_CHANGE_HOURS",
+            _("Hours to change an order"),
+            _("Counted from ordering. After that, only staff can change or cancel it. Empty means until it ships."),
+            most=CENTURY,
+            kind=kinds.NUMBER_OR_NONE,
+        ),
+        Setting(
             "SUPPORT_TRANSIT_DAYS",
             _("Days allowed for delivery"),
             _("With no delivery on record, the return window runs from shipping and is this much longer."),
@@ -95,7 +132,7 @@ RULES = Section(
         Setting(
             "SUPPORT_RETURN_INSTRUCTIONS",
             _("How to send items back"),
-            _("Shown once a return is accepted: a text, or the last part of a help article's address."),
+            _("Shown once a return is approved: the address as a text, or the last part of a help article's address."),
             kind=kinds.LONG_TEXT,
         ),
         Setting(

@@ -142,6 +142,7 @@ def product_record(product: ShopifyJson, currency: str, skus: Skus) -> ProductJs
             description=product["description"][:20_000],
             url=product["onlineStoreUrl"],
             image_url=image.get("url"),
+            tags=product["tags"],
             hidden=product["status"] == "UNLISTED",
             variants=variants,
         )

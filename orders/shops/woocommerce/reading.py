@@ -259,6 +259,7 @@ class Reader:
                 description=description_of(product),
                 url=product.get("permalink"),
                 image_url=next((image["src"] for image in product.get("images") or []), None),
+                tags=[text(tag["name"]) for tag in product.get("tags") or []],
                 hidden=product.get("catalog_visibility") == "hidden",
                 variants=[self.variant(sku, item) for sku, item in items.items() if item["price"] not in ("", None)],
             )

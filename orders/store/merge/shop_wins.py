@@ -20,6 +20,7 @@ from orders.store.records import (
 def merged_product(ours: ProductRecord | None, theirs: ProductRecord) -> ProductRecord:
     known = {variant.sku: variant for variant in ours.variants} if ours else {}
     merged = overlaid(ours, theirs)
+    merged.tags = merged.tags or None
     merged.variants = [overlaid(known.get(variant.sku), variant) for variant in theirs.variants]
     for variant, said in zip(merged.variants, theirs.variants, strict=True):
         variant.regular_price = said.regular_price  # A price that comes alone says that no sale is on.
