@@ -3,7 +3,7 @@
 from datetime import datetime
 from decimal import Decimal
 from itertools import groupby
-from typing import Annotated, Literal, Self, TypedDict
+from typing import Annotated, Literal, NamedTuple, Self, TypedDict
 
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, BeforeValidator, JsonValue
@@ -61,11 +61,53 @@ class Unit(BaseModel):
     new: Goods | None = None
 
 
+class ReplacementLine(NamedTuple):
+    old: Goods
+    new: Goods
+    quantity: int
+    to_pay: Decimal
+
+
+class Replacement(BaseModel):
+    """A new order to the same address. Each unit's `new` goods are charged only their share of what is still to pay."""
+
+    units: list[Unit]
+    address: dict[str, str] | None = None
+    paid_by: Movement | None = None  # A method on file, in a local shop. With none, the customer pays by a link.
+    by_staff: bool = False  # The shop cannot make it by itself.
+    number: str = ""  # Once it is made.
+
+    @property
+    def to_pay(self) -> Decimal:
+        return sum((line.to_pay for line in self.lines()), ZERO)
+
+    def lines(self) -> list[ReplacementLine]:
+        lines: dict[tuple[int, str], ReplacementLine] = {}
+        for unit in self.units:
+            new = unit.new or unit.old
+            so_far = lines.get((unit.position, new.sku), ReplacementLine(unit.old, new, 0, ZERO))
+            to_pay = so_far.to_pay + (new.charged or ZERO)
+            lines[unit.position, new.sku] = ReplacementLine(unit.old, new, so_far.quantity + 1, to_pay)
+        return list(lines.values())
+
+    def describe(self, currency: str, *, with_goods: bool) -> list[tuple[str, str]]:
+        rows = [(_("Replacement order"), self.number)]
+        for line in self.lines() if with_goods else []:
+            unpriced = line.new.model_copy(update={"price": None, "paid": None})
+            rows.append((_("You get"), unpriced.describe(currency, line.quantity)))
+        rows.append((_("Deliver to"), format_address(self.address)))
+        if self.to_pay and not self.paid_by:
+            rows.append((_("To pay before it ships"), format_money(self.to_pay, currency)))
+        if self.by_staff:
+            rows.append((_("Please note"), _("Staff order the replacement by hand.")))
+        return rows
+
+
 class Concern(BaseModel):
     """Why a change is for staff to decide. It holds no words, as terms are compared across languages."""
 
-    kind: Literal["discount", "free_shipping", "digital", "refunded", "goodwill"]
-    name: str = ""  # The discount's code, or the digital item's name.
+    kind: Literal["discount", "free_shipping", "digital", "refunded", "goodwill", "replacement", "replaced"]
+    name: str = ""  # The discount's code, the digital item's name, or the other order's number.
     minimum: Decimal | None = None  # `None` if the shop has not said.
     spent: Decimal = ZERO  # What would still count towards it.
     refunded: Decimal = ZERO  # Earlier, and for no goods in particular.
@@ -73,6 +115,10 @@ class Concern(BaseModel):
     def describe(self, currency: str) -> str:
         if self.kind == "digital":
             return _("%(name)s is digital, and may have been used already.") % {"name": self.name}
+        if self.kind == "replacement":
+            return _("This order is a replacement. Its items were bought in order %(number)s.") % {"number": self.name}
+        if self.kind == "replaced":
+            return _("Order %(number)s is a replacement already, perhaps for these items.") % {"number": self.name}
         if self.kind == "goodwill":
             return _("This is more than can be settled without staff.")
         if self.kind == "refunded":
@@ -106,6 +152,7 @@ class Plan(TypedDict, total=False):
     total: Decimal
     outstanding: Decimal
     movements: list[Movement]
+    replacement: Replacement
     gift: Decimal
     concerns: list[Concern]
     details: dict[str, object]
@@ -127,6 +174,8 @@ class Terms(BaseModel):
     # What remains to pay afterwards, on an order that is not paid in full.
     outstanding: Decimal | None = None
     movements: list[Movement] = []
+    # It is made once the change is done, by a write of its own. See `orders.changes.replacements`.
+    replacement: Replacement | None = None
     # The worth of what the customer gets with nothing sent back. See `orders.gifts`.
     gift: Decimal | None = None
     # The refund or payment on record by which staff found a request to be settled already.
@@ -139,6 +188,11 @@ class Terms(BaseModel):
 
     def sum_of(self, kind: Literal["payment", "refund"]) -> Decimal:
         return sum((movement.amount or ZERO for movement in self.movements if movement.kind == kind), ZERO)
+
+    def all_movements(self) -> list[Movement]:
+        """With the one that goes on the replacement's ledger."""
+        paid_by = self.replacement.paid_by if self.replacement else None
+        return [*self.movements, paid_by] if paid_by else self.movements
 
     def as_data(self) -> dict[str, JsonValue]:
         """As the model, the history and the webhook get them."""
@@ -155,9 +209,11 @@ class Terms(BaseModel):
             rows.append((_("You get"), new.describe(self.currency, count) if new else ""))
         for goods, same in groupby(self.declined):
             rows.append((_("Not accepted"), goods.describe(self.currency, len(list(same)))))
+        if self.replacement:
+            rows += self.replacement.describe(self.currency, with_goods=not any(unit.new for unit in self.units))
         if self.total is not None:
             rows.append((_("New total"), format_money(self.total, self.currency)))
-        for movement in self.movements:
+        for movement in self.all_movements():
             amount = (
                 _("Amount set by staff") if movement.amount is None else format_money(movement.amount, self.currency)
             )
@@ -171,7 +227,7 @@ class Terms(BaseModel):
             rows.append((label, format_money(self.settled_by.amount or Decimal(0), self.currency)))
         elif self.outstanding:
             rows.append((_("Still to pay"), format_money(self.outstanding, self.currency)))
-        elif not self.movements and not self.address:
+        elif not (self.movements or self.address or (self.replacement and self.replacement.to_pay)):
             rows.append((_("Payment"), _("Nothing to pay or refund")))
         rows += [(_("Please note"), concern.describe(self.currency)) for concern in self.concerns]
         return [(label, value) for label, value in rows if value]

@@ -26,7 +26,7 @@ def refunded_by_staff(order: Order) -> Decimal:
     """A refund counts from when it is promised, which can be before the history has it."""
     refused = ShopWrite.Status.REFUSED
     theirs = order.shop_writes.filter(actor__startswith=STAFF, follows=None)
-    standing = theirs.exclude(status=refused).exclude(refunds__status=refused)
+    standing = theirs.exclude(status=refused).exclude(follow_ups__status=refused)
     return sum((given_back(Terms.model_validate(write.terms)) for write in standing), Ledger(order).refunded_in_admin())
 
 

@@ -16,6 +16,7 @@ OTHER_EVENTS = {
     "reject_return": _("Return rejected"),
     "accept_exchange": _("Exchange accepted"),
     "reject_exchange": _("Exchange rejected"),
+    "replacement": _("Replacement order"),
     "import": _("Updated by an import"),
     "shipped": _("Shipped"),
     "delivered": _("Delivered"),

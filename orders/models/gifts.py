@@ -7,9 +7,9 @@ from orders.money import MoneyField
 
 class Gifts(models.QuerySet["Gift"]):
     def standing(self) -> "Gifts":
-        """One whose write or refund is refused was never given."""
+        """One whose write, refund or replacement is refused was never given."""
         refused = ShopWrite.Status.REFUSED
-        return self.exclude(write__status=refused).exclude(write__refunds__status=refused)
+        return self.exclude(write__status=refused).exclude(write__follow_ups__status=refused)
 
 
 class Gift(models.Model):

@@ -45,6 +45,9 @@ class Order(Imported):
     # What the shop has written to the buyer, as `NoteRecord` records, oldest first.
     shop_notes = models.JSONField(null=True, editable=False)
     pick_up = models.BooleanField(_("collected by the buyer"), default=False, db_default=False)
+    # The number of the order that this one makes good. Its own total is only what was still to pay.
+    replaces = models.CharField(_("replaces order"), max_length=200, blank=True, default="", db_default="")
+    pay_url = models.URLField(_("link to pay"), max_length=2000, blank=True, default="", db_default="")
     # What its discounts and free shipping asked the buyer to spend, as `MinimumSpend` records. Null if nobody has said.
     minimum_spends = models.JSONField(null=True, editable=False)
     # It came in a spreadsheet, so it lives in another system, which only a webhook or a person can tell of a change.
@@ -90,6 +93,13 @@ class Order(Imported):
 
     def unpaid_refunds(self) -> list["ShopWrite"]:
         return [write for write in self.shop_writes.all() if write.is_refund and write.status in write.OPEN]
+
+    def original(self) -> "Order | None":
+        """The order that this one replaces, if it is the same customer's."""
+        return self.customer.orders.filter(number=self.replaces).first() if self.replaces else None
+
+    def replacements(self) -> models.QuerySet["Order"]:
+        return Order.objects.filter(customer=self.customer_id, replaces=self.number).order_by("pk")
 
     def lines_by_reference(self) -> list[tuple[str, "Line"]]:
         """Each line with the name that tools know it by: its SKU, or its position if it has none."""

@@ -14,7 +14,7 @@ class ShopWrites(models.QuerySet["ShopWrite"]):
 
 
 class ShopWrite(models.Model):
-    """One thing to be done in the shop: a confirmed change, a decision on a return, or a refund."""
+    """One thing to be done in the shop: a confirmed change, a decision on a return, a refund or a replacement."""
 
     class Status(models.TextChoices):
         APPLYING = "applying", _("Under way")
@@ -43,6 +43,8 @@ class ShopWrite(models.Model):
     OPEN = (*UNDER_WAY, *WAITING)
     # A refund follows a change, or is staff's own. The second is only ever a task for staff.
     REFUND, CHECK_PAYMENT = "refund", "check_payment"
+    # It follows a change whose terms hold one, and makes the new order.
+    REPLACEMENT = "replacement"
     # Sending goods back takes two writes: the customer's request, and staff's review of it.
     REQUESTS = ("request_return", "request_exchange")
     ACCEPTANCES, REJECTIONS = ("accept_return", "accept_exchange"), ("reject_return", "reject_exchange")
@@ -53,7 +55,7 @@ class ShopWrite(models.Model):
     change = models.CharField(_("change"), max_length=40)
     terms = models.JSONField(_("details"))
     amount = MoneyField(_("amount"), null=True)
-    follows = models.ForeignKey("self", models.CASCADE, null=True, related_name="refunds")
+    follows = models.ForeignKey("self", models.CASCADE, null=True, related_name="follow_ups")
     # The return that it decides, and the positions in its items that staff left out.
     request = models.ForeignKey(Return, models.SET_NULL, null=True, related_name="shop_writes")
     declined = models.JSONField(default=list)
@@ -102,3 +104,15 @@ class ShopWrite(models.Model):
     @property
     def is_refund(self) -> bool:
         return self.change == self.REFUND
+
+    @property
+    def is_replacement(self) -> bool:
+        return self.change == self.REPLACEMENT
+
+    @property
+    def refunds(self) -> models.QuerySet["ShopWrite"]:
+        return self.follow_ups.filter(change=self.REFUND)
+
+    def order_made(self) -> Order | None:
+        """Of a replacement that is done, unless staff made it by hand."""
+        return self.customer.orders.filter(number__in=[self.terms["replacement"].get("number")]).first()

@@ -61,6 +61,8 @@ class ConnectedShop:
 
     def can_be_sent(self, order: Order | None, terms: Terms) -> bool:
         needs_payment = any(movement.kind == "payment" for movement in terms.movements)  # Nothing here can collect one.
+        if terms.change == ShopWrite.REPLACEMENT and terms.change not in self.connector.changes:
+            return False
         return bool(order and order.shop_id and not needs_payment and self.connector.can_make(order, terms))
 
     def link_to(self, shop_id: str | None) -> str:

@@ -95,8 +95,8 @@ class Batch:
 class Write:
     """One thing to do in the shop. A change and its refund are two writes, so `apply` moves money only for a refund.
 
-    `terms.change` is a change's name, `accept_return`, `reject_return` or `refund`. Units name their lines by `sku`,
-    as `Order.lines_by_reference` does. A refund's `units` are those that it pays for, if it is for any.
+    `terms.change` is a change's name, `accept_return`, `reject_return`, `refund` or `replacement`. Units name their
+    lines by `sku`, as `Order.lines_by_reference` does. A refund's `units` are those that it pays for, if it is for any.
     """
 
     key: str  # The same on every try, and for a write that is made again after a restore from a backup.
@@ -168,6 +168,13 @@ class Connector(ABC):
         A refund has landed only once its money has moved. Until then, raise `RefundPending` if the gateway has it,
         `ShopRefused` if the gateway has turned it down, `RefundInDoubt` if the shop will never say, or
         `ShopUnavailable` if it soon may. Refunds that others have made are judged by the caller.
+        """
+        raise NotImplementedError
+
+    def replacements_of(self, order: ShopOrder) -> dict[str, ShopOrder]:
+        """The orders that `apply` has made for a `replacement`, by the `key` of the write that each is marked with.
+
+        For such a write it takes the place of `has_landed`, as what lands is another order.
         """
         raise NotImplementedError
 

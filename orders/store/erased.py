@@ -15,7 +15,7 @@ from orders.store.records import CustomerRecord, OrderRecord
 from orders.store.stored import restored
 
 # The fields of an order, of a change's terms and of their parts that can say who someone is.
-PERSONAL = {"address", "old_address", "reason", "details", "label", "shipments", "note", "shop_notes"}
+PERSONAL = {"address", "old_address", "reason", "details", "label", "shipments", "note", "shop_notes", "pay_url"}
 ERASURE_LOCK = 0x45524153
 
 

@@ -218,6 +218,8 @@ class OrderRecord(Record):
     note: Text | None = None
     shop_notes: list[NoteRecord] | None = None
     pick_up: Flag = None
+    replaces: OrderNumber | None = None
+    pay_url: WebAddress | None = None
     minimum_spends: list[MinimumSpend] | None = None
     lines: list[LineRecord]
     payments: list[PaymentRecord] | None = None

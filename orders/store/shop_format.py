@@ -133,6 +133,8 @@ class OrderJson(TypedDict, total=False):
     note: str
     shop_notes: list[NoteJson]
     pick_up: bool
+    replaces: str
+    pay_url: str | None
     minimum_spends: list[MinimumSpendJson]
     lines: list[LineJson]
     payments: list[PaymentJson]

@@ -1,6 +1,7 @@
 """What is recorded when a write is done, and what it still owes. None of it calls the shop."""
 
 from decimal import Decimal
+from uuid import uuid5
 
 from django.db.models import QuerySet
 from django.utils import translation
@@ -10,10 +11,12 @@ from orders.changes import CHANGES, OrderChange
 from orders.changes.after_delivery import request_for
 from orders.changes.base import Actor, record_change
 from orders.changes.ledger import UNDOING_CHANGES, Ledger
+from orders.changes.replacements import make_here, terms_of_sending
 from orders.models import Delivery, Order, Return, ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO
-from orders.terms import Terms
+from orders.shops import current_shop
+from orders.terms import Replacement, Terms
 from orders.writes import refunds
 from orders.writes.notes import leave_note_later
 from orders.writes.states import Ending, Status, enqueue, move, refuse
@@ -31,7 +34,10 @@ def finish(write: ShopWrite, ending: Ending, *, can_refund: bool = True) -> None
     move(write, Status.DONE, write.reason if ending == Ending.BY_HAND else "")
     if write.change == ShopWrite.CHECK_PAYMENT:
         return
-    record_change(customer_id=write.customer_id, order=order, actor=actor, terms=terms)
+    made = write.order_made() if write.is_replacement else None
+    record_change(customer_id=write.customer_id, order=made or order, actor=actor, terms=terms)
+    if order and terms.replacement and not write.is_replacement and write.change not in ShopWrite.REQUESTS:
+        begin_replacement(write, order, terms.replacement)
     if order and write.change == "cancel_order":
         close_requests(order.shop_writes.all())
     if not order or write.is_local:  # The ledger has its money already.
@@ -40,6 +46,28 @@ def finish(write: ShopWrite, ending: Ending, *, can_refund: bool = True) -> None
     # A request's refund is owed only once staff accept it.
     if not write.is_refund and write.change not in ShopWrite.REQUESTS:
         move_money(write, order, terms, can_refund=can_refund)
+
+
+def begin_replacement(change: ShopWrite, order: Order, replacement: Replacement) -> None:
+    shop, terms = current_shop(), terms_of_sending(order, replacement)
+    write = ShopWrite(
+        id=uuid5(change.pk, terms.change),  # So that its mark in the shop is known again after a restore.
+        customer_id=change.customer_id,
+        order=order,
+        change=terms.change,
+        terms=terms.model_dump(mode="json"),
+        follows=change,
+        actor=change.actor,
+        conversation_id=change.conversation_id,
+        language=change.language,
+        is_local=change.is_local,
+    )
+    if shop.keeps_here(order, terms):
+        replacement.number = make_here(order, replacement).number
+        write.terms = terms.model_dump(mode="json")
+        finish(write, Ending.MADE_HERE)
+    else:
+        move(write, Status.APPLYING if shop.can_be_sent(order, terms) else Status.BY_HAND)
 
 
 def record_review(request: Return, write: ShopWrite, terms: Terms) -> None:
@@ -99,7 +127,13 @@ def doubt_about_payment(write: ShopWrite, order: Order, terms: Terms) -> str:
     owed = terms.sum_of("payment")
     if owed:
         return _("Collect %(amount)s from the customer.") % {"amount": format_money(owed, order.currency)}
+    if write.is_replacement and terms.replacement:
+        return doubt_about_total(write.order_made() or order, terms.replacement.to_pay)
     expected = Decimal(write.before["total"]) if terms.address and write.before else terms.total
+    return doubt_about_total(order, expected)
+
+
+def doubt_about_total(order: Order, expected: Decimal | None) -> str:
     if expected is None or expected == order.total:
         return ""
     message = _("The shop made the total %(total)s, but the customer agreed to %(agreed)s. Settle the difference.")
@@ -118,7 +152,7 @@ def doubt_about_record(write: ShopWrite, order: Order, terms: Terms) -> str:
         if agreed.total and agreed.sum_of("refund"):
             paid = max(paid, agreed.total + agreed.sum_of("refund"))
     shown = Ledger(order).sum_of("payment")
-    if terms.address or shown >= paid:
+    if terms.address or write.is_replacement or shown >= paid:
         return ""
     message = _("The customer paid %(paid)s, but the shop now shows %(shown)s. Check whether more is owed to them.")
     return message % {"paid": format_money(paid, order.currency), "shown": format_money(shown, order.currency)}

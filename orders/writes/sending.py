@@ -32,6 +32,7 @@ from orders.writes import refunds
 from orders.writes.finishing import finish
 from orders.writes.following import follow_refund
 from orders.writes.notes import as_given_to_connector
+from orders.writes.replacing import follow_replacement
 from orders.writes.settling import FreshOrder, read_and_settle
 from orders.writes.states import Ending, Status, locked, move, refuse
 
@@ -110,6 +111,8 @@ def unclaimed_since(write: ShopWrite) -> QuerySet[ShopWrite]:
 def conclude_if_landed(shop: Connector, write: ShopWrite, fresh: FreshOrder) -> bool:
     if write.is_refund:
         return follow_refund(shop, write, fresh.theirs)
+    if write.is_replacement:
+        return follow_replacement(shop, write, fresh.theirs)
     release_connection()
     if not shop.has_landed(fresh.theirs, as_given_to_connector(write, fresh.theirs)):
         return False

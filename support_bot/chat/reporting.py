@@ -20,6 +20,7 @@ from orders.terms import Terms
 from orders.writes.states import Ending, Status, locked
 from support_bot.cards.parts import Card, card_of_proposal, order_card
 from support_bot.cards.refunds import refund_in_words
+from support_bot.cards.replacements import replacement_in_words
 from support_bot.cards.returns import amounts_in_words, return_card, verdict_in_words
 from support_bot.chat.actors import change_in
 from support_bot.chat.staff_mail import TASK_MAIL
@@ -30,10 +31,10 @@ BACKOFF_SECONDS = [1, 5, 30, 120, 600, 3600, 6 * 3600]
 
 
 def report(write: ShopWrite) -> None:
-    """Tell what is new about a change and its refunds. A status that has already passed is skipped, and none is told
-    twice. The caller holds the customer's lock."""
+    """Tell what is new about a change and what follows it. A status that has already passed is skipped, and none is
+    told twice. The caller holds the customer's lock."""
     change = write.follows or write
-    news = [each for each in (change, *change.refunds.all()) if each.awaits_report]
+    news = [each for each in (change, *change.follow_ups.all()) if each.awaits_report]
     ShopWrite.objects.filter(pk__in=[each.pk for each in news]).update(awaits_report=False)
     for each in news:
         if each.status in ShopWrite.WITH_STAFF and not TASK_MAIL.pending(str(each.pk)).exists():
@@ -48,10 +49,14 @@ def report(write: ShopWrite) -> None:
             report_change(conversation, proposal, change)
         elif change in news and change.request and change.is_review and change.status == Status.DONE:
             report_review(conversation, change.request, change)
-        else:  # Those two say how the refunds stand as well.
-            for refund in news:
-                if refund.follows and refund.status not in ShopWrite.UNDER_WAY:
-                    report_refund(conversation, proposal, refund)
+        else:  # Those two say how the refund and the replacement stand as well.
+            for each in news:
+                if each.follows and each.status not in ShopWrite.UNDER_WAY:
+                    report_follow_up(conversation, proposal, each)
+        for each in news:
+            made = each.order_made() if each.is_replacement else None
+            if made and made.customer_id == conversation.customer_id:
+                conversation.add_turn(Author.SYSTEM, card=order_card(made))
     if conversation.turns.filter(seq__gt=told_up_to, is_outcome=True).exists():
         tell_customer_later(conversation)
 
@@ -97,8 +102,12 @@ def outcome_of(proposal: Proposal, write: ShopWrite, terms: Terms) -> tuple[Prop
 def with_money(outcome: str, write: ShopWrite, terms: Terms) -> str:
     """In a local shop no real money moves, and the words must not claim more."""
     if write.is_local and terms.movements and not needs_review(terms):
-        return _("%(outcome)s The amounts shown are recorded for the shop to settle.") % {"outcome": outcome}
-    return "\n".join([outcome, *map(refund_in_words, write.refunds.all())])
+        outcome = _("%(outcome)s The amounts shown are recorded for the shop to settle.") % {"outcome": outcome}
+    return "\n".join([outcome, *map(follow_up_in_words, write.follow_ups.all())])
+
+
+def follow_up_in_words(write: ShopWrite) -> str:
+    return replacement_in_words(write) if write.is_replacement else refund_in_words(write)
 
 
 def report_review(conversation: Conversation, request: Return, write: ShopWrite) -> None:
@@ -113,10 +122,10 @@ def report_review(conversation: Conversation, request: Return, write: ShopWrite)
     conversation.add_turn(Author.SYSTEM, "\n".join(lines), card=card, staff=staff, is_outcome=True)
 
 
-def report_refund(conversation: Conversation, proposal: Proposal | None, refund: ShopWrite) -> None:
+def report_follow_up(conversation: Conversation, proposal: Proposal | None, write: ShopWrite) -> None:
     card = card_of_proposal(proposal) if proposal else None
-    staff = staff_named(refund.decided_by or refund.actor)
-    text = refund_in_words(refund)
+    staff = staff_named(write.decided_by or write.actor)
+    text = follow_up_in_words(write)
     conversation.add_turn(Author.SYSTEM, text, action=proposal, card=card, staff=staff, is_outcome=True)
 
 

@@ -142,7 +142,7 @@ def signs_and_topics(
         was_made_again = status == Proposal.Status.WITHDRAWN and (pk, tool, number) in settled
         note(ConversationOutcome.UNFINISHED, pk, when=status not in SETTLED and not was_made_again)
         note(ConversationOutcome.CONFIRMED, pk, when=status == Proposal.Status.DONE)
-    unpaid = proposed.filter(write__refunds__status__in=[*ShopWrite.OPEN, ShopWrite.Status.REFUSED])
+    unpaid = proposed.filter(write__follow_ups__status__in=[*ShopWrite.OPEN, ShopWrite.Status.REFUSED])
     signs[ConversationOutcome.UNFINISHED].update(unpaid.values_list("conversation", flat=True))
     for pk, name in begun.filter(tags__isnull=False).values_list("pk", "tags__name"):
         topics[TAG + name].add(pk)

@@ -75,7 +75,7 @@ def of_changes(begun: QuerySet[Conversation]) -> list[tuple[UUID, str]]:
     agreed = (Proposal.Status.APPLYING, Proposal.Status.WITH_STAFF, Proposal.Status.DONE)
     confirmed = Proposal.objects.filter(Q(status__in=agreed) | Q(write__isnull=False), conversation__in=begun)
     found = []
-    for proposal in confirmed.select_related("write").prefetch_related("write__refunds"):
+    for proposal in confirmed.select_related("write").prefetch_related("write__follow_ups"):
         terms = Terms.model_validate(proposal.terms)
         if terms.concerns:
             reasons = [f"concern:{concern.kind}" for concern in terms.concerns]
@@ -85,7 +85,9 @@ def of_changes(begun: QuerySet[Conversation]) -> list[tuple[UUID, str]]:
             reasons = [f"review:{terms.change}"]
         else:
             reasons = (
-                [of_write(write) for write in (proposal.write, *proposal.write.refunds.all())] if proposal.write else []
+                [of_write(write) for write in (proposal.write, *proposal.write.follow_ups.all())]
+                if proposal.write
+                else []
             )
         found += [(proposal.conversation_id, reason) for reason in reasons if reason]
     return found
