@@ -11,7 +11,7 @@ def read_products_again(apps, schema_editor):
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('orders', '0017_sources'),
+        ('orders', '0018_gifts'),
     ]
 
     operations = [
