@@ -138,6 +138,8 @@ class Shopify(ThreadingHTTPServer):
                 found = [r for r, at in times.items() if (">" if at > moment else "<" if at < moment else "=") in signs]
             elif name == "email":
                 found = [record for record in found if (record.email or "").lower() == text.lower()]
+            elif name == "source_identifier":
+                found = [order for order in found if order.source == text]
             elif name == "customer_id":
                 found = [order for order in found if order.customer and str(order.customer.id) == text]
         return found

@@ -7,6 +7,7 @@ from tests.shops.shopify_graphql import Denied, connection
 from tests.shops.shopify_records import (
     TAX,
     LineItem,
+    Order,
     OrderTransaction,
     Return,
     ReturnLineItem,
@@ -96,6 +97,24 @@ class Mutations:
         request = find([request for order in self.shop.visible_orders() for request in order.returns], gid)
         require(request.status == status, f"The return is {request.status.lower()}.")
         return request
+
+    def orderCreate(self, order, options):
+        shop, buyer = self.shop, order.get("customer")
+        customer = buyer and find(shop.customers, buyer["toAssociate"]["id"])
+        made = Order(f"#{1001 + len(shop.orders)}", customer, order.get("email"), order.get("shippingAddress"))
+        made.shipping = sum(Decimal(line["priceSet"]["shopMoney"]["amount"]) for line in order["shippingLines"])
+        made.source, made.attributes = order["sourceIdentifier"], order["customAttributes"]
+        made.taxes_included, made.stated_status, made.given = order["taxesIncluded"], order["financialStatus"], order
+        for line in order["lineItems"]:
+            variant = find(shop.variants, line["variantId"])
+            require(variant.oversells or variant.stock >= line["quantity"], "Unable to reserve inventory")
+            made.lines.append(
+                LineItem(made, variant, line["quantity"], Decimal(line["priceSet"]["shopMoney"]["amount"]))
+            )
+        for line in made.lines if options["inventoryBehaviour"] != "BYPASS" else []:
+            line.variant.stock -= line.quantity
+        shop.orders.append(made)
+        return {"order": made.show(shop)}
 
     def pay_back(self, order, payments):
         """`payments` are the parent's ID and an amount."""

@@ -186,6 +186,7 @@ class LineItem(Record):
             "originalUnitPriceSet": money(self.price),
             "discountedTotalSet": money(self.price * self.quantity),
             "discountAllocations": [{"allocatedAmountSet": money(self.discount)}] if self.discount else [],
+            "customAttributes": [],
             "taxLines": [tax] if self.order.tax_rate else [],
         }
 
@@ -338,6 +339,9 @@ class Order(Record):
     test: bool = False
     note: str | None = None
     cancelled: datetime | None = None
+    source: str | None = None
+    attributes: list = field(default_factory=list)
+    stated_status: str | None = None  # What an app said when it made the order.
     tags: list = field(default_factory=list)
     lines: list = field(default_factory=list)
     transactions: list = field(default_factory=list)
@@ -388,6 +392,8 @@ class Order(Record):
             return "REFUNDED" if self.refunded == self.received else "PARTIALLY_REFUNDED"
         if self.received:
             return "PARTIALLY_PAID" if self.outstanding > 0 else "PAID"
+        if self.stated_status:
+            return self.stated_status
         return "VOIDED" if self.cancelled else "AUTHORIZED" if self.moved("AUTHORIZATION") else "PENDING"
 
     @property
@@ -417,6 +423,9 @@ class Order(Record):
             | {
                 "name": self.name,
                 "note": self.note,
+                "sourceIdentifier": self.source,
+                "customAttributes": self.attributes,
+                "paymentCollectionDetails": {"additionalPaymentCollectionUrl": f"https://shop.example/pay/{self.id}"},
                 "tags": self.tags,
                 "test": self.test,
                 "cancelledAt": stamp(self.cancelled),

@@ -205,6 +205,22 @@ class WooShop(ThreadingHTTPServer):
         self.touch(order["id"], status=given.get("status", order["status"]))
         return 200, self.show_order(order), {}
 
+    def create(self, given):
+        """Like the real one, it takes no stock until the order is paid, and then whether or not there is any."""
+        if given["billing"].get("email") == "":
+            return error(400, "rest_invalid_param")
+        key, paid = next(self.ids), given.get("set_paid")
+        fields = {name: given[name] for name in ("customer_id", "billing", "shipping", "shipping_lines", "meta_data")}
+        fields |= {"status": "processing" if paid else "pending", "date_paid_gmt": ago() if paid else None}
+        fields |= {"date_created_gmt": ago(), "payment_url": f"https://shop.example/checkout/order-pay/{key}/?key=k"}
+        order = self.place(key, {KETTLE: 0}, shipping_total="0.00", payment_method="", **fields)
+        for line in given["line_items"]:
+            self.write_line(order, line)
+            self.hold_stock(order["line_items"][-1], line["quantity"] if paid else 0)
+        self.recalculate(order)
+        self.touch(key)
+        return 201, self.show_order(order), {}
+
     def refund(self, key, given):
         order, amount, pays = self.orders[key], Decimal(given["amount"]), given.get("api_refund", True)
         left = Decimal(order["total"]) - sum(Decimal(each["amount"]) for each in self.refunds[key]) - amount
@@ -270,7 +286,8 @@ class WooShop(ThreadingHTTPServer):
         match route:
             case ["orders"]:
                 found = [o for o in self.orders.values() if query.get("customer") in (None, str(o["customer_id"]))]
-                found = [o for o in found if query.get("search", "") in o["billing"]["email"].lower()]
+                found = [o for o in found if query.get("search", "") in o["billing"].get("email", "").lower()]
+                found = [o for o in found if o["date_created_gmt"] > query.get("after", "")]
                 return self.page(found, query, self.show_order)
             case ["products"] if "sku" in query:
                 found = [each for each in self.items.values() if each["sku"] in query["sku"].split(",")]
@@ -319,6 +336,8 @@ class WooShop(ThreadingHTTPServer):
 
     def write(self, route, given):
         match route:
+            case ["orders"]:
+                return self.create(given)
             case ["orders", key]:
                 return self.update(self.orders[key], given)
             case ["orders", key, "refunds"]:

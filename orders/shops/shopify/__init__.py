@@ -9,7 +9,7 @@ from orders.common.findings import Finding
 from orders.models import Order
 from orders.shops.base import Batch, Connector, Cursor, Reference, RefundTry, ShopOrder, Write
 from orders.shops.rates import Shipping
-from orders.shops.shopify import changes, diagnosis, refunds, returns, shipping, webhooks
+from orders.shops.shopify import changes, diagnosis, refunds, replacements, returns, shipping, webhooks
 from orders.shops.shopify.client import Client, shop_handle
 from orders.shops.shopify.reading import ShopifyReader
 from orders.terms import Terms
@@ -17,7 +17,7 @@ from orders.terms import Terms
 
 class Writer(NamedTuple):
     apply: Callable[[Client, ShopOrder, Write], None]
-    has_landed: Callable[[ShopOrder, Write], bool]
+    has_landed: Callable[[ShopOrder, Write], bool] | None = None  # A replacement lands on another order.
     can_make: Callable[[Order, Terms], bool] = lambda order, terms: True
 
 
@@ -30,6 +30,7 @@ WRITERS = {
     "accept_return": Writer(returns.accept, returns.is_accepted, lambda order, terms: not terms.declined),
     "reject_return": Writer(returns.reject, returns.is_rejected),
     "refund": Writer(refunds.refund, refunds.is_refunded),
+    "replacement": Writer(replacements.send),
 }
 
 
@@ -79,7 +80,11 @@ class Shopify(Connector):
     def has_landed(self, order: ShopOrder, write: Write) -> bool:
         if write.terms.change != "refund" and f"[{write.key}]" in (order.native["note"] or ""):
             return True  # The note that it left once it was done.
-        return WRITERS[write.terms.change].has_landed(order, write)
+        has_landed = WRITERS[write.terms.change].has_landed
+        return bool(has_landed and has_landed(order, write))
+
+    def replacements_of(self, order: ShopOrder) -> dict[str, ShopOrder]:
+        return replacements.replacements_of(self.client, order)
 
     def last_refund_try(self, order: ShopOrder) -> RefundTry | None:
         return refunds.last_try(order)

@@ -130,18 +130,21 @@ def lines_giving_up(order: ShopOrder, write: Write) -> list[tuple[ShopifyJson, i
     return found
 
 
-def new_variants(client: Client, lines: list[ShopifyJson], write: Write) -> Counter[str]:
-    """The IDs of the variants to add, which are of the same products as the lines."""
-    wanted = [unit.new.sku for unit in write.terms.units if unit.new]
-    if not wanted:
-        return Counter()
+def variants_on_sale(client: Client, lines: list[ShopifyJson]) -> dict[str, str]:
+    """Their IDs by SKU, for the products of these lines."""
     variants, skus = [], Skus(client)
     for product_id in {line["variant"]["product"]["id"] for line in lines if line["variant"]}:
         product = client.query("Product", id=product_id)["product"]
         if product:
             variants += client.whole(product, "variants", "MoreVariants")
     skus.look_up(variants)
-    on_sale = {skus.of(variant): variant["id"] for variant in variants if variant["availableForSale"]}
+    return {skus.of(variant): variant["id"] for variant in variants if variant["availableForSale"]}
+
+
+def new_variants(client: Client, lines: list[ShopifyJson], write: Write) -> Counter[str]:
+    """The IDs of the variants to add."""
+    wanted = [unit.new.sku for unit in write.terms.units if unit.new]
+    on_sale = variants_on_sale(client, lines) if wanted else {}
     if not on_sale.keys() >= set(wanted):
         raise ShopRefused(_("The new item is no longer on sale in Shopify."))
     return Counter(on_sale[sku] for sku in wanted)

@@ -10,6 +10,7 @@ from orders.shops.base import Batch, Cursor, Reference, ShopFailed, ShopOrder, U
 from orders.shops.shopify.client import Client, ShopifyJson, digits, gid, quoted
 from orders.shops.shopify.records import customer_record, product_record, shop_order
 from orders.shops.shopify.skus import Skus
+from orders.validation import web_address_in
 
 # Search lags, so what changed this shortly before a reading is read again by the next.
 OVERLAP = timedelta(minutes=10)
@@ -124,10 +125,14 @@ class ShopifyReader:
                 self.skus.of(variant) if variant else (line["sku"] or f"item-{digits(line['id'])}")[:200]
             )
         try:
-            return shop_order(order, self.skus)
+            found = shop_order(order, self.skus)
         except (KeyError, TypeError, ValueError, ArithmeticError) as error:
             message = _("Shopify's answer for order %(number)s makes no sense (%(error)r).")
             raise Unreadable(message % {"number": order["name"], "error": error}) from error
+        if "replaces" in found.record and found.record["status"] == "unpaid":
+            details = self.client.query("LinkToPay", id=order["id"])["order"]["paymentCollectionDetails"]
+            found.record["pay_url"] = web_address_in(details["additionalPaymentCollectionUrl"])
+        return found
 
     def newest_orders(self, customer_id: str) -> list[ShopOrder]:
         search = f"customer_id:{customer_id}" if customer_id.isdecimal() else f"email:{quoted(customer_id)}"

@@ -47,6 +47,8 @@ PARCEL_STATUSES = {
 }
 # Where people write a state as its code. Elsewhere Shopify's codes mean nothing to them.
 CODED_REGIONS = ("US", "CA", "AU")
+# A replacement's source is this and the original's ID. Its attributes name the original, and the write that made it.
+REPLACEMENT_OF, REPLACES, MADE_BY = "support-bot-replaces-", "Replaces", "_support_bot_write"
 
 
 def amount(money: ShopifyJson) -> Decimal:
@@ -88,6 +90,12 @@ def customer_record(customer: ShopifyJson) -> CustomerJson:
     )
 
 
+def marks_on(order: ShopifyJson) -> dict[str, str]:
+    """Only a replacement has any. A buyer can give an order attributes, but not a source."""
+    is_ours = (order["sourceIdentifier"] or "").startswith(REPLACEMENT_OF)
+    return {each["key"]: each["value"] for each in order["customAttributes"]} if is_ours else {}
+
+
 def buyer_record(order: ShopifyJson) -> CustomerJson:
     if order["customer"]:
         buyer = customer_record(order["customer"])
@@ -95,7 +103,8 @@ def buyer_record(order: ShopifyJson) -> CustomerJson:
         # A sale over the counter names nobody, so it gets an account that nobody can sign in to.
         email = (order["email"] or "").strip().lower()
         name = full_name(order["shippingAddress"] or {})
-        buyer = present(CustomerJson(id=email or GUEST + order["name"], email=email, name=name, phone=order["phone"]))
+        first_order = marks_on(order).get(REPLACES) or order["name"]
+        buyer = present(CustomerJson(id=email or GUEST + first_order, email=email, name=name, phone=order["phone"]))
     labels = {entry["gateway"]: entry["formattedGateway"] for entry in settled(order) if entry["gateway"]}
     methods = [
         present(MethodJson(id=name, kind=METHOD_KINDS.get(name, "other"), label=label))
@@ -296,6 +305,7 @@ def shop_order(order: ShopifyJson, skus: Skus) -> ShopOrder:
             shipped_at=max(departures, default=None) if status in ("shipped", "delivered") else None,
             delivered_at=max(arrivals, default=None) if status == "delivered" and all(arrivals) else None,
             address=address_record(order["shippingAddress"]),
+            replaces=marks_on(order).get(REPLACES, ""),
             payments=[
                 present(
                     PaymentJson(

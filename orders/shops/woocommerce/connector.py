@@ -8,7 +8,7 @@ from orders.common.findings import Finding
 from orders.models import Order
 from orders.shops.base import Batch, Connector, Cursor, Reference, RefundTry, ShopOrder, Unreadable, Write
 from orders.shops.rates import Shipping
-from orders.shops.woocommerce import client, diagnosis, editing, paging, refunds, webhooks
+from orders.shops.woocommerce import client, diagnosis, editing, paging, refunds, replacements, webhooks
 from orders.shops.woocommerce.addresses import shipping_fields
 from orders.shops.woocommerce.fields import OWED_BACK, WRITE_KEY, meta
 from orders.shops.woocommerce.reading import Reader
@@ -21,7 +21,9 @@ NEWEST_ORDERS = 10
 class WooCommerce(Connector):
     name = "woocommerce"
     label = "WooCommerce"
-    changes = frozenset({"cancel_order", "change_order_address", "change_order_items", "remove_order_items", "refund"})
+    changes = frozenset(
+        {"cancel_order", "change_order_address", "change_order_items", "remove_order_items", "refund", "replacement"}
+    )
 
     def is_configured(self) -> bool:
         return bool(settings.WOOCOMMERCE_URL)
@@ -91,6 +93,9 @@ class WooCommerce(Connector):
         marks = [meta(fee).get(OWED_BACK) for fee in order.native.get("fee_lines") or []]
         return write.key in [meta(order.native).get(WRITE_KEY), *marks]
 
+    def replacements_of(self, order: ShopOrder) -> dict[str, ShopOrder]:
+        return replacements.replacements_of(order)
+
     def last_refund_try(self, order: ShopOrder) -> RefundTry | None:
         return refunds.last_try(order.native)
 
@@ -98,6 +103,8 @@ class WooCommerce(Connector):
         match write.terms.change:
             case "refund":
                 refunds.refund(order, write)
+            case "replacement":
+                replacements.send(order, write)
             case "cancel_order":
                 client.send("PUT", f"orders/{order.id}", {"status": "cancelled"})
             case "change_order_address":

@@ -62,16 +62,19 @@ def rounding_fee(amount: Decimal, write: Write) -> WooJson:
 
 
 def save(order: ShopOrder, write: Write, fields: WooJson, total: Decimal) -> None:
+    saved = client.send("PUT", f"orders/{order.id}", fields | {"meta_data": [{"key": WRITE_KEY, "value": write.key}]})
+    correct_rounding(saved, write, total)
+
+
+def correct_rounding(saved: WooJson, write: Write, total: Decimal) -> None:
     """WooCommerce has no preview, and a shop can round its tax otherwise than foreseen. A fee puts that back."""
-    path = f"orders/{order.id}"
-    saved = client.send("PUT", path, fields | {"meta_data": [{"key": WRITE_KEY, "value": write.key}]})
     drift = total - number(saved["total"])
     rows = [row for kind in ("line_items", "fee_lines", "shipping_lines") for row in saved.get(kind) or []]
     roundings = sum(1 + len(row.get("taxes") or []) for row in rows)
     # More than a coin for each is no rounding. Staff are told of any total that is not the agreed one.
-    if drift and abs(drift) <= roundings * smallest_coin(order.record["currency"]):
+    if drift and abs(drift) <= roundings * smallest_coin(saved["currency"]):
         with suppress(ShopRefused):  # The change itself is made.
-            client.send("PUT", path, {"fee_lines": [rounding_fee(drift, write)]})
+            client.send("PUT", f"orders/{saved['id']}", {"fee_lines": [rounding_fee(drift, write)]})
 
 
 def change_address(order: ShopOrder, write: Write) -> None:

@@ -15,6 +15,8 @@ OWED_BACK = "support_bot_owed_back"
 ROUNDING = "support_bot_rounding"
 # On an order, the last try at a refund. On a refund, that its units were cancelled and not sent back.
 REFUND_TRY, CANCELLED = "support_bot_refund_try", "support_bot_cancelled"
+# On a replacement: the write that made it, which no later edit overwrites, and the original's number and ID.
+MADE_BY, REPLACES, REPLACES_ID = "support_bot_made_by", "support_bot_replaces", "support_bot_replaces_id"
 PICK_UP_METHODS = ("local_pickup", "legacy_local_pickup", "pickup_location")
 # Django's strip_tags takes quadratic time, and raises on some texts that a buyer can type. The result is never markup.
 TAG = re.compile(r"<[A-Za-z/!?][^<>]*>")

@@ -15,6 +15,7 @@ from orders.shops.base import Unreadable
 from orders.shops.woocommerce.fields import (
     CANCELLED,
     OWED_BACK,
+    REPLACES,
     WooJson,
     charged,
     entries,
@@ -236,6 +237,7 @@ def order_record(
         )
         for line in order["line_items"]
     ]
+    replaces = text(meta(order).get(REPLACES))
     note = OrderJson(note=text(order.get("customer_note"), 2000))  # Even a blank one, as staff may have cleared it.
     return (
         sums(order)
@@ -247,6 +249,8 @@ def order_record(
                 currency=order["currency"],
                 placed_at=moment(order.get("date_created_gmt")),
                 shipped_at=shipped_at(order, fulfilments) if status in ("shipped", "delivered") else None,
+                replaces=replaces,
+                pay_url=web_address_in(order.get("payment_url")) if replaces and status == "unpaid" else None,
                 lines=lines,
                 payments=ledger(order, refunds),
                 shipments=shipments,

@@ -15,7 +15,7 @@ from orders.money import round_money
 from orders.shops.base import Batch, Reference, ShopFailed, ShopOrder, Unreadable
 from orders.shops.woocommerce import client, notes
 from orders.shops.woocommerce.digital import DigitalGoods
-from orders.shops.woocommerce.fields import WooJson, entries, full_name, is_picked_up, number, text
+from orders.shops.woocommerce.fields import REPLACES_ID, WooJson, entries, full_name, is_picked_up, meta, number, text
 from orders.shops.woocommerce.minimum_spends import MinimumSpends
 from orders.shops.woocommerce.order_records import has_fulfilments, method_of, order_record
 from orders.shops.woocommerce.skus import Skus
@@ -187,7 +187,8 @@ class Reader:
         billing = order.get("billing") or {}
         typed = str(billing.get("email") or "").strip().lower()
         email = typed if "@" in typed else ""
-        return present(CustomerJson(id=email or f"guest-{order['id']}", name=full_name(billing), email=email))
+        first_order = text(meta(order).get(REPLACES_ID)) or order["id"]
+        return present(CustomerJson(id=email or f"guest-{first_order}", name=full_name(billing), email=email))
 
     def order(self, order: WooJson, accounts: dict[int, WooJson], *, with_notes: bool) -> ShopOrder:
         path, refunds, fulfilments = f"orders/{order['id']}", [], []
