@@ -1,6 +1,6 @@
 """What a change will do, as plain data: shown to the customer, compared when they confirm, and then carried out."""
 
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from itertools import groupby
 from typing import Annotated, Literal, NamedTuple, Self, TypedDict
@@ -185,6 +185,14 @@ class Terms(BaseModel):
     concerns: list[Concern] = []
     # Whether confirming only asks staff, as it has concerns or the shop cannot make it by itself.
     by_staff: bool = False
+    # Of a request to send goods back: the owner's rules approve it, with no review.
+    approved_at_once: bool = False
+    # Of its approval: the last day for sending them.
+    send_by: date | None = None
+    # Of its end: whether it had been approved, whether the goods came, and whether they can be sold again.
+    was_approved: bool = False
+    received: bool = False
+    restock: bool = False
 
     def sum_of(self, kind: Literal["payment", "refund"]) -> Decimal:
         return sum((movement.amount or ZERO for movement in self.movements if movement.kind == kind), ZERO)
@@ -227,7 +235,7 @@ class Terms(BaseModel):
             rows.append((label, format_money(self.settled_by.amount or Decimal(0), self.currency)))
         elif self.outstanding:
             rows.append((_("Still to pay"), format_money(self.outstanding, self.currency)))
-        elif not (self.movements or self.address or (self.replacement and self.replacement.to_pay)):
+        elif not (self.movements or self.address or self.send_by or (self.replacement and self.replacement.to_pay)):
             rows.append((_("Payment"), _("Nothing to pay or refund")))
         rows += [(_("Please note"), concern.describe(self.currency)) for concern in self.concerns]
         return [(label, value) for label, value in rows if value]

@@ -9,6 +9,7 @@ from orders.common.database import release_connection
 from support_bot.assistant.answering import work_on
 from support_bot.assistant.suggestions import write_suggestion
 from support_bot.chat.attachments import forget_unsent_uploads
+from support_bot.chat.overdue_returns import follow_up_returns
 from support_bot.desk.figures import refresh_figures
 from support_bot.evaluation import replays, tried_chats
 from support_bot.help.loading import cut_outdated_articles
@@ -57,6 +58,7 @@ def replay_next_case(replay_id: int) -> None:
 def tidy() -> None:
     refresh_figures()
     enforce_retention()
+    follow_up_returns()
     forget_unsent_uploads()
     forget_old_imports()
     prune_visitors()

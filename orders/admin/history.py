@@ -24,7 +24,7 @@ from orders.store.exporting import customer_data, order_data
 from orders.store.shop_format import CustomerJson, OrderJson
 from orders.terms import Terms
 
-ACTORS = {"carrier": _("Carrier"), "customer": _("Customer"), "import": _("The shop's system")}
+ACTORS = {"carrier": _("Carrier"), "customer": _("Customer"), "import": _("The shop's system"), "rules": _("Rules")}
 
 
 def data_of(row: Order | Customer) -> OrderJson | CustomerJson:

@@ -7,6 +7,7 @@ from orders.changes.after_delivery import RequestExchange, RequestReturn
 from orders.changes.base import Change, OrderChange
 from orders.changes.before_shipping import CancelOrder, ChangeOrderItems, ChangeOrderPayment, RemoveOrderItems
 from orders.changes.registry import CHANGES, OTHER_EVENTS, SHOP_WRITES, register
+from orders.changes.return_tracking import AddReturnTracking
 from orders.models import Order
 from orders.shops import current_shop
 from orders.terms import Terms
@@ -19,6 +20,7 @@ register(ChangeOrderPayment)
 register(CancelOrder)
 register(RequestReturn)
 register(RequestExchange)
+register(AddReturnTracking)
 register(ChangeDefaultAddress)
 
 
@@ -28,7 +30,8 @@ def changes_allowed(order: Order) -> list[type[OrderChange]]:
         return []
     shop = current_shop()
     changes = [change for change in CHANGES.values() if issubclass(change, OrderChange)]
-    return [change for change in changes if shop.offers(change.name) and not change.obstacle(order)]
+    offered = [change for change in changes if shop.offers(change.name)]
+    return [change for change in offered if not (change.obstacle(order) or change.why_too_late(order))]
 
 
 def account_changes() -> list[type[Change]]:
@@ -46,4 +49,6 @@ def describe_terms(terms: Terms) -> list[tuple[str, str]]:
 
 def needs_review(terms: Terms) -> bool:
     """Whether confirming these only makes a request, for staff to answer."""
+    if terms.approved_at_once:
+        return False
     return terms.by_staff or CHANGES.get(terms.change, Change).needs_review

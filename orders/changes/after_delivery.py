@@ -1,24 +1,27 @@
-"""Returns and exchanges. The customer asks; nothing reaches the ledger until staff accept."""
+"""Returns and exchanges. The customer asks; nothing reaches the ledger until staff settle it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import ClassVar
 
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
-from orders.changes.base import Actor, BuiltInChange
+from orders.changes.base import CUSTOMER, Actor, BuiltInChange
 from orders.changes.before_shipping import OptionalMethod, Skus, Swaps, swapped
 from orders.changes.forms import Form, FormField, method_field, plain_field, unit_choices
 from orders.changes.ledger import Ledger, require_refunds_allowed
 from orders.changes.refund_limit import require_no_refund_to_come
+from orders.changes.return_rules import needs_no_review, require_no_final_sale, wholly_final_sale
 from orders.changes.return_window import is_under_way, why_not_now
 from orders.changes.units import free_units, pick_units, wholly_digital
 from orders.common.errors import Refused
 from orders.models import Customer, Order, Return, ShopWrite, Variant
 from orders.money import format_money, round_money
+from orders.selectors import get_order
 from orders.terms import Goods, Method, Movement, Plan, Terms, Unit, price_difference
 from orders.validation import Text
 
@@ -27,6 +30,7 @@ class SendBack(BuiltInChange):
     statuses = ("shipped", "delivered")
     rests_on = ("status", "lines")
     needs_review = True
+    # Staff can make an exception to the window and to a final sale.
     has_deadline: ClassVar[bool] = True
 
     payment_method: OptionalMethod = None
@@ -42,14 +46,29 @@ class SendBack(BuiltInChange):
             return reason
         if not any(count for _reference, _line, count in free_units(order)):
             return wholly_digital(order) or gettext("Every item of this order is already in a return or an exchange.")
-        return None
+        return wholly_final_sale(order) if cls.has_deadline else None
 
     @classmethod
     def rule_against(cls, order: Order) -> str:
-        is_too_late = (
-            cls.has_deadline and order.status in cls.statuses and why_not_now(order) and not is_under_way(order)
-        )
-        return "SUPPORT_RETURN_DAYS" if is_too_late else ""
+        if not cls.has_deadline or order.status not in cls.statuses or is_under_way(order):
+            return ""
+        if why_not_now(order):
+            return "SUPPORT_RETURN_DAYS"
+        return "SUPPORT_FINAL_SALE_TAGS" if wholly_final_sale(order) else ""
+
+    def check(self, customer: Customer, *, actor: Actor = CUSTOMER, lock: bool = False) -> Terms:
+        terms = super().check(customer, actor=actor, lock=lock)
+        order = get_order(customer=customer, number=terms.order_number)
+        if self.has_deadline:
+            require_no_final_sale(order, terms.units)
+        terms.approved_at_once = needs_no_review(order, terms)
+        return terms
+
+    @classmethod
+    def outcome(cls, terms: Terms) -> str:
+        if terms.approved_at_once:  # Its approval is told next.
+            return gettext("Your request for order %(number)s is recorded.") % {"number": terms.order_number}
+        return super().outcome(terms)
 
     def write(self, order: Order, terms: Terms, actor: Actor) -> None:
         request = request_for(order, terms, actor)
@@ -67,6 +86,7 @@ def request_for(order: Order, terms: Terms, actor: Actor) -> Return:
         reason=terms.reason,
         price_difference=price_difference(terms.units) if is_exchange else None,
         conversation_id=actor.conversation_id,
+        requested_at=timezone.now(),
     )
 
 
@@ -94,7 +114,7 @@ def refund_for(units: list[Unit], ledger: Ledger, code: str) -> Plan:
 
 class RequestReturn(SendBack):
     """Propose sending back units that the customer has received, for a refund to the method that paid or a gift card.
-    Staff review it afterwards. Put all of an order's units in one call. If unshipped, use remove_order_items."""
+    The refund follows their return. Put all of an order's units in one call. Unshipped: use remove_order_items."""
 
     name = "request_return"
     label = _("Return items")
@@ -123,7 +143,7 @@ class RequestReturn(SendBack):
 
 class RequestExchange(SendBack):
     """Propose exchanging units that the customer has received for variants of the same products, or for the same
-    variant if faulty. Staff review it afterwards. Put all units in one call. If unshipped, use change_order_items."""
+    variant if faulty. They are sent back first. Put all units in one call. If unshipped, use change_order_items."""
 
     name = "request_exchange"
     label = _("Exchange items")
@@ -249,6 +269,8 @@ class Review:
     """Staff's answer to a request."""
 
     accept: bool
+    received: bool = False  # The goods have come back. Otherwise it is settled without them.
+    restock: bool = False
     settled: bool = False  # The money is already in the ledger.
     refund: Decimal | None = None  # In place of what is due.
     reason: str = ""
@@ -257,8 +279,15 @@ class Review:
 
 def terms_of_review(request: Return, review: Review) -> Terms:
     """What staff's answer comes to. It writes nothing."""
-    if request.status != Return.Status.REQUESTED:
+    if request.status not in Return.OPEN:
         raise Refused(gettext("This request has already been decided."))
+    terms = terms_of_answer(request, review)
+    terms.was_approved = request.status == Return.Status.APPROVED
+    terms.received, terms.restock = review.received, review.received and review.restock
+    return terms
+
+
+def terms_of_answer(request: Return, review: Review) -> Terms:
     if not review.accept:
         change = f"reject_{request.kind}"
         return Terms(change=change, order_number=request.order.number, declined=goods_in(request), reason=review.reason)

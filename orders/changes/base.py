@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from pydantic import Field, JsonValue
 
 from orders.allowances import allowance
+from orders.changes.cut_off import why_past_the_cut_off
 from orders.changes.forms import Form, choice_label, plain_field
 from orders.changes.ledger import Ledger, require_refunds_allowed
 from orders.common.errors import NotFound, Refused
@@ -219,6 +220,11 @@ class OrderChange(Change):
         return ""
 
     @classmethod
+    def why_too_late(cls, order: Order) -> str | None:
+        """Unlike an obstacle, it does not bind staff, nor a change that was confirmed in time."""
+        return None
+
+    @classmethod
     def basis(cls, order: Order) -> str:
         data = order_data(order)
         return digest([data.get(part) for part in cls.rests_on])
@@ -249,6 +255,18 @@ class OrderChange(Change):
 
 class BuiltInChange(OrderChange):
     """Between them these cover every stage of an order, so a refusal can say what is possible instead."""
+
+    @classmethod
+    def why_too_late(cls, order: Order) -> str | None:
+        is_for_before_shipping = Order.Status.SHIPPED not in cls.statuses
+        return why_past_the_cut_off(order) if is_for_before_shipping else None
+
+    def check(self, customer: Customer, *, actor: Actor = CUSTOMER, lock: bool = False) -> Terms:
+        terms = super().check(customer, actor=actor, lock=lock)
+        reason = not actor.is_staff and self.why_too_late(get_order(customer=customer, number=self.order_number))
+        if reason:
+            raise Refused(reason, rule="SUPPORT_CHANGE_HOURS")
+        return terms
 
     @classmethod
     def obstacle(cls, order: Order) -> str | None:

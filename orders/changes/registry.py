@@ -12,6 +12,10 @@ from orders.common.registry import Registry, name_taken
 CHANGES: Registry[type[Change]] = Registry()
 # These share the history and the webhook with the changes, so no change can take one of their names.
 OTHER_EVENTS = {
+    "approve_return": _("Return approved"),
+    "approve_exchange": _("Exchange approved"),
+    "lapse_return": _("Return lapsed"),
+    "lapse_exchange": _("Exchange lapsed"),
     "accept_return": _("Return accepted"),
     "reject_return": _("Return rejected"),
     "accept_exchange": _("Exchange accepted"),

@@ -27,6 +27,12 @@ def earliest_returnable_shipping() -> datetime:
     return timezone.now() - timedelta(settings.SUPPORT_TRANSIT_DAYS + settings.SUPPORT_RETURN_DAYS)
 
 
+def is_known_to_be_open(order: Order) -> bool:
+    """An old order that is delivered, with no date for that, may still be asked about. Staff then judge."""
+    is_recent = order.placed_at and order.placed_at >= earliest_returnable_shipping()
+    return bool(order.delivered_at or order.shipped_at or is_recent) and not why_not_now(order)
+
+
 def is_under_way(order: Order) -> bool:
     """Whether tracking shows that a parcel has not arrived."""
     if order.status != Order.Status.SHIPPED:

@@ -23,7 +23,7 @@ def doubt_about_return(request: Return, refund: Decimal, declined: Collection[in
 
 def doubt_about_refund(order: Order, refund: Decimal) -> str:
     """It names no items, so it is held against those that await a decision, or else against all."""
-    waiting = order.returns.filter(status=Return.Status.REQUESTED)
+    waiting = order.returns.filter(status__in=Return.OPEN)
     prices = [price for request in waiting for price in paid_for(request, request.skus_taken())]
     return doubt(order, refund, prices or paid_totals(order))
 

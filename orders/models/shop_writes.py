@@ -45,9 +45,11 @@ class ShopWrite(models.Model):
     REFUND, CHECK_PAYMENT = "refund", "check_payment"
     # It follows a change whose terms hold one, and makes the new order.
     REPLACEMENT = "replacement"
-    # Sending goods back takes two writes: the customer's request, and staff's review of it.
+    # Sending goods back begins with the customer's request. It may be approved, and ends in one of the other three.
     REQUESTS = ("request_return", "request_exchange")
     ACCEPTANCES, REJECTIONS = ("accept_return", "accept_exchange"), ("reject_return", "reject_exchange")
+    APPROVALS, LAPSES = ("approve_return", "approve_exchange"), ("lapse_return", "lapse_exchange")
+    RETURN_TRACKING = "add_return_tracking"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     customer = models.ForeignKey(Customer, models.CASCADE, related_name="shop_writes", verbose_name=_("customer"))
@@ -99,7 +101,7 @@ class ShopWrite(models.Model):
 
     @property
     def is_review(self) -> bool:
-        return self.change in (*self.ACCEPTANCES, *self.REJECTIONS)
+        return self.change in (*self.APPROVALS, *self.ACCEPTANCES, *self.REJECTIONS, *self.LAPSES)
 
     @property
     def is_refund(self) -> bool:

@@ -26,7 +26,7 @@ class LocalShop:
         """Whether a change, or the review of a `request`, is made at once in our own tables."""
         is_staffs_work_already = request or terms.change in (*ShopWrite.REQUESTS, ShopWrite.REFUND)
         would_go_unheard = order and order.from_sheet and not settings.SUPPORT_WEBHOOK_URL
-        return bool(is_staffs_work_already or not would_go_unheard)
+        return bool(is_staffs_work_already or terms.change == ShopWrite.RETURN_TRACKING or not would_go_unheard)
 
     def can_be_sent(self, order: Order | None, terms: Terms) -> bool:
         """Whether a connector can make it. What is neither kept here nor sent is a request for staff."""
@@ -55,8 +55,10 @@ class ConnectedShop:
     def keeps_here(self, order: Order | None, terms: Terms, request: Return | None = None) -> bool:
         """Only a return that the shop cannot hold."""
         if request:
-            is_held = request.order.shop_id and "accept_return" in self.connector.changes
-            return request.made_here or not is_held
+            step = terms.change if terms.change in (*ShopWrite.APPROVALS, *ShopWrite.LAPSES) else "accept_return"
+            return request.made_here or not (request.order.shop_id and step in self.connector.changes)
+        if terms.change == ShopWrite.RETURN_TRACKING:
+            return True
         return terms.change in ShopWrite.REQUESTS and not self.can_be_sent(order, terms)
 
     def can_be_sent(self, order: Order | None, terms: Terms) -> bool:

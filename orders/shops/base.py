@@ -95,7 +95,7 @@ class Batch:
 class Write:
     """One thing to do in the shop. A change and its refund are two writes, so `apply` moves money only for a refund.
 
-    `terms.change` is a change's name, `accept_return`, `reject_return`, `refund` or `replacement`. Units name their
+    `terms.change` is a change's name, a step such as `accept_return`, `refund` or `replacement`. Units name their
     lines by `sku`, as `Order.lines_by_reference` does. A refund's `units` are those that it pays for, if it is for any.
     """
 

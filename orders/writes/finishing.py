@@ -4,7 +4,7 @@ from decimal import Decimal
 from uuid import uuid5
 
 from django.db.models import QuerySet
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from orders.changes import CHANGES, OrderChange
@@ -12,6 +12,7 @@ from orders.changes.after_delivery import request_for
 from orders.changes.base import Actor, record_change
 from orders.changes.ledger import UNDOING_CHANGES, Ledger
 from orders.changes.replacements import make_here, terms_of_sending
+from orders.changes.return_steps import RULES, terms_of_approving
 from orders.models import Delivery, Order, Return, ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO
@@ -38,13 +39,16 @@ def finish(write: ShopWrite, ending: Ending, *, can_refund: bool = True) -> None
     record_change(customer_id=write.customer_id, order=made or order, actor=actor, terms=terms)
     if order and terms.replacement and not write.is_replacement and write.change not in ShopWrite.REQUESTS:
         begin_replacement(write, order, terms.replacement)
+    if write.request and terms.approved_at_once and write.request.status == Return.Status.REQUESTED:
+        approve_at_once(write, write.request, terms)
     if order and write.change == "cancel_order":
         close_requests(order.shop_writes.all())
     if not order or write.is_local:  # The ledger has its money already.
         return
     leave_note_later(write)
     # A request's refund is owed only once staff accept it.
-    if not write.is_refund and write.change not in ShopWrite.REQUESTS:
+    moves_no_money = (*ShopWrite.REQUESTS, *ShopWrite.APPROVALS, *ShopWrite.LAPSES, ShopWrite.RETURN_TRACKING)
+    if not write.is_refund and write.change not in moves_no_money:
         move_money(write, order, terms, can_refund=can_refund)
 
 
@@ -70,10 +74,39 @@ def begin_replacement(change: ShopWrite, order: Order, replacement: Replacement)
         move(write, Status.APPLYING if shop.can_be_sent(order, terms) else Status.BY_HAND)
 
 
+def approve_at_once(asking: ShopWrite, request: Return, asked: Terms) -> None:
+    """A write of its own, as the shop may take the request and then fail."""
+    terms = terms_of_approving(request, asked.units)
+    write = ShopWrite(
+        id=uuid5(asking.pk, terms.change),  # So that its mark in the shop is known again after a restore.
+        customer_id=asking.customer_id,
+        order=request.order,
+        request=request,
+        change=terms.change,
+        terms=terms.model_dump(mode="json"),
+        actor=RULES,
+        conversation_id=asking.conversation_id,
+        language=asking.language,
+        is_local=asking.is_local,
+    )
+    if current_shop().keeps_here(request.order, terms, request):
+        finish(write, Ending.MADE_HERE)
+    else:
+        move(write, Status.APPLYING)
+
+
 def record_review(request: Return, write: ShopWrite, terms: Terms) -> None:
-    request.status = Return.Status.ACCEPTED if write.change in ShopWrite.ACCEPTANCES else Return.Status.REJECTED
-    request.declined, request.decision = write.declined, terms.as_data()
-    request.save(update_fields=["status", "declined", "decision"])
+    if write.change in ShopWrite.APPROVALS:
+        request.status, request.approved_at, request.send_by = Return.Status.APPROVED, timezone.now(), terms.send_by
+        request.save(update_fields=["status", "approved_at", "send_by"])
+        return
+    if write.change in ShopWrite.LAPSES:
+        request.status = Return.Status.LAPSED
+    else:
+        request.status = Return.Status.ACCEPTED if write.change in ShopWrite.ACCEPTANCES else Return.Status.REJECTED
+    request.declined, request.decision, request.closed_at = write.declined, terms.as_data(), timezone.now()
+    request.received_at = (write.created_at or request.closed_at) if terms.received else None
+    request.save(update_fields=["status", "declined", "decision", "closed_at", "received_at"])
 
 
 def adopt(asked: Return) -> Return:
@@ -82,6 +115,7 @@ def adopt(asked: Return) -> Return:
     candidates = asked.order.returns.filter(kind=asked.kind, conversation_id=None).order_by("-pk")
     request = next((each for each in candidates if sorted(each.skus_taken()) == skus), asked)
     request.conversation_id, request.reason = asked.conversation_id, asked.reason
+    request.requested_at = asked.requested_at
     request.save()
     return request
 

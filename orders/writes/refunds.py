@@ -138,6 +138,9 @@ def refund_after(write: ShopWrite, order: Order) -> ShopWrite | None:
         currency=order.currency,
         units=[unit for unit in terms.units if not unit.new],
         movements=terms.movements,
+        declined=terms.declined,
+        was_approved=terms.was_approved,
+        restock=terms.restock,
     )
     refund = ShopWrite(
         id=uuid5(write.pk, ShopWrite.REFUND),  # So that its mark in the shop is known again after a restore.

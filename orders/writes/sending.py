@@ -162,7 +162,10 @@ def broken_terms(write: ShopWrite, order: Order) -> str:
     has_changed = bool(terms.movements and Ledger(order).refunded_since(write))
     has_changed |= order.customer_id != write.customer_id
     with translation.override(write.language or translation.get_language()):
-        if write.is_review and not (write.request and write.request.status == Return.Status.REQUESTED):
+        step = Return.Status.APPROVED if terms.was_approved else Return.Status.REQUESTED
+        # An earlier try at accepting a request may have got as far as approving it.
+        steps = Return.OPEN if write.change in ShopWrite.ACCEPTANCES else (step,)
+        if write.is_review and not (write.request and write.request.status in steps):
             return _("This request has already been decided.")
         # A refund has set its own amount aside by now, so `judge_refund` says whether enough is left.
         if change and issubclass(change, OrderChange) and not write.is_refund:

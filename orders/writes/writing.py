@@ -3,16 +3,18 @@
 Whoever begins a write holds the customer's lock, in a transaction, and reports how far it got.
 """
 
+from collections.abc import Sequence
 from uuid import UUID, uuid4, uuid5
 
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from orders.changes import CHANGES
-from orders.changes.after_delivery import Review, terms_of_review
+from orders.changes.after_delivery import Review, terms_of_accepting, terms_of_review
 from orders.changes.base import Actor, BuiltInChange, Decision, require_no_write_under_way
 from orders.changes.ledger import Ledger
 from orders.changes.refund_limit import require_within_limit
+from orders.changes.return_steps import terms_of_approving
 from orders.common.errors import Refused
 from orders.models import Order, Return, ShopWrite
 from orders.selectors import get_order
@@ -56,12 +58,27 @@ def begin_review(request: Return, review: Review, actor: Actor) -> ShopWrite:
     request = order.returns.get(pk=request.pk)
     terms = terms_of_review(request, review)
     require_within_limit(actor, terms)
+    return begin_step(request, terms, actor, declined=sorted(review.declined) if review.accept else [])
+
+
+def begin_approval(request: Return, actor: Actor, *, note: str = "", label: object = None) -> ShopWrite:
+    """The customer is to send the goods, perhaps with a shipping `label`."""
+    order = Order.objects.select_for_update(no_key=True).get(pk=request.order_id)
+    request = order.returns.get(pk=request.pk)
+    terms = terms_of_approving(request, terms_of_accepting(request).units, note)
+    request.label = label
+    request.save(update_fields=["label"])
+    return begin_step(request, terms, actor)
+
+
+def begin_step(request: Return, terms: Terms, actor: Actor, *, declined: Sequence[int] = ()) -> ShopWrite:
+    order = request.order
     if request.shop_writes.filter(status__in=ShopWrite.OPEN).exists():
         raise Refused(_("This request has already been decided."))
     require_no_write_under_way(order)
     shop, write = current_shop(), new_write(order.customer_id, order, terms, actor)
     write.request = request
-    write.declined = sorted(review.declined) if review.accept else []
+    write.declined = list(declined)
     if shop.keeps_here(order, terms, request):
         if write.is_local:
             Ledger(order).write(terms.movements)

@@ -21,7 +21,7 @@ class ReturnAdmin(ReadOnly, admin.ModelAdmin):
     list_display = ["order", "order__customer", "kind", "goods", "amount", "why", "status"]
     list_filter = ["status", "kind"]
     list_select_related = ["order__customer"]
-    search_fields = ["order__number", "order__customer__name", "=order__customer__email"]
+    search_fields = ["order__number", "order__customer__name", "=order__customer__email", "tracking_number"]
     ordering = ["-status", "-id"]
 
     def get_changelist_instance(self, request: HttpRequest) -> ChangeList:

@@ -40,7 +40,7 @@ DONE_BY = {
     Deed.RETURN: (["request_return"], ""),
     Deed.EXCHANGE: (["request_exchange"], ""),
 }
-BUILT_IN = {change for changes, _field in DONE_BY.values() for change in changes}
+BUILT_IN = {change for changes, _field in DONE_BY.values() for change in changes} | {ShopWrite.RETURN_TRACKING}
 EDITS = (Deed.ADDRESS, Deed.PAYMENT, Deed.ITEMS, Deed.REMOVED)
 
 
@@ -127,7 +127,9 @@ class Records:
             case Deed.EXCHANGE:
                 return any(each.kind == Return.Kind.EXCHANGE for each in returns)
             case Deed.APPROVED:
-                return bool(accepted)
+                return bool(accepted) or any(
+                    each.approved_at or each.status == Return.Status.APPROVED for each in returns
+                )
             case Deed.ITEMS if Return.Kind.EXCHANGE in accepted:
                 return True
         # A plug-in's change may be any kind of edit.

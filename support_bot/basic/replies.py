@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 
 from django.utils.translation import gettext as _
 
@@ -16,6 +17,7 @@ from support_bot.basic.choices import choices_for
 from support_bot.basic.choosing import choose_order, mentions_an_order, names_part_of
 from support_bot.basic.intents import Request
 from support_bot.basic.session import Session, ToolData
+from support_bot.cards.parts import day
 from support_bot.help.terms import terms_as_written, terms_in
 
 OPEN, UNSENT, SHIPPED, DELIVERED = ["unpaid", "paid", "shipped"], ["unpaid", "paid"], ["shipped"], ["delivered"]
@@ -67,7 +69,20 @@ def state_of(order: ToolData) -> str:
 def show_order(session: Session, request: Request) -> str:
     may_be_closed = re.search("cancel|refund|return|取消|退", request.text)
     number = choose_order(session, request, Order.Status.values if may_be_closed else OPEN)
-    return state_of(session.call("get_order", order_number=number))
+    order = session.call("get_order", order_number=number)
+    return paragraphs(state_of(order), *returns_and_refunds(order))
+
+
+def returns_and_refunds(order: ToolData) -> list[str]:
+    lines = [line for entry in order["returns"][-MAX_LISTED:] for line in entry["standing"]]
+    refunds = [entry for entry in order["payments"] if entry["kind"] == "refund" and "at" in entry]
+    for refund in [] if "moved_between_methods_not_refunded" in order else refunds[-MAX_LISTED:]:
+        amount, date = format_money(refund["amount"], order["currency"]), day(datetime.fromisoformat(refund["at"]))
+        lines.append(_("A refund of %(amount)s was recorded on %(date)s.") % {"amount": amount, "date": date})
+    if "refunds_not_paid_yet" in order:
+        since = day(datetime.fromisoformat(order["refunds_waiting_since"]))
+        lines += [*order["refunds_not_paid_yet"], _("It was begun on %(date)s.") % {"date": since}]
+    return [plain(line) for line in lines]
 
 
 def track_parcel(session: Session, request: Request) -> str:
@@ -227,10 +242,11 @@ def offer_changes(session: Session, request: Request) -> str:
         )
     preferences, tools = CHANGES.get(request.intent or "", CHANGES["change_item"])
     order = session.call("get_order", order_number=choose_order(session, request, *preferences))
+    earlier = returns_and_refunds(order) if order["returns"] else []
     if tools & set(order["changes_allowed"]):
-        return how_to_change
+        return paragraphs(*earlier, how_to_change)
     why_no_return = order.get("why_no_changes") if tools & {"request_return", "request_exchange"} else None
-    return paragraphs(state_of(order), why_no_return or what_else(session, order))
+    return paragraphs(state_of(order), *earlier, why_no_return or what_else(session, order))
 
 
 def what_else(session: Session, order: ToolData) -> str:
@@ -238,6 +254,8 @@ def what_else(session: Session, order: ToolData) -> str:
     if order["status"] in SHIPPED:
         returns = order.get("why_no_changes") or _("Once you have it, you can return or exchange items.")
         return paragraphs(_("It can't be changed now that it has left."), returns)
+    if order["status"] in UNSENT and "why_no_changes" in order:
+        return str(order["why_no_changes"])
     if order["status"] in UNSENT and order["changes_allowed"]:
         return session.either(
             _("The buttons above show what you can change."),

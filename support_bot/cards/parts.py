@@ -204,6 +204,10 @@ def refunds_with_staff(order: Order) -> list[Fact]:
     return facts(*((_("Refund"), f"{amount_of(refund)} · {refund_state(refund)}") for refund in refunds))
 
 
+def last_refunded(order: Order) -> datetime | None:
+    return max((entry.at for entry in order.payments.all() if entry.kind == "refund" and entry.at), default=None)
+
+
 def order_card(order: Order) -> Card:
     prefetch_related_objects([order], "lines", "payments", "shipments__events", "shop_writes")
     parcels, moved = list(order.shipments.all()), bill.amount_moved(order)
@@ -212,6 +216,7 @@ def order_card(order: Order) -> Card:
     details = [
         *facts((_("Moved to another payment method"), moved and format_money(moved, order.currency))),
         *facts((_("Refund recorded"), refunded and format_money(refunded, order.currency))),
+        *date_facts((_("Refunded on"), last_refunded(order) if refunded else None)),
         *refunds_with_staff(order),
         *date_facts(
             (_("Ordered on"), order.placed_at),
@@ -328,6 +333,8 @@ def hint_on(proposal: Proposal, terms: Terms) -> str:
     match proposal.status:
         case Proposal.Status.PENDING if terms.by_staff:
             return _("This is a request for staff. Once you confirm, they review it, and any amount may differ.")
+        case Proposal.Status.PENDING if terms.approved_at_once:
+            return _("It is approved as soon as you confirm. The rest follows once the items are back with us.")
         case Proposal.Status.PENDING if needs_review(terms):
             return _("Staff review it once you confirm.")
         case Proposal.Status.PENDING:

@@ -1,43 +1,120 @@
 """What a customer is shown and told of a return or an exchange."""
 
 from collections import Counter
+from datetime import datetime
 
+from babel.dates import format_date
 from django.conf import settings
+from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext as _
 
-from orders.models import Return
+from orders.changes.return_tracking import AddReturnTracking
+from orders.models import Return, ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO
 from orders.terms import Terms
-from support_bot.cards.parts import Card, facts
+from support_bot.cards.parts import Card, Fact, buttons, date_facts, facts
 from support_bot.models import Article
 
-# The page colours a state by the codes of proposals.
-CODES = {"requested": "pending", "accepted": "done", "rejected": "refused"}
+Status = Return.Status
+# The page colours a state by the codes of proposals and parcels.
+CODES = {
+    "requested": "pending",
+    "approved": "returning",
+    "accepted": "done",
+    "rejected": "refused",
+    "lapsed": "expired",
+}
+
+
+def steps_of(request: Return) -> list[tuple[str, datetime | None]]:
+    endings = {Status.ACCEPTED: _("Settled on"), Status.REJECTED: _("Rejected on"), Status.LAPSED: _("Lapsed on")}
+    return [
+        (_("Requested on"), request.requested_at),
+        (_("Approved on"), request.approved_at),
+        (_("Received on"), request.received_at),
+        (endings.get(Status(request.status), ""), request.closed_at),
+    ]
+
+
+def deadline(request: Return) -> str:
+    if request.status != Status.APPROVED or not request.send_by:
+        return ""
+    return format_date(request.send_by, locale=to_locale(get_language()))
+
+
+def progress(request: Return) -> list[Fact]:
+    sending = facts((_("Send by"), deadline(request)), (_("Tracking number"), request.tracking_number))
+    return date_facts(*steps_of(request)) + sending
+
+
+def instructions_article() -> Article | None:
+    return Article.objects.filter(slug=settings.SUPPORT_RETURN_INSTRUCTIONS).first()
 
 
 def return_card(request: Return, terms: Terms) -> Card:
-    """`terms` are those of the request or, once it is decided, those of staff's answer."""
-    note = "" if request.status == Return.Status.REQUESTED else terms.reason
+    """`terms` are those of the request or, once it has ended, those of its end."""
+    note = "" if request.status in Return.OPEN else terms.reason
     rows = terms.model_copy(update={"reason": request.reason}).describe()
     card: Card = {
         "kind": "receipt",
         "return_id": request.pk,
         "title": f"{request.get_kind_display()} · {terms.order_number}",
         "status": {"code": CODES[request.status], "label": str(request.get_status_display())},
-        "facts": facts(*rows, (_("Note from the shop"), note)),
+        "facts": facts(*rows, (_("Note from the shop"), note)) + progress(request),
     }
-    instructions = settings.SUPPORT_RETURN_INSTRUCTIONS
-    if request.status != Return.Status.ACCEPTED or not instructions:
+    if request.status != Status.APPROVED:
         return card
-    article = Article.objects.filter(slug=instructions).first()
+    card |= {"order_number": terms.order_number, "changes": buttons([AddReturnTracking])}
+    instructions, article = settings.SUPPORT_RETURN_INSTRUCTIONS, instructions_article()
     if article:
         label = _("How to send it back: %(instructions)s") % {"instructions": article.title}
-        return card | {"links": [{"label": label, "url": article.get_absolute_url()}]}
-    return card | {"hint": _("How to send it back: %(instructions)s") % {"instructions": instructions}}
+        card["links"] = [{"label": label, "url": article.get_absolute_url()}]
+    elif instructions:
+        card["hint"] = _("How to send it back: %(instructions)s") % {"instructions": instructions}
+    return card
+
+
+def present_card(request: Return) -> Card:
+    """Of one that is open, with the amounts that the customer agreed to."""
+    asked = request.shop_writes.filter(change__in=(*ShopWrite.REQUESTS, *ShopWrite.APPROVALS)).earliest("created_at")
+    return return_card(request, Terms.model_validate(asked.terms))
+
+
+def how_to_send(request: Return) -> list[str]:
+    """In words, as the e-mail and the model do not get the card."""
+    instructions, article, lines = settings.SUPPORT_RETURN_INSTRUCTIONS, instructions_article(), []
+    if request.send_by:
+        lines.append(_("Please send the items by %(date)s.") % {"date": deadline(request)})
+    if article:
+        instructions = settings.SUPPORT_PUBLIC_URL + article.get_absolute_url()
+    if instructions:
+        lines.append(_("How to send it back: %(instructions)s") % {"instructions": instructions})
+    if request.label:
+        lines.append(
+            _("Use the shipping label that came with the approval: %(name)s") % {"name": request.label["name"]}
+        )
+    if not (instructions or request.label):
+        lines.append(_("If you do not have our return address, please ask for a person."))
+    return [*lines, _("Once they are on their way, you can give us the tracking number.")]
+
+
+def standing(request: Return) -> list[str]:
+    """How it stands, with its dates and whatever the customer has yet to do."""
+    dates = [f"{fact['label']} {fact['value']}" for fact in progress(request)]
+    is_to_send = request.status == Status.APPROVED and not request.tracking_number
+    summary = " · ".join([f"{request.get_kind_display()}: {request.get_status_display()}", *dates])
+    return [summary, *(how_to_send(request) if is_to_send else [])]
 
 
 def verdict_in_words(request: Return, terms: Terms) -> str:
+    number = {"number": terms.order_number}
+    if request.status == Status.APPROVED and request.kind == Return.Kind.EXCHANGE:
+        return _("Your exchange for order %(number)s is approved. We send the new items once yours are back.") % number
+    if request.status == Status.APPROVED:
+        return _("Your return for order %(number)s is approved. Any refund follows once the items are back.") % number
+    if request.status == Status.LAPSED:
+        return _("The items from order %(number)s did not come back in time, so your request has lapsed.") % number
     accepted = request.status == Return.Status.ACCEPTED
     outcome = {
         (True, "return"): _("Your return for order %(number)s is accepted."),
@@ -49,7 +126,7 @@ def verdict_in_words(request: Return, terms: Terms) -> str:
         names = ", ".join(f"{name} × {n}" for name, n in Counter(goods.name for goods in terms.declined).items())
         message = _("Your return for order %(number)s is accepted in part. Not accepted: %(items)s.")
         outcome = message % {"number": terms.order_number, "items": names}
-    return outcome
+    return "\n".join([_("We have received your parcel."), outcome]) if terms.received else outcome
 
 
 def amounts_in_words(request: Return, terms: Terms) -> list[str]:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy
 
 from orders.changes import label_of, needs_review
 from orders.changes.base import STAFF, Actor, lock_customer
+from orders.changes.return_steps import RULES
 from orders.common.errors import Refused
 from orders.models import Delivery, Order, Return, ShopWrite
 from orders.outbox import Kind, register
@@ -21,8 +22,9 @@ from orders.writes.states import Ending, Status, locked
 from support_bot.cards.parts import Card, card_of_proposal, order_card
 from support_bot.cards.refunds import refund_in_words
 from support_bot.cards.replacements import replacement_in_words
-from support_bot.cards.returns import amounts_in_words, return_card, verdict_in_words
+from support_bot.cards.returns import amounts_in_words, how_to_send, present_card, return_card, verdict_in_words
 from support_bot.chat.actors import change_in
+from support_bot.chat.attachments import AttachmentData, attach
 from support_bot.chat.staff_mail import TASK_MAIL
 from support_bot.chat.unseen_answers import tell_customer_later
 from support_bot.models import Author, Conversation, Proposal
@@ -59,6 +61,9 @@ def report(write: ShopWrite) -> None:
                 conversation.add_turn(Author.SYSTEM, card=order_card(made))
     if conversation.turns.filter(seq__gt=told_up_to, is_outcome=True).exists():
         tell_customer_later(conversation)
+    if change.request and change.change in ShopWrite.REQUESTS:
+        for approval in change.request.shop_writes.filter(actor=RULES, change__in=ShopWrite.APPROVALS):
+            report(approval)
 
 
 def report_change(conversation: Conversation, proposal: Proposal, write: ShopWrite) -> None:
@@ -67,7 +72,7 @@ def report_change(conversation: Conversation, proposal: Proposal, write: ShopWri
     order = Order.objects.filter(customer=conversation.customer_id, number=terms.order_number).first()
     if order and write.ending in (Ending.MADE_HERE, Ending.SENT, Ending.FOUND, Ending.LAPSED):
         conversation.add_turn(Author.SYSTEM, card=order_card(order))
-    if write.status == Status.DONE and write.request:
+    if write.status == Status.DONE and write.request and not terms.approved_at_once:
         card = return_card(write.request, terms)
     status, outcome = outcome_of(proposal, write, terms)
     # A local shop answers while the customer looks on, unless it has left the change to staff.
@@ -101,7 +106,7 @@ def outcome_of(proposal: Proposal, write: ShopWrite, terms: Terms) -> tuple[Prop
 
 def with_money(outcome: str, write: ShopWrite, terms: Terms) -> str:
     """In a local shop no real money moves, and the words must not claim more."""
-    if write.is_local and terms.movements and not needs_review(terms):
+    if write.is_local and terms.movements and not (needs_review(terms) or terms.approved_at_once):
         outcome = _("%(outcome)s The amounts shown are recorded for the shop to settle.") % {"outcome": outcome}
     return "\n".join([outcome, *map(follow_up_in_words, write.follow_ups.all())])
 
@@ -113,13 +118,26 @@ def follow_up_in_words(write: ShopWrite) -> str:
 def report_review(conversation: Conversation, request: Return, write: ShopWrite) -> None:
     """It is whole without the card, as the e-mail and the model get only the words."""
     terms = Terms.model_validate(write.terms)
+    if write.change in ShopWrite.APPROVALS and request.status != Return.Status.APPROVED:
+        return  # It has been settled since, which is told instead.
     lines = [with_money(verdict_in_words(request, terms), write, terms)]
-    if write.is_local:
+    label = None
+    if request.status == Return.Status.APPROVED:
+        lines += how_to_send(request)
+        label = unsent_label(conversation, request)
+    elif write.is_local:
         lines += amounts_in_words(request, terms)
     if terms.reason:
         lines.append(note_in_words(terms.reason))
-    card, staff = return_card(request, terms), staff_named(write.actor)
-    conversation.add_turn(Author.SYSTEM, "\n".join(lines), card=card, staff=staff, is_outcome=True)
+    card = present_card(request) if request.status == Return.Status.APPROVED else return_card(request, terms)
+    text, staff = "\n".join(lines), staff_named(write.actor)
+    attach(conversation.add_turn(Author.SYSTEM, text, card=card, staff=staff, attachments=label, is_outcome=True))
+
+
+def unsent_label(conversation: Conversation, request: Return) -> list[AttachmentData] | None:
+    """It is a file of the customer's conversation, so nobody else can fetch it."""
+    is_there = request.label and conversation.attachments.filter(pk=request.label["id"], turn=None).exists()
+    return [request.label] if is_there and request.label else None
 
 
 def report_follow_up(conversation: Conversation, proposal: Proposal | None, write: ShopWrite) -> None:
@@ -150,7 +168,8 @@ def report_decided_in_the_shop(delivery: Delivery) -> None:
         return
     terms = Terms(change=f"request_{request.kind}", order_number=request.order.number, currency=request.order.currency)
     with translation.override(conversation.language):
-        text, card = verdict_in_words(request, terms), return_card(request, terms)
+        steps = how_to_send(request) if request.status == Return.Status.APPROVED else []
+        text, card = "\n".join([verdict_in_words(request, terms), *steps]), return_card(request, terms)
     conversation.add_turn(Author.SYSTEM, text, card=card, client_id=delivery.message_id, is_outcome=True)
     tell_customer_later(conversation)
 

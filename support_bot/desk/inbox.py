@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce, Left
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from orders.changes.return_steps import awaits_staff
 from orders.models import HistoryEntry, Return
 from support_bot.models import Author, ChannelMessage, Conversation, Mode, Turn
 
@@ -93,9 +94,7 @@ def views_for(user: User) -> dict[str, View]:
 def returns() -> QuerySet[Return]:
     """One that was imported has no time, and one whose conversation was erased has none to open."""
     asked = HistoryEntry.objects.filter(order=OuterRef("order"), change__in=["request_return", "request_exchange"])
-    return Return.objects.filter(status=Return.Status.REQUESTED).annotate(
-        asked_at=Subquery(asked.order_by("-at").values("at")[:1])
-    )
+    return Return.objects.filter(awaits_staff()).annotate(asked_at=Subquery(asked.order_by("-at").values("at")[:1]))
 
 
 def return_rows(entries: QuerySet[Return], limit: int) -> list[Return]:

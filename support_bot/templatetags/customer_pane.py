@@ -26,6 +26,6 @@ def customer_pane(conversation: Conversation, user: User) -> dict[str, object]:
     if user.has_perm("orders.view_order"):
         pane["orders"] = orders_page(conversation, customer, actor_for(user, conversation.pk))
     if user.has_perm("orders.view_return"):
-        waiting = Return.objects.filter(order__customer=customer, status=Return.Status.REQUESTED)
+        waiting = Return.objects.filter(order__customer=customer, status__in=Return.OPEN)
         pane["returns"] = waiting.select_related("order").order_by("pk")[:RETURNS_SHOWN]
     return pane

@@ -14,6 +14,7 @@ from pydantic import BeforeValidator, Field
 
 from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
+from orders.changes.before_shipping import CancelOrder
 from orders.changes.return_window import is_under_way
 from orders.models import Line, Order, Shipment
 from orders.pricing import paid_totals
@@ -23,6 +24,7 @@ from orders.validation import Key, Label, Record
 from support_bot.cards.bill import amount_moved
 from support_bot.cards.parts import Card, brief, latest_notes, order_card, parcel_card
 from support_bot.cards.refunds import refund_in_words
+from support_bot.cards.returns import standing
 from support_bot.chat.fresh_orders import get_fresh_order, refresh_parcels
 from support_bot.chat.order_list import order_page
 from support_bot.tools.registry import Context, Page, Result, more, page_of, tool
@@ -117,11 +119,15 @@ def describe_order(order: Order, page: int) -> Result:
         **times(order),
         **delivery(order),
         **filled(tax_included=order.tax_included, buyers_note=brief(order.note), notes_from_the_shop=notes(order)),
-        "payments": [pick(entry, "kind", "amount", "method") for entry in order.payments.all()],
+        "payments": [
+            pick(entry, "kind", "amount", "method") | filled(at=entry.at and local(entry.at))
+            for entry in order.payments.all()
+        ],
         "tracking_numbers": [parcel.tracking_number for parcel in order.shipments.all()],
         "returns": [
             pick(entry, "kind", "status", "items", "reason", "price_difference")
             | ({"declined": [entry.items[position]["sku"] for position in entry.declined]} if entry.declined else {})
+            | {"standing": standing(entry)}
             for entry in order.returns.all()
         ],
         "changes_allowed": [change.name for change in changes_allowed(order)],
@@ -130,6 +136,7 @@ def describe_order(order: Order, page: int) -> Result:
     waiting = order.unpaid_refunds()
     if waiting:
         data["refunds_not_paid_yet"] = [refund_in_words(refund) for refund in waiting]
+        data["refunds_waiting_since"] = local(waiting[0].created_at)
     moved = amount_moved(order)
     if moved:
         data["moved_between_methods_not_refunded"] = str(moved)
@@ -137,6 +144,8 @@ def describe_order(order: Order, page: int) -> Result:
         reason = RequestReturn.obstacle(order)
         if reason:
             data["why_no_changes"] = reason
+    elif order.status in CancelOrder.statuses:
+        data |= filled(why_no_changes=CancelOrder.why_too_late(order))
     return Result(data, [order_card(order)])
 
 

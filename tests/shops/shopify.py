@@ -32,7 +32,7 @@ from tests.shops.shopify_records import (
 )
 
 SCOPES = "write_orders write_order_edits write_returns write_customers read_products read_all_orders read_fulfillments"
-SCOPES += " read_shipping"
+SCOPES += " read_shipping read_locations"
 
 
 class Shopify(ThreadingHTTPServer):

@@ -239,6 +239,10 @@ class Mutations:
         }
         return self.move_return(input["id"], "REQUESTED", "DECLINED")
 
+    def returnCancel(self, id):
+        require(not any(item.processed for item in self.a_return(id, "OPEN").items), "Return is not cancelable.")
+        return self.move_return(id, "OPEN", "CANCELED")
+
     def returnClose(self, id):
         return self.move_return(id, "OPEN", "CLOSED")
 
@@ -252,6 +256,13 @@ class Mutations:
         for item, quantity in items:
             item.processed += quantity
             units[item.part.line] = units.get(item.part.line, 0) + quantity
+        for (item, _quantity), asked in zip(items, input["returnLineItems"], strict=True):
+            for put in asked.get("dispositions", []):
+                assert (put["reverseFulfillmentOrderLineItemId"], put["locationId"]) == (
+                    item.reverse_gid,
+                    self.shop.LOCATION["id"],
+                )
+                item.restocked += put["quantity"]
         request.order.take_out(units, transactions=paid, of_return=request)
         return {"return": request.show(self.shop)}
 

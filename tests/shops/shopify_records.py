@@ -293,6 +293,15 @@ class ReturnLineItem(Record):
     quantity: int
     note: str | None = None
     processed: int = 0
+    restocked: int = 0
+
+    @property
+    def reverse_gid(self):
+        return f"gid://shopify/ReverseFulfillmentOrderLineItem/{self.id}"
+
+    def show_reverse(self, shop):
+        dispositions = [{"quantity": self.restocked}] if self.restocked else []
+        return {"id": self.reverse_gid, "fulfillmentLineItem": self.part.show(shop), "dispositions": dispositions}
 
     def show(self, shop):
         return self.basics() | {
@@ -322,6 +331,9 @@ class Return(Record):
             "closedAt": stamp(self.updated) if self.status == "CLOSED" else None,
             "returnLineItems": connection([item.show(shop) for item in self.items]),
             "exchangeLineItems": connection([]),
+            "reverseFulfillmentOrders": connection(
+                [{"lineItems": connection([item.show_reverse(shop) for item in self.items])}]
+            ),
             "refunds": connection([refund.show(shop) for refund in self.order.refunds if refund.of_return is self]),
         }
 

@@ -10,11 +10,12 @@ from orders.shops.base import ShopUnavailable
 from orders.shops.shopify import shipping
 from orders.shops.shopify.client import Client, is_withheld
 from orders.shops.shopify.reading import granted_scopes
+from orders.shops.shopify.returns import RESTOCK_SCOPE
 from orders.shops.shopify.webhooks import missing_topics
 
 SCOPES = ("write_orders", "write_order_edits", "write_returns", "read_customers", "read_products")
 # With those that it can do without, and that need no approval from Shopify.
-ALL_SCOPES = (*SCOPES, "read_fulfillments", shipping.SCOPE)
+ALL_SCOPES = (*SCOPES, "read_fulfillments", shipping.SCOPE, RESTOCK_SCOPE)
 
 
 def findings(client: Client, webhook_url: str) -> Iterator[Finding]:
@@ -36,6 +37,9 @@ def check_scopes(scopes: set[str]) -> Iterator[Finding]:
         yield Finding("error", text, _("Release a version of the app that has them, and approve it in the shop."))
     else:
         yield Finding("ok", _("The Shopify app has the scopes that it needs."))
+    if RESTOCK_SCOPE not in scopes:
+        text = _("Returned items are not put back in stock, as the app lacks the read_locations scope.")
+        yield Finding("warning", text, _("Release a version of the app that has it, or restock them in Shopify."))
     if shipping.SCOPE not in scopes:
         text = _("Shipping rates are not read, as the app lacks the read_shipping scope.")
         yield Finding("warning", text, _("Release a version of the app that has it, or enter the rates in admin."))

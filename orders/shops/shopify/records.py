@@ -32,7 +32,7 @@ PAYMENT_KINDS = {"SALE": "payment", "CAPTURE": "payment", "REFUND": "refund"}
 METHOD_KINDS = {"shopify_payments": "card", "paypal": "paypal"}
 RETURN_STATUSES = {
     "REQUESTED": "requested",
-    "OPEN": "accepted",
+    "OPEN": "approved",
     "CLOSED": "accepted",
     "DECLINED": "rejected",
     "CANCELED": "rejected",
@@ -269,6 +269,12 @@ def returns_of(order: ShopifyJson) -> list[ShopifyJson]:
     return sorted(with_items, key=lambda request: int(digits(request["id"])))
 
 
+def return_status(request: ShopifyJson) -> str:
+    """Shopify may leave a return open after its units are processed."""
+    is_processed = not any(item["unprocessedQuantity"] for item in request["returnLineItems"])
+    return "accepted" if request["status"] == "OPEN" and is_processed else RETURN_STATUSES[request["status"]]
+
+
 def return_record(order: ShopifyJson, request: ShopifyJson, skus: Skus) -> ReturnJson:
     wanted = [
         skus.of({"id": item["variantId"], "sku": item["variantSku"]})
@@ -281,7 +287,7 @@ def return_record(order: ShopifyJson, request: ShopifyJson, skus: Skus) -> Retur
     return present(
         ReturnJson(
             kind="exchange" if wanted else "return",
-            status=RETURN_STATUSES[request["status"]],
+            status=return_status(request),
             items=[
                 present(ReturnedItemJson(sku=sku, new_sku=next(new_skus, None)))
                 for sku in returned_skus(order, request)

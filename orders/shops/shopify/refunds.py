@@ -91,7 +91,7 @@ def refund(client: Client, order: ShopOrder, write: Write) -> None:
     # Shopify forgets a key after a day, so the note carries it too.
     note, currency, transactions = f"[{write.key}]", order.record["currency"], transactions_for(order, write)
     request = returns.refunded_by(order, write)
-    items = returns.items_of(request, counted="unprocessedQuantity") if request.get("status") == "OPEN" else []
+    items = returns.items_to_process(client, order, request, write) if request.get("status") == "OPEN" else []
     if items:
         payments = [
             {"parentId": each["parentId"], "transactionAmount": {"amount": each["amount"], "currencyCode": currency}}

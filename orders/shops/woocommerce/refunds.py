@@ -50,7 +50,7 @@ def refund(order: ShopOrder, write: Write) -> None:
         "reason": _("Refunded by customer service"),
         "api_refund": True,
         # Cancelling has put the stock back. Whether goods that come back can be sold again is for staff to say.
-        "api_restock": False,
+        "api_restock": write.terms.restock,
         "line_items": refunded_lines(order, write, write.amount),
         "meta_data": [{"key": mark, "value": write.key} for mark in marks],
     }

@@ -96,7 +96,9 @@ def merge_with(order: Order, incoming: IncomingOrder, source: Source) -> OrderEn
 
 def report_return(row: Return, status: str) -> None:
     """A customer who asked here is told of a decision that was made in the shop."""
-    reviews = ShopWrite.ACCEPTANCES if status == Return.Status.ACCEPTED else ShopWrite.REJECTIONS
+    # Accepting a request approves it on the way, and the shop shows a lapse as a rejection.
+    is_turned_down = status == Return.Status.REJECTED
+    reviews = ShopWrite.REJECTIONS + ShopWrite.LAPSES if is_turned_down else ShopWrite.APPROVALS + ShopWrite.ACCEPTANCES
     is_our_own_decision = row.shop_writes.filter(status__in=ShopWrite.OPEN, change__in=reviews).exists()
     if row.conversation_id and status != Return.Status.REQUESTED and not is_our_own_decision:
         Delivery.objects.create(kind=Delivery.RETURN_REPORT, subject=f"order {row.order.number}", body=str(row.pk))

@@ -98,15 +98,27 @@ class MergedReturns(NamedTuple):
     restated: dict[Return, str]  # Rows to which the shop has given another status.
 
 
+def is_same_status(row: Return, status: str) -> bool:
+    """A shop has no word for a return that has lapsed, and shows it as turned down."""
+    return status == row.status or (row.status, status) == (Return.Status.LAPSED, Return.Status.REJECTED)
+
+
+def is_behind(row: Return, status: str) -> bool:
+    """Whether the shop has yet to show a step that was taken here."""
+    if row.decision:
+        return status in Return.OPEN
+    return bool(row.approved_at) and status == Return.Status.REQUESTED
+
+
 def likeness(row: Return, entry: ReturnRecord) -> int:
     """How surely the shop's entry is this return. With 0 it is another."""
     ours, theirs = stored.return_record(row).units(), entry.units()
     if row.kind != entry.kind:
         return 0
     if ours == theirs:
-        if row.status == entry.status:
+        if is_same_status(row, entry.status):
             return 4
-        return 3 if row.status == Return.Status.REQUESTED else 2
+        return 3 if row.status in Return.OPEN else 2
     # Where only a part was accepted here, the shop lists that part.
     return int(bool(row.declined) and theirs <= ours)
 
@@ -121,7 +133,7 @@ def merged_returns(rows: list[Return], theirs: list[ReturnRecord]) -> MergedRetu
         if score and row in unmatched and position in new:
             unmatched.remove(row)
             status = new.pop(position).status
-            if status != row.status and not (row.decision and status == "requested"):
+            if not (is_same_status(row, status) or is_behind(row, status)):
                 records[row].status = restated[row] = status
     withdrawn = [row for row in unmatched if not row.made_here and not row.decision]
     kept = [record for row, record in records.items() if row not in withdrawn]

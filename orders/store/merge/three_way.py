@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Generic, NamedTuple
 
-from orders.models import Order
+from orders.models import Order, Return
 from orders.store.merge.goods import SENT, has_counts, priced_units, uncounted, units, with_shipped_units
 from orders.store.merge.ledger import merged_ledger, net, sum_of
 from orders.store.merge.progress import PROGRESS, merge_parcels
@@ -202,6 +202,13 @@ def identity(entry: ReturnRecord) -> tuple[str, Counter[tuple[str, str | None]]]
     return entry.kind, entry.units()
 
 
+def is_news(entry: ReturnRecord, known: ReturnRecord) -> bool:
+    """A file that shows an earlier step was only written before the later one."""
+    if entry.status == "approved":
+        return known.status == "requested"
+    return entry.status not in (known.status, "requested")
+
+
 def merge_returns(merge: Merge[OrderRecord], theirs: list[ReturnRecord], made_here: list[ReturnRecord]) -> None:
     """Returns are only added or decided. Ours keep their positions, which is how their rows are found."""
     merged = merge.record.returns = [entry.model_copy() for entry in merge.record.returns or []]
@@ -211,10 +218,10 @@ def merge_returns(merge: Merge[OrderRecord], theirs: list[ReturnRecord], made_he
         if not alike:
             strangers.append(entry)
             continue
-        alike.sort(key=lambda n: (merged[n].status != entry.status, merged[n].status != "requested"))
+        alike.sort(key=lambda n: (merged[n].status != entry.status, merged[n].status not in Return.OPEN))
         known = unmatched.pop(alike[0])
-        if entry.status not in (known.status, "requested"):
-            is_open = known.status == "requested"
+        if is_news(entry, known):
+            is_open = known.status in Return.OPEN
             # A customer who asked here is still waiting for the answer here.
             if not is_open or identity(known) in map(identity, made_here):
                 merge.disagree("returns", known.model_copy(), entry, import_won=is_open)
@@ -227,7 +234,7 @@ def merge_returns(merge: Merge[OrderRecord], theirs: list[ReturnRecord], made_he
         for known in (each for each in ours if each.kind == entry.kind):
             asked = known.units()
             if items <= asked or (asked <= items and known.status == "accepted"):
-                if entry.status not in (known.status, "requested"):
+                if is_news(entry, known):
                     merge.disagree("returns", known, entry)
                 ours.remove(known)
                 break

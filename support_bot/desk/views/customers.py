@@ -65,7 +65,7 @@ def at_stake(customer: Customer) -> dict[str, object]:
     sharing = Customer.objects.filter(email__iexact=customer.email).exclude(email="").exclude(pk=customer.pk)
     under_way = Q(status__in=[Order.Status.UNPAID, Order.Status.PAID, Order.Status.SHIPPED])
     under_way &= ~Q(shipped_at__lt=earliest_returnable_shipping())
-    under_way |= Q(returns__status=Return.Status.REQUESTED) | Q(shop_writes__status__in=ShopWrite.OPEN)
+    under_way |= Q(returns__status__in=Return.OPEN) | Q(shop_writes__status__in=ShopWrite.OPEN)
     return {
         "orders": customer.orders.count(),
         "conversations": conversations_of(customer).count(),

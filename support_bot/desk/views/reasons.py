@@ -28,6 +28,9 @@ def explain(reason: str) -> Explained:
     match kind:
         case "rule" if subject in SETTINGS:
             return Explained(_("One of your rules refused a change"), setting(subject))
+        case "review" if subject in ("request_return", "request_exchange"):
+            words = _("“%(change)s” was for staff to decide") % change
+            return Explained(words, setting("SUPPORT_APPROVE_RETURNS_UP_TO"))
         case "refund_approval":
             return Explained(_("A refund needed approval"), setting("SUPPORT_AUTO_REFUND_UP_TO"))
         case Handoff.Reason.NOT_A_CUSTOMER:

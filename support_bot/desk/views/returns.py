@@ -16,21 +16,31 @@ from orders.admin.second_look import SecondLook, ask_again
 from orders.changes.after_delivery import Review, goods_in, settled_by, terms_of_accepting
 from orders.changes.ledger import Ledger
 from orders.changes.minimum_spends import minimums_missed
+from orders.changes.return_steps import is_overdue
 from orders.changes.second_look import doubt_about_return
-from orders.common.errors import Refused
+from orders.common.errors import Refused, TooFast
 from orders.models import Return
 from orders.money import format_money
 from orders.pricing import ZERO
+from orders.shops import current_shop
 from orders.terms import Terms
-from support_bot.desk.returns import review_return
+from support_bot.cards.returns import progress
+from support_bot.desk.returns import approve_return, review_return
 from support_bot.models import Author, Turn
 
 
 class DecisionForm(forms.Form):
-    decision = forms.ChoiceField(choices=[("accept", ""), ("settled", ""), ("reject", "")])
-    declined = forms.TypedMultipleChoiceField(
-        label=_("Tick any item that you do not accept"), required=False, coerce=int, widget=forms.CheckboxSelectMultiple
+    decision = forms.ChoiceField(
+        choices=[(name, "") for name in ("approve", "received", "accept", "settled", "reject")]
     )
+    declined = forms.TypedMultipleChoiceField(
+        label=_("Tick any item that has not come back, or that you do not accept"),
+        required=False,
+        coerce=int,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    label = forms.FileField(label=_("Shipping label (optional)"), required=False)
+    unsellable = forms.BooleanField(label=_("Do not put the items back in stock"), required=False)
     # A text box, as a browser's number box drops or blocks a slip without saying why.
     refund = forms.DecimalField(
         label=_("Amount to refund"),
@@ -52,10 +62,26 @@ class DecisionForm(forms.Form):
         super().__init__(*args, **kwargs)
         cast(forms.ChoiceField, self.fields["declined"]).choices = list(enumerate(items))
 
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if data.get("decision") == "approve" and (data.get("declined") or data.get("refund") is not None):
+            raise forms.ValidationError(_("Approval is for the whole request. Set the rest when the items arrive."))
+        if data.get("decision") != "approve" and data.get("label"):
+            raise forms.ValidationError(_("A shipping label goes only with an approval."))
+
+    def carry_out(self, entry: Return, user: User) -> None:
+        data = self.cleaned_data
+        if data["decision"] == "approve":
+            approve_return(entry, user=user, note=data["reason"], label=data["label"])
+        else:
+            review_return(entry, self.review(), user=user)
+
     def review(self) -> Review:
         data = self.cleaned_data
         return Review(
             accept=data["decision"] != "reject",
+            received=data["decision"] == "received",
+            restock=not data["unsellable"],
             settled=data["decision"] == "settled",
             refund=data["refund"],
             reason=data["reason"],
@@ -67,7 +93,7 @@ def terms_of(entry: Return) -> Terms | None:
     """What was decided or, until then, what accepting it as it stands would come to. `Refused` if it cannot be."""
     if entry.decision:
         return Terms.model_validate(entry.decision)
-    return terms_of_accepting(entry) if entry.status == Return.Status.REQUESTED else None
+    return terms_of_accepting(entry) if entry.status in Return.OPEN else None
 
 
 def particulars(entry: Return) -> dict[str, object]:
@@ -95,7 +121,7 @@ def particulars(entry: Return) -> dict[str, object]:
 def worth_of(entry: Return) -> Decimal | None:
     """What goes back to the customer, or is below zero if they pay."""
     try:
-        terms = None if entry.status == Return.Status.REJECTED else terms_of(entry)
+        terms = None if entry.status in (Return.Status.REJECTED, Return.Status.LAPSED) else terms_of(entry)
     except Refused:
         return None
     if not terms or any(each.amount is None for each in terms.movements):
@@ -105,7 +131,7 @@ def worth_of(entry: Return) -> Decimal | None:
 
 def second_look(entry: Return, form: DecisionForm) -> SecondLook | None:
     data = form.cleaned_data
-    if data["decision"] != "accept" or data["refund"] is None:
+    if data["decision"] not in ("accept", "received") or data["refund"] is None:
         return None
     doubt = doubt_about_return(entry, data["refund"], data["declined"])
     return ask_again(doubt, data["refund"], entry.order.currency, checked=data["checked"])
@@ -120,14 +146,16 @@ def files_sent_with(entry: Return) -> list[object]:
 def page(request: HttpRequest, entry: Return) -> HttpResponse:
     may_decide = request.user.has_perm("orders.change_return")
     context = particulars(entry)
-    form = DecisionForm(request.POST or None, items=cast(list[str], context["items"]), label_suffix="")
+    form = DecisionForm(
+        request.POST or None, request.FILES or None, items=cast(list[str], context["items"]), label_suffix=""
+    )
     if request.method == "POST" and not may_decide:
         raise PermissionDenied
     context["second_look"] = form.is_valid() and second_look(entry, form)
     if form.is_valid() and not context["second_look"]:
         try:
-            review_return(entry, form.review(), user=cast(User, request.user))
-        except Refused as refusal:
+            form.carry_out(entry, cast(User, request.user))
+        except (Refused, TooFast) as refusal:
             form.add_error(None, str(refusal))
         else:
             messages.success(request, _("The decision is recorded."))
@@ -138,6 +166,10 @@ def page(request: HttpRequest, entry: Return) -> HttpResponse:
         context["files"] = files_sent_with(entry)
     context["write"] = write = entry.shop_writes.filter(follows=None).last()
     context["is_with_the_shop"] = write and write.status in (write.Status.APPLYING, write.Status.BY_HAND)
+    context["progress"], context["is_open"] = progress(entry), entry.status in Return.OPEN
+    context["is_sent_back"] = entry.kind != Return.Kind.PROBLEM
+    context["is_overdue"] = Return.objects.filter(is_overdue(), pk=entry.pk).exists()
+    context["can_restock"] = current_shop().moves_money and entry.kind == Return.Kind.RETURN
     context["left"] = format_money(ledger.net, currency)
     context["ledger"] = [
         (row.get_kind_display(), format_money(row.amount, currency), ledger.methods.get(row.method, row.method))

@@ -6,6 +6,7 @@ import pytest
 from orders.changes.base import Actor
 from orders.models import Return, ShopWrite, Variant
 from orders.writes.allowing import allow
+from support_bot.chat.overdue_returns import follow_up_returns
 from tests.helpers import Chat, Staff, deliver_all, exported
 from tests.orders.shops.shopify_shop import connected_shopify, give_up_waiting, let_time_pass, sync
 from tests.shops.shopify_records import HOME, TAX, OrderTransaction, now
@@ -305,7 +306,7 @@ def ask_to_return_a_flask(shopify, order):
 
 def decide(**form):
     page = f"/admin/orders/return/{Return.objects.get().pk}/change/"
-    assert Staff("sue", "Supervisor").client.post(page, form).status_code == 302
+    assert Staff(form["decision"], "Supervisor").client.post(page, form).status_code == 302
     let_time_pass()
 
 
@@ -333,3 +334,50 @@ def test_a_rejected_return_is_declined_in_shopify_with_its_reason(shopify, order
     assert (order.returns[0].decline["note"], order.refunded) == ("It has been used.", 0)
     assert Return.objects.get().status == "rejected"
     assert "It has been used." in chat.turns[-1]["text"]
+
+
+@pytest.mark.parametrize("lost", ["returnRequest", "returnApproveRequest", "returnProcess"])
+def test_a_return_is_approved_at_once_and_restocked_once_when_it_is_received(shopify, order, settings, lost):
+    settings.SUPPORT_APPROVE_RETURNS_UP_TO, shopify.faults[lost] = 50, "lost"
+    chat = ask_to_return_a_flask(shopify, order)
+    let_time_pass()
+    (request,) = order.returns
+    assert (request.status, Return.objects.get().status, order.refunded) == ("OPEN", "approved", 0)
+    assert sum("is approved" in text for text in chat.said("system")) == 1
+    decide(decision="received")
+    sync()
+    assert (order.refunded, request.items[0].restocked, shopify.calls.count(lost)) == (22, 1, 1)
+    assert Return.objects.get().status == "accepted"
+
+
+def test_only_the_part_that_came_back_is_refunded_and_restocked(shopify, order):
+    shopify.ship(order, delivered=now())
+    confirm(shopify, "request_return", skus=["FLASK-WHITE", "FLASK-WHITE"])
+    let_time_pass()
+    decide(decision="approve")
+    decide(decision="received", declined=[1], reason="One is missing.")
+    sync()
+    [item] = order.returns[0].items
+    assert (order.refunded, item.processed, item.restocked) == (22, 1, 1)
+    assert Return.objects.get().skus_taken() == ["FLASK-WHITE"]
+
+
+@pytest.mark.parametrize(("decision", "lacking"), [("accept", ""), ("received", "read_locations")])
+def test_nothing_is_restocked_without_the_goods_or_the_scope(shopify, order, decision, lacking):
+    shopify.scopes.discard(lacking)
+    ask_to_return_a_flask(shopify, order)
+    decide(decision="approve")
+    decide(decision=decision)
+    assert (order.refunded, order.returns[0].items[0].restocked) == (22, 0)
+
+
+def test_a_return_that_lapses_is_cancelled_in_shopify(shopify, order):
+    chat = ask_to_return_a_flask(shopify, order)
+    decide(decision="approve")
+    long_ago = now() - timedelta(30)
+    Return.objects.update(send_by=long_ago.date(), reminded_at=long_ago)
+    follow_up_returns()
+    let_time_pass()
+    sync()
+    assert (order.returns[0].status, Return.objects.get().status) == ("CANCELED", "lapsed")
+    assert "has lapsed" in chat.said("system")[-1]

@@ -130,17 +130,18 @@ def test_staff_raise_a_refund_and_the_customer_is_told(chat, admin_client, setti
     deliver_all()
     assert all(part in mail.outbox[-1].body for part in ("is accepted", "CN¥145.33", "With shipping."))
     assert {"label": "Reason", "value": "It leaks"} in chat.cards[-1]["facts"]
-    assert (moved(), chat.cards[-1]["hint"]) == (["145.33"], "How to send it back: Use the label in the box.")
+    assert (moved(), "hint" in chat.cards[-1]) == (["145.33"], False)
 
 
 def test_a_part_acceptance_frees_the_rest_and_survives_an_import(chat, admin_client, settings):
     settings.SUPPORT_RETURN_INSTRUCTIONS = Article.objects.create(slug="back", title="Returns", body="Post it.").slug
     record = sell("delivered")
     chat.change("request_return", order_number="M2025", skus=["white"] * 3)
+    decide(admin_client, decision="approve")
+    assert "back" in chat.cards[-1]["links"][0]["url"]
     assert "Reject the request instead" in decide(admin_client, declined=[0, 1, 2], reason="Used.")
     decide(admin_client, declined=[0, 2], reason="Used.")
     assert "accepted in part. Not accepted: Flask × 2" in chat.turns[-1]["text"]
-    assert "back" in chat.cards[-1]["links"][0]["url"]
     import_shop({"orders": [record | {"returns": [{"kind": "return", "items": [{"sku": "white"}] * 3}]}]})
     chat.change("request_return", order_number="M2025", skus=["white"] * 2)
     decide(admin_client)

@@ -234,3 +234,19 @@ def test_an_accepted_return_is_refunded_by_line_and_counted_once(woo):
     taxes = [{"id": 1, "refund_total": 0.43}]
     assert sent.json["line_items"] == [{"id": socks["id"], "quantity": 1, "refund_total": 6.0, "refund_tax": taxes}]
     assert (woo.paid_back, woo.stock(MEDIUM), Return.objects.count()) == (["6.43"], 7, 1)
+
+
+@pytest.mark.parametrize(("restock", "stock"), [(True, 8), (False, 7)])
+def test_a_return_that_is_received_is_restocked_once_though_the_answer_is_lost(woo, settings, restock, stock):
+    settings.SUPPORT_APPROVE_RETURNS_UP_TO = 10
+    woo.place(1, off="0.4", status="completed", date_completed_gmt=ago(days=6))
+    sync()
+    assert confirm("request_return", skus=["SOCKS-M"]) == ["done", "done"]
+    assert confirm("add_return_tracking", tracking_number="1Z999") == ["done"]
+    assert (Return.objects.get().status, woo.paid_back) == ("approved", [])
+    woo.after, review = is_refund, Review(accept=True, received=True, restock=restock)
+    with transaction.atomic():
+        writing.begin_review(Return.objects.get(), review, Actor.staff("sue", refund_limit=None))
+    let_time_pass()
+    sync()
+    assert (woo.paid_back, woo.stock(MEDIUM), Return.objects.get().status) == (["6.43"], stock, "accepted")
