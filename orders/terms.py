@@ -235,7 +235,9 @@ class Terms(BaseModel):
             rows.append((label, format_money(self.settled_by.amount or Decimal(0), self.currency)))
         elif self.outstanding:
             rows.append((_("Still to pay"), format_money(self.outstanding, self.currency)))
-        elif not (self.movements or self.address or self.send_by or (self.replacement and self.replacement.to_pay)):
+        elif self.order_number and not (
+            self.movements or self.address or self.send_by or (self.replacement and self.replacement.to_pay)
+        ):
             rows.append((_("Payment"), _("Nothing to pay or refund")))
         rows += [(_("Please note"), concern.describe(self.currency)) for concern in self.concerns]
         return [(label, value) for label, value in rows if value]

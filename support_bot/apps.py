@@ -14,6 +14,7 @@ class SupportBotConfig(AppConfig):
     def ready(self) -> None:
         import_module("support_bot.ops.checks")
         import_module("support_bot.chat.reporting")  # Registers its kinds with the outbox.
+        import_module("support_bot.chat.stock_mail")
         import_module("support_bot.identity.staff")  # Registers its kind of e-mail with the outbox.
         import_module("support_bot.identity.email_changes")
         import_module("support_bot.channels.email.channel")

@@ -9,15 +9,12 @@ from django.utils.encoding import punycode
 from django.utils.functional import Promise
 
 from orders.common.database import release_connection
+from orders.common.mail import can_mail as can_mail
 
 # About eight and a half hours in all.
 BACKOFF_SECONDS = [60 * 2**tries for tries in range(9)]
 # A bounce quotes this header, even where a server has replaced our Message-ID.
 OUR_ID_HEADER = "X-Support-Id"
-
-
-def can_mail() -> bool:
-    return "dummy" not in settings.EMAIL_BACKEND
 
 
 def can_receive_mail() -> bool:

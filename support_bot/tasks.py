@@ -10,6 +10,7 @@ from support_bot.assistant.answering import work_on
 from support_bot.assistant.suggestions import write_suggestion
 from support_bot.chat.attachments import forget_unsent_uploads
 from support_bot.chat.overdue_returns import follow_up_returns
+from support_bot.chat.stock_mail import forget_expired_alerts
 from support_bot.desk.figures import refresh_figures
 from support_bot.evaluation import replays, tried_chats
 from support_bot.help.loading import cut_outdated_articles
@@ -65,6 +66,7 @@ def tidy() -> None:
     forget_ended_sessions()
     forget_ended_windows()
     forget_old_codes()
+    forget_expired_alerts()
     outbox.prune()
     forget_old_email_changes()
     SessionStore.clear_expired()

@@ -6,8 +6,10 @@ from orders.changes.addresses import ChangeDefaultAddress, ChangeOrderAddress
 from orders.changes.after_delivery import RequestExchange, RequestReturn
 from orders.changes.base import Change, OrderChange
 from orders.changes.before_shipping import CancelOrder, ChangeOrderItems, ChangeOrderPayment, RemoveOrderItems
+from orders.changes.contact import ChangeContactDetails
 from orders.changes.registry import CHANGES, OTHER_EVENTS, SHOP_WRITES, register
 from orders.changes.return_tracking import AddReturnTracking
+from orders.changes.stock_alerts import CancelStockAlert, NotifyWhenInStock
 from orders.models import Order
 from orders.shops import current_shop
 from orders.terms import Terms
@@ -22,6 +24,9 @@ register(RequestReturn)
 register(RequestExchange)
 register(AddReturnTracking)
 register(ChangeDefaultAddress)
+register(ChangeContactDetails)
+register(NotifyWhenInStock)
+register(CancelStockAlert)
 
 
 def changes_allowed(order: Order) -> list[type[OrderChange]]:

@@ -95,7 +95,8 @@ def as_the_shop_takes_them(terms: Terms, customer: Customer, actor: Actor) -> Te
     if order and terms.change not in ShopWrite.REQUESTS:  # A request refunds nothing until it is accepted.
         require_refunds_allowed(order, terms.movements)
     shop = current_shop()
-    by_staff = not (shop.keeps_here(order, terms) or shop.can_be_sent(order, terms))
+    can_be_sent = shop.can_be_sent(order, terms) if order else shop.can_change_customer(customer.pk, terms)
+    by_staff = not (shop.keeps_here(order, terms) or can_be_sent)
     by_staff |= bool(terms.concerns) and not actor.is_staff
     terms = terms.model_copy(update={"by_staff": by_staff})
     asked = customer.shop_writes.filter(order=order, change=terms.change, status=ShopWrite.Status.BY_HAND)

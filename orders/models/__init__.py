@@ -7,6 +7,7 @@ from orders.models.outbox import Delivery
 from orders.models.parcels import Shipment, Tracker, TrackingEvent
 from orders.models.shop_sync import BuyerMatch, ShopConnection, UnreadableRecord
 from orders.models.shop_writes import ShopWrite
+from orders.models.stock_alerts import StockAlert
 
 __all__ = [
     "BuyerMatch",
@@ -26,6 +27,7 @@ __all__ = [
     "ShippingRate",
     "ShopConnection",
     "ShopWrite",
+    "StockAlert",
     "Tracker",
     "TrackingEvent",
     "UnreadableRecord",

@@ -33,6 +33,8 @@ class Customer(Imported):
     )
     # When a connector last read the customer's own record, as against an order of theirs.
     read_at = models.DateTimeField(null=True, editable=False)
+    # When they changed their name or phone here. An order from before then does not bring the old ones back.
+    details_changed_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         indexes = [models.Index(fields=["wechat_openid"], name="customers_by_openid")]

@@ -5,12 +5,17 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from orders.common.mail import can_mail
 from orders.common.registry import Registry
-from orders.models import Order, Return, ShopWrite
+from orders.models import Order, Return, ShopWrite, StockAlert
 from orders.shops.base import Connector
 from orders.terms import Terms
 
 CONNECTORS: Registry[Connector] = Registry()
+
+
+def is_switched_on(change: str) -> bool:
+    return change not in settings.SUPPORT_CHANGES_OFF and (change not in StockAlert.CHANGES or can_mail())
 
 
 class LocalShop:
@@ -20,7 +25,7 @@ class LocalShop:
     moves_money = False  # It keeps a ledger of what is owed.
 
     def offers(self, change: str) -> bool:
-        return change not in settings.SUPPORT_CHANGES_OFF
+        return is_switched_on(change)
 
     def keeps_here(self, order: Order | None, terms: Terms, request: Return | None = None) -> bool:
         """Whether a change, or the review of a `request`, is made at once in our own tables."""
@@ -30,6 +35,10 @@ class LocalShop:
 
     def can_be_sent(self, order: Order | None, terms: Terms) -> bool:
         """Whether a connector can make it. What is neither kept here nor sent is a request for staff."""
+        return False
+
+    def can_change_customer(self, customer_id: str, terms: Terms) -> bool:
+        """The same, for a change to the customer's own record."""
         return False
 
     def link_to(self, shop_id: str | None) -> str:
@@ -50,10 +59,12 @@ class ConnectedShop:
 
     def offers(self, change: str) -> bool:
         """Not even staff can move a payment that a real gateway has taken."""
-        return change not in (*settings.SUPPORT_CHANGES_OFF, "change_order_payment")
+        return is_switched_on(change) and change != "change_order_payment"
 
     def keeps_here(self, order: Order | None, terms: Terms, request: Return | None = None) -> bool:
-        """Only a return that the shop cannot hold."""
+        """Only a stock alert, and a return that the shop cannot hold."""
+        if terms.change in StockAlert.CHANGES:
+            return True
         if request:
             step = terms.change if terms.change in (*ShopWrite.APPROVALS, *ShopWrite.LAPSES) else "accept_return"
             return request.made_here or not (request.order.shop_id and step in self.connector.changes)
@@ -66,6 +77,9 @@ class ConnectedShop:
         if terms.change == ShopWrite.REPLACEMENT and terms.change not in self.connector.changes:
             return False
         return bool(order and order.shop_id and not needs_payment and self.connector.can_make(order, terms))
+
+    def can_change_customer(self, customer_id: str, terms: Terms) -> bool:
+        return terms.change == "change_contact_details" and self.connector.can_change_customer(customer_id)
 
     def link_to(self, shop_id: str | None) -> str:
         return self.connector.link_to(shop_id) if shop_id else ""

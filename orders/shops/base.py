@@ -189,5 +189,13 @@ class Connector(ABC):
         """
         raise NotImplementedError
 
+    def can_change_customer(self, customer_id: str) -> bool:
+        """Whether `read` and `change_customer` reach this buyer's own record. It does not call the shop."""
+        return False
+
+    def change_customer(self, customer_id: str, details: dict[str, str]) -> None:
+        """Set their `name`, their `phone` or both. It may be called twice for a change, and may raise `ShopRefused`."""
+        raise NotImplementedError
+
     def leave_note(self, order: ShopOrder, write: Write, text: str) -> None:  # noqa: B027
         """Once for a write, however often it is called. It is meant for staff, but Shopify may show it to the buyer."""

@@ -29,6 +29,7 @@ from orders.store.erased import Anonymiser
 from orders.store.shop_format import OrderJson
 from orders.terms import Terms
 from orders.writes import refunds
+from orders.writes.contact import send_contact_details
 from orders.writes.finishing import finish
 from orders.writes.following import follow_refund
 from orders.writes.notes import as_given_to_connector
@@ -56,7 +57,10 @@ def send_write(delivery: Delivery) -> None:
     try:
         if not shop:
             raise Unreadable(_("No shop is connected."))
-        try_once(shop, write)
+        if write.order:
+            try_once(shop, write)
+        else:
+            send_contact_details(shop, write)
     except Unreadable as error:
         hand_over(write, str(error))
     except Exception as error:

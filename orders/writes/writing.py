@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from orders.changes import CHANGES
 from orders.changes.after_delivery import Review, terms_of_accepting, terms_of_review
 from orders.changes.base import Actor, BuiltInChange, Decision, require_no_write_under_way
+from orders.changes.contact import ChangeContactDetails, store_details
 from orders.changes.ledger import Ledger
 from orders.changes.refund_limit import require_within_limit
 from orders.changes.return_steps import terms_of_approving
@@ -147,7 +148,9 @@ def mark_done(write: ShopWrite, actor: Actor, *, looked_after: int | None = None
         if current.status in ShopWrite.WITH_STAFF:
             require_look_at_gateway(current, looked_after)
             current.decided_by = actor.name
-            if current.is_local:
+            if current.change == ChangeContactDetails.name:  # The shop may have no record of a guest to read.
+                store_details(current.customer, Terms.model_validate(current.terms))
+            elif current.is_local:
                 follow_in_our_copy(current)
             finish(current, Ending.BY_HAND)
 

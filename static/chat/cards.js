@@ -1,4 +1,4 @@
-import { changeButtons, decisionButtons } from "./changes.js";
+import { changeButtons, decisionButtons, takesQuestions } from "./changes.js";
 import { el } from "./dom.js";
 import { asDay, asDayAndTime } from "./times.js";
 
@@ -20,7 +20,7 @@ export function renderCard({ card, action }, chat) {
     card.rows?.length && table(card),
     card.links?.length && el("ul", { class: "links" }, card.links.map((each) => el("li", {}, outwardLink(each)))),
     card.hint && el("p", { class: "hint" }, card.hint),
-    card.changes?.length && changeButtons(card, chat),
+    (card.changes?.length || takesQuestions(card, chat)) && changeButtons(card, chat),
     action?.status === "pending" && decisionButtons(card, action, chat),
   );
 }

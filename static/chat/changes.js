@@ -32,12 +32,24 @@ function keepEntries(form, question, composer) {
   form.addEventListener("input", () => composer.keepChangeForm({ question, entries: inputs.map(({ value, checked }) => ({ value, checked })) }));
 }
 
+const variantFields = (skus) => ({ sku: skus, _fields: [{ name: "sku", kind: "choice", label: gettext("Item"), required: true }] });
+
+/** Only a shopper's own chat can leave staff a task. */
+export const takesQuestions = (card, chat) => card.kind === "order" && Boolean(chat.askStaff);
+
 /** The changes that an order allows. Each opens a small form, which makes the same proposal as the model's tool. */
 export function changeButtons(card, chat) {
   const { node, run, show } = controls();
   const order = card.order_number ? { order_number: card.order_number } : {};
-  const open = async ({ tool, label }, button) => {
-    const fields = await chat.api.get(`/forms?${new URLSearchParams({ tool, ...order })}`);
+  const openChange = async ({ tool, label, skus }, button) => {
+    const fields = skus ? variantFields(skus) : await chat.api.get(`/forms?${new URLSearchParams({ tool, ...order })}`);
+    open({ name: tool, label, fields, send: (input) => chat.act("actions", { tool, input }) }, button);
+  };
+  const openQuestion = ({ target }) => {
+    const fields = { _fields: [{ name: "question", kind: "text", label: gettext("What should they do or find out?"), required: true, limits: { maxlength: 1000 } }] };
+    open({ name: "question", label: target.textContent, fields, send: chat.askStaff, submit: gettext("Send to our team") }, target);
+  };
+  const open = ({ name, label, fields, send, submit }, button) => {
     const close = () => {
       chat.composer.keepChangeForm(undefined);
       show(row);
@@ -48,19 +60,20 @@ export function changeButtons(card, chat) {
     };
     const onSubmit = (read) =>
       run(async () => {
-        await chat.act("actions", { tool, input: { ...order, ...read() } });
+        await send({ ...order, ...read() });
         close();
         chat.transcript.scrollToEnd();
         chat.transcript.holdFocus();
       });
-    const form = changeForm(label, fields, { onSubmit, onCancel });
-    keepEntries(form, JSON.stringify([tool, order, fields]), chat.composer);
+    const form = changeForm(label, fields, { onSubmit, onCancel, submit });
+    keepEntries(form, JSON.stringify([name, order, fields]), chat.composer);
     show(form);
     form.elements[0].focus({ preventScroll: true });
     form.scrollIntoView({ block: "nearest" });
   };
-  const button = (change) => el("button", { onclick: ({ target }) => run(() => open(change, target)) }, change.label);
-  const row = el("div", { class: "buttons" }, card.changes.map(button));
+  const button = (change) => el("button", { onclick: ({ target }) => run(() => openChange(change, target)) }, change.label);
+  const ask = takesQuestions(card, chat) && el("button", { class: "quiet", onclick: openQuestion }, gettext("Ask our team"));
+  const row = el("div", { class: "buttons" }, (card.changes ?? []).map(button), ask);
   show(row);
   return node;
 }

@@ -12,7 +12,7 @@ export function customerChat(caller) {
   const chat = new Chat(caller.api, caller);
   chat.addEventListener("writing", ({ detail: conversation }) => caller.noteWriting(conversation));
   caller.addEventListener("unsent", () => chat.composer.restore());
-  addHandoff(chat);
+  addHandoff(chat, caller);
   addRatings(chat);
   addVisitorCards(chat, caller);
   addSignOut(caller);

@@ -13,7 +13,7 @@ const KINDS = {
   units: unitsField,
 };
 
-export function changeForm(title, form, { onSubmit, onCancel }) {
+export function changeForm(title, form, { onSubmit, onCancel, submit = gettext("Review the change") }) {
   const fields = form._fields.map((field) => [field.name, KINDS[field.kind](form[field.name], field)]);
   const onsubmit = (event) => {
     event.preventDefault();
@@ -27,7 +27,7 @@ export function changeForm(title, form, { onSubmit, onCancel }) {
     el(
       "div",
       { class: "buttons" },
-      el("button", { class: "primary" }, gettext("Review the change")),
+      el("button", { class: "primary" }, submit),
       el("button", { type: "button", onclick: onCancel }, gettext("Back")),
     ),
   );

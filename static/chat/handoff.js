@@ -1,7 +1,7 @@
 import { byId, setText } from "./dom.js";
 
 /** The way to a person and back, and who the customer is talking to. */
-export function addHandoff(chat) {
+export function addHandoff(chat, caller) {
   const presence = byId("presence");
   const assistant = presence.textContent;
   let unseen = 0;
@@ -13,6 +13,8 @@ export function addHandoff(chat) {
     await chat.attempt(() => chat.act("handoff"));
     isAsking = false;
   });
+  chat.askStaff = (question) => chat.act("tasks", question);
+  byId("urgent").addEventListener("click", () => chat.attempt(() => chat.act("urgent")));
   byId("resume").addEventListener("click", () => chat.attempt(() => chat.act("resume")).then(() => chat.composer.box.focus()));
 
   chat.addEventListener("state", ({ detail: { mode, waiting, turns, cursor } }) => {
@@ -20,6 +22,7 @@ export function addHandoff(chat) {
     setText(presence, mode === "staff" || waiting ? withStaff : assistant);
     byId("handoff").ariaDisabled = String(mode === "staff");
     byId("waiting").hidden = !(waiting && mode === "staff");
+    byId("urgent").hidden = !caller.isCustomer;
     if (cursor === undefined) unseen = 0;
     if (turns.some((turn) => turn.is_answer || turn.author === "system")) unseen = cursor;
     // An answer that is not reported as seen is also sent by e-mail.

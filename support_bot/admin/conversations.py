@@ -64,7 +64,7 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
         return conversations.filter(last_seq__gt=0).order_by(*self.get_ordering(request))
 
     def get_ordering(self, request: HttpRequest) -> list[str]:
-        return ["waiting_since"] if request.GET.get("queue") == "waiting" else ["-updated_at"]
+        return ["-is_urgent", "waiting_since"] if request.GET.get("queue") == "waiting" else ["-updated_at"]
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Conversation], search_term: str
@@ -91,6 +91,8 @@ class ConversationAdmin(ReadOnly, admin.ModelAdmin):
     def state(self, conversation: Conversation) -> str:
         if conversation.waiting_since:
             waited = _("Waiting for %(time)s") % {"time": timesince(conversation.waiting_since, depth=1)}
+            if conversation.is_urgent:
+                return format_html('<span class="tag alarm">{} · {}</span>', _("Urgent"), waited)
             return format_html('<span class="tag urgent">{}</span>', waited)
         return staff_name(conversation.assignee) if conversation.assignee else conversation.get_mode_display()
 

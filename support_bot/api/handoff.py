@@ -11,6 +11,8 @@ from support_bot.api.views import ChatView, validated
 from support_bot.chat.conversations import get_conversation
 from support_bot.chat.handoff import request_person, stop_waiting
 from support_bot.chat.ratings import rate_answer
+from support_bot.chat.staff_tasks import ask_by_button
+from support_bot.identity.authentication import customer_of
 from support_bot.models import Conversation, Handoff
 
 
@@ -22,6 +24,26 @@ class HandoffView(ChatView):
         """Ask for a person. Asking twice makes one request."""
         request_person(get_conversation(caller=self.caller, pk=conversation_id), reason=Handoff.Reason.ASKED)
         return Response({"mode": "staff"})
+
+
+class UrgentView(ChatView):
+    @extend_schema(request=None, responses=dict)
+    def post(self, request: Request, conversation_id: UUID) -> Response:
+        """Ask for a person, ahead of the queue."""
+        conversation = get_conversation(caller=self.caller, pk=conversation_id)
+        customer_of(self.caller)  # Refuses a visitor, as anyone can be one.
+        request_person(conversation, reason=Handoff.Reason.ASKED, is_urgent=True)
+        return Response({"mode": "staff"})
+
+
+class TasksView(ChatView):
+    @extend_schema(request=shapes.TaskSerializer, responses=dict)
+    def post(self, request: Request, conversation_id: UUID) -> Response:
+        """Leave staff a question about an order, with no model. The conversation stays with the assistant."""
+        conversation = get_conversation(caller=self.caller, pk=conversation_id)
+        customer_of(self.caller)  # Refuses a visitor.
+        ask_by_button(conversation, **validated(shapes.TaskSerializer, request.data))
+        return Response({})
 
 
 class ResumeView(ChatView):

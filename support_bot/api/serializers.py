@@ -28,6 +28,11 @@ class RatingSerializer(SeqSerializer):
     comment = TextField(max_length=1000, allow_blank=True, required=False, help_text="Left out: the earlier one stays.")
 
 
+class TaskSerializer(serializers.Serializer):
+    order_number = TextField(max_length=200)
+    question = TextField(max_length=1000)
+
+
 class ConversationSerializer(serializers.ModelSerializer):
     has_unread = serializers.BooleanField(read_only=True, help_text="There is an answer since the last `seen`.")
 

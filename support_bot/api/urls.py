@@ -11,6 +11,8 @@ urlpatterns = [
     path("conversations/<uuid:conversation_id>/turns", views.TurnsView.as_view()),
     path("conversations/<uuid:conversation_id>/actions", proposals.ProposalsView.as_view()),
     path("conversations/<uuid:conversation_id>/handoff", desk.HandoffView.as_view()),
+    path("conversations/<uuid:conversation_id>/urgent", desk.UrgentView.as_view()),
+    path("conversations/<uuid:conversation_id>/tasks", desk.TasksView.as_view()),
     path("conversations/<uuid:conversation_id>/resume", desk.ResumeView.as_view()),
     path("conversations/<uuid:conversation_id>/ratings", desk.RatingsView.as_view()),
     path("conversations/<uuid:conversation_id>/seen", desk.SeenView.as_view()),

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from orders.common.text import fold, number_key
-from orders.models import HistoryEntry, Order, Payment, Return, Shipment, ShopWrite
+from orders.models import HistoryEntry, Order, Payment, Return, Shipment, ShopWrite, StockAlert
 from orders.shops import connected_shop
-from support_bot.assistant.claim_words import Deed
+from support_bot.assistant.claim_words import CONTACT, Deed
 from support_bot.assistant.claims import Claim
 from support_bot.assistant.history import History
 from support_bot.cards.refunds import refund_in_words
@@ -41,6 +41,7 @@ DONE_BY = {
     Deed.EXCHANGE: (["request_exchange"], ""),
 }
 BUILT_IN = {change for changes, _field in DONE_BY.values() for change in changes} | {ShopWrite.RETURN_TRACKING}
+ABOUT_NO_ORDER = {"change_contact_details", *StockAlert.CHANGES}
 EDITS = (Deed.ADDRESS, Deed.PAYMENT, Deed.ITEMS, Deed.REMOVED)
 
 
@@ -83,6 +84,11 @@ class Records:
             return [still_to_come(proposal) for proposal in waiting if proposal.tool not in BUILT_IN]
         if not self.conversation.customer_id:
             return [_("Nothing has been changed. I can see an order only after you sign in.")]
+        contact = [proposal for proposal in self.proposals if proposal.tool == "change_contact_details"]
+        if contact and claim.deed == Deed.CHANGED and re.search(CONTACT, claim.clause):
+            is_done = any(proposal.status == Proposal.Status.DONE for proposal in contact)
+            to_come = [still_to_come(proposal) for proposal in contact if proposal in waiting]
+            return to_come or ([] if is_done else [not_on_record(claim.deed)])
         changes = DONE_BY[claim.deed][0] if claim.deed in DONE_BY else []
         waiting = [proposal for proposal in waiting if proposal.tool in changes or claim.deed == Deed.CHANGED]
         if self.is_about_the_account(claim):
@@ -134,7 +140,7 @@ class Records:
                 return True
         # A plug-in's change may be any kind of edit.
         done_here = {p.tool for p in self.proposals if p.status == "done" and p.order_number in ("", order.number)}
-        if done_here - BUILT_IN or (deed == Deed.CHANGED and done_here):
+        if done_here - BUILT_IN - ABOUT_NO_ORDER or (deed == Deed.CHANGED and done_here):
             return True
         deeds = EDITS if deed == Deed.CHANGED else [deed]
         return any(shows(entry, each) for entry in order.history.all() for each in deeds)

@@ -63,6 +63,8 @@ PROPOSAL = words(
     """proposal, draft, form, (?:confirmation|the) card (?:above|below), confirmation card, 卡片, 方案, 提案"""
 )
 NOT_AN_ORDER = words("subscription, membership, newsletter, booking, appointment, flight, 订阅, 会员, 预约")
+STOCK_ALERT = words("alerts?, stock (?:notification|e-?mail), 到货提醒, 到货通知")
+CONTACT = words("name, phone, mobile, details, 姓名, 名字, 手机, 电话")
 NOT_OUR_DOING = words("""tracking, status was, policy, prices?, page, articles?, carrier, courier, sender, catalogue,
     depot, sorting, warehouse, 仓库, 物流, 快递(?!地址), 政策, 价格, 状态已?更新""")
 BACK_OFFICE = words("""packing, packers?, fulfill?ment, dispatch, warehouse, (?:shipping|delivery|logistics) team,
@@ -139,6 +141,7 @@ RULES = [
     Rule(SEND_BACK, unless(NOT_OUR_DOING, both(BY_US, r"your (?:refund|money)|退款(?!政策)")), None),
     Rule("通知, 联系", both(BY_US, "(?:仓库|商家)(?:[为帮给][您你])?取消"), Deed.CANCELLED),
     Rule(PASS_ON, f"{NOT_OUR_DOING}|{BACK_OFFICE}", None),
+    Rule(f"{CANCEL}, {REMOVE}", f"(?s)^(?!.*{ORDER}).*{STOCK_ALERT}", Deed.OTHER),
     Rule(CANCEL, NOT_AN_ORDER, Deed.OTHER),
     Rule(CANCEL, THEIRS, Deed.CANCELLED),
     Rule(
@@ -210,6 +213,14 @@ PERSON_IS_COMING = any_of(rf"""
     you(?:'re| are) {ADVERBS}in (?:the|our) queue, you(?:'re| are|'ve been| have been) {ADVERBS}(?:being )?transferred,
     i(?:'ve| have) {ADVERBS}asked .{{0,20}}{PERSON}.{{0,20}} to,
     {PERSON}.{{0,4}}(?:马上|稍后|很快|即将)[就会]{{0,2}}(?:接入|为您服务|接手), 我来?[为帮给][您你]转(?:接|人工)""")
+
+# Among all the ways to speak of staff, those that give them the customer, and not only a task.
+HANDS_OVER = any_of(r"""
+    (?:transferr?|connect|hand|pass|putt?)(?:ed|ing)? (?:you\b|(?:this|the|our) (?:chat|conversation)), transferred,
+    be (?:right )?with you, \bjoin, take over, take it from here, you(?:'re| are) .{0,12}in (?:the|our) queue,
+    转接, 转人工, 接入, 接通, 接手, 为您服务""")
+# What was submitted is the task, whatever it is about.
+NAMES_A_TASK = rf"(?:request|task|question|note) (?:(?:to|with|for) (?:the|our) {PERSON}|to (?:chase|check|look))"
 
 # Ways to tell of a change by its outcome, with no verb from the rules.
 WILL = f"(?:'ll| will) {ADVERBS}"

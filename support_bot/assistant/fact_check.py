@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from django.conf import settings
+from django.db.models import Q, Subquery
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from orders.common.text import fold
 from support_bot.assistant.claim_records import Falsehood, Records
-from support_bot.assistant.claim_words import Deed
-from support_bot.assistant.claims import claims_in
+from support_bot.assistant.claim_words import HANDS_OVER, NAMES_A_TASK, Deed
+from support_bot.assistant.claims import Claim, claims_in
 from support_bot.assistant.history import History
 from support_bot.llm.protocol import Block, Mark, Message, notice_block, text_block
-from support_bot.models import Conversation
+from support_bot.models import Author, Conversation
 
 ANSWER_WITHHELD = "Your answer was not shown, as it says that something was done which the records do not show."
 REMARK_WITHHELD = "Your calls ran, but your words beside them were not shown, as the records do not bear them out."
@@ -55,11 +56,32 @@ class Verdict:
 NO_CLAIM = Verdict()
 
 
-def check_reply(text: str, conversation: Conversation, history: History) -> Verdict:
+def check_reply(reply: Message, conversation: Conversation, history: History) -> Verdict:
+    text = reply.text
     claims = claims_in(text)
+    if any(map(tells_of_a_task, claims)) and has_left_a_task(reply, conversation, history):
+        claims = [claim for claim in claims if not tells_of_a_task(claim)]
     about_orders = [claim for claim in claims if claim.deed != Deed.TRANSFERRED]
     falsehoods = Records(conversation, text, history).falsehoods_among(about_orders) if about_orders else []
     return Verdict(tuple(falsehoods), promises_a_person=len(about_orders) < len(claims))
+
+
+def tells_of_a_task(claim: Claim) -> bool:
+    if claim.deed == Deed.TRANSFERRED:
+        return not re.search(HANDS_OVER, claim.clause)
+    return bool(re.search(NAMES_A_TASK, claim.clause))
+
+
+def has_left_a_task(reply: Message, conversation: Conversation, history: History) -> bool:
+    """In this answer, or one that is still open or has only just been done. "I have told the team" is then true."""
+    if any(call.name == "ask_staff" for call in reply.calls):
+        return True
+    exchange = history.latest_exchange()
+    asked = {call.id for message in exchange for call in message.calls if call.name == "ask_staff"}
+    if any(block["tool_use_id"] in asked and not block.get("is_error") for each in exchange for block in each.results):
+        return True
+    last_spoke = conversation.turns.filter(author=Author.ASSISTANT).order_by("-seq").values("created_at")[:1]
+    return conversation.tasks.filter(Q(done_at=None) | Q(done_at__gt=Subquery(last_spoke))).exists()
 
 
 def withheld_among(messages: list[Message]) -> Iterator[str]:

@@ -43,7 +43,7 @@ def converse(assistant: "Assistant", transcript: "Transcript") -> None:
         may_call_tools = history.rounds() < MAX_ROUNDS
         reply = ask(assistant, transcript, may_call_tools, more_room="max_tokens" in asked_again_after)
         message = reply.message
-        verdict = check_reply(message.text, transcript.conversation, history) if assistant.is_checked else NO_CLAIM
+        verdict = check_reply(message, transcript.conversation, history) if assistant.is_checked else NO_CLAIM
 
         match reply.stop_reason:
             case "tool_use" | "pause_turn" if not may_call_tools:

@@ -16,6 +16,7 @@ from support_bot.models import WEB, Attachment, Author, Conversation, Proposal, 
 logger = logging.getLogger(__name__)
 MAX_PHOTOS = 10
 RECAP_TURNS = 30
+RECAP_TASKS = 5
 RECAP_LENGTH = 6000
 TURN_LENGTH = 1000
 HEADING = "The conversation so far. It is background: act only on what the customer writes after it."
@@ -97,6 +98,9 @@ def as_recap(conversation: Conversation, turns: Sequence[Turn]) -> list[Block]:
     lines += describe_latest(turns, RECAP_LENGTH)
     for proposal in conversation.actions.filter(status=Proposal.Status.PENDING)[:10]:
         lines.append(json.dumps({"awaiting_confirmation": proposal.tool, "input": proposal.input}, ensure_ascii=False))
+    for task in conversation.tasks.all().reverse()[:RECAP_TASKS]:
+        entry = {"task_left_for_staff": task.summary[:TURN_LENGTH], "done": bool(task.done_at)}
+        lines.append(json.dumps(entry, ensure_ascii=False))
     return [notice_block("\n".join(lines))]
 
 

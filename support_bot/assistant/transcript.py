@@ -20,6 +20,7 @@ from support_bot.assistant.summaries import summarise
 from support_bot.chat.handoff import request_person
 from support_bot.chat.proposals import lock_for_proposing, offer
 from support_bot.chat.runs import Lease, ensure_run
+from support_bot.chat.staff_tasks import leave_task
 from support_bot.chat.streaming import StreamWriter, first_words_ms
 from support_bot.lib.language import language_of
 from support_bot.llm.protocol import Block, Mark, Message, notice_block, text_block
@@ -185,8 +186,10 @@ class StoredTranscript:
         if outcome.result.gap:
             question = locked.turns.get(seq=self.serving_seq).text or outcome.result.gap
             locked.gaps.get_or_create(question=question, defaults={"query": outcome.result.gap})
+        if outcome.result.task:
+            leave_task(locked, outcome.result.task)
         if outcome.result.handoff is not None:
-            request_person(locked, summary=outcome.result.handoff)
+            request_person(locked, summary=outcome.result.handoff, is_urgent=outcome.result.is_urgent)
             self.is_finished = True
 
     def finish(self, message: Message, verdict: Verdict) -> None:

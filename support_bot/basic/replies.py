@@ -191,7 +191,7 @@ def stock_of(variant: ToolData) -> str:
 
 
 def show_account(session: Session, request: Request) -> str:
-    account = session.call("get_account")
+    account = session.call("get_account", show=session.is_on_the_page)
     lines = (
         [" · ".join([_("Default address"), plain(format_address(account["address"]))])] if "address" in account else []
     )

@@ -15,6 +15,7 @@ from orders.addresses import format_address
 from orders.changes import account_changes, changes_allowed, describe_terms, label_of, needs_review
 from orders.changes.base import Change
 from orders.changes.before_shipping import CancelOrder
+from orders.changes.stock_alerts import CancelStockAlert, NotifyWhenInStock, is_in_stock, name_of
 from orders.models import Customer, Order, Product, Return, Shipment, ShopWrite, Variant
 from orders.money import format_money
 from orders.shops import current_shop
@@ -59,6 +60,7 @@ class Fact(TypedDict):
 class ChangeButton(TypedDict):
     tool: str
     label: str
+    skus: NotRequired[list[dict[str, str]]]  # The id and label of each variant to choose from, in place of a form.
 
 
 class TrackingEvent(TypedDict):
@@ -101,7 +103,7 @@ class Card(TypedDict):
 
     kind: Literal[
         "order", "orders", "parcel", "account", "product", "proposal", "receipt", "sources", "table",
-        "sign_in", "contact", "choices",
+        "sign_in", "contact", "choices", "task",
     ]  # fmt: skip
     title: str
     status: NotRequired[Status]
@@ -287,7 +289,7 @@ def product_card(product: Product, variants: Sequence[Variant]) -> Card:
     available = [variant for variant in variants if variant.available]
     by_price = sorted(available or variants, key=lambda variant: variant.price)
     prices = dict.fromkeys(format_money(variant.price, variant.currency) for variant in (by_price[0], by_price[-1]))
-    return {
+    card: Card = {
         "kind": "product",
         "title": product.name,
         "status": stock_status(available),
@@ -296,14 +298,27 @@ def product_card(product: Product, variants: Sequence[Variant]) -> Card:
         "facts": facts((_("Price"), " – ".join(prices))),
         "links": [{"label": _("View in the shop"), "url": product.url}] if product.url else [],
     }
+    sold_out = [{"id": each.sku, "label": name_of(each)} for each in variants if not is_in_stock(each)]
+    if sold_out:
+        card["changes"] = [button | {"skus": sold_out} for button in buttons([NotifyWhenInStock])]
+    return card
 
 
 def account_card(customer: Customer) -> Card:
+    alerts = list(customer.stock_alerts.current())
+    # A stock alert is asked for on its product's card.
+    left_out = (NotifyWhenInStock,) if alerts else (NotifyWhenInStock, CancelStockAlert)
+    until = _("%(item)s, until %(day)s")
     return {
         "kind": "account",
         "title": _("Your account"),
-        "facts": facts((_("Default address"), format_address(customer.address))),
-        "changes": buttons(account_changes()),
+        "facts": facts(
+            (_("Full name"), customer.name),
+            (_("Phone"), customer.phone),
+            (_("Default address"), format_address(customer.address)),
+            *((_("Stock alert"), until % {"item": each.item, "day": day(each.expires_at)}) for each in alerts),
+        ),
+        "changes": buttons(change for change in account_changes() if change not in left_out),
     }
 
 

@@ -39,6 +39,7 @@ def move(conversation: Conversation, mode: Mode, *, assignee: User | None = None
     unfinished_runs().filter(conversation=conversation).update(finished_at=timezone.now())
     conversation.mode, conversation.assignee, conversation.waiting_since = mode, assignee, None
     conversation.needed_person |= mode == Mode.STAFF
+    conversation.is_urgent &= mode == Mode.STAFF
     conversation.unread, conversation.snoozed_until = 0, None
     if mode == Mode.ASSISTANT:
         handoff_times.record_return_to_assistant(conversation)
@@ -53,14 +54,20 @@ def staff_name(user: User) -> str:
 
 @transaction.atomic
 def request_person(
-    conversation: Conversation, *, summary: str = "", reason: Handoff.Reason = Handoff.Reason.ASSISTANT
+    conversation: Conversation,
+    *,
+    summary: str = "",
+    reason: Handoff.Reason = Handoff.Reason.ASSISTANT,
+    is_urgent: bool = False,
 ) -> None:
     locked = conversation.lock()
-    if locked.mode == Mode.STAFF:
-        return
-    locked.handoff_summary = summary
-    handoff_times.record_request(locked, reason)
-    put_in_queue(locked)
+    if locked.mode != Mode.STAFF:
+        locked.handoff_summary, locked.is_urgent = summary, is_urgent
+        handoff_times.record_request(locked, reason)
+        put_in_queue(locked)
+    elif is_urgent and not locked.is_urgent:
+        locked.is_urgent = True
+        announce(locked, gettext_noop("We have marked this as urgent for our team."))
 
 
 def requeue_unattended() -> None:

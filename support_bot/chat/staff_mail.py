@@ -28,6 +28,8 @@ MAILS_ABOUT_VISITORS = 20
 SECONDS_BETWEEN_LISTS, MAX_LISTED = 15 * 60, 10
 # The subjects of e-mail to staff.
 WAITING = gettext_lazy("A customer is waiting for a person")
+URGENT = gettext_lazy("Urgent: a customer is waiting for a person")
+ASKED = gettext_lazy("A task is waiting for staff")
 DRAFTED = gettext_lazy("A draft is ready to send")
 STUCK = gettext_lazy("An answer has not reached the customer")
 TO_APPROVE = gettext_lazy("A refund is waiting for approval")
@@ -38,6 +40,11 @@ BY_HAND = gettext_lazy("Something must be done in the shop by hand")
 def tell_staff(conversation: Conversation) -> None:
     if not STAFF_MAIL.pending(str(conversation.pk)).exists():
         STAFF_MAIL.add(subject=str(conversation.pk))
+
+
+def tell_staff_of_task(conversation: Conversation) -> None:
+    if not ASKED_MAIL.pending(str(conversation.pk)).filter(attempts=0).exists():
+        ASKED_MAIL.add(subject=str(conversation.pk))
 
 
 def tell_staff_of_draft() -> None:
@@ -58,7 +65,8 @@ def send_list_soon(kind: Kind) -> None:
 def is_about_a_mail_to_staff(subject: str) -> bool:
     """By the subject, as a server may have replaced our Message-ID, and a team's address reaches other addresses."""
     with translation.override(settings.LANGUAGE_CODE):
-        return any(with_shop_name(ours) in subject for ours in (WAITING, DRAFTED, STUCK, TO_APPROVE, BY_HAND))
+        subjects = (WAITING, URGENT, ASKED, DRAFTED, STUCK, TO_APPROVE, BY_HAND)
+        return any(with_shop_name(ours) in subject for ours in subjects)
 
 
 def about_conversation(send: Callable[[Conversation], None]) -> Callable[[Delivery], None]:
@@ -106,7 +114,15 @@ def mail_staff(conversation: Conversation) -> None:
     link = settings.SUPPORT_PUBLIC_URL + reverse("admin:support_bot_conversation_change", args=[conversation.pk])
     about = f"{conversation.shopper}: {conversation.handoff_summary or conversation.title}"
     with translation.override(settings.LANGUAGE_CODE):
-        mail(WAITING, [about, link], addresses)
+        mail(URGENT if conversation.is_urgent else WAITING, [about, link], addresses)
+
+
+def mail_open_tasks(conversation: Conversation) -> None:
+    summaries = list(conversation.tasks.filter(done_at=None).values_list("summary", flat=True))
+    if summaries:
+        link = settings.SUPPORT_PUBLIC_URL + reverse("inbox", query={"view": "tasks", "open": conversation.pk})
+        with translation.override(settings.LANGUAGE_CODE):
+            mail(ASKED, [conversation.shopper, *summaries, link], staff_who_may("answer_conversation"))
 
 
 def mail_drafts(delivery: Delivery) -> None:
@@ -130,6 +146,9 @@ def mail_list(subject: Promise, messages: QuerySet[ChannelMessage]) -> None:
 
 
 STAFF_MAIL = register(Kind("waiting", gettext_lazy("E-mail to staff"), about_conversation(mail_staff), BACKOFF_SECONDS))
+ASKED_MAIL = register(
+    Kind("asked", gettext_lazy("E-mail to staff"), about_conversation(mail_open_tasks), BACKOFF_SECONDS)
+)
 DRAFTS_MAIL = register(Kind("drafts", gettext_lazy("E-mail to staff about drafts"), mail_drafts, BACKOFF_SECONDS))
 STUCK_MAIL = register(
     Kind("stuck answers", gettext_lazy("E-mail to staff about unsent answers"), mail_stuck_answers, BACKOFF_SECONDS)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from orders.changes.return_steps import awaits_staff
 from orders.models import HistoryEntry, Return
-from support_bot.models import Author, ChannelMessage, Conversation, Mode, Turn
+from support_bot.models import Author, ChannelMessage, Conversation, Mode, StaffTask, Turn
 
 # Counting stops here, so that it takes no longer as conversations pile up.
 COUNTED = 1000
@@ -58,12 +58,22 @@ def stuck_at() -> Subquery:
     return first_written(ChannelMessage.objects.stuck())
 
 
+def tasked_at() -> Subquery:
+    return Subquery(StaffTask.objects.open().filter(conversation=OuterRef("pk")).values("created_at")[:1])
+
+
+def with_tasks() -> QuerySet[Conversation]:
+    tasked = listed().filter(pk__in=StaffTask.objects.open().values("conversation"))
+    return tasked.annotate(since=tasked_at()).order_by("since")
+
+
 def before_staff() -> QuerySet[Conversation]:
-    """Those with people, a draft or a stuck answer. Each part of the union has an index, which an OR could not use."""
+    """Those with people, a task, a draft or a stuck answer. Each part has an index, which an OR could not use."""
     with_people = Conversation.objects.filter(mode=Mode.STAFF).values("pk")
     with_drafts = ChannelMessage.objects.drafts().values("conversation")
     with_stuck_answers = ChannelMessage.objects.stuck().values("conversation")
-    return listed().filter(pk__in=with_people.union(with_drafts, with_stuck_answers))
+    tasked = StaffTask.objects.open().order_by().values("conversation")
+    return listed().filter(pk__in=with_people.union(tasked, with_drafts, with_stuck_answers))
 
 
 def awake() -> QuerySet[Conversation]:
@@ -71,8 +81,8 @@ def awake() -> QuerySet[Conversation]:
 
 
 def waiting() -> QuerySet[Conversation]:
-    since = Coalesce("waiting_since", drafted_at(), stuck_at())
-    return awake().filter(assignee=None).annotate(since=since).order_by("since")
+    since = Coalesce("waiting_since", drafted_at(), stuck_at(), tasked_at())
+    return awake().filter(assignee=None).annotate(since=since).order_by("-is_urgent", "since")
 
 
 def views_for(user: User) -> dict[str, View]:
@@ -81,6 +91,7 @@ def views_for(user: User) -> dict[str, View]:
     flagged = listed().filter(flagged=True).order_by("updated_at")
     views = [
         View("waiting", _("Waiting"), _("Nobody is waiting."), waiting(), Min("since")),
+        View("tasks", _("Tasks"), _("No task is waiting."), with_tasks(), Min("since")),
         View("mine", _("Mine"), _("You have no open conversations."), mine, unread_since),
         View("all", _("All"), _("No customer has written yet."), listed()),
         View("snoozed", _("Snoozed"), _("Nothing is snoozed."), snoozed, Min("snoozed_until")),
@@ -114,6 +125,7 @@ def conversation_rows(conversations: QuerySet[Conversation], limit: int) -> list
         conversations.select_related("customer", "assignee")
         .prefetch_related("tags")
         .annotate(drafted_at=drafted_at(), stuck_at=stuck_at(), is_held=is_held, is_undelivered=is_undelivered)
+        .annotate(tasked_at=tasked_at())
         .annotate(last_words=Subquery(latest.values(words=Left("text", 400))), last_author=latest.values("author"))[
             :limit
         ]
@@ -124,10 +136,11 @@ def alerts_for(user: User) -> list[Alert]:
     """One for each customer who is waiting for anyone, or for this user to read."""
     conversations = awake().annotate(drafted_at=drafted_at(), stuck_at=stuck_at())
     wanting = conversations.filter(Q(assignee=None) | Q(assignee=user) & (Q(unread__gt=0) | Q(stuck_at__isnull=False)))
+    wanting = wanting.exclude(~Q(mode=Mode.STAFF), drafted_at=None, stuck_at=None)  # A task has an alert of its own.
     rows = wanting.values_list("pk", "waiting_since", "drafted_at", "stuck_at", "last_seq", "customer__name", "title")
     asked, drafted, written = _("A customer is waiting for a person"), _("A draft is ready to send"), _("New message")
     undelivered, visitor = _("An answer has not reached the customer"), _("Visitor")
-    return [
+    alerts = [
         Alert(
             key=f"{pk} {since or draft or last_seq} {stuck}",
             conversation=str(pk),
@@ -135,6 +148,17 @@ def alerts_for(user: User) -> list[Alert]:
             body=f"{name or visitor}: {title}",
         )
         for pk, since, draft, stuck, last_seq, name, title in rows[:COUNTED]
+    ]
+    return alerts + alerts_of_tasks(user)
+
+
+def alerts_of_tasks(user: User) -> list[Alert]:
+    tasks = StaffTask.objects.open().filter(Q(conversation__assignee=None) | Q(conversation__assignee=user))
+    rows = tasks.values_list("pk", "conversation", "conversation__customer__name", Left("summary", 200))
+    title = _("A task is waiting for staff")
+    return [
+        Alert(key=f"task {pk}", conversation=str(conversation), title=title, body=f"{name}: {summary}")
+        for pk, conversation, name, summary in rows[:COUNTED]
     ]
 
 
@@ -151,7 +175,8 @@ def state_of_queue() -> list[object]:
         asleep=Count("pk", filter=Q(snoozed_until__gt=timezone.now())),
     )
     unsent = ChannelMessage.objects.filter(status__in=[ChannelMessage.Status.DRAFT, *ChannelMessage.STUCK])
-    return [*figures.values(), *sorted(unsent.values_list("status").annotate(Count("pk"), Max("created_at")))]
+    by_status = sorted(unsent.values_list("status").annotate(Count("pk"), Max("created_at")))
+    return [*figures.values(), *by_status, StaffTask.objects.open().aggregate(Count("pk"), Max("pk"))]
 
 
 def last_activity() -> datetime | None:

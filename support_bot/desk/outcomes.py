@@ -64,7 +64,7 @@ TOPIC_LABELS = {
     "get_account": _("Account details"),
 }
 # These steer a conversation, and say nothing of its subject.
-STEERING_TOOLS = ("hand_off", "ask_to_sign_in", "offer_choices", "try_help", "read_procedure")
+STEERING_TOOLS = ("hand_off", "ask_staff", "ask_to_sign_in", "offer_choices", "try_help", "read_procedure")
 SETTLED = (Proposal.Status.DONE, Proposal.Status.DECLINED, Proposal.Status.SUPERSEDED)
 GONE_OUT = (ChannelMessage.Status.QUEUED, ChannelMessage.Status.SENT)
 TAG = "#"

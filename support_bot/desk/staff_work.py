@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from orders.changes import CHANGES, needs_review
 from orders.models import ShopWrite
 from orders.terms import Terms
-from support_bot.models import WEB, ChannelMessage, Conversation, Handoff, Proposal, ToolCall
+from support_bot.models import WEB, ChannelMessage, Conversation, Handoff, Proposal, StaffTask, ToolCall
 from support_bot.teaching.content import name_from
 
 # A reason is a kind, or "kind:subject". `desk.views.reasons` has the words and the link for each kind.
@@ -20,7 +20,7 @@ Reasons = defaultdict[UUID, set[str]]
 def reasons_for_staff(begun: QuerySet[Conversation]) -> Reasons:
     """Each conversation that needed staff has at least one, and no other is listed."""
     reasons: Reasons = defaultdict(set)
-    for pk, reason in [*of_handoffs(begun), *of_drafts(begun), *of_changes(begun)]:
+    for pk, reason in [*of_handoffs(begun), *of_tasks(begun), *of_drafts(begun), *of_changes(begun)]:
         reasons[pk].add(reason)
     for pk in begun.filter(needed_person=True).values_list("pk", flat=True):
         reasons[pk] = reasons[pk] or {"stepped_in"}
@@ -62,6 +62,11 @@ def obstacles_in(calls: list[ToolCall]) -> list[str]:
             with suppress(ValueError):  # The audit cuts a long input short.
                 obstacles.append(f"procedure:{name_from(str(json.loads(call.input)['name']))}")
     return obstacles
+
+
+def of_tasks(begun: QuerySet[Conversation]) -> list[tuple[UUID, str]]:
+    tasks = StaffTask.objects.filter(conversation__in=begun)
+    return [(pk, "task") for pk in tasks.values_list("conversation", flat=True)]
 
 
 def of_drafts(begun: QuerySet[Conversation]) -> list[tuple[UUID, str]]:

@@ -13,7 +13,7 @@ from support_bot.models.conversations import (
     Rating,
     Turn,
 )
-from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, Tag
+from support_bot.models.desk import DayFigures, Handoff, Note, SavedReply, StaffTask, Tag
 from support_bot.models.help import Article, Gap, Passage, Posting, Sitemap
 from support_bot.models.mailbox import MailboxCursor
 from support_bot.models.operations import Heartbeat, ModelHealth, RateWindow, SetupProbe
@@ -65,6 +65,7 @@ __all__ = [
     "SignInCode",
     "Sitemap",
     "SourceImport",
+    "StaffTask",
     "StoredSetting",
     "Summary",
     "Tag",

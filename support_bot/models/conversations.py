@@ -150,6 +150,7 @@ class Conversation(models.Model):
     waiting_since = models.DateTimeField(null=True)
     assignee = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     handoff_summary = models.TextField(blank=True)
+    is_urgent = models.BooleanField(default=False, db_default=False, help_text="It comes first in the queue.")
     needed_person = models.BooleanField(default=False)
     unread = models.PositiveIntegerField(default=0, help_text="Messages that staff have not seen.")
     seen_seq = models.PositiveIntegerField(default=0, help_text="How far the customer has read staff's answers.")

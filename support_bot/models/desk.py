@@ -70,6 +70,30 @@ class Handoff(models.Model):
         return f"handoff {self.pk}"
 
 
+class StaffTasks(models.QuerySet["StaffTask"]):
+    def open(self) -> "StaffTasks":
+        return self.filter(done_at=None)
+
+
+class StaffTask(models.Model):
+    """Something for staff to do or find out, while the conversation stays with the assistant."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="tasks")
+    summary = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    done_at = models.DateTimeField(null=True, db_index=True)
+    done_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    objects = StaffTasks.as_manager()
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"task {self.pk}"
+
+
 class DayFigures(models.Model):
     """The dashboard's figures for one past day, which would take too long to add up on every visit."""
 

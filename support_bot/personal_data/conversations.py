@@ -15,7 +15,7 @@ from django.forms.models import model_to_dict
 from django.utils import timezone
 
 from orders.models import Customer
-from support_bot.models import ChannelMessage, Conversation, Run, Visitor
+from support_bot.models import ChannelMessage, Conversation, Run, StaffTask, Visitor
 
 STAFF_CHAT_DAYS = 30
 UNUSED_VISITOR_DAYS = 1
@@ -110,8 +110,9 @@ def enforce_retention() -> None:
     erase(Conversation.objects.with_staff_asking().filter(created_at__lt=now - timedelta(STAFF_CHAT_DAYS)))
     days = settings.SUPPORT_RETENTION_DAYS
     if days:
-        # Someone who is still waiting for a person, or for a draft to be sent, is not forgotten.
+        # Someone who is still waiting for a person, for a task or for a draft to be sent, is not forgotten.
         idle = Conversation.objects.filter(updated_at__lt=now - timedelta(days), waiting_since=None)
+        idle = idle.exclude(pk__in=StaffTask.objects.open().values("conversation"))
         erase(idle.exclude(channel_messages__status=ChannelMessage.Status.DRAFT))
     kept_for = timedelta(min(days or SET_ASIDE_DAYS, SET_ASIDE_DAYS))
     ChannelMessage.objects.filter(conversation=None, created_at__lt=now - kept_for).delete()

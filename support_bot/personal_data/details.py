@@ -13,6 +13,8 @@ LATEST_ORDERS = 100
 def personal_details(conversation: Conversation) -> set[str]:
     details, names = [conversation.contact_email], []
     addresses = [proposal.input.get("address") for proposal in conversation.actions.all()]
+    for proposal in conversation.actions.filter(tool="change_contact_details"):
+        details += proposal.terms["details"].values()
     customer = conversation.customer
     if customer:
         # "Visa 4242" is someone's, and "Gift card" is anyone's.

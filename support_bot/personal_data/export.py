@@ -5,7 +5,7 @@ import json
 from django.db.models import QuerySet
 from django.db.models.functions import Lower
 
-from orders.models import Customer, Delivery, Gift, HistoryEntry, ImportConflict, Order, Return, ShopWrite
+from orders.models import Customer, Delivery, Gift, HistoryEntry, ImportConflict, Order, Return, ShopWrite, StockAlert
 from orders.store.exporting import customer_data, order_data
 from orders.store.stored import ORDER_PARTS
 from support_bot.models import Conversation, EmailChange, SavedCase, SignInCode, VerifiedSession
@@ -43,6 +43,7 @@ def export_customer(customer: Customer) -> str:
         "history": rows(HistoryEntry.objects.filter(customer=customer.pk), "order__number", *HISTORY_FIELDS),
         "shop_writes": rows(ShopWrite.objects.filter(customer=customer.pk)),
         "gifts": rows(Gift.objects.filter(write__customer=customer.pk)),
+        "stock_alerts": rows(StockAlert.objects.filter(customer=customer.pk), "sku", "item", "expires_at"),
         "import_conflicts": rows(ImportConflict.objects.filter(customer=customer.pk)),
         "admin_log": rows(traces.log_entries_about(customer), "action_time", "object_repr", "change_message"),
         "outbox": rows(Delivery.objects.filter(pk__in=deliveries), *OUTBOX_FIELDS),

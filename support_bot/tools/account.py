@@ -8,7 +8,7 @@ from support_bot.tools.registry import Context, Result, tool
 
 
 class AccountInput(Record):
-    show: bool = Field(False, description="Also show the default address, with a button to change it.")
+    show: bool = Field(False, description="Also show their details, with buttons to change them.")
 
 
 @tool(activity=_("Checking your account…"))
@@ -19,4 +19,5 @@ def get_account(context: Context, args: AccountInput) -> Result:
     data = customer_data(customer)
     del data["id"]  # Often an e-mail address, and no tool takes it.
     data.pop("wechat_openid", None)
-    return Result(data, [account_card(customer)] if args.show else [])
+    alerts = [{"sku": alert.sku, "item": alert.item} for alert in customer.stock_alerts.current()]
+    return Result({**data, "stock_alerts": alerts} if alerts else data, [account_card(customer)] if args.show else [])

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from orders import selectors, shipping
+from orders.changes.stock_alerts import is_in_stock
 from orders.common.errors import Refused
 from orders.models import Order, Product, ShippingRate, Variant
 from orders.store.exporting import pick
@@ -52,7 +53,7 @@ def search_products(context: Context, args: SearchProductsInput) -> Result:
     cards = [
         product_card(product, variants)
         for product, variants in first
-        if args.show and args.page == 1 and details(product, length)
+        if args.show and args.page == 1 and (details(product, length) or not all(map(is_in_stock, variants)))
     ]
     return Result(page_of("variants", entries, args.page), cards)
 

@@ -9,7 +9,7 @@ from support_bot.tools.toolbox import CallOutcome, Toolbox, misuse
 
 
 def is_look_up(tool: Tool) -> bool:
-    return tool.name not in ("hand_off", "ask_to_sign_in") and not issubclass(tool.arguments, Change)
+    return tool.name not in ("hand_off", "ask_staff", "ask_to_sign_in") and not issubclass(tool.arguments, Change)
 
 
 class ReadOnlyToolbox(Toolbox):
@@ -21,6 +21,6 @@ class ReadOnlyToolbox(Toolbox):
     def execute(self, tool: Tool, call: Call) -> CallOutcome:
         outcome = super().execute(tool, call)
         # Any plug-in's tool may ask for these, and its result would say that they had happened.
-        if outcome.result.proposal or outcome.result.handoff is not None:
+        if outcome.result.proposal or outcome.result.task or outcome.result.handoff is not None:
             return misuse(call, "Nothing was done: here you can only look things up.")
         return outcome

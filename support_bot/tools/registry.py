@@ -54,6 +54,8 @@ class Result:
     proposal: tuple[Change, Terms] | None = None
     handoff: str | None = None
     gap: str | None = None
+    is_urgent: bool = False  # Of the handoff.
+    task: str | None = None  # For staff.
 
 
 Function = TypeVar("Function", bound=Callable[[Context, Any], Result])

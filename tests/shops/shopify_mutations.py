@@ -71,7 +71,8 @@ class Mutations:
         "return": "write_returns",
         "customer": "write_customers",
     }
-    RESULTS = "job jobResult order calculatedOrder calculatedLineItem return refund address webhookSubscription node"
+    RESULTS = """job jobResult order calculatedOrder calculatedLineItem return refund address webhookSubscription node
+        customer"""
 
     def __init__(self, shop):
         self.shop, self.edits, self.answers = shop, [], {}
@@ -159,6 +160,16 @@ class Mutations:
             order.address = input["shippingAddress"]
         order.note, order.tags, order.updated = input.get("note", order.note), input.get("tags", order.tags), now()
         return {"order": order.show(self.shop)}
+
+    def customerUpdate(self, input):
+        customer = find(self.shop.customers, input["id"])
+        if "phone" in input:
+            phone = "+" + "".join(filter(str.isdecimal, input["phone"]))
+            require(all(each.phone != phone for each in self.shop.customers), "Phone has already been taken")
+            customer.phone = phone
+        customer.first, customer.last = input.get("firstName", customer.first), input.get("lastName", customer.last)
+        customer.updated = now()
+        return {"customer": customer.show(self.shop)}
 
     def customerAddressCreate(self, customerId, address, setAsDefault=False):
         customer = find(self.shop.customers, customerId)

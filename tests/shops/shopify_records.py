@@ -69,11 +69,13 @@ class Customer(Record):
     first: str = "Ada"
     last: str = "Byron"
     state: str = "ENABLED"
+    phone: str | None = None
     address: dict | None = None
 
     def show(self, shop):
         personal = {"firstName": self.first, "lastName": self.last, "displayName": f"{self.first} {self.last}"}
-        personal |= {"defaultEmailAddress": {"emailAddress": self.email}, "defaultPhoneNumber": None}
+        phone = self.phone and {"phoneNumber": self.phone}
+        personal |= {"defaultEmailAddress": {"emailAddress": self.email}, "defaultPhoneNumber": phone}
         return (
             self.basics()
             | shop.protect(personal)

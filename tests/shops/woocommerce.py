@@ -345,6 +345,10 @@ class WooShop(ThreadingHTTPServer):
             case ["orders", key, "notes"]:
                 self.note(key, given["note"], customer_note=given.get("customer_note", False))
                 return 201, self.notes[key][-1], {}
+            case ["customers", key]:
+                account = self.customers[key]
+                account |= given | {"billing": account["billing"] | given.get("billing", {})}
+                return 200, account, {}
             case ["webhooks", *key]:
                 key = key[0] if key else next(self.ids)
                 self.webhooks[key] = self.webhooks.get(key, {"id": key}) | given

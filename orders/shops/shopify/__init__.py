@@ -10,7 +10,7 @@ from orders.models import Order
 from orders.shops.base import Batch, Connector, Cursor, Reference, RefundTry, ShopOrder, Write
 from orders.shops.rates import Shipping
 from orders.shops.shopify import changes, diagnosis, refunds, replacements, returns, shipping, webhooks
-from orders.shops.shopify.client import Client, shop_handle
+from orders.shops.shopify.client import Client, gid, shop_handle
 from orders.shops.shopify.reading import ShopifyReader
 from orders.terms import Terms
 
@@ -93,6 +93,17 @@ class Shopify(Connector):
 
     def apply(self, order: ShopOrder, write: Write) -> None:
         WRITERS[write.terms.change].apply(self.client, order, write)
+
+    def can_change_customer(self, customer_id: str) -> bool:
+        return customer_id.isdecimal()
+
+    def change_customer(self, customer_id: str, details: dict[str, str]) -> None:
+        fields = {"id": gid("Customer", customer_id)}
+        if "name" in details:
+            fields["firstName"], _space, fields["lastName"] = details["name"].rpartition(" ")
+        if "phone" in details:
+            fields["phone"] = details["phone"]
+        self.client.mutate("UpdateCustomer", input=fields)
 
     def leave_note(self, order: ShopOrder, write: Write, text: str) -> None:
         changes.add_note(self.client, order, write, text)

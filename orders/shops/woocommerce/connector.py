@@ -114,6 +114,17 @@ class WooCommerce(Connector):
             case change:
                 raise NotImplementedError(change)
 
+    def can_change_customer(self, customer_id: str) -> bool:
+        return customer_id.isdecimal()  # A guest has no record but their orders.
+
+    def change_customer(self, customer_id: str, details: dict[str, str]) -> None:
+        names = {}
+        if "name" in details:
+            first, _space, last = details["name"].partition(" ")
+            names = {"first_name": first, "last_name": last}
+        phone = {"phone": details["phone"]} if "phone" in details else {}
+        client.send("PUT", f"customers/{customer_id}", {**names, "billing": names | phone})
+
     def leave_note(self, order: ShopOrder, write: Write, text: str) -> None:
         path, mark = f"orders/{order.id}/notes", f"[{write.key}]"
         if not any(mark in note["note"] for note in client.get_all(path)):

@@ -174,7 +174,9 @@ def update_buyers(customers: dict[str, Customer], batch: list[IncomingOrder]) ->
         if is_latest and placed_at:
             latest[customer.pk] = placed_at
         ours = merged.get(customer.pk) or stored.customer_record(customer)
-        ours = shop_wins.merged_customer(ours, incoming.buyer, is_newer=is_latest and not customer.read_at)
+        changed_at = customer.details_changed_at
+        is_outdated = bool(customer.read_at or (changed_at and (not placed_at or placed_at < changed_at)))
+        ours = shop_wins.merged_customer(ours, incoming.buyer, is_newer=is_latest and not is_outdated)
         methods = [MethodRecord(id=code, kind="other") for code in dict.fromkeys(incoming.record.methods_named())]
         named = CustomerRecord(id=customer.pk, payment_methods=methods)
         merged[customer.pk] = shop_wins.merged_customer(ours, named, is_newer=False)

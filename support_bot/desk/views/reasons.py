@@ -68,6 +68,7 @@ def plain_reasons() -> dict[str, str]:
         Handoff.Reason.ASKED: _("The customer pressed “Talk to a person”"),
         Handoff.Reason.ASSISTANT: _("The assistant handed over, with no procedure to follow"),
         Handoff.Reason.FOR_STAFF: _("The message was meant for staff"),
+        "task": _("A task was left for staff"),
         "stepped_in": _("Staff stepped in unasked"),
         "refund_by_hand": _("A refund had to be paid or checked by hand"),
         "concern:discount": _("A change would miss a discount's minimum spend"),

@@ -26,7 +26,9 @@ def state_of(conversation: Conversation) -> str:
 
 def version_of(conversation: Conversation) -> str:
     """Changes when the pane has something new to show. It costs two queries."""
-    related = Conversation.objects.filter(pk=conversation.pk).aggregate(Max("notes"), Count("tags"), Sum("tags"))
+    related = Conversation.objects.filter(pk=conversation.pk).aggregate(
+        Max("notes"), Count("tags"), Sum("tags"), Max("tasks"), Max("tasks__done_at")
+    )
     by_status = conversation.channel_messages.values_list("status")
     messages = by_status.annotate(which=Sum("pk"), explained=Count("pk", filter=~Q(reason="")))
     parts = [conversation.last_seq, state_of(conversation), conversation.flagged, conversation.rating]

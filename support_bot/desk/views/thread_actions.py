@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from orders.common.errors import Refused
 from support_bot.channels import sending
-from support_bot.chat import handoff
+from support_bot.chat import handoff, staff_tasks
 from support_bot.chat.attachments import describe_uploads
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.desk import snoozing, tags
@@ -91,6 +91,24 @@ def reply(locked: Conversation, user: User, *, text: str, attachments: list[UUID
 @action(NoteForm)
 def note(locked: Conversation, user: User, *, text: str, client_id: UUID) -> None:
     locked.notes.get_or_create(client_id=client_id, defaults={"author": user, "text": text})
+
+
+class TaskForm(forms.Form):
+    task = forms.IntegerField()
+
+
+class AnswerForm(TaskForm):
+    text = forms.CharField(max_length=MAX_MESSAGE_LENGTH, error_messages={"required": NO_TEXT})
+
+
+@action(AnswerForm)
+def answer_task(locked: Conversation, user: User, *, task: int, text: str) -> None:
+    staff_tasks.finish_task(locked, user, pk=task, answer=text)
+
+
+@action(TaskForm)
+def finish_task(locked: Conversation, user: User, *, task: int) -> None:
+    staff_tasks.finish_task(locked, user, pk=task)
 
 
 # Moving the conversation. A move is refused when it comes from a screen that is out of date.

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from support_bot.channels.cards import WrittenCard, from_parts
 from support_bot.channels.drafts import words_to_edit
-from support_bot.models import WEB, Author, ChannelMessage, Conversation, Note, ToolCall, Turn
+from support_bot.models import WEB, Author, ChannelMessage, Conversation, Note, StaffTask, ToolCall, Turn
 
 TURNS_ON_A_PAGE = 200
 Status = ChannelMessage.Status
@@ -55,12 +55,18 @@ def transcript(conversation: Conversation, *, before: int | None = None) -> dict
     on_the_page = conversation.channel_messages.filter(last_seq__gt=start, last_seq__lte=last)
     messages = list(on_the_page.select_related("decided_by").order_by("pk"))
 
-    entries: list[tuple[str, Note | Outgoing | Said | ToolCall]] = [("call", call) for call in calls]
+    entries: list[tuple[str, Note | Outgoing | Said | StaffTask | ToolCall]] = [("call", call) for call in calls]
     entries += [("turn", said) for said in said_in(turns, messages)]
     entries += [("note", note) for note in notes]
     entries += [("outgoing", Outgoing.of(each, turns)) for each in messages if each.status != Status.RECEIVED]
+    tasks = conversation.tasks.select_related("done_by")
+    if turns and not before:
+        entries += [("task", task) for task in tasks.exclude(done_at=None).filter(created_at__gte=turns[0].created_at)]
+    entries.sort(key=lambda entry: entry[1].created_at)
+    # Those that are open come last, where staff are looking.
+    entries += [] if before else [("task", task) for task in tasks.filter(done_at=None)]
     return {
-        "entries": sorted(entries, key=lambda entry: entry[1].created_at),
+        "entries": entries,
         "earlier": start + 1 if start else None,
     }
 

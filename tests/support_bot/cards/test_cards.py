@@ -79,7 +79,7 @@ def test_a_description_is_searched_after_the_name_and_cut_short(shop):
     result = search_products(None, SearchProductsInput(query="flasks"))
     assert [variant["name"] for variant in result.data["variants"]] == ["Flask"] * 4 + ["Bag"] * 2
     assert [len(variant.get("description", "")) for variant in result.data["variants"][4:]] == [200, 0]
-    assert [card["facts"][0]["value"] for card in result.cards] == ["$5.00 – $9.00"]
+    assert [card["facts"][0]["value"] for card in result.cards] == ["149.00 – 239.00", "$5.00 – $9.00"]
     assert "unlisted" not in str(result)
 
 

@@ -81,7 +81,11 @@ ORDER, DELIVERED = {"order_number": "A2025"}, {"order_number": "A2023"}
 SWAP = {"swaps": [{"sku": "white", "new_sku": "small"}], "payment_method": "wallet"}
 EVERY_TOOL = {
     "add_gift_note": ORDER | {"message": "Hi"},
+    "ask_staff": {"summary": "Chase it"},
     "ask_to_sign_in": {},
+    "cancel_stock_alert": {"sku": "gone"},
+    "change_contact_details": {"phone": "13900139000"},
+    "notify_when_in_stock": {"sku": "gone"},
     "cancel_order": ORDER | {"reason": "Not needed"},
     "change_default_address": {"address": AUSTIN},
     "change_order_address": ORDER | {"address": {"line1": "新路2号", "city": "杭州市", "country": "CN"}},

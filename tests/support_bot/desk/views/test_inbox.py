@@ -46,7 +46,7 @@ def test_each_view_lists_and_counts_its_own(boss):
     for view, chat in {"mine": mine, "snoozed": snoozed, "flagged": second, "returns": first}.items():
         assert listed(boss, view=view) == [chat.id]
     page = boss.client.get(INBOX)
-    assert [tally["count"] for _, tally in page.context["views"]] == [2, 1, 4, 1, 1, 2]
+    assert [tally["count"] for _, tally in page.context["views"]] == [2, 0, 1, 4, 1, 1, 2]
     assert "&lt;b&gt;Dented" in page.text
 
 
@@ -87,7 +87,7 @@ def test_the_poll_is_empty_until_something_changes(boss, django_assert_num_queri
     chat = waiting("lin", "Hello")
     news = poll().json()
     assert [alert["conversation"] for alert in news["alerts"]] == [chat.id]
-    with django_assert_num_queries(5):
+    with django_assert_num_queries(6):
         assert poll(news["version"]).status_code == 204
     boss.act(chat, "take_over")
     news = poll(news["version"]).json()
