@@ -4,7 +4,7 @@ from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog, set_language
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from support_bot.channels import link_pages
+from support_bot.channels import link_pages, receipt_page
 from support_bot.owner.sources.woocommerce import receive_keys
 from support_bot.web import help, pages, widget
 from support_bot.web.pages import in_language_asked
@@ -16,6 +16,7 @@ urlpatterns = [
     path("", include("support_bot.identity.views.urls")),
     # The last slash keeps a mail program from dropping a token's final "-" or "_".
     path("confirm/<token>/", link_pages.proposal_page, name="proposal-link"),
+    path("receipt/<int:pk>/<token>/", receipt_page.receipt_page, name="receipt-link"),
     path("language", set_language, name="set_language"),
     path(
         "translations.js", in_language_asked(JavaScriptCatalog.as_view(packages=["support_bot"])), name="translations"

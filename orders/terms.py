@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from orders.addresses import format_address
 from orders.common.text import describe_options
-from orders.models import PaymentMethod
+from orders.models import DiscountCode, PaymentMethod
 from orders.money import format_money
 from orders.pricing import ZERO
 
@@ -41,6 +41,7 @@ class Goods(BaseModel):
     options: dict[str, str]
     price: Decimal | None  # The list price.
     paid: Decimal | None = None  # After discounts and with tax, where that is not the list price.
+    rebate: Decimal = ZERO  # Its share of a code that was applied later. `paid` is without it.
 
     @property
     def charged(self) -> Decimal | None:
@@ -48,6 +49,18 @@ class Goods(BaseModel):
 
     def charged_at(self, amount: Decimal | None) -> Self:
         return self.model_copy(update={"paid": None if amount == self.price else amount})
+
+    def less_rebate(self, rebate: Decimal) -> Self:
+        if not (rebate and self.charged):
+            return self
+        rebate = min(rebate, self.charged)
+        return self.charged_at(self.charged - rebate).model_copy(update={"rebate": rebate})
+
+    def as_billed(self) -> Self:
+        """As the order's own lines have it."""
+        if not self.rebate:
+            return self
+        return self.charged_at((self.charged or ZERO) + self.rebate).model_copy(update={"rebate": ZERO})
 
     def describe(self, currency: str, count: int = 1) -> str:
         price = "" if self.charged is None else format_money(self.charged, currency)
@@ -106,7 +119,7 @@ class Replacement(BaseModel):
 class Concern(BaseModel):
     """Why a change is for staff to decide. It holds no words, as terms are compared across languages."""
 
-    kind: Literal["discount", "free_shipping", "digital", "refunded", "goodwill", "replacement", "replaced"]
+    kind: Literal["discount", "free_shipping", "digital", "refunded", "goodwill", "code", "replacement", "replaced"]
     name: str = ""  # The discount's code, the digital item's name, or the other order's number.
     minimum: Decimal | None = None  # `None` if the shop has not said.
     spent: Decimal = ZERO  # What would still count towards it.
@@ -121,6 +134,8 @@ class Concern(BaseModel):
             return _("Order %(number)s is a replacement already, perhaps for these items.") % {"number": self.name}
         if self.kind == "goodwill":
             return _("This is more than can be settled without staff.")
+        if self.kind == "code":
+            return str(DiscountCode.Condition(self.name).label) if self.name else _("Its number of uses is limited.")
         if self.kind == "refunded":
             message = _("%(amount)s has been refunded already, perhaps for these items.")
             return message % {"amount": format_money(self.refunded, currency)}
@@ -140,6 +155,10 @@ def price_difference(units: list[Unit]) -> Decimal:
     """New minus old, at paid prices. A unit with no replacement counts as handed back."""
     new = sum((unit.new.charged or ZERO for unit in units if unit.new), ZERO)
     return new - sum(unit.old.charged or ZERO for unit in units)
+
+
+def as_billed(units: list[Unit]) -> list[Unit]:
+    return [Unit(position=u.position, old=u.old.as_billed(), new=u.new and u.new.as_billed()) for u in units]
 
 
 class Plan(TypedDict, total=False):

@@ -1,3 +1,3 @@
-from orders.admin import catalogue, conflicts, connection, customers, orders, outbox
+from orders.admin import catalogue, conflicts, connection, customers, discounts, orders, outbox
 
-__all__ = ["catalogue", "conflicts", "connection", "customers", "orders", "outbox"]
+__all__ = ["catalogue", "conflicts", "connection", "customers", "discounts", "orders", "outbox"]

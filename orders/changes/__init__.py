@@ -7,6 +7,8 @@ from orders.changes.after_delivery import RequestExchange, RequestReturn
 from orders.changes.base import Change, OrderChange
 from orders.changes.before_shipping import CancelOrder, ChangeOrderItems, ChangeOrderPayment, RemoveOrderItems
 from orders.changes.contact import ChangeContactDetails
+from orders.changes.forgotten_code import ApplyDiscountCode
+from orders.changes.invoices import RequestInvoice
 from orders.changes.registry import CHANGES, OTHER_EVENTS, SHOP_WRITES, register
 from orders.changes.return_tracking import AddReturnTracking
 from orders.changes.stock_alerts import CancelStockAlert, NotifyWhenInStock
@@ -23,6 +25,8 @@ register(CancelOrder)
 register(RequestReturn)
 register(RequestExchange)
 register(AddReturnTracking)
+register(ApplyDiscountCode)
+register(RequestInvoice)
 register(ChangeDefaultAddress)
 register(ChangeContactDetails)
 register(NotifyWhenInStock)

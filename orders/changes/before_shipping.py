@@ -19,7 +19,7 @@ from orders.money import format_money
 from orders.pricing import ZERO
 from orders.selectors import get_order
 from orders.shops import current_shop
-from orders.terms import Concern, Plan, Terms, Unit, price_difference
+from orders.terms import Concern, Plan, Terms, Unit, as_billed, price_difference
 from orders.validation import Key, Record, Text
 
 
@@ -121,7 +121,7 @@ class ChangeOrderItems(UnshippedUnitsChange):
         ledger, units = Ledger(order), swapped(order, self.swaps, unshipped=True)
         difference, outstanding = price_difference(units), ledger.outstanding()
         code = ledger.choose(self.payment_method)
-        plan: Plan = {"units": units, "total": max(ZERO, order.total + difference)}
+        plan: Plan = {"units": units, "total": max(ZERO, order.total + price_difference(as_billed(units)))}
         if difference < 0:
             plan["concerns"] = minimums_missed(order, units)
         if outstanding and difference > 0:
@@ -171,7 +171,7 @@ class RemoveOrderItems(UnshippedUnitsChange):
         worth = sum((require_price(unit.old, unit.old.charged) for unit in units), ZERO)
         plan: Plan = {
             "units": units,
-            "total": max(ZERO, order.total - worth),
+            "total": max(ZERO, order.total + price_difference(as_billed(units))),
             "concerns": minimums_missed(order, units),
         }
         outstanding = ledger.outstanding()

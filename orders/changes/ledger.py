@@ -9,6 +9,7 @@ from uuid import uuid4
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from orders.changes.rebates import rebate_on_the_goods, rebate_paid
 from orders.changes.units import accepted_returns, worth_sent_back
 from orders.common.errors import Refused
 from orders.models import Order, PaymentMethod, ShopWrite
@@ -96,7 +97,11 @@ class Ledger:
         return refunds_among(movement for record in records for movement in record.get("movements", []))
 
     def undone(self) -> Decimal:
-        return self.refunded_by(*UNDOING_CHANGES)
+        return self.refunded_by(*UNDOING_CHANGES) + rebate_paid(self.order)
+
+    def total(self) -> Decimal:
+        """What the order costs, once a forgotten code is taken off."""
+        return self.order.total - rebate_on_the_goods(self.order)
 
     def refunded_in_admin(self) -> Decimal:
         """What staff entered on the order's page. The history has it as an edit, with the ledger before and after."""
@@ -113,7 +118,7 @@ class Ledger:
             return ZERO
         undone = self.undone()
         covered = max(ZERO, worth_sent_back(self.order) - (self.sum_of("refund") - undone))
-        return max(ZERO, self.order.total - self.sum_of("payment") + undone - covered)
+        return max(ZERO, self.total() - self.sum_of("payment") + undone - covered)
 
     def unexplained_refund(self) -> Decimal:
         """What the shop or staff have refunded as a bare amount, which may be for the very item now asked about."""
@@ -122,14 +127,14 @@ class Ledger:
         by_staff = min(ours, self.refunded_by(ShopWrite.REFUND) + self.refunded_in_admin())
         imported = max(ZERO, self.sum_of("refund") - ours)
         undone = self.undone()
-        overpaid = max(ZERO, self.sum_of("payment") - undone - self.order.total)
+        overpaid = max(ZERO, self.sum_of("payment") - undone - self.total())
         for_returns = max(ZERO, worth_sent_back(self.order) - (ours - by_staff - undone))
         return max(ZERO, by_staff + imported + self.promised() - overpaid - for_returns)
 
     def unexplained_payment(self) -> Decimal:
         """What has been paid beyond the total and the exchanges that were accepted."""
         exchanges = sum((max(ZERO, entry.price_difference or ZERO) for entry in accepted_returns(self.order)), ZERO)
-        return max(ZERO, self.sum_of("payment") - self.undone() - self.order.total - exchanges)
+        return max(ZERO, self.sum_of("payment") - self.undone() - self.total() - exchanges)
 
     def is_payment_unknown(self) -> bool:
         """Entries that come to just the total leave no doubt, whatever the spreadsheet lacked."""

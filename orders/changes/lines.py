@@ -5,7 +5,7 @@ from decimal import Decimal
 from orders.models import Line, Order
 from orders.money import round_money
 from orders.pricing import ZERO, added_tax, list_total, paid_totals
-from orders.terms import Goods, Unit
+from orders.terms import Goods, Unit, as_billed
 
 
 def rewrite_lines(order: Order, units: list[Unit], total: Decimal) -> None:
@@ -13,7 +13,7 @@ def rewrite_lines(order: Order, units: list[Unit], total: Decimal) -> None:
     lines = list(order.lines.all())
     listed = sum(map(list_total, lines), ZERO)
     pin_totals(lines, paid_totals(order))
-    for unit in units:
+    for unit in as_billed(units):
         line = lines[unit.position]
         line.quantity -= 1
         if line.total is not None:

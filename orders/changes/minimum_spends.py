@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from orders.changes.rebates import applied_code
 from orders.changes.units import accepted_returns, units_in
 from orders.common.errors import NotFound
 from orders.models import Order, Return
@@ -45,6 +46,13 @@ def minimum_spends(order: Order) -> list[MinimumSpend]:
     return spends
 
 
+def minimum_of_a_forgotten_code(order: Order) -> list[MinimumSpend]:
+    terms = applied_code(order)
+    if not (terms and terms.details.get("minimum_spend")):
+        return []
+    return [MinimumSpend(kind="discount", code=terms.details["code"], amount=terms.details["minimum_spend"])]
+
+
 def share_kept(unit: Unit) -> Decimal:
     if not unit.new:
         return ZERO
@@ -75,7 +83,7 @@ def minimums_missed(order: Order, units: Sequence[Unit]) -> list[Concern]:
     if not any(kept):
         return []
     missed = []
-    for spend in minimum_spends(order):
+    for spend in minimum_spends(order) + minimum_of_a_forgotten_code(order):
         spent = spent_on(order, kept, spend)
         if spend.amount is None or spent < spend.amount:
             missed.append(Concern(kind=spend.kind, name=spend.code or "", minimum=spend.amount, spent=spent))

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
+from orders.changes.rebates import line_rebates
 from orders.common.errors import Refused
 from orders.models import Line, Order, Return, Variant
 from orders.pricing import ZERO, paid_totals, portion, swap_price, total_without, unit_share
@@ -40,8 +41,10 @@ def worth_sent_back(order: Order) -> Decimal:
     """The paid price of the units in accepted returns, and what accepted exchanges saved."""
     accepted = accepted_returns(order)
     counts = units_in(order, [entry for entry in accepted if entry.kind == Return.Kind.RETURN])
-    lines = zip(order.lines.all(), paid_totals(order), counts, strict=True)
-    returned = sum((portion(total or ZERO, count, line.quantity, order.currency) for line, total, count in lines), ZERO)
+    returned, lines = ZERO, zip(order.lines.all(), paid_totals(order), line_rebates(order), counts, strict=True)
+    for line, total, rebate, count in lines:
+        returned += portion(total or ZERO, count, line.quantity, order.currency)
+        returned -= portion(rebate, count, line.quantity, order.currency)
     exchanges = [entry for entry in accepted if entry.kind == Return.Kind.EXCHANGE]
     return returned - sum(min(ZERO, entry.price_difference or ZERO) for entry in exchanges)
 
@@ -67,7 +70,7 @@ def pick_units(
     """Each with its own share of what was paid for its line."""
     lines, totals, units = free_units(order, before=before, unshipped=unshipped), paid_totals(order), []
     earlier = units_in(order, accepted_returns(order, but=before) if before or unshipped else order.returns.all())
-    picked = [0] * len(lines)
+    picked, rebates = [0] * len(lines), line_rebates(order)
     for wanted in references:
         positions = [n for n, (reference, _line, _count) in enumerate(lines) if reference == wanted]
         if not positions:
@@ -78,6 +81,7 @@ def pick_units(
         picked[position] += 1
         line, total = lines[position][1], totals[position]
         goods = Goods(sku=wanted, name=line.name, options=line.options, price=line.unit_price)
+        number = earlier[position] + picked[position]
         if total is not None and unshipped:
             without_others, without_this = (
                 total_without(total, count, line.quantity, earlier[position], order.currency)
@@ -85,8 +89,8 @@ def pick_units(
             )
             goods = goods.charged_at(without_others - without_this)
         elif total is not None:
-            number = earlier[position] + picked[position]
             goods = goods.charged_at(unit_share(total, number, line.quantity, order.currency))
+        goods = goods.less_rebate(unit_share(rebates[position], number, line.quantity, order.currency))
         units.append(Unit(position=position, old=goods))
     return units
 
@@ -150,9 +154,10 @@ def replacement(order: Order, old: Goods, new_sku: str) -> Goods:
         raise Refused(_("That variant of %(name)s is out of stock. Choose another.") % {"name": old.name})
     if variant.currency not in ("", order.currency):
         raise Refused(_("That variant of %(name)s is priced in another currency than the order.") % {"name": old.name})
-    new_price, new_paid = (price_as(order, amount, old.sku, variant) for amount in (price, paid))
-    if new_price is None:
+    amounts = (price, paid + old.rebate, paid)
+    new_price, new_billed, new_paid = (price_as(order, amount, old.sku, variant) for amount in amounts)
+    if new_price is None or new_billed is None or new_paid is None:
         message = _("The catalogue has no price for the %(name)s that was ordered. Please ask for a person.")
         raise Refused(message % {"name": old.name})
     new = Goods(sku=variant.sku, name=variant.product.name, options=variant.options, price=new_price)
-    return new.charged_at(new_paid)
+    return new.charged_at(new_billed).less_rebate(new_billed - new_paid)

@@ -15,6 +15,8 @@ def counts_of(result: Importer) -> Iterator[str]:
     if "products" in counts or "shipping_rates" in counts:
         loaded = {"products": counts["products"]["loaded"], "rates": counts["shipping_rates"]["loaded"]}
         yield _("Products: %(products)d. Shipping rates: %(rates)d.") % loaded
+    if "discount_codes" in counts:
+        yield _("Discount codes: %(loaded)d.") % counts["discount_codes"]
     outdated = counts["orders"]["outdated"] + counts["customers"]["outdated"]
     if outdated:
         yield _("Skipped as older than an earlier import: %(count)d.") % {"count": outdated}

@@ -1,5 +1,6 @@
 from orders.models.catalogue import Product, ShippingRate, Variant
 from orders.models.customers import Customer, ErasedKey, PaymentMethod
+from orders.models.discounts import DiscountCode
 from orders.models.gifts import Gift
 from orders.models.history import HistoryEntry, ImportConflict
 from orders.models.orders import Line, Order, Payment, Return
@@ -13,6 +14,7 @@ __all__ = [
     "BuyerMatch",
     "Customer",
     "Delivery",
+    "DiscountCode",
     "ErasedKey",
     "Gift",
     "HistoryEntry",

@@ -25,6 +25,7 @@ class ShopConnection(models.Model):
     error = models.TextField(blank=True)
     webhooks_checked_at = models.DateTimeField(null=True)
     webhooks_error = models.TextField(blank=True)
+    codes_read_at = models.DateTimeField(null=True)
     rates_read_at = models.DateTimeField(null=True)
     # A line for each thing that could not be read as a rate.
     rates_left_out = models.TextField(blank=True, default="", db_default="")

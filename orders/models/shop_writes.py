@@ -50,6 +50,8 @@ class ShopWrite(models.Model):
     ACCEPTANCES, REJECTIONS = ("accept_return", "accept_exchange"), ("reject_return", "reject_exchange")
     APPROVALS, LAPSES = ("approve_return", "approve_exchange"), ("lapse_return", "lapse_exchange")
     RETURN_TRACKING = "add_return_tracking"
+    # The first changes nothing in the shop, and only its refund is sent. The second is always for staff to answer.
+    APPLY_CODE, INVOICE = "apply_discount_code", "request_invoice"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     customer = models.ForeignKey(Customer, models.CASCADE, related_name="shop_writes", verbose_name=_("customer"))

@@ -29,6 +29,8 @@ class LocalShop:
 
     def keeps_here(self, order: Order | None, terms: Terms, request: Return | None = None) -> bool:
         """Whether a change, or the review of a `request`, is made at once in our own tables."""
+        if terms.change == ShopWrite.INVOICE:
+            return False
         is_staffs_work_already = request or terms.change in (*ShopWrite.REQUESTS, ShopWrite.REFUND)
         would_go_unheard = order and order.from_sheet and not settings.SUPPORT_WEBHOOK_URL
         return bool(is_staffs_work_already or terms.change == ShopWrite.RETURN_TRACKING or not would_go_unheard)
@@ -62,8 +64,8 @@ class ConnectedShop:
         return is_switched_on(change) and change != "change_order_payment"
 
     def keeps_here(self, order: Order | None, terms: Terms, request: Return | None = None) -> bool:
-        """Only a stock alert, and a return that the shop cannot hold."""
-        if terms.change in StockAlert.CHANGES:
+        """Only a stock alert, a forgotten code, and a return that the shop cannot hold."""
+        if terms.change in (*StockAlert.CHANGES, ShopWrite.APPLY_CODE):
             return True
         if request:
             step = terms.change if terms.change in (*ShopWrite.APPROVALS, *ShopWrite.LAPSES) else "accept_return"

@@ -17,6 +17,7 @@ from orders.common.findings import Finding
 from orders.models import Order
 from orders.shops.rates import Shipping
 from orders.store.shop_format import (
+    CodeJson,
     CustomerJson,
     OrderJson,
     ProductJson,
@@ -140,6 +141,10 @@ class Connector(ABC):
     def read_shipping(self) -> Shipping:
         """The shop's zones, with the prices that it states outright."""
         return Shipping()
+
+    def read_codes(self, only: str) -> Iterator[CodeJson]:
+        """The shop's discount codes, newest first, or `only` the one of that name."""
+        return iter(())
 
     def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Reference | None:
         """What to read again, or `None` for a ping. Raises `BadSignature`. It does not call the shop."""

@@ -18,6 +18,7 @@ from orders.models import ShopConnection, UnreadableRecord
 from orders.shops import connected_shop
 from orders.shops.base import Batch, Connector, Reference, ShopFailed, ShopRefused, ShopUnavailable
 from orders.shops.batches import strike_off
+from orders.shops.codes import read_codes
 from orders.shops.lease import AlreadySyncing, leased
 from orders.shops.moving import follow_a_move
 from orders.shops.rates import store_rates
@@ -27,7 +28,7 @@ from orders.store.from_shop.buyers import merge_matched_customers
 
 logger = logging.getLogger(__name__)
 BETWEEN_SYNCS = timedelta(minutes=3)
-BETWEEN_WEBHOOK_CHECKS = BETWEEN_RATE_READINGS = timedelta(hours=1)
+BETWEEN_WEBHOOK_CHECKS = BETWEEN_RATE_READINGS = BETWEEN_CODE_READINGS = timedelta(hours=1)
 # A sync sits out a pause that the shop asks for, unless it is longer or comes this often with no batch in between.
 LONGEST_WAIT_SECONDS, MOST_WAITS = 120, 5
 UNREADABLE_TRIED_AGAIN = 50
@@ -49,6 +50,7 @@ def sync(shop: Connector, *, full: bool = False, progress: Progress = lambda bat
             merge_matched_customers()
             check_webhooks(shop, ours)
             read_rates(shop, ours)
+            read_newest_codes(shop, ours)
         except Exception as error:
             ours.update(error=describe(error), due_at=Now() + BETWEEN_SYNCS)
             raise
@@ -132,9 +134,15 @@ def read_rates(shop: Connector, ours: QuerySet[ShopConnection]) -> None:
     ours.update(rates_read_at=Now(), rates_left_out=storable("\n".join(left_out)))
 
 
+def read_newest_codes(shop: Connector, ours: QuerySet[ShopConnection]) -> None:
+    if not ours.filter(codes_read_at__gt=Now() - BETWEEN_CODE_READINGS).exists():
+        read_codes(shop)
+        ours.update(codes_read_at=Now())
+
+
 def ask_for_sync(shop: Connector) -> None:
-    """Makes a sync due, with its check of the webhooks and its reading of the rates."""
-    due = {"due_at": None, "webhooks_checked_at": None, "rates_read_at": None}
+    """Makes a sync due, with its check of the webhooks and its reading of the rates and codes."""
+    due = {"due_at": None, "webhooks_checked_at": None, "rates_read_at": None, "codes_read_at": None}
     ShopConnection.objects.update_or_create(name=shop.name, defaults=due)
 
 

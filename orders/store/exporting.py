@@ -8,8 +8,10 @@ from typing import cast
 import msgspec
 from django.db import connection, models, transaction
 
-from orders.models import Customer, Order, Product, ShippingRate
+from orders.models import Customer, DiscountCode, Order, Product, ShippingRate
+from orders.money import tidy
 from orders.store import stored
+from orders.store.records import CodeRecord
 from orders.store.shop_format import CustomerJson, OrderJson, ProductJson
 from orders.store.stored import BLANKS, as_json
 from orders.validation import Record
@@ -42,6 +44,11 @@ def rate_data(rate: ShippingRate) -> object:
     return as_json(stored.rate_record(rate))
 
 
+def code_data(code: DiscountCode) -> object:
+    percent = None if code.percent is None else tidy(code.percent)
+    return as_json(stored.record_of(CodeRecord, code, percent=percent, conditions=code.conditions or None))
+
+
 def order_data(order: Order) -> OrderJson:
     return cast(OrderJson, as_json(stored.order_record(order)))
 
@@ -53,6 +60,7 @@ def export_shop() -> Iterator[str]:
         "products": (Product.objects.prefetch_related("variants"), product_data),
         "orders": (Order.objects.defer("imported").prefetch_related(*stored.ORDER_PARTS), order_data),
         "shipping_rates": (ShippingRate.objects.all(), rate_data),
+        "discount_codes": (DiscountCode.objects.all(), code_data),
     }
     with transaction.atomic():
         if connection.vendor == "postgresql" and len(connection.atomic_blocks) == 1:

@@ -10,7 +10,8 @@ from pydantic import ValidationError
 
 from orders.common.bulk import batched
 from orders.common.errors import Refused, TooFast
-from orders.models import Customer, Order, PaymentMethod, Product, ShippingRate
+from orders.common.text import fold
+from orders.models import Customer, DiscountCode, Order, PaymentMethod, Product, ShippingRate
 from orders.models.customers import ERASED
 from orders.store import stored, writer
 from orders.store.erased import Anonymiser, hold_back, is_from_before, keys_among, still_erased
@@ -18,6 +19,7 @@ from orders.store.exporting import digest_of_record
 from orders.store.merge import three_way
 from orders.store.records import (
     AnyRecord,
+    CodeRecord,
     CustomerRecord,
     MethodRecord,
     OrderRecord,
@@ -35,6 +37,7 @@ SECTIONS: dict[str, tuple[type[Record], str]] = {
     "products": (ProductRecord, "id"),
     "shipping_rates": (RateRecord, "id"),
     "orders": (OrderRecord, "number"),
+    "discount_codes": (CodeRecord, "code"),
 }
 BATCH = 1000
 DIGESTS_KEPT = 20
@@ -97,9 +100,10 @@ def validated(section: str, raw_records: Iterable[object]) -> Iterator[Record]:
         except ValidationError as error:
             raise invalid(section, position, raw.get(key_name) if isinstance(raw, dict) else None, error) from None
         key = getattr(record, key_name)
-        if key in seen:
+        spelling = fold(key) if record_type is CodeRecord else key
+        if spelling in seen:
             raise fault(section, key, key_name, _("appears more than once"))
-        seen.add(key)
+        seen.add(spelling)
         yield record
 
 
@@ -289,3 +293,10 @@ class Importer:
     def load_shipping_rates(self, records: list[RateRecord]) -> None:
         writer.write_rates(differing_from_last_import(ShippingRate, records))
         self.counts["shipping_rates"]["loaded"] += len(records)
+
+    def load_discount_codes(self, records: list[CodeRecord]) -> None:
+        known = DiscountCode.objects.filter(key__in=[fold(record.code) for record in records])
+        last = set(known.values_list("import_digest", flat=True))
+        entries = [Entry(record, Source(import_digest=digest_of_record(record))) for record in records]
+        writer.write_codes([entry for entry in entries if entry.source["import_digest"] not in last])
+        self.counts["discount_codes"]["loaded"] += len(records)

@@ -120,6 +120,24 @@ class RateRecord(Record):
     free_from: Money | None = None
 
 
+class CodeRecord(Record):
+    code: Key
+    percent: Annotated[Money, Field(gt=0, le=100)] | None = None
+    amount: Annotated[Money, Field(gt=0)] | None = None
+    currency: Currency | None = None
+    minimum_spend: Money | None = None
+    starts_at: Moment | None = None
+    ends_at: Moment | None = None
+    uses_left: Count | None = None
+    conditions: list[Literal["products", "customers", "per_customer", "free_shipping", "other"]] | None = None
+
+    @model_validator(mode="after")
+    def gives_one_thing(self) -> Self:
+        if (self.percent and self.amount) or not (self.percent or self.amount or self.conditions):
+            raise ValueError(_("needs either percent or amount"))
+        return self
+
+
 class LineRecord(Record):
     sku: Label | None = None
     name: Text

@@ -55,6 +55,18 @@ class ProductJson(TypedDict, total=False):
     variants: list[VariantJson]
 
 
+class CodeJson(TypedDict, total=False):
+    code: str
+    percent: str | None
+    amount: str | None
+    currency: str | None
+    minimum_spend: str | None
+    starts_at: str | None
+    ends_at: str | None
+    uses_left: int | None
+    conditions: list[str]
+
+
 class LineJson(TypedDict, total=False):
     sku: str
     name: str

@@ -10,9 +10,10 @@ from typing import Generic, Literal, TypedDict
 from django.db.models import JSONField, Model
 
 from orders.common.bulk import insert
-from orders.common.text import number_key
+from orders.common.text import fold, number_key
 from orders.models import (
     Customer,
+    DiscountCode,
     HistoryEntry,
     ImportConflict,
     Line,
@@ -30,6 +31,7 @@ from orders.store import stored
 from orders.store.merge.three_way import Conflict
 from orders.store.records import (
     AnyRecord,
+    CodeRecord,
     CustomerRecord,
     LineRecord,
     MethodRecord,
@@ -125,6 +127,11 @@ def write_products(entries: list[Entry[ProductRecord]]) -> None:
 def write_rates(entries: list[Entry[RateRecord]]) -> None:
     rates = [row_of(entry.record, ShippingRate, **entry.source) for entry in entries]
     upsert(ShippingRate, RateRecord, rates, ["id"], source_columns(entries))
+
+
+def write_codes(entries: list[Entry[CodeRecord]]) -> None:
+    codes = [row_of(entry.record, DiscountCode, key=fold(entry.record.code), **entry.source) for entry in entries]
+    upsert(DiscountCode, CodeRecord, codes, ["key"], source_columns(entries))
 
 
 def write_conflicts(customer_id: str, order: Order | None, conflicts: list[Conflict]) -> None:

@@ -115,6 +115,9 @@ def route(
     if (refund.follows or refund).decided_by == refund.actor:  # Their own limit covers it.
         refund.decided_by = refund.actor
         return Status.APPLYING, ""
+    if refund.follows and refund.follows.decided_by and refund.follows.terms.get("gift"):
+        refund.decided_by = refund.follows.decided_by  # The refund is all that they allowed.
+        return Status.APPLYING, ""
     if is_goodwill(refund):
         return Status.APPLYING, ""
     # Counted over the order, or removing its items one by one would get round the limit.

@@ -140,7 +140,7 @@ def require_look_at_gateway(write: ShopWrite, looked_after: int | None) -> None:
         raise Refused(_("This refund may have been paid. Look at the payment gateway first, and say that you have."))
 
 
-def mark_done(write: ShopWrite, actor: Actor, *, looked_after: int | None = None) -> None:
+def mark_done(write: ShopWrite, actor: Actor, *, looked_after: int | None = None, answer: str = "") -> None:
     """Staff have done it in the shop, and the next reading brings the result."""
     if write.order and write.change == "cancel_order" and write.status in ShopWrite.WITH_STAFF:
         require_cancelled(write.order)
@@ -150,6 +150,8 @@ def mark_done(write: ShopWrite, actor: Actor, *, looked_after: int | None = None
             current.decided_by = actor.name
             if current.change == ChangeContactDetails.name:  # The shop may have no record of a guest to read.
                 store_details(current.customer, Terms.model_validate(current.terms))
+            elif current.change == ShopWrite.INVOICE:
+                current.reason = answer
             elif current.is_local:
                 follow_in_our_copy(current)
             finish(current, Ending.BY_HAND)

@@ -14,7 +14,8 @@ export function renderCard({ card, action }, chat) {
     card.items?.length && el("ul", { class: "items" }, card.items.map(item)),
     card.facts?.length && el("dl", { class: "facts" }, card.facts.map(fact)),
     card.timeline?.length && el("ol", { class: "timeline" }, card.timeline.map(trackingEvent)),
-    card.track && el("div", { class: "buttons track" }, sayButton(card.track, chat)),
+    (card.track || card.receipt) &&
+      el("div", { class: "buttons track" }, card.track && sayButton(card.track, chat), card.receipt && receiptButton(card, chat)),
     card.choices && el("div", { class: "buttons" }, card.choices.map((choice) => sayButton(choice, chat))),
     card.orders && orderList(card, chat),
     card.rows?.length && table(card),
@@ -35,6 +36,23 @@ export function restateReturn(root, card) {
 const status = ({ code, label }) => el("span", { class: `status ${code.replace(/\W/g, "")}` }, label);
 
 const sayButton = ({ label, message }, chat) => el("button", { onclick: () => chat.say(message) }, label);
+
+/** The tab opens before its link is known, as a browser blocks one that does not follow a press at once. */
+function receiptButton({ receipt, order_number }, chat) {
+  const openReceipt = async () => {
+    const tab = open();
+    try {
+      const { url } = await chat.api.get(`/receipt-link?${new URLSearchParams({ order_number })}`);
+      if (tab) tab.location = url;
+      else button.replaceWith(outwardLink({ url, label: receipt }));
+    } catch (error) {
+      tab?.close();
+      throw error;
+    }
+  };
+  const button = el("button", { onclick: () => chat.attempt(openReceipt) }, receipt);
+  return button;
+}
 
 const outwardLink = ({ url, label }) => el("a", { href: url, target: "_blank", rel: "noreferrer" }, label);
 

@@ -10,6 +10,7 @@ from orders.common.errors import Refused
 from orders.validation import explain
 from support_bot.api import serializers as shapes
 from support_bot.api.views import ChatView, validated
+from support_bot.chat.code_tries import try_code_in
 from support_bot.chat.conversations import get_conversation
 from support_bot.chat.forms import change_named, form_for
 from support_bot.chat.fresh_orders import refresh_before_change
@@ -28,6 +29,7 @@ class ProposalsView(ChatView):
             change = change_named(body["tool"]).model_validate(body["input"], by_name=True, strict=False)
         except ValidationError as error:
             raise Refused(explain(error, quote=False)) from None
+        try_code_in(conversation, change)
         refresh_before_change(customer, change)
         proposal = propose_by_button(conversation=conversation, change=change)
         return Response(shapes.ActionSerializer(proposal).data, status=status.HTTP_201_CREATED)

@@ -3,6 +3,7 @@ from django.urls import path, re_path
 from support_bot.api import attachments, email, proposals, shopify_proxy, views, visitors
 from support_bot.api import handoff as desk
 from support_bot.api.order_list import OrderListView
+from support_bot.api.receipts import ReceiptLinkView
 from support_bot.api.wechat import wechat
 
 urlpatterns = [
@@ -21,6 +22,7 @@ urlpatterns = [
     path("actions/<uuid:action_id>/confirm", proposals.DecisionView.as_view(confirm=True)),
     path("actions/<uuid:action_id>/decline", proposals.DecisionView.as_view(confirm=False)),
     path("order-list", OrderListView.as_view()),
+    path("receipt-link", ReceiptLinkView.as_view()),
     path("visitors", visitors.VisitorsView.as_view()),
     path("visitors/claim", visitors.ClaimView.as_view()),
     path("conversations/<uuid:conversation_id>/verifications", visitors.VerificationsView.as_view()),

@@ -10,6 +10,7 @@ from support_bot.basic.session import Session
 
 ABOUT_ONE_ORDER = (
     "order", "parcel", "dispatch", "cancel", "remove_item", "change_item", "address", "payment", "return", "exchange",
+    "forgotten_code", "receipt",
 )  # fmt: skip
 
 
@@ -19,6 +20,9 @@ def in_context(session: Session, request: Request) -> Request:
     picked = session.last.choice_picked(request)
     if picked:
         return picked
+    is_one_word = request.intent not in ("thanks", "person", "agreement") and wording.ONE_WORD.fullmatch(request.text)
+    if is_one_word and not session.last.arguments("code") and asked_about_a_code(session):
+        return replace(request, intent="discount_code")
     if request.only_points and session.last.choices and request.codes:
         # The number is what they left out of the message that was not understood.
         unclear = session.last_request()
@@ -27,6 +31,10 @@ def in_context(session: Session, request: Request) -> Request:
     if request.only_points or is_an_item or request.intent in (None, "other", "product", "order"):
         return about_an_order(session, request) or about_their_goods(session, request) or request
     return request
+
+
+def asked_about_a_code(session: Session) -> bool:
+    return any(understand(question).intent == "discount_code" for question in session.last.questions)
 
 
 def about_their_goods(session: Session, request: Request) -> Request | None:

@@ -264,13 +264,55 @@ def what_else(session: Session, order: ToolData) -> str:
     return _('If you need more help with this order, reply "talk to a person" to reach our team.')
 
 
+def check_code(session: Session, request: Request) -> str:
+    if "check_discount_code" not in session.tools:
+        return answer_about_policy(session, request)
+    typed = wording.DISCOUNT_CODE.search(request.as_typed) or wording.ONE_WORD.fullmatch(request.as_typed.strip())
+    if not typed:
+        how = _("To have a code checked, send it to me by itself.")
+        return paragraphs(quote_help(session, request, tool="try_help"), how)
+    found = session.call("check_discount_code", code=typed[0])
+    if not found["valid"]:
+        return plain(found["why"])
+    return bullets(
+        _("The code **%(code)s** is valid:") % {"code": plain(found["code"])}, list(map(plain, found["rules"]))
+    )
+
+
+def offer_forgotten_code(session: Session, request: Request) -> str:
+    # A code looks like an order's number.
+    theirs = [order["number"].lower() for order in session.call("list_orders")["orders"]]
+    named = next(
+        (number for number in theirs if re.search(rf"(?<![a-z\d]){re.escape(number)}(?![a-z\d])", request.text)), None
+    )
+    about = replace(request, text=f"order {named}" if named else wording.CODE.sub("", request.text))
+    order = session.call("get_order", order_number=choose_order(session, about, ["paid", *SHIPPED, *DELIVERED]))
+    if "apply_discount_code" in order["changes_allowed"]:
+        return session.either(
+            _("Use the buttons on the card above. Nothing changes until you confirm."),
+            _('Our team can help you with that. To reach them, reply "talk to a person".'),
+        )
+    return paragraphs(
+        _("A code can't be applied to this order here."),
+        _('If you need more help with this order, reply "talk to a person" to reach our team.'),
+    )
+
+
+def give_receipt(session: Session, request: Request) -> str:
+    session.call("get_receipt", order_number=choose_order(session, request, ["paid", *SHIPPED, *DELIVERED]))
+    return session.either(
+        _("The card above opens your receipt. If you need an invoice, you can request one there."),
+        _('The link below opens your receipt. If you need an invoice, reply "talk to a person".'),
+    )
+
+
 def fetch_person(session: Session, request: Request) -> str:
     return session.call("hand_off", summary=request.as_typed)  # The handoff ends the run, so no reply follows.
 
 
 def ask_to_sign_in(session: Session, request: Request) -> str:
     """Someone who asks about sending things back may only want the rule, so they get that as well."""
-    rule = quote_help(session, request, tool="try_help") if request.intent in ("return", "exchange") else ""
+    rule = quote_help(session, request, tool="try_help") if request.intent in ("return", "exchange", "receipt") else ""
     session.call("ask_to_sign_in")
     why = session.either(
         _("To help with your order or account, I need you to sign in. I will answer right after."),
@@ -388,6 +430,9 @@ REPLIES: dict[str | None, Callable[[Session, Request], str]] = {
     "account": show_account,
     "cancel": cancel_order,
     "policy": answer_about_policy,
+    "discount_code": check_code,
+    "forgotten_code": offer_forgotten_code,
+    "receipt": give_receipt,
     "person": fetch_person,
     **dict.fromkeys(CHANGES, offer_changes),
     "agreement": explain_confirming,

@@ -91,3 +91,8 @@ def product_words(text: str) -> list[str]:
     text = CHINESE_FILLERS.sub(" ", CHINESE_SHOPPING_WORDS.sub(" ", SHOPPING_WORDS.sub(" ", text)))
     words = regex.findall(r"\p{Han}+|[a-z0-9][a-z0-9-]+", text)
     return [word[:18] for word in words if word not in FILLERS][:10]
+
+
+# In a sentence, a discount code stands out by its capitals, or by having both letters and digits.
+DISCOUNT_CODE = re.compile(r"\b(?:[A-Z]{4}[A-Z\d_-]*|(?=[\w-]*\d)(?=[\w-]*[A-Za-z])\w[\w-]{2,})\b", re.ASCII)
+ONE_WORD = re.compile(r"[A-Za-z\d_-]{2,40}")

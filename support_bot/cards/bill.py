@@ -79,14 +79,18 @@ def amount_moved(order: Order) -> Decimal:
     return moved
 
 
-def amounts(order: Order) -> list[tuple[str, str]]:
+def has_receipt(order: Order) -> bool:
+    return any(entry.kind == "payment" for entry in order.payments.all())
+
+
+def amounts(order: Order, *, lists_all: bool = False) -> list[tuple[str, str]]:
     """The rows between the items and the total. One that does not apply has no value."""
 
     def money(amount: Decimal | int | None) -> str:
         return format_money(Decimal(amount), order.currency) if amount else ""
 
     prices = [price_of(line, order) for line in order.lines.all() if line.quantity]
-    unlisted, discount = prices[MAX_ITEMS:], -discount_on(order)
+    unlisted, discount = [] if lists_all else prices[MAX_ITEMS:], -discount_on(order)
     no_fee = _("Pick-up") if order.pick_up else _("Free")
     rows = [
         (_("Discount"), money(discount)),

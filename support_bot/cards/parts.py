@@ -103,7 +103,7 @@ class Card(TypedDict):
 
     kind: Literal[
         "order", "orders", "parcel", "account", "product", "proposal", "receipt", "sources", "table",
-        "sign_in", "contact", "choices", "task",
+        "sign_in", "contact", "choices", "task", "printable",
     ]  # fmt: skip
     title: str
     status: NotRequired[Status]
@@ -115,6 +115,7 @@ class Card(TypedDict):
     changes: NotRequired[list[ChangeButton]]  # On an order or an account.
     timeline: NotRequired[list[TrackingEvent]]  # On a parcel or its order, newest first.
     track: NotRequired[TrackButton]  # On an order that has parcels.
+    receipt: NotRequired[str]  # On an order that has one, or a printable: the label of the button that opens it.
     orders: NotRequired[list[OrderSummary]]  # On a list of orders.
     choices: NotRequired[list[Choice]]  # On choices: what the customer may have meant.
     more: NotRequired[MoreButton]  # On a list of orders that goes on.
@@ -239,6 +240,8 @@ def order_card(order: Order) -> Card:
         "facts": [*facts(*bill.amounts(order)), total, *facts(bill.included_tax(order)), *details],
         "changes": buttons(changes_allowed(order)),
     }
+    if bill.has_receipt(order):
+        card["receipt"] = _("Receipt")
     if parcels:
         card["timeline"] = timeline(parcels, LATEST_EVENTS)
         card["track"] = {"label": _("Track"), "message": _("Where is order %(number)s?") % {"number": order.number}}
@@ -346,6 +349,8 @@ def card_of_proposal(proposal: Proposal) -> Card:
 
 def hint_on(proposal: Proposal, terms: Terms) -> str:
     match proposal.status:
+        case Proposal.Status.PENDING if terms.change == ShopWrite.INVOICE:
+            return _("Once you confirm, staff get these details and answer here.")
         case Proposal.Status.PENDING if terms.by_staff:
             return _("This is a request for staff. Once you confirm, they review it, and any amount may differ.")
         case Proposal.Status.PENDING if terms.approved_at_once:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from orders.models import Order
 from support_bot.cards.bill import Item
 from support_bot.cards.parts import Card, Link, card_of_proposal
 from support_bot.channels.base import CHANNELS
 from support_bot.channels.links import ACCOUNT_LINK, PROPOSAL_LINK, SIGN_IN_LINK
 from support_bot.channels.owners import accounts_to_choose_from
 from support_bot.channels.prose import absolute, joined, labelled, row_in_words
+from support_bot.channels.receipt_page import FROM_A_MESSAGE, receipt_link
 from support_bot.lib.colours import colours
 from support_bot.models import ChannelMessage, Proposal, Turn
 
@@ -59,6 +61,8 @@ def write_card(turn: Turn, message: ChannelMessage, *, words: str) -> WrittenCar
             return write_proposal(turn.action, card)
         case "sign_in":
             return write_sign_in(message, card)
+        case "printable":
+            return write_receipt(turn, card)
         case "sources":
             uncited = [link for link in card["links"] if absolute(link["url"]) not in words.split()]
             return from_parts(card | {"links": uncited}) if uncited else None
@@ -75,6 +79,15 @@ def write_proposal(proposal: Proposal, card: Card) -> WrittenCard | None:
     button = Link(label=_("Review and confirm"), url=PROPOSAL_LINK.to(proposal.pk))
     terms = _("The link is good for one day, or until you write to us again.")
     return replace(written, lines=[*written.lines, terms], button=button)
+
+
+def write_receipt(turn: Turn, card: Card) -> WrittenCard | None:
+    order = Order.objects.filter(customer=turn.conversation.customer_id, number=card["order_number"]).first()
+    if not order:  # It passed to another buyer while the message waited.
+        return None
+    button = Link(label=card["receipt"], url=receipt_link(order, lasts=FROM_A_MESSAGE))
+    written = from_parts(card)
+    return replace(written, lines=[*written.lines, _("The link is good for one day.")], button=button)
 
 
 def write_sign_in(message: ChannelMessage, card: Card) -> WrittenCard | None:

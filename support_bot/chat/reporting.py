@@ -98,6 +98,8 @@ def outcome_of(proposal: Proposal, write: ShopWrite, terms: Terms) -> tuple[Prop
             done = change_in(proposal, Actor(write.actor)).outcome(terms)
         except Refused:  # Its plug-in was removed while it was with staff.
             done = _("“%(change)s” is done.") % {"change": label_of(terms.change)}
+        if write.change == ShopWrite.INVOICE and write.reason:
+            done = "\n".join([done, note_in_words(write.reason)])
         return status, with_money(done, write, terms)
     if terms.by_staff:
         return status, _("Your request is with staff. Nothing has changed yet, and we will tell you here when it has.")

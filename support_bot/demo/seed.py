@@ -13,7 +13,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.models import Customer, Order, Product, ShippingRate
+from orders.models import Customer, DiscountCode, Order, Product, ShippingRate
 from orders.store.importer import SECTIONS, import_shop
 from support_bot.help.loading import import_articles
 from support_bot.models import SavedCase, SavedReply, Tag
@@ -70,11 +70,12 @@ def demo_shop() -> dict[str, list[Any]]:
 def seed_demo() -> None:
     """Adds what is missing, and leaves alone whatever has been tried out since."""
     shop = demo_shop()
-    tables: dict[str, type[Customer | Product | ShippingRate | Order]] = {
+    tables: dict[str, type[Customer | Product | ShippingRate | Order | DiscountCode]] = {
         "customers": Customer,
         "products": Product,
         "shipping_rates": ShippingRate,
         "orders": Order,
+        "discount_codes": DiscountCode,
     }
     for section, model in tables.items():
         key = SECTIONS[section][1]

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 SHOP = ["customer", "paymentmethod", "order", "line", "payment", "shipment", "trackingevent", "product", "variant"]
-SHOP += ["shippingrate", "return", "article"]
+SHOP += ["shippingrate", "discountcode", "return", "article"]
 AGENT = [f"view_{model}" for model in [*SHOP, "historyentry", "gap", "conversation", "channelmessage"]] + [
     "answer_conversation",
     "change_return",

@@ -29,7 +29,7 @@ class Case(Record):
     messages: list[str] = []
     brief: str = ""
     cards: Literal["confirm", "decline", "ignore"] = "confirm"
-    shop: dict[Literal["customers", "products", "orders", "shipping_rates"], list[object]] = {}
+    shop: dict[Literal["customers", "products", "orders", "shipping_rates", "discount_codes"], list[object]] = {}
     articles: list[ExtraArticle] = []
     expected: Expected
     steps: list[object] = Field([], description="A benchmark's own solution. It is not used.")

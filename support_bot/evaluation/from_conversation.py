@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 
 from orders.common.errors import Refused
 from orders.common.text import fold
-from orders.models import Customer, Order, Product, ShippingRate
-from orders.store.exporting import customer_data, order_data, product_data, rate_data
+from orders.models import Customer, DiscountCode, Order, Product, ShippingRate
+from orders.store.exporting import code_data, customer_data, order_data, product_data, rate_data
 from orders.store.shop_format import (
     AddressJson,
     CustomerJson,
@@ -142,7 +142,14 @@ def catalogue_for(orders: list[Order], calls: list[ToolCall]) -> dict[str, list[
     needed = Q(variants__sku__in=ordered + found(calls, "variants", "sku"))
     products = Product.objects.filter(needed).distinct().prefetch_related("variants")
     rates = ShippingRate.objects.all() if any(call.tool == "quote_shipping" for call in calls) else []
-    return {"products": list(map(product_data, products)), "shipping_rates": list(map(rate_data, rates))}
+    inputs = " ".join(call.input for call in calls if call.tool.endswith("_discount_code"))
+    tried = re.findall(r'"code": ?"([^"]*)"', inputs)
+    codes = DiscountCode.objects.filter(key__in=[fold(code) for code in tried])
+    return {
+        "products": list(map(product_data, products)),
+        "shipping_rates": list(map(rate_data, rates)),
+        "discount_codes": list(map(code_data, codes)),
+    }
 
 
 def found(calls: list[ToolCall], listing: str, field: str) -> list[str]:

@@ -26,7 +26,7 @@ PERSONAL_TEXT = regex.compile(
     regex.VERBOSE,
 )
 # Whoever reads a mailed link's token can use it. By its route, as a link that was cut short is logged too.
-LINK_TOKEN = re.compile(r"(/(?:confirm|connect|choose|admin/password)/)[^\s\"']+")
+LINK_TOKEN = re.compile(r"(/(?:confirm|receipt|connect|choose|admin/password)/)[^\s\"']+")
 current_ids: ContextVar[dict[str, object] | None] = ContextVar("current_ids", default=None)
 
 

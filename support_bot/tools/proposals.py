@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.changes import CHANGES
 from orders.changes.base import Change
+from support_bot.chat.code_tries import try_code_in
 from support_bot.chat.fresh_orders import refresh_before_change
 from support_bot.models import WEB
 from support_bot.tools.orders import with_warning
@@ -21,6 +22,7 @@ FOR_STAFF = (
 
 
 def propose(context: Context, change: Change) -> Result:
+    try_code_in(context.conversation, change)
     warning = refresh_before_change(context.customer, change)
     terms = change.check(context.customer)
     confirming = "the Confirm button on their card" if context.conversation.channel == WEB else "confirming by the link"

@@ -17,6 +17,7 @@ from pydantic import ValidationError
 from orders.common.database import release_connection
 from orders.common.errors import Refused, ShopError
 from orders.common.text import jsonable
+from orders.models import DiscountCode
 from orders.shops import current_shop
 from orders.validation import explain
 from support_bot.llm.protocol import Call, ToolResultBlock, result_block, signature
@@ -26,6 +27,7 @@ from support_bot.tools.registry import TOOLS, Audience, Context, Result, Tool, a
 
 logger = logging.getLogger(__name__)
 MAX_CALLS_IN_A_ROUND = 20
+NEED_CODES = ("check_discount_code", "apply_discount_code")
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,8 @@ class Toolbox:
         self.identity = conversation.identity
         self.audience = self.identity.kind
         self.tools = tools_for(self.audience, teaching)
+        if not DiscountCode.objects.exists():
+            self.tools = {name: tool for name, tool in self.tools.items() if name not in NEED_CODES}
         self.definitions = [tool.definition for tool in self.tools.values()]
 
     def activity(self, calls: list[Call]) -> str:

@@ -32,7 +32,7 @@ from tests.shops.shopify_records import (
 )
 
 SCOPES = "write_orders write_order_edits write_returns write_customers read_products read_all_orders read_fulfillments"
-SCOPES += " read_shipping read_locations"
+SCOPES += " read_shipping read_locations read_discounts"
 
 
 class Shopify(ThreadingHTTPServer):
@@ -44,6 +44,7 @@ class Shopify(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.lock, self.mutations = f"http://127.0.0.1:{self.server_port}", threading.Lock(), Mutations(self)
         self.orders, self.customers, self.products, self.subscriptions = [], [], [], []
+        self.discounts = {}  # By code.
         self.zones, self.profiles = [], [{"id": "gid://shopify/DeliveryProfile/1", "default": True}]
         self.profiles[0] |= {"coversAllItems": False, "productVariantsCount": None}
         self.scopes, self.tokens = set(SCOPES.split()), set()  # Emptying `tokens` lets them expire.
@@ -197,7 +198,18 @@ class Shopify(ThreadingHTTPServer):
             self.need("read_orders")
             return {"count": len(self.matching(orders, query)), "precision": "EXACT"}
 
+        def discount(code):
+            self.need("read_discounts")
+            found = self.discounts.get(code.upper())
+            return found and {"codeDiscount": found | {"codes": connection([{"code": code}])}}
+
+        def discounts(**paging):
+            self.need("read_discounts")
+            return connection([{"discount": discount(code)["codeDiscount"]} for code in self.discounts])(**paging)
+
         return {
+            "discountNodes": discounts,
+            "codeDiscountNodeByCode": discount,
             "shop": {"name": "Flasks", "currencyCode": "USD", "myshopifyDomain": self.DOMAIN}
             | {"features": {"marketDrivenShipping": False}},
             "deliveryProfiles": connection(self.profiles),

@@ -66,7 +66,8 @@ class WooShop(ThreadingHTTPServer):
         self.options = {"woocommerce_currency": "USD", "woocommerce_weight_unit": "kg"}
         self.options |= {"woocommerce_tax_based_on": "shipping", "woocommerce_tax_display_cart": "excl"}
         self.options |= {"woocommerce_default_country": "US:OH", "woocommerce_store_postcode": "43004"}
-        self.options |= {"woocommerce_store_city": "Columbus"}
+        self.options |= {"woocommerce_store_city": "Columbus", "woocommerce_calc_taxes": "yes"}
+        self.options |= {"woocommerce_prices_include_tax": "no"}
         account = {"id": 8, "email": "ada@example.com", "first_name": "Ada", "last_name": "Moss", "role": "subscriber"}
         self.customers = {8: account | {"billing": HOME, "shipping": HOME, "date_modified_gmt": ago(days=9)}}
         items = [
@@ -322,7 +323,9 @@ class WooShop(ThreadingHTTPServer):
             case ["settings", _]:
                 return 200, [{"id": name, "value": value} for name, value in self.options.items()], {}
             case ["coupons"]:
-                return self.page([each for each in self.coupons if each["code"] == query["code"]], query)
+                return self.page(
+                    [each for each in self.coupons if each["code"] == query.get("code", each["code"]).lower()], query
+                )
             case ["shipping", "zones"]:
                 return 200, [{"id": 0}, *self.zones.values()], {}
             case ["shipping", "zones", 0, "methods"]:

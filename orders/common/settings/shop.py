@@ -136,6 +136,14 @@ RULES = Section(
             kind=kinds.LONG_TEXT,
         ),
         Setting(
+            "SUPPORT_FORGOTTEN_CODE_DAYS",
+            _("Days to apply a forgotten code"),
+            _("Counted from ordering. The discount is given as a refund."),
+            most=CENTURY,
+            kind=kinds.whole(),
+            default="14",
+        ),
+        Setting(
             "SUPPORT_CHANGES_OFF",
             _("Changes that are switched off"),
             _("Customers cannot make these changes themselves."),

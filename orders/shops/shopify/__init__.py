@@ -9,9 +9,10 @@ from orders.common.findings import Finding
 from orders.models import Order
 from orders.shops.base import Batch, Connector, Cursor, Reference, RefundTry, ShopOrder, Write
 from orders.shops.rates import Shipping
-from orders.shops.shopify import changes, diagnosis, refunds, replacements, returns, shipping, webhooks
+from orders.shops.shopify import changes, diagnosis, discounts, refunds, replacements, returns, shipping, webhooks
 from orders.shops.shopify.client import Client, gid, shop_handle
 from orders.shops.shopify.reading import ShopifyReader
+from orders.store.shop_format import CodeJson
 from orders.terms import Terms
 
 
@@ -61,6 +62,9 @@ class Shopify(Connector):
 
     def read_shipping(self) -> Shipping:
         return shipping.read_shipping(self.client)
+
+    def read_codes(self, only: str) -> Iterator[CodeJson]:
+        return discounts.read_discounts(self.client, only)
 
     def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Reference | None:
         return webhooks.reference_in(body, headers)

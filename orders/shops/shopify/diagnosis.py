@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from orders.common.findings import Finding, local_webhooks
 from orders.shops.base import ShopUnavailable
-from orders.shops.shopify import shipping
+from orders.shops.shopify import discounts, shipping
 from orders.shops.shopify.client import Client, is_withheld
 from orders.shops.shopify.reading import granted_scopes
 from orders.shops.shopify.returns import RESTOCK_SCOPE
@@ -15,7 +15,7 @@ from orders.shops.shopify.webhooks import missing_topics
 
 SCOPES = ("write_orders", "write_order_edits", "write_returns", "read_customers", "read_products")
 # With those that it can do without, and that need no approval from Shopify.
-ALL_SCOPES = (*SCOPES, "read_fulfillments", shipping.SCOPE, RESTOCK_SCOPE)
+ALL_SCOPES = (*SCOPES, "read_fulfillments", shipping.SCOPE, RESTOCK_SCOPE, discounts.SCOPE)
 
 
 def findings(client: Client, webhook_url: str) -> Iterator[Finding]:
@@ -43,6 +43,9 @@ def check_scopes(scopes: set[str]) -> Iterator[Finding]:
     if shipping.SCOPE not in scopes:
         text = _("Shipping rates are not read, as the app lacks the read_shipping scope.")
         yield Finding("warning", text, _("Release a version of the app that has it, or enter the rates in admin."))
+    if discounts.SCOPE not in scopes:
+        text = _("Discount codes are not read, as the app lacks the read_discounts scope.")
+        yield Finding("warning", text, _("Release a version of the app that has it, or enter the codes in admin."))
     if "read_all_orders" not in scopes:
         text = _("Shopify hides orders that are over 60 days old.")
         yield Finding(

@@ -8,11 +8,12 @@ from orders.common.findings import Finding
 from orders.models import Order
 from orders.shops.base import Batch, Connector, Cursor, Reference, RefundTry, ShopOrder, Unreadable, Write
 from orders.shops.rates import Shipping
-from orders.shops.woocommerce import client, diagnosis, editing, paging, refunds, replacements, webhooks
+from orders.shops.woocommerce import client, coupons, diagnosis, editing, paging, refunds, replacements, webhooks
 from orders.shops.woocommerce.addresses import shipping_fields
 from orders.shops.woocommerce.fields import OWED_BACK, WRITE_KEY, meta
 from orders.shops.woocommerce.reading import Reader
 from orders.shops.woocommerce.shipping import ShippingReader
+from orders.store.shop_format import CodeJson
 from orders.terms import Terms
 
 NEWEST_ORDERS = 10
@@ -53,6 +54,9 @@ class WooCommerce(Connector):
 
     def read_shipping(self) -> Shipping:
         return ShippingReader().read()
+
+    def read_codes(self, only: str) -> Iterator[CodeJson]:
+        return coupons.read_coupons(only)
 
     def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Reference | None:
         return webhooks.reference_in(body, headers)

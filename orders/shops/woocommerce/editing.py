@@ -16,7 +16,7 @@ from orders.shops.woocommerce.fields import OWED_BACK, ROUNDING, WRITE_KEY, WooJ
 from orders.shops.woocommerce.order_records import discount_fees, paid_for_lines
 from orders.shops.woocommerce.reading import Reader, is_on_sale
 from orders.shops.woocommerce.taxes import require_same_tax
-from orders.terms import Unit, price_difference
+from orders.terms import Unit, as_billed, price_difference
 
 STORED_PLACES = 6
 
@@ -147,7 +147,7 @@ def replacements(order: WooJson, line: WooJson, units: list[Unit], all_units: li
 
 
 def change_lines(order: ShopOrder, write: Write) -> None:
-    units, native = write.terms.units, order.native
+    units, native = as_billed(write.terms.units), order.native
     saving = -price_difference(units) if native.get("date_paid_gmt") else ZERO
     if saving < 0:
         raise ShopRefused(_("The change needs a further payment."))

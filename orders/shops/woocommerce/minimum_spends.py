@@ -46,7 +46,7 @@ class MinimumSpends:
         for line in order.get("coupon_lines") or []:
             coupon = self.coupon(line["code"])
             minimum = number(coupon["minimum_amount"]) if coupon else None
-            if minimum != 0:
+            if minimum != 0 or line.get("free_shipping"):  # Nothing else would show that such a code was used.
                 named = MinimumSpendJson(kind="discount", code=text(line["code"]))
                 spends.append(present(named) | self.held_against(order, minimum, "subtotal"))
         for line in order.get("shipping_lines") or []:

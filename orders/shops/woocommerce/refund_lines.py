@@ -72,9 +72,10 @@ def spread(amount: Decimal, charges: list[Charge], currency: str, *, with_units:
     return lines
 
 
-def goodwill_lines(order: ShopOrder, amount: Decimal) -> list[WooJson]:
+def goodwill_lines(order: ShopOrder, amount: Decimal, *, only_goods: bool = False) -> list[WooJson]:
     """They name no units, as the customer keeps the goods."""
-    charges = charges_left(order.native)
+    goods = {item["id"] for item in order.native["line_items"]}
+    charges = [charge for charge in charges_left(order.native) if charge.id in goods or not only_goods]
     # WooCommerce takes away the download of any line that a refund names.
     items = zip(order.native["line_items"], order.record["lines"], strict=True)
     downloads = {item["id"] for item, line in items if line.get("digital")}
@@ -96,6 +97,8 @@ def returned_lines(order: ShopOrder, write: Write, amount: Decimal) -> list[WooJ
 def refunded_lines(order: ShopOrder, write: Write, amount: Decimal) -> list[WooJson]:
     if write.follows in EDITS:
         return []
+    if write.follows == "apply_discount_code":
+        return goodwill_lines(order, amount, only_goods=True)
     if write.follows == "cancel_order":
         return spread(amount, charges_left(order.native), order.record["currency"], with_units=True)
     return returned_lines(order, write, amount) if write.terms.units else goodwill_lines(order, amount)

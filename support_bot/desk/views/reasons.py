@@ -73,6 +73,7 @@ def plain_reasons() -> dict[str, str]:
         "refund_by_hand": _("A refund had to be paid or checked by hand"),
         "concern:discount": _("A change would miss a discount's minimum spend"),
         "concern:free_shipping": _("A change would miss the minimum spend for free shipping"),
+        "concern:code": _("A forgotten code had conditions that only staff can check"),
         "concern:digital": _("A change was about a digital item"),
         "concern:refunded": _("A change was about an order that had a refund already"),
     }

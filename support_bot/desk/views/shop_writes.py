@@ -122,7 +122,7 @@ def carry_out(write: ShopWrite, user: User, *, act: str, reason: str, looked_aft
         case "allow":
             allowing.allow(write, actor)
         case "done":
-            writing.mark_done(write, actor, looked_after=looked_after)
+            writing.mark_done(write, actor, looked_after=looked_after, answer=reason)
         case "again":
             writing.try_again(write, actor, looked_after=looked_after)
         case "decline":

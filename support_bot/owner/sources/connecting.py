@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from orders.common.findings import Finding
 from orders.common.settings.connections import SHOPIFY, WOOCOMMERCE
-from orders.models import Order, ShippingRate, ShopConnection
+from orders.models import DiscountCode, Order, ShippingRate, ShopConnection
 from orders.shops import connected_shop
 from orders.shops.base import ShopRefused, ShopUnavailable
 from orders.shops.lease import AlreadySyncing, leased
@@ -44,10 +44,11 @@ def may_disconnect(name: str) -> bool:
 
 @transaction.atomic
 def disconnect(name: str, *, by: User) -> None:
-    """Its orders stay, and so does the record of where they came from. Its shipping rates would only grow stale."""
+    """Its orders stay, with the record of where they came from. Its rates and codes would only grow stale."""
     configure({setting.name: "" for setting in SECTIONS[name].settings}, by=by)
     ShopConnection.objects.filter(name=name).update(settings_digest="", due_at=None, rates_read_at=None)
     ShippingRate.objects.filter(from_shop=True).delete()
+    DiscountCode.objects.filter(from_shop=True).delete()
 
 
 def try_connection(owner: User) -> Iterator[Finding]:

@@ -17,6 +17,8 @@ from support_bot.plugins import Context, Result, tool
 from support_bot.tools.registry import TOOLS
 from support_bot.tools.toolbox import Toolbox
 
+pytestmark = pytest.mark.usefixtures("transactional_db")
+
 
 class Size(Enum):
     SMALL = "s"
