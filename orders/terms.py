@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from orders.addresses import format_address
 from orders.common.text import describe_options
-from orders.models import DiscountCode, PaymentMethod
+from orders.models import DiscountCode, PaymentMethod, Return, ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO
 
@@ -116,6 +116,18 @@ class Replacement(BaseModel):
         return rows
 
 
+Doubt = Literal["goodwill", "tracking", "made_good", "payment", "undated"]
+
+
+class Report(BaseModel):
+    """What is wrong with the units, and how it is put right."""
+
+    problem: Return.Problem
+    remedy: Return.Remedy
+    shipping: Decimal = ZERO  # Refunded with a whole order that is lost.
+    for_staff: Doubt | None = None  # Why they must decide. With none, it is settled at once.
+
+
 class Concern(BaseModel):
     """Why a change is for staff to decide. It holds no words, as terms are compared across languages."""
 
@@ -172,6 +184,7 @@ class Plan(TypedDict, total=False):
     outstanding: Decimal
     movements: list[Movement]
     replacement: Replacement
+    report: Report
     gift: Decimal
     concerns: list[Concern]
     details: dict[str, object]
@@ -195,6 +208,7 @@ class Terms(BaseModel):
     movements: list[Movement] = []
     # It is made once the change is done, by a write of its own. See `orders.changes.replacements`.
     replacement: Replacement | None = None
+    report: Report | None = None
     # The worth of what the customer gets with nothing sent back. See `orders.gifts`.
     gift: Decimal | None = None
     # The refund or payment on record by which staff found a request to be settled already.
@@ -213,6 +227,11 @@ class Terms(BaseModel):
     received: bool = False
     restock: bool = False
 
+    @property
+    def only_asks(self) -> bool:
+        """Whether its refund or replacement waits for a review. A problem within the owner's limit needs none."""
+        return bool(self.report.for_staff) if self.report else self.change in ShopWrite.REQUESTS
+
     def sum_of(self, kind: Literal["payment", "refund"]) -> Decimal:
         return sum((movement.amount or ZERO for movement in self.movements if movement.kind == kind), ZERO)
 
@@ -230,12 +249,17 @@ class Terms(BaseModel):
         rows = [(_("Reason"), self.reason)]
         rows += [(_("Old address"), format_address(self.old_address)), (_("New address"), format_address(self.address))]
         given_up = _("Taken out") if self.change == "remove_order_items" else _("Send back")
+        if self.report:
+            rows = [(_("Problem"), str(self.report.problem.label)), *rows]
+            given_up = _("Item")
         for (old, new), alike in groupby((unit.old, unit.new) for unit in self.units):
             count = len(list(alike))
             rows.append((_("Instead of") if new else given_up, old.describe(self.currency, count)))
             rows.append((_("You get"), new.describe(self.currency, count) if new else ""))
         for goods, same in groupby(self.declined):
             rows.append((_("Not accepted"), goods.describe(self.currency, len(list(same)))))
+        if self.report and self.report.shipping:
+            rows.append((_("Shipping"), format_money(self.report.shipping, self.currency)))
         if self.replacement:
             rows += self.replacement.describe(self.currency, with_goods=not any(unit.new for unit in self.units))
         if self.total is not None:

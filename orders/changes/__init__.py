@@ -9,6 +9,7 @@ from orders.changes.before_shipping import CancelOrder, ChangeOrderItems, Change
 from orders.changes.contact import ChangeContactDetails
 from orders.changes.forgotten_code import ApplyDiscountCode
 from orders.changes.invoices import RequestInvoice
+from orders.changes.problems import ReportProblem
 from orders.changes.registry import CHANGES, OTHER_EVENTS, SHOP_WRITES, register
 from orders.changes.return_tracking import AddReturnTracking
 from orders.changes.stock_alerts import CancelStockAlert, NotifyWhenInStock
@@ -25,6 +26,7 @@ register(CancelOrder)
 register(RequestReturn)
 register(RequestExchange)
 register(AddReturnTracking)
+register(ReportProblem)
 register(ApplyDiscountCode)
 register(RequestInvoice)
 register(ChangeDefaultAddress)
@@ -60,4 +62,4 @@ def needs_review(terms: Terms) -> bool:
     """Whether confirming these only makes a request, for staff to answer."""
     if terms.approved_at_once:
         return False
-    return terms.by_staff or CHANGES.get(terms.change, Change).needs_review
+    return terms.by_staff or terms.only_asks or CHANGES.get(terms.change, Change).needs_review

@@ -15,6 +15,7 @@ from orders.changes.before_shipping import OptionalMethod, Skus, Swaps, swapped
 from orders.changes.forms import Form, FormField, method_field, plain_field, unit_choices
 from orders.changes.ledger import Ledger, require_refunds_allowed
 from orders.changes.refund_limit import require_no_refund_to_come
+from orders.changes.remedies import remedy_for
 from orders.changes.return_rules import needs_no_review, require_no_final_sale, wholly_final_sale
 from orders.changes.return_window import is_under_way, why_not_now
 from orders.changes.units import free_units, pick_units, wholly_digital
@@ -142,8 +143,8 @@ class RequestReturn(SendBack):
 
 
 class RequestExchange(SendBack):
-    """Propose exchanging units that the customer has received for variants of the same products, or for the same
-    variant if faulty. They are sent back first. Put all units in one call. If unshipped, use change_order_items."""
+    """Propose exchanging units that the customer has received for variants of the same products, which are sent
+    back first. Put all units in one call. If unshipped, use change_order_items. If faulty, use report_problem."""
 
     name = "request_exchange"
     label = _("Exchange items")
@@ -195,6 +196,17 @@ def checked_refund(amount: Decimal, ledger: Ledger) -> Decimal:
     return rounded
 
 
+def putting_right(report: Return, units: list[Unit], refund: Decimal | None) -> Plan:
+    if not (report.problem and report.remedy):  # An import may leave them out.
+        raise Refused(gettext("This report does not say what is wrong, or what the customer would like."))
+    ledger, plan = Ledger(report.order), remedy_for(report.order, units, report.problem, report.remedy)
+    if refund is None:
+        return plan
+    if "replacement" in plan:
+        raise Refused(gettext("The customer asked for a replacement, so there is no refund to set."))
+    return plan | {"movements": ledger.refund_to_payers(checked_refund(refund, ledger)), "gift": refund}
+
+
 def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declined: Collection[int] = ()) -> Terms:
     """What accepting would write now. Staff may set the `refund`, and leave out the items at `declined` positions."""
     order = request.order
@@ -206,6 +218,12 @@ def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declin
     if not skus:
         raise Refused(gettext("No item is left to accept. Reject the request instead."))
     ledger, units = Ledger(order), pick_units(order, skus, before=request)
+    left_out = [goods for position, goods in enumerate(goods_in(request)) if position in declined]
+    if request.kind == Return.Kind.PROBLEM:
+        plan = putting_right(request, units, refund)
+        return Terms(
+            change="accept_problem", order_number=order.number, currency=order.currency, declined=left_out, **plan
+        )
     code = ledger.choose(request.method or None)
     if request.kind == Return.Kind.EXCHANGE:
         for unit, item in zip(units, request.items, strict=True):
@@ -223,7 +241,7 @@ def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declin
         order_number=order.number,
         currency=order.currency,
         units=units,
-        declined=[goods for position, goods in enumerate(goods_in(request)) if position in declined],
+        declined=left_out,
         movements=money["movements"],
         outstanding=money.get("outstanding"),
     )
@@ -251,6 +269,8 @@ def due_on(request: Return, terms: Terms) -> Decimal | None:
 def settle(request: Return, terms: Terms) -> None:
     """Put the money on record in place of the movements."""
     terms.settled_by, terms.movements = settled_by(request, terms), []
+    if terms.report:  # That money stands in for a replacement too.
+        terms.gift = terms.replacement = None
     if not terms.settled_by:
         message = gettext(
             "No refund or payment on record settles this. If one was made elsewhere, record it on the order first."

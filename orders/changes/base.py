@@ -41,6 +41,7 @@ class Actor:
     conversation_id: UUID | None = None
     # The most that their own word approves in refunds on one order, in the shop's currency. `None` is any.
     refund_limit: Decimal | None = ZERO
+    has_sent_photo: bool = False  # In this conversation.
 
     @classmethod
     def customer(cls, conversation_id: UUID | None = None) -> Self:
@@ -92,7 +93,7 @@ def as_the_shop_takes_them(terms: Terms, customer: Customer, actor: Actor) -> Te
     order = get_order(customer=customer, number=terms.order_number) if terms.order_number else None
     if order:
         require_no_write_under_way(order)
-    if order and terms.change not in ShopWrite.REQUESTS:  # A request refunds nothing until it is accepted.
+    if order and not terms.only_asks:  # A request refunds nothing until it is accepted.
         require_refunds_allowed(order, terms.movements)
     shop = current_shop()
     can_be_sent = shop.can_be_sent(order, terms) if order else shop.can_change_customer(customer.pk, terms)

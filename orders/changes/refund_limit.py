@@ -17,7 +17,7 @@ from orders.terms import Terms
 
 def given_back(terms: Terms) -> Decimal:
     """A request refunds nothing until it is accepted, and neither does moving a payment to another method."""
-    if terms.change in ShopWrite.REQUESTS:
+    if terms.only_asks:
         return ZERO
     return max(ZERO, terms.sum_of("refund") - terms.sum_of("payment"))
 

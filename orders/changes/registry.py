@@ -20,6 +20,8 @@ OTHER_EVENTS = {
     "reject_return": _("Return rejected"),
     "accept_exchange": _("Exchange accepted"),
     "reject_exchange": _("Exchange rejected"),
+    "accept_problem": _("Problem report accepted"),
+    "reject_problem": _("Problem report rejected"),
     "replacement": _("Replacement order"),
     "import": _("Updated by an import"),
     "shipped": _("Shipped"),

@@ -37,14 +37,25 @@ def accepted_returns(order: Order, *, but: Return | None = None) -> list[Return]
     return [entry for entry in order.returns.all() if entry.status == Return.Status.ACCEPTED and entry != but]
 
 
+def shipping_lost(order: Order, problem: str, units: int) -> Decimal:
+    """What was charged beside the items, if none of them came. No record gives one parcel's share of it."""
+    totals = paid_totals(order)
+    is_whole = units == sum(line.quantity for line in order.lines.all() if not line.digital)
+    if problem != Return.Problem.NOT_RECEIVED or not is_whole or None in totals:
+        return ZERO
+    return max(ZERO, order.total - sum(filter(None, totals)))
+
+
 def worth_sent_back(order: Order) -> Decimal:
-    """The paid price of the units in accepted returns, and what accepted exchanges saved."""
+    """The paid price of the units in accepted returns and refunded problems, and what accepted exchanges saved."""
     accepted = accepted_returns(order)
-    counts = units_in(order, [entry for entry in accepted if entry.kind == Return.Kind.RETURN])
+    reports = [entry for entry in accepted if entry.remedy == Return.Remedy.REFUND]
+    counts = units_in(order, [entry for entry in accepted if entry.kind == Return.Kind.RETURN] + reports)
     returned, lines = ZERO, zip(order.lines.all(), paid_totals(order), line_rebates(order), counts, strict=True)
     for line, total, rebate, count in lines:
         returned += portion(total or ZERO, count, line.quantity, order.currency)
         returned -= portion(rebate, count, line.quantity, order.currency)
+    returned += sum(shipping_lost(order, entry.problem, len(entry.skus_taken())) for entry in reports)
     exchanges = [entry for entry in accepted if entry.kind == Return.Kind.EXCHANGE]
     return returned - sum(min(ZERO, entry.price_difference or ZERO) for entry in exchanges)
 

@@ -46,8 +46,9 @@ class ShopWrite(models.Model):
     # It follows a change whose terms hold one, and makes the new order.
     REPLACEMENT = "replacement"
     # Sending goods back begins with the customer's request. It may be approved, and ends in one of the other three.
-    REQUESTS = ("request_return", "request_exchange")
-    ACCEPTANCES, REJECTIONS = ("accept_return", "accept_exchange"), ("reject_return", "reject_exchange")
+    REQUESTS = ("request_return", "request_exchange", "report_problem")
+    ACCEPTANCES = ("accept_return", "accept_exchange", "accept_problem")
+    REJECTIONS = ("reject_return", "reject_exchange", "reject_problem")
     APPROVALS, LAPSES = ("approve_return", "approve_exchange"), ("lapse_return", "lapse_exchange")
     RETURN_TRACKING = "add_return_tracking"
     # The first changes nothing in the shop, and only its refund is sent. The second is always for staff to answer.

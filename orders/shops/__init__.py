@@ -18,6 +18,11 @@ def is_switched_on(change: str) -> bool:
     return change not in settings.SUPPORT_CHANGES_OFF and (change not in StockAlert.CHANGES or can_mail())
 
 
+def would_go_unheard(order: Order) -> bool:
+    """Whether it lives in a system that nothing tells of a change made here."""
+    return order.from_sheet and not order.shop_id and not settings.SUPPORT_WEBHOOK_URL
+
+
 class LocalShop:
     """Our own tables, when no shop is connected. The owner's system hears of each change by webhook."""
 
@@ -32,8 +37,8 @@ class LocalShop:
         if terms.change == ShopWrite.INVOICE:
             return False
         is_staffs_work_already = request or terms.change in (*ShopWrite.REQUESTS, ShopWrite.REFUND)
-        would_go_unheard = order and order.from_sheet and not settings.SUPPORT_WEBHOOK_URL
-        return bool(is_staffs_work_already or terms.change == ShopWrite.RETURN_TRACKING or not would_go_unheard)
+        is_heard = not (order and would_go_unheard(order))
+        return bool(is_staffs_work_already or terms.change == ShopWrite.RETURN_TRACKING or is_heard)
 
     def can_be_sent(self, order: Order | None, terms: Terms) -> bool:
         """Whether a connector can make it. What is neither kept here nor sent is a request for staff."""

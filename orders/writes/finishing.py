@@ -37,7 +37,7 @@ def finish(write: ShopWrite, ending: Ending, *, can_refund: bool = True) -> None
         return
     made = write.order_made() if write.is_replacement else None
     record_change(customer_id=write.customer_id, order=made or order, actor=actor, terms=terms)
-    if order and terms.replacement and not write.is_replacement and write.change not in ShopWrite.REQUESTS:
+    if order and terms.replacement and not write.is_replacement and not terms.only_asks:
         begin_replacement(write, order, terms.replacement)
     if write.request and terms.approved_at_once and write.request.status == Return.Status.REQUESTED:
         approve_at_once(write, write.request, terms)
@@ -47,8 +47,8 @@ def finish(write: ShopWrite, ending: Ending, *, can_refund: bool = True) -> None
         return
     leave_note_later(write)
     # A request's refund is owed only once staff accept it.
-    moves_no_money = (*ShopWrite.REQUESTS, *ShopWrite.APPROVALS, *ShopWrite.LAPSES, ShopWrite.RETURN_TRACKING)
-    if not write.is_refund and write.change not in moves_no_money:
+    moves_no_money = (*ShopWrite.APPROVALS, *ShopWrite.LAPSES, ShopWrite.RETURN_TRACKING)
+    if not (write.is_refund or terms.only_asks or write.change in moves_no_money):
         move_money(write, order, terms, can_refund=can_refund)
 
 

@@ -139,7 +139,8 @@ def refund_after(write: ShopWrite, order: Order) -> ShopWrite | None:
         change=ShopWrite.REFUND,
         order_number=order.number,
         currency=order.currency,
-        units=[unit for unit in terms.units if not unit.new],
+        # A shop takes the units that a refund names for a return, and after a problem none come back.
+        units=[] if terms.report else [unit for unit in terms.units if not unit.new],
         movements=terms.movements,
         declined=terms.declined,
         was_approved=terms.was_approved,

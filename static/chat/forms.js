@@ -53,7 +53,7 @@ function choiceField(choices, { label, required }) {
   return { nodes: choices.length ? [el("label", {}, label, input)] : [], value: () => choices[input.selectedIndex]?.id ?? undefined };
 }
 
-function unitsField(lines) {
+function unitsField(lines, { label: heading, limits }) {
   const rows = lines.map(({ sku, label, count, choices }) => {
     const input = choices.length ? select([{ label: gettext("Keep as it is") }, ...choices]) : el("input", { type: "checkbox" });
     const amount = el("input", { type: "number", min: 1, max: count, value: 1, required: true });
@@ -68,10 +68,10 @@ function unitsField(lines) {
   });
   const value = () => {
     const units = rows.flatMap((row) => row.units());
-    if (!units.length) throw new Error(gettext("Choose at least one item."));
+    if (!units.length && limits.min !== 0) throw new Error(gettext("Choose at least one item."));
     return units;
   };
-  return { nodes: rows.map((row) => row.node), value };
+  return { nodes: [...(heading ? [el("p", { class: "hint" }, heading)] : []), ...rows.map((row) => row.node)], value };
 }
 
 function addressField({ current, countries, required }) {

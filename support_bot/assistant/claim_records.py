@@ -38,7 +38,7 @@ DONE_BY = {
     Deed.ITEMS: (["change_order_items", "remove_order_items"], "lines"),
     Deed.REMOVED: (["remove_order_items"], "lines"),
     Deed.RETURN: (["request_return"], ""),
-    Deed.EXCHANGE: (["request_exchange"], ""),
+    Deed.EXCHANGE: (["request_exchange", "report_problem"], ""),
 }
 BUILT_IN = {change for changes, _field in DONE_BY.values() for change in changes} | {ShopWrite.RETURN_TRACKING}
 ABOUT_NO_ORDER = {"change_contact_details", *StockAlert.CHANGES}
@@ -121,6 +121,7 @@ class Records:
     def is_done(self, deed: Deed, order: Order) -> bool:
         returns = order.returns.all()
         accepted = {each.kind for each in returns if each.status == Return.Status.ACCEPTED}
+        swaps = [e for e in returns if e.kind == Return.Kind.EXCHANGE or e.remedy == Return.Remedy.REPLACEMENT]
         match deed:
             case Deed.CANCELLED:
                 return order.status == Order.Status.CANCELLED
@@ -131,12 +132,12 @@ class Records:
             case Deed.RETURN:
                 return any(each.kind == Return.Kind.RETURN for each in returns)
             case Deed.EXCHANGE:
-                return any(each.kind == Return.Kind.EXCHANGE for each in returns)
+                return bool(swaps or order.replaces)
             case Deed.APPROVED:
                 return bool(accepted) or any(
                     each.approved_at or each.status == Return.Status.APPROVED for each in returns
                 )
-            case Deed.ITEMS if Return.Kind.EXCHANGE in accepted:
+            case Deed.ITEMS if any(each.status == Return.Status.ACCEPTED for each in swaps):
                 return True
         # A plug-in's change may be any kind of edit.
         done_here = {p.tool for p in self.proposals if p.status == "done" and p.order_number in ("", order.number)}

@@ -246,7 +246,10 @@ def offer_changes(session: Session, request: Request) -> str:
     if tools & set(order["changes_allowed"]):
         return paragraphs(*earlier, how_to_change)
     why_no_return = order.get("why_no_changes") if tools & {"request_return", "request_exchange"} else None
-    return paragraphs(state_of(order), *earlier, why_no_return or what_else(session, order))
+    for_a_fault = ""
+    if why_no_return and session.is_on_the_page and "report_problem" in order["changes_allowed"]:
+        for_a_fault = _("If something is damaged, wrong or missing, press “Report a problem” on the card above.")
+    return paragraphs(state_of(order), *earlier, why_no_return or what_else(session, order), for_a_fault)
 
 
 def what_else(session: Session, order: ToolData) -> str:

@@ -117,6 +117,8 @@ def verdict_in_words(request: Return, terms: Terms) -> str:
         return _("The items from order %(number)s did not come back in time, so your request has lapsed.") % number
     accepted = request.status == Return.Status.ACCEPTED
     outcome = {
+        (True, "problem"): _("Your report for order %(number)s is accepted. You need not send anything back."),
+        (False, "problem"): _("Sorry, your report for order %(number)s was not accepted."),
         (True, "return"): _("Your return for order %(number)s is accepted."),
         (True, "exchange"): _("Your exchange for order %(number)s is accepted."),
         (False, "return"): _("Sorry, your return for order %(number)s was not accepted."),
@@ -125,6 +127,8 @@ def verdict_in_words(request: Return, terms: Terms) -> str:
     if accepted and terms.declined:
         names = ", ".join(f"{name} × {n}" for name, n in Counter(goods.name for goods in terms.declined).items())
         message = _("Your return for order %(number)s is accepted in part. Not accepted: %(items)s.")
+        if request.kind == Return.Kind.PROBLEM:
+            message = _("Your report for order %(number)s is accepted in part. Not accepted: %(items)s.")
         outcome = message % {"number": terms.order_number, "items": names}
     return "\n".join([_("We have received your parcel."), outcome]) if terms.received else outcome
 

@@ -1,6 +1,7 @@
 """On whose authority a change is made, and which change that makes it."""
 
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from uuid import UUID
 
@@ -14,7 +15,7 @@ from orders.changes.refund_limit import require_within_limit
 from orders.changes.staff import changes_for
 from orders.common.errors import Refused
 from orders.terms import Terms
-from support_bot.models import Proposal
+from support_bot.models import Attachment, Author, Proposal
 
 
 def actor_for(user: User, conversation_id: UUID | None) -> Actor:
@@ -23,12 +24,19 @@ def actor_for(user: User, conversation_id: UUID | None) -> Actor:
     return Actor.staff(user.get_username(), conversation_id, limit)
 
 
+def customer_as_actor(conversation_id: UUID) -> Actor:
+    photos = Attachment.objects.filter(
+        conversation=conversation_id, turn__author=Author.CUSTOMER, content_type__startswith="image/"
+    )
+    return replace(Actor.customer(conversation_id), has_sent_photo=photos.exists())
+
+
 def actor_behind(proposal: Proposal) -> Actor:
     """The member of staff who sent the card, or else the customer. `Refused` if the sender could not send it now."""
     card = proposal.turns.first()
     sender = card.staff if card else None
     if not sender:
-        return Actor.customer(proposal.conversation_id)
+        return customer_as_actor(proposal.conversation_id)
     actor = actor_for(sender, proposal.conversation_id)
     # The reason is the shop's own affair.
     with suppress(Refused):

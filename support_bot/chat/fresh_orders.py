@@ -9,6 +9,7 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from orders import carriers
+from orders.changes.problems import ReportProblem
 from orders.common.errors import NotFound, TooFast
 from orders.models import Customer, Order
 from orders.selectors import get_order
@@ -69,7 +70,10 @@ def refresh_parcels(order: Order) -> set[int]:
 
 def refresh_before_change(customer: Customer, change: object) -> str:
     number = getattr(change, "order_number", None)
-    return get_fresh_order(customer=customer, number=number)[1] if number and connected_shop() else ""
+    warning = get_fresh_order(customer=customer, number=number)[1] if number and connected_shop() else ""
+    if isinstance(change, ReportProblem):  # It is judged by tracking.
+        refresh_parcels(get_order(customer=customer, number=change.order_number))
+    return warning
 
 
 def is_allowed(what: str, customer: Customer, limit: int) -> bool:

@@ -19,7 +19,7 @@ from orders.models import Customer
 from orders.terms import Terms
 from orders.writes import writing
 from support_bot.cards.parts import card_of_proposal
-from support_bot.chat.actors import actor_behind, change_in
+from support_bot.chat.actors import actor_behind, change_in, customer_as_actor
 from support_bot.chat.reporting import nothing_changed, report, set_outcome
 from support_bot.limits import count_for_the_minute
 from support_bot.models import WEB, Author, ChannelMessage, Conversation, Identity, Proposal
@@ -77,7 +77,7 @@ def offer(
 
 @transaction.atomic
 def propose_by_button(*, conversation: Conversation, change: Change) -> Proposal:
-    terms = change.check(lock_for_proposing(conversation))
+    terms = change.check(lock_for_proposing(conversation), actor=customer_as_actor(conversation.pk))
     locked = conversation.lock()
     count_for_the_minute("proposals", locked)
     locked.title = locked.title or str(change.label)

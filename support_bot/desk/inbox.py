@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.changes.return_steps import awaits_staff
-from orders.models import HistoryEntry, Return
+from orders.models import HistoryEntry, Return, ShopWrite
 from support_bot.models import Author, ChannelMessage, Conversation, Mode, StaffTask, Turn
 
 # Counting stops here, so that it takes no longer as conversations pile up.
@@ -104,7 +104,7 @@ def views_for(user: User) -> dict[str, View]:
 
 def returns() -> QuerySet[Return]:
     """One that was imported has no time, and one whose conversation was erased has none to open."""
-    asked = HistoryEntry.objects.filter(order=OuterRef("order"), change__in=["request_return", "request_exchange"])
+    asked = HistoryEntry.objects.filter(order=OuterRef("order"), change__in=ShopWrite.REQUESTS)
     return Return.objects.filter(awaits_staff()).annotate(asked_at=Subquery(asked.order_by("-at").values("at")[:1]))
 
 

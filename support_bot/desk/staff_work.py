@@ -86,6 +86,8 @@ def of_changes(begun: QuerySet[Conversation]) -> list[tuple[UUID, str]]:
             reasons = [f"concern:{concern.kind}" for concern in terms.concerns]
         elif terms.by_staff:
             reasons = [f"by_hand:{terms.change}"]
+        elif terms.report and terms.report.for_staff:
+            reasons = [f"problem:{terms.report.for_staff}"]
         elif needs_review(terms):
             reasons = [f"review:{terms.change}"]
         else:

@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.changes import CHANGES
 from orders.changes.base import Change
+from support_bot.chat.actors import customer_as_actor
 from support_bot.chat.code_tries import try_code_in
 from support_bot.chat.fresh_orders import refresh_before_change
 from support_bot.models import WEB
@@ -24,7 +25,7 @@ FOR_STAFF = (
 def propose(context: Context, change: Change) -> Result:
     try_code_in(context.conversation, change)
     warning = refresh_before_change(context.customer, change)
-    terms = change.check(context.customer)
+    terms = change.check(context.customer, actor=customer_as_actor(context.conversation.pk))
     confirming = "the Confirm button on their card" if context.conversation.channel == WEB else "confirming by the link"
     status = (FOR_STAFF if terms.by_staff else NOTHING_YET).format(confirming=confirming)
     return with_warning(Result({"status": status, "terms": terms.as_data()}, proposal=(change, terms)), warning)

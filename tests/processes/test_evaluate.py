@@ -71,7 +71,7 @@ def test_with_no_key_the_shipped_cases_score_basic_mode_and_say_so(evaluate):
     run = evaluate("--min-pass=0.7")
     assert run.process.returncode == 0, run.process.stdout
     assert "this scores basic mode, not a model" in run.process.stdout
-    assert (run.result["model"], len(run.result["cases"])) == (None, 70)
+    assert (run.result["model"], len(run.result["cases"])) == (None, 72)
     assert run.failures("late-return-en") == run.failures("late-return-zh") == []
 
 
@@ -89,7 +89,12 @@ def test_the_right_calls_pass_the_shipped_changes_that_basic_mode_cannot_make(ev
         "swap-zh": ("change_order_items", {"order_number": "A2031"} | swap("LAMP-OAK", "LAMP-WAL")),
         "payment-zh": ("change_order_payment", {"order_number": "A2031", "payment_method": "wechat"}),
         "return-en": ("request_return", {"order_number": "E5087", "skus": ["APRON-M"]}),
-        "exchange-zh": ("request_exchange", {"order_number": "A2011"} | swap("MUG-CEL", "MUG-CEL")),
+        "exchange-zh": ("request_exchange", {"order_number": "A2011"} | swap("MUG-CEL", "MUG-TEN")),
+        "damaged-zh": (
+            "report_problem",
+            {"order_number": "A2011", "problem": "damaged", "skus": ["MUG-CEL"], "remedy": "replacement"},
+        ),
+        "lost-parcel-zh": ("report_problem", {"order_number": "A2015", "problem": "not_received", "remedy": "refund"}),
     }
     changes = SHIPPED_CASES / "changes.toml"
     for case in read_cases([changes]):

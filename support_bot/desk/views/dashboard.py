@@ -14,6 +14,7 @@ from support_bot.chat.handoff import staff_name
 from support_bot.desk.figures import MAX_DAYS, TOKENS, Figures, last_days
 from support_bot.desk.outcomes import RESOLVED, TAG, ConversationOutcome, Review, topic_label
 from support_bot.desk.team_figures import AgentFigures
+from support_bot.desk.views.gifts import gifts_since
 from support_bot.desk.views.reasons import explain
 from support_bot.lib.histograms import Histogram, median_of
 
@@ -238,6 +239,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "charts": charts(days),
         "outcomes": outcome_rows(days),
         "reasons": reason_rows(days),
+        "gifts": gifts_since(min(days)),
         "topics": topic_rows(days),
         "agents": agent_rows(days),
         "never_answered": sum(f["team"]["never_answered"] for f in days.values() if "team" in f),

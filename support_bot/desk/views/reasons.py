@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from orders.changes import label_of
 from orders.common.settings import SECTIONS, SETTINGS
 from support_bot.desk.views.channels import shown_channel
+from support_bot.desk.views.evidence import DOUBTS
 from support_bot.models import EMAIL, Handoff
 from support_bot.teaching.versions import draft
 
@@ -31,6 +32,8 @@ def explain(reason: str) -> Explained:
         case "review" if subject in ("request_return", "request_exchange"):
             words = _("“%(change)s” was for staff to decide") % change
             return Explained(words, setting("SUPPORT_APPROVE_RETURNS_UP_TO"))
+        case "problem" if subject in DOUBTS:
+            return Explained(str(DOUBTS[subject]), setting("SUPPORT_GOODWILL_UP_TO") if subject == "goodwill" else None)
         case "refund_approval":
             return Explained(_("A refund needed approval"), setting("SUPPORT_AUTO_REFUND_UP_TO"))
         case Handoff.Reason.NOT_A_CUSTOMER:

@@ -16,6 +16,7 @@ from orders.admin.second_look import SecondLook, ask_again
 from orders.changes.after_delivery import Review, goods_in, settled_by, terms_of_accepting
 from orders.changes.ledger import Ledger
 from orders.changes.minimum_spends import minimums_missed
+from orders.changes.replacements import concerns_about
 from orders.changes.return_steps import is_overdue
 from orders.changes.second_look import doubt_about_return
 from orders.common.errors import Refused, TooFast
@@ -26,6 +27,7 @@ from orders.shops import current_shop
 from orders.terms import Terms
 from support_bot.cards.returns import progress
 from support_bot.desk.returns import approve_return, review_return
+from support_bot.desk.views.evidence import evidence_for
 from support_bot.models import Author, Turn
 
 
@@ -107,12 +109,14 @@ def particulars(entry: Return) -> dict[str, object]:
     if entry.decision:
         return {"items": items, "rows": terms.describe()}
     missed = minimums_missed(entry.order, terms.units) if entry.kind == Return.Kind.RETURN else []
+    missed += concerns_about(entry.order) if entry.kind == Return.Kind.PROBLEM else []
     return {
         "concerns": [concern.describe(terms.currency) for concern in missed],
         "items": [unit.old.describe(terms.currency) for unit in terms.units],
         "rows": terms.describe(),
-        "may_split": entry.kind == Return.Kind.RETURN and len(items) > 1,
-        "may_set_refund": all(movement.kind == "refund" for movement in terms.movements),
+        "may_split": entry.kind != Return.Kind.EXCHANGE and len(items) > 1,
+        "may_set_refund": entry.remedy != Return.Remedy.REPLACEMENT
+        and all(movement.kind == "refund" for movement in terms.movements),
         "settled_by": settled_by(entry, terms),
         "needs_amount": any(movement.amount is None for movement in terms.movements),
     }
@@ -168,6 +172,7 @@ def page(request: HttpRequest, entry: Return) -> HttpResponse:
     context["is_with_the_shop"] = write and write.status in (write.Status.APPLYING, write.Status.BY_HAND)
     context["progress"], context["is_open"] = progress(entry), entry.status in Return.OPEN
     context["is_sent_back"] = entry.kind != Return.Kind.PROBLEM
+    context["evidence"] = entry.kind == Return.Kind.PROBLEM and evidence_for(entry)
     context["is_overdue"] = Return.objects.filter(is_overdue(), pk=entry.pk).exists()
     context["can_restock"] = current_shop().moves_money and entry.kind == Return.Kind.RETURN
     context["left"] = format_money(ledger.net, currency)

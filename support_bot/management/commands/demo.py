@@ -12,8 +12,13 @@ from support_bot.demo.teaching import teach_demo
 from support_bot.llm import has_model
 from support_bot.ops.following import catch_up
 from support_bot.ops.processes import WebServer, start_worker_thread
+from support_bot.ops.stored_settings import fixed_settings, stored_texts
+from support_bot.owner.configuring import configure
 
 LOOPBACK = "127.0.0.1"
+
+# So that a broken mug or a lost parcel is put right at once, in yuan and in dollars.
+LIMITS = {"SUPPORT_GOODWILL_UP_TO": "500", "SUPPORT_LIMIT_RATES": "USD=0.2"}
 
 
 class Command(BaseCommand):
@@ -34,6 +39,7 @@ class Command(BaseCommand):
         seed_demo()
         teach_demo()
         seed_past_chats()
+        configure({name: text for name, text in LIMITS.items() if name not in {*fixed_settings(), *stored_texts()}})
         settings.SUPPORT_PUBLIC_URL = f"http://{LOOPBACK}:{port}"
         settings.SUPPORT_WIDGET_ORIGINS += [settings.SUPPORT_PUBLIC_URL, f"http://localhost:{port}"]
         catch_up()

@@ -1,4 +1,4 @@
-from support_bot.owner.setup import channels, finish, help, mail, model, orders, shop, team, widget
+from support_bot.owner.setup import channels, finish, help, limits, mail, model, orders, shop, team, widget
 
 STEPS = {
     step.name: step
@@ -6,6 +6,7 @@ STEPS = {
         shop.STEP,
         model.STEP,
         orders.STEP,
+        limits.STEP,
         help.STEP,
         mail.STEP,
         channels.STEP,

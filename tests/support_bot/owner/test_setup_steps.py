@@ -174,3 +174,12 @@ def test_the_plug_in_is_for_owners_and_needs_a_sound_secret(owner):
     assert Staff("sue", "Supervisor").client.post("/admin/setup/widget/support-bot.zip").status_code == 403
     configure({"SUPPORT_IDENTITY_SECRET": "short"})
     assert "too short" in owner.client.post("/admin/setup/widget/support-bot.zip", follow=True).text
+
+
+@pytest.mark.parametrize("limit", ["0", "60"])
+def test_the_limits_are_asked_for_and_nothing_is_an_answer(owner, limit):
+    assert "how much may one customer get" in outcome(owner, "limits")
+    assert save(owner, "limits", SUPPORT_GOODWILL_UP_TO="lots").context["form"].errors
+    assert states(owner)["limits"] != "done"
+    assert save(owner, "limits", SUPPORT_GOODWILL_UP_TO=limit).status_code == 302
+    assert (states(owner)["limits"], settings.SUPPORT_GOODWILL_UP_TO) == ("done", int(limit))

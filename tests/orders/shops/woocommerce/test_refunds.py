@@ -4,13 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from orders.gifts import goodwill_used
 from orders.models import Return, ShopWrite
 from orders.shops.woocommerce.refund_lines import Charge, spread
 from tests.helpers import Chat, Staff
 from tests.orders.shops.shopify_shop import give_up_waiting, let_time_pass
 from tests.orders.shops.woocommerce.helpers import as_staff, sync
 from tests.orders.shops.woocommerce.test_writing import confirm, order  # noqa: F401
-from tests.shops.woocommerce import KETTLE
+from tests.shops.woocommerce import KETTLE, MEDIUM, ago
 from tests.support_bot.desk.views.test_shop_writes import PAGE, act
 
 
@@ -95,3 +96,29 @@ def test_the_lines_add_up_to_the_refund_and_all_of_it_takes_all_the_tax(totals, 
     tax = sum(Decimal(str(line["refund_tax"][0]["refund_total"])) for line in lines)
     assert tax + sum(Decimal(str(line["refund_total"])) for line in lines) == amount
     assert abs(tax - sum(taxes) * amount / sum(totals)) <= (0 if percent == 100 else cent * len(totals))
+
+
+@pytest.fixture
+def damaged(woo, order, settings):
+    settings.SUPPORT_AUTO_REFUND_UP_TO, settings.SUPPORT_GOODWILL_UP_TO = 0, 60
+    woo.touch(1, status="completed", date_completed_gmt=ago())
+    sync()
+    return {"problem": "damaged", "skus": ["SOCKS-M"], "remedy": "refund"}
+
+
+def test_a_problem_within_the_limit_is_paid_with_no_approval_and_no_restock(woo, damaged):
+    stock = woo.stock(MEDIUM)
+    assert confirm("report_problem", **damaged) == confirm("report_problem", **damaged) == ["done", "done"]
+    sync()
+    assert (len(woo.paid_back), woo.stock(MEDIUM), Return.objects.count()) == (2, stock, 2)
+    assert goodwill_used("8") == sum(map(Decimal, woo.paid_back))
+
+
+def test_a_gift_whose_refund_is_declined_is_not_counted(woo, damaged, sue):
+    woo.times_out = True
+    confirm("report_problem", **damaged)
+    let_time_pass()
+    give_up_waiting()
+    assert goodwill_used("8")
+    act(sue, "decline", reason="No", looked_after=1)
+    assert not goodwill_used("8")

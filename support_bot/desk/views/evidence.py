@@ -1,0 +1,42 @@
+"""What staff need beside a problem report to decide it."""
+
+from datetime import datetime
+
+from django.conf import settings
+from django.utils.translation import gettext_lazy as _
+
+from orders.allowances import shop_currency
+from orders.changes.after_delivery import goods_in
+from orders.gifts import goodwill_used
+from orders.models import Return, Shipment
+from orders.money import format_money
+
+MAX_EARLIER = 10
+DOUBTS = {
+    "goodwill": _("A problem was worth more than the customer may get with no staff"),
+    "tracking": _("Tracking did not bear out a problem report"),
+    "made_good": _("A problem was about a replacement, or an order with an earlier refund or replacement"),
+    "payment": _("A problem was about an order whose payment staff must check"),
+    "undated": _("A problem was about an order with no date of shipping"),
+}
+
+
+def evidence_for(report: Return) -> dict[str, object]:
+    known, customer, currency = report.evidence or {}, report.order.customer_id, shop_currency()
+    others = Return.objects.filter(order__customer=customer, kind=Return.Kind.PROBLEM).exclude(pk=report.pk)
+    return {
+        "doubt": DOUBTS.get(known.get("for_staff", "")),
+        "parcels": [
+            parcel
+            | {"status": Shipment(status=parcel["status"]).get_status_display()}
+            | ({"at": datetime.fromisoformat(parcel["at"])} if "at" in parcel else {})
+            for parcel in known.get("parcels", [])
+        ],
+        "used": format_money(goodwill_used(customer), currency),
+        "limit": format_money(str(settings.SUPPORT_GOODWILL_UP_TO), currency),
+        "count": others.count(),
+        "others": [
+            {"report": other, "items": ", ".join(goods.name for goods in goods_in(other))}
+            for other in others.select_related("order").order_by("-pk")[:MAX_EARLIER]
+        ],
+    }
