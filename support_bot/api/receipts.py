@@ -5,7 +5,7 @@ from rest_framework.response import Response
 
 from support_bot.api.views import ChatView, validated
 from support_bot.cards.receipts import require_receipt
-from support_bot.channels.receipt_page import FROM_THE_CHAT, receipt_link
+from support_bot.channels.receipt_page import FROM_THE_CHAT, receipt_path
 from support_bot.chat.fresh_orders import get_fresh_order
 from support_bot.identity.authentication import customer_of
 
@@ -25,4 +25,4 @@ class ReceiptLinkView(ChatView):
         number = validated(ReceiptQuerySerializer, request.query_params)["order_number"]
         order, _warning = get_fresh_order(customer=customer_of(self.caller), number=number)
         require_receipt(order)
-        return Response({"url": receipt_link(order, lasts=FROM_THE_CHAT)})
+        return Response({"url": request.build_absolute_uri(receipt_path(order, lasts=FROM_THE_CHAT))})

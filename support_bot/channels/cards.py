@@ -12,7 +12,7 @@ from support_bot.channels.base import CHANNELS
 from support_bot.channels.links import ACCOUNT_LINK, PROPOSAL_LINK, SIGN_IN_LINK
 from support_bot.channels.owners import accounts_to_choose_from
 from support_bot.channels.prose import absolute, joined, labelled, row_in_words
-from support_bot.channels.receipt_page import FROM_A_MESSAGE, receipt_link
+from support_bot.channels.receipt_page import FROM_A_MESSAGE, receipt_path
 from support_bot.lib.colours import colours
 from support_bot.models import ChannelMessage, Proposal, Turn
 
@@ -85,7 +85,7 @@ def write_receipt(turn: Turn, card: Card) -> WrittenCard | None:
     order = Order.objects.filter(customer=turn.conversation.customer_id, number=card["order_number"]).first()
     if not order:  # It passed to another buyer while the message waited.
         return None
-    button = Link(label=card["receipt"], url=receipt_link(order, lasts=FROM_A_MESSAGE))
+    button = Link(label=card["receipt"], url=absolute(receipt_path(order, lasts=FROM_A_MESSAGE)))
     written = from_parts(card)
     return replace(written, lines=[*written.lines, _("The link is good for one day.")], button=button)
 

@@ -3,7 +3,6 @@ has none at all, so the page opens by a signed link that only the order's custom
 
 from datetime import timedelta
 
-from django.conf import settings
 from django.core.signing import BadSignature, Signer
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -29,9 +28,9 @@ def signer_for(order: Order) -> Signer:
     return Signer(salt=f"receipt {order.pk} {order.customer.pk} {order.customer.email}", sep=".")
 
 
-def receipt_link(order: Order, *, lasts: timedelta) -> str:
+def receipt_path(order: Order, *, lasts: timedelta) -> str:
     token = signer_for(order).sign(f"{(timezone.now() + lasts).timestamp():.0f}.{translation.get_language()}")
-    return settings.SUPPORT_PUBLIC_URL + reverse("receipt-link", args=[order.pk, token])
+    return reverse("receipt-link", args=[order.pk, token])
 
 
 @never_cache

@@ -1,19 +1,29 @@
 from datetime import timedelta
 from decimal import Decimal
+from uuid import uuid4
 
 import pytest
+from django.db import transaction
 from django.test import Client
 from django.utils import timezone
+from hypothesis import given
+from hypothesis import settings as examples
+from hypothesis import strategies as st
 
+from orders.changes import CHANGES
+from orders.changes.base import CUSTOMER
 from orders.changes.ledger import Ledger
+from orders.changes.units import pick_units
 from orders.common.errors import Refused
-from orders.models import DiscountCode, Gift, Order, ShopWrite
+from orders.models import Customer, DiscountCode, Gift, Order, ShopWrite
 from orders.store.importer import import_shop
+from orders.writes import writing
 from support_bot.chat import code_tries
 from support_bot.models import Conversation
 from support_bot.tools.toolbox import Toolbox
 from tests.helpers import Chat, exported
 from tests.samples import order
+from tests.standin import Step
 
 
 def ago(days):
@@ -38,8 +48,8 @@ def sell(number="C1", status="paid", **fields):
     """Three flasks at 199, and 12 for shipping."""
     lines = [{"sku": "white", "name": "Flask", "quantity": 3, "unit_price": "199.00"}]
     payments = [{"kind": "payment", "amount": "609.00", "method": "wallet"}]
-    given = {"total": "609.00", "lines": lines, "payments": payments, "placed_at": ago(2)} | fields
-    import_shop({"orders": [order(number, status, **given)]})
+    record = {"total": "609.00", "lines": lines, "payments": payments, "placed_at": ago(2)} | fields
+    import_shop({"orders": [order(number, status, **record)]})
 
 
 def refunds(number="C1"):
@@ -191,3 +201,42 @@ def test_with_no_model_the_orders_card_has_the_button(codes, chat):
     sell("C1002")
     chat.say("I forgot to use WELCOME10 on order C1002. Can you apply it?")
     assert "apply_discount_code" in [button["tool"] for button in chat.cards[-1]["changes"]]
+
+
+@transaction.atomic
+def make(name, **arguments):
+    change, customer = CHANGES[name](**arguments), Customer.objects.get(pk="lin")
+    writing.begin(change.decide(customer, change.check(customer), CUSTOMER))
+
+
+@examples(max_examples=20)
+@given(
+    counts=st.tuples(st.integers(2, 4), st.integers(2, 4)),
+    price=st.decimals("1.00", "99.99", places=2),
+    percent=st.integers(1, 100),
+    removed=st.lists(st.sampled_from(["a", "b"]), max_size=2),
+)
+def test_what_is_left_of_the_units_always_comes_to_what_is_left_of_the_payment(
+    shop, settings, counts, price, percent, removed
+):
+    settings.SUPPORT_GOODWILL_UP_TO, number = 10**6, uuid4().hex
+    lines = [
+        {"sku": sku, "name": sku, "quantity": count, "unit_price": each}
+        for sku, count, each in zip("ab", counts, (price, Decimal("3.33")), strict=True)
+    ]
+    total = 12 + sum(line["quantity"] * line["unit_price"] for line in lines)
+    sell(number, lines=lines, total=total, payments=[{"kind": "payment", "amount": total, "method": "wallet"}])
+    import_shop({"discount_codes": [{"code": number, "percent": percent}]})
+    make("apply_discount_code", order_number=number, code=number)
+    for sku in removed:
+        make("remove_order_items", order_number=number, skus=[sku])
+    ledger = Ledger(Order.objects.get(number=number))
+    skus = [line.sku for line in ledger.order.lines.all() for _unit in range(line.quantity)]
+    assert sum(unit.old.charged for unit in pick_units(ledger.order, skus, unshipped=True)) == ledger.net - 12
+
+
+def test_a_true_reply_about_an_applied_code_is_let_through(codes, chat, model):
+    chat.change("apply_discount_code", order_number="C1", code="WELCOME10")
+    reply = "I've applied WELCOME10 to your order, and CN¥59.70 has been refunded."
+    model.will(Step(reply))
+    assert chat.say("Did it work?") == reply

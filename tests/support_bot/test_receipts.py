@@ -5,7 +5,7 @@ from django.test import Client
 from orders.models import Customer, Order, ShopWrite
 from orders.store.importer import import_shop
 from support_bot.channels.cards import write_card
-from support_bot.channels.receipt_page import receipt_link
+from support_bot.channels.receipt_page import receipt_path
 from support_bot.models import ChannelMessage, Turn
 from tests.helpers import deliver_all
 from tests.samples import order
@@ -37,7 +37,7 @@ def test_a_link_opens_one_order_for_a_while_and_ends_with_its_customers_address(
     own, other = (Order.objects.get(number=number) for number in ("A2025", "A2024"))
     url = ask_for_link(chat).json()["url"]
     assert Client().get(url.replace(f"/{own.pk}/", f"/{other.pk}/")).status_code == 404
-    assert Client().get(receipt_link(own, lasts=timedelta(seconds=-2))).status_code == 410
+    assert Client().get(receipt_path(own, lasts=timedelta(seconds=-2))).status_code == 410
     Customer.objects.filter(pk="lin").update(email="new@example.com")
     assert Client().get(url).status_code == 404
 
