@@ -39,9 +39,10 @@ class Command(BaseCommand):
         seed_demo()
         teach_demo()
         seed_past_chats()
-        configure({name: text for name, text in LIMITS.items() if name not in {*fixed_settings(), *stored_texts()}})
         settings.SUPPORT_PUBLIC_URL = f"http://{LOOPBACK}:{port}"
         settings.SUPPORT_WIDGET_ORIGINS += [settings.SUPPORT_PUBLIC_URL, f"http://localhost:{port}"]
+        # Only now, or the address above would not count as fixed, and the default would replace it.
+        configure({name: text for name, text in LIMITS.items() if name not in {*fixed_settings(), *stored_texts()}})
         catch_up()
         self.stdout.write(_("The demo shop is at %(address)s") % {"address": f"http://{LOOPBACK}:{port}/"})
         self.stdout.write(
