@@ -13,7 +13,7 @@ from orders.changes.problems import ReportProblem
 from orders.changes.registry import CHANGES, OTHER_EVENTS, SHOP_WRITES, register
 from orders.changes.return_tracking import AddReturnTracking
 from orders.changes.stock_alerts import CancelStockAlert, NotifyWhenInStock
-from orders.models import Order
+from orders.models import Customer, Order
 from orders.shops import current_shop
 from orders.terms import Terms
 
@@ -45,8 +45,11 @@ def changes_allowed(order: Order) -> list[type[OrderChange]]:
     return [change for change in offered if not (change.obstacle(order) or change.why_too_late(order))]
 
 
-def account_changes() -> list[type[Change]]:
-    return [change for change in CHANGES.values() if not issubclass(change, OrderChange)]
+def account_changes(customer: Customer) -> list[type[Change]]:
+    """Those with a button on the account. A stock alert is asked for on its product's card."""
+    has_alerts = customer.stock_alerts.current().exists()
+    left_out = (OrderChange, NotifyWhenInStock) if has_alerts else (OrderChange, NotifyWhenInStock, CancelStockAlert)
+    return [change for change in CHANGES.values() if not issubclass(change, left_out)]
 
 
 def label_of(name: str) -> str:

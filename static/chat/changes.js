@@ -72,7 +72,7 @@ export function changeButtons(card, chat) {
     form.scrollIntoView({ block: "nearest" });
   };
   const button = (change) => el("button", { onclick: ({ target }) => run(() => openChange(change, target)) }, change.label);
-  const ask = takesQuestions(card, chat) && el("button", { class: "quiet", onclick: openQuestion }, gettext("Ask our team"));
+  const ask = takesQuestions(card, chat) && el("button", { onclick: openQuestion }, gettext("Ask our team"));
   const row = el("div", { class: "buttons" }, (card.changes ?? []).map(button), ask);
   show(row);
   return node;

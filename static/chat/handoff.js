@@ -6,6 +6,7 @@ export function addHandoff(chat, caller) {
   const assistant = presence.textContent;
   let unseen = 0;
   let isAsking = false;
+  let isUrgent = false;
 
   byId("handoff").addEventListener("click", async () => {
     if (isAsking || byId("handoff").ariaDisabled === "true") return;
@@ -14,7 +15,13 @@ export function addHandoff(chat, caller) {
     isAsking = false;
   });
   chat.askStaff = (question) => chat.act("tasks", question);
-  byId("urgent").addEventListener("click", () => chat.attempt(() => chat.act("urgent")));
+  byId("urgent").addEventListener("click", () =>
+    chat.attempt(async () => {
+      await chat.act("urgent");
+      isUrgent = true;
+      chat.composer.box.focus();
+    }),
+  );
   byId("resume").addEventListener("click", () => chat.attempt(() => chat.act("resume")).then(() => chat.composer.box.focus()));
 
   chat.addEventListener("state", ({ detail: { mode, waiting, turns, cursor } }) => {
@@ -22,7 +29,8 @@ export function addHandoff(chat, caller) {
     setText(presence, mode === "staff" || waiting ? withStaff : assistant);
     byId("handoff").ariaDisabled = String(mode === "staff");
     byId("waiting").hidden = !(waiting && mode === "staff");
-    byId("urgent").hidden = !caller.isCustomer;
+    if (mode !== "staff" || cursor === undefined) isUrgent = false;
+    byId("urgent").hidden = isUrgent || !caller.isCustomer;
     if (cursor === undefined) unseen = 0;
     if (turns.some((turn) => turn.is_answer || turn.author === "system")) unseen = cursor;
     // An answer that is not reported as seen is also sent by e-mail.

@@ -15,7 +15,7 @@ from orders.addresses import format_address
 from orders.changes import account_changes, changes_allowed, describe_terms, label_of, needs_review
 from orders.changes.base import Change
 from orders.changes.before_shipping import CancelOrder
-from orders.changes.stock_alerts import CancelStockAlert, NotifyWhenInStock, is_in_stock, name_of
+from orders.changes.stock_alerts import NotifyWhenInStock, is_in_stock, name_of
 from orders.models import Customer, Order, Product, Return, Shipment, ShopWrite, Variant
 from orders.money import format_money
 from orders.shops import current_shop
@@ -308,9 +308,7 @@ def product_card(product: Product, variants: Sequence[Variant]) -> Card:
 
 
 def account_card(customer: Customer) -> Card:
-    alerts = list(customer.stock_alerts.current())
-    # A stock alert is asked for on its product's card.
-    left_out = (NotifyWhenInStock,) if alerts else (NotifyWhenInStock, CancelStockAlert)
+    alerts = customer.stock_alerts.current()
     until = _("%(item)s, until %(day)s")
     return {
         "kind": "account",
@@ -321,7 +319,7 @@ def account_card(customer: Customer) -> Card:
             (_("Default address"), format_address(customer.address)),
             *((_("Stock alert"), until % {"item": each.item, "day": day(each.expires_at)}) for each in alerts),
         ),
-        "changes": buttons(change for change in account_changes() if change not in left_out),
+        "changes": buttons(account_changes(customer)),
     }
 
 

@@ -15,7 +15,7 @@ from orders.changes import label_of, needs_review
 from orders.changes.base import STAFF, Actor, lock_customer
 from orders.changes.return_steps import RULES
 from orders.common.errors import Refused
-from orders.models import Delivery, Order, Return, ShopWrite
+from orders.models import Delivery, Order, Return, ShopWrite, StockAlert
 from orders.outbox import Kind, register
 from orders.terms import Terms
 from orders.writes.states import Ending, Status, locked
@@ -76,7 +76,8 @@ def report_change(conversation: Conversation, proposal: Proposal, write: ShopWri
         card = return_card(write.request, terms)
     status, outcome = outcome_of(proposal, write, terms)
     # A local shop answers while the customer looks on, unless it has left the change to staff.
-    is_news = bool(outcome) and (not write.is_local or terms.by_staff)
+    is_at_once = write.is_local or write.change in StockAlert.CHANGES
+    is_news = bool(outcome) and (not is_at_once or terms.by_staff)
     set_outcome(conversation, proposal, status, outcome, card=card, is_outcome=is_news)
 
 

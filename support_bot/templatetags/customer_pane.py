@@ -22,7 +22,7 @@ def customer_pane(conversation: Conversation, user: User) -> dict[str, object]:
     customer = conversation.customer
     if not customer:
         return pane
-    pane["account_changes"] = buttons(account_changes())
+    pane["account_changes"] = buttons(account_changes(customer))
     if user.has_perm("orders.view_order"):
         pane["orders"] = orders_page(conversation, customer, actor_for(user, conversation.pk))
     if user.has_perm("orders.view_return"):

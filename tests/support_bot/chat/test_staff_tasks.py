@@ -2,11 +2,13 @@ import re
 
 import pytest
 from django.core import mail
+from django.test import Client
 
 from support_bot.desk.staff_work import reasons_for_staff
 from support_bot.models import Conversation, StaffTask
 from tests.helpers import Chat, deliver_all
 from tests.standin import Step
+from tests.support_bot.channels.email.letters import by_mail, let_time_pass, letter, sent_to, text_of, write  # noqa: F401
 
 CHASE = ("ask_staff", {"summary": "Chase <b>A2025</b>"})
 
@@ -103,3 +105,26 @@ def test_an_urgent_handoff_comes_first_until_it_is_over(chat, model, boss):
 
     chat.post("resume"), chat.post("handoff"), pressed.post("handoff"), pressed.post("urgent")
     assert listed(boss, "waiting") == [pressed.id, earlier.id, chat.id]
+
+
+def test_a_run_that_has_been_ended_leaves_no_task(chat, model):
+    model.will(Step("One moment.", [CHASE], midway=lambda: chat.post("handoff")))
+    chat.say("Please chase it")
+    assert not StaffTask.objects.exists()
+
+
+def test_a_visitor_can_neither_jump_the_queue_nor_leave_a_task(shop):
+    token = Client().post("/api/v1/visitors").json()["token"]
+    visitor = Chat(client=Client(headers={"Authorization": f"Bearer {token}"}))
+    assert min(visitor.post("urgent").status_code, ask(visitor).status_code) >= 400
+    assert not Conversation.objects.get().is_urgent
+
+
+def test_the_answer_to_a_mailed_question_goes_by_mail(by_mail, model, boss):
+    model.will(Step(calls=[CHASE]), Step("I have asked the team to chase it."))
+    assert "Chase" not in text_of(write(letter("Please chase my order")))
+    task = StaffTask.objects.get()
+    boss.act(task.conversation, "answer_task", task=task.pk, text="It leaves on Monday.")
+    let_time_pass()
+    assert "It leaves on Monday." in text_of(sent_to()[-1])
+    assert Conversation.objects.get().mode == "assistant"

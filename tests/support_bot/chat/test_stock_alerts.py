@@ -10,8 +10,11 @@ from support_bot.chat.stock_mail import queue_stock_mail
 from support_bot.personal_data.erasure import erase_customer
 from support_bot.personal_data.export import export_customer
 from support_bot.tools.toolbox import tools_for
-from tests.helpers import deliver_all
+from tests.helpers import Chat, deliver_all
+from tests.orders.shops.woocommerce.conftest import woo  # noqa: F401
+from tests.orders.shops.woocommerce.helpers import sync
 from tests.samples import small_shop
+from tests.shops.woocommerce import KETTLE
 from tests.standin import Step
 
 
@@ -79,7 +82,7 @@ def test_basic_mode_has_its_buttons_unless_the_shop_sends_no_mail(chat, settings
     chat.say("Is the flask in stock?")
     assert [each["id"] for each in chat.cards[-1]["changes"][0]["skus"]] == ["gone"]
     chat.change("notify_when_in_stock", sku="gone")
-    chat.say("Show my account details")
+    chat.say("Please change my phone number")
     assert {"cancel_stock_alert", "change_contact_details"} <= {each["tool"] for each in chat.cards[-1]["changes"]}
     settings.EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
     assert not set(StockAlert.CHANGES) & set(tools_for("customer"))
@@ -90,3 +93,14 @@ def test_a_cancelled_alert_is_not_taken_for_a_cancelled_order(chat, model):
     chat.change("cancel_stock_alert", sku="gone")
     model.will(Step("I have cancelled your alert."))
     assert chat.say("Is it off?") == "I have cancelled your alert."
+
+
+def test_a_sync_brings_the_only_mail(woo):
+    kettle = woo.items[KETTLE]
+    kettle["stock_status"] = "outofstock"
+    sync()
+    Chat("8").change("notify_when_in_stock", sku=kettle["sku"])
+    assert mailed() == []
+    kettle["stock_status"] = "instock"
+    sync("--full")
+    assert len(mailed()) == 1
