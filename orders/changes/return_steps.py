@@ -26,8 +26,8 @@ def is_overdue() -> Q:
 
 
 def awaits_staff() -> Q:
-    """With a tracking number, only a person can say what has become of the goods."""
-    return Q(status=Return.Status.REQUESTED) | (is_overdue() & ~Q(tracking_number=""))
+    """One that is overdue does not lapse if it has a tracking number, or if its customer could not be reminded."""
+    return Q(status=Return.Status.REQUESTED) | (is_overdue() & (~Q(tracking_number="") | Q(reminded_at=None)))
 
 
 def terms_of_approving(request: Return, units: list[Unit], note: str = "") -> Terms:

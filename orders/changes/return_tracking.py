@@ -39,7 +39,7 @@ class AddReturnTracking(OrderChange):
 
     @classmethod
     def describe(cls, terms: Terms) -> list[tuple[str, str]]:
-        return [(cls.label_for("tracking_number"), str(terms.details["tracking_number"]))]
+        return [(cls.label_for(name), str(value)) for name, value in terms.details.items()]
 
     def plan(self, order: Order) -> Plan:
         return {"details": {"tracking_number": self.tracking_number}}

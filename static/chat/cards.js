@@ -30,6 +30,7 @@ export function renderCard({ card, action }, chat) {
 export function restateReturn(root, card) {
   const own = `[data-return="${card.return_id}"]`;
   for (const shown of root.querySelectorAll(`.card${own} header .status`)) shown.replaceWith(status(card.status));
+  if (!card.changes) for (const stale of root.querySelectorAll(`.card${own} footer`)) stale.remove();
   for (const shown of root.querySelectorAll(`dd${own}`)) shown.textContent = card.status.label;
 }
 

@@ -48,11 +48,11 @@ def follow_up_returns() -> None:
 
 
 def remind(request: Return) -> None:
-    request.reminded_at = timezone.now()
-    request.save(update_fields=["reminded_at"])
     conversation = conversation_about(request.order.customer_id, request.conversation_id)
     if not conversation:
         return
+    request.reminded_at = timezone.now()
+    request.save(update_fields=["reminded_at"])
     with translation.override(conversation.language):
         message = _("A reminder: we have not received the items from order %(number)s that you asked to send back.")
         text = "\n".join([message % {"number": request.order.number}, *how_to_send(request)])

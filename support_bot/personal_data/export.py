@@ -21,6 +21,7 @@ from support_bot.personal_data.orders import webhooks_about
 
 ACCOUNT_FIELDS = ("username", "first_name", "last_name", "email", "date_joined", "last_login")
 HISTORY_FIELDS = ("at", "actor", "change", "details")
+RETURN_FIELDS = ("decision", "tracking_number", "label", "requested_at", "approved_at", "received_at", "closed_at")
 OUTBOX_FIELDS = ("kind", "subject", "event", "body", "status", "error", "created_at")
 
 
@@ -39,7 +40,7 @@ def export_customer(customer: Customer) -> str:
         "customer": {**customer_data(customer), **last_import(customer)} if customer.pk else {"email": customer.email},
         "account": account and {name: getattr(account, name) for name in ACCOUNT_FIELDS},
         "orders": [{**order_data(order), **last_import(order)} for order in orders],
-        "return_decisions": rows(Return.objects.filter(order__in=orders), "order__number", "decision"),
+        "return_decisions": rows(Return.objects.filter(order__in=orders), "order__number", *RETURN_FIELDS),
         "history": rows(HistoryEntry.objects.filter(customer=customer.pk), "order__number", *HISTORY_FIELDS),
         "shop_writes": rows(ShopWrite.objects.filter(customer=customer.pk)),
         "gifts": rows(Gift.objects.filter(write__customer=customer.pk)),

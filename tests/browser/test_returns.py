@@ -52,6 +52,7 @@ def test_a_customer_removes_and_returns_units_and_staff_accept_a_part(visit, sit
     expect(page.get_by_role("log")).to_contain_text("accepted in part")
     expect(page.locator(".receipt .status")).to_have_text(["Accepted"] * 3)
     expect(page.get_by_text("Awaiting review")).to_have_count(0)
+    expect(page.locator(".receipt footer")).to_have_count(0)
     assert page.url.endswith(conversation)
     for words in ("389.00", "Not accepted", "repacking costs 10", "Received on"):
         expect(page.locator(".receipt").last).to_contain_text(words)

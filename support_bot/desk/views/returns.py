@@ -174,7 +174,7 @@ def page(request: HttpRequest, entry: Return) -> HttpResponse:
     context["is_sent_back"] = entry.kind != Return.Kind.PROBLEM
     context["evidence"] = entry.kind == Return.Kind.PROBLEM and evidence_for(entry)
     context["is_overdue"] = Return.objects.filter(is_overdue(), pk=entry.pk).exists()
-    context["can_restock"] = current_shop().moves_money and entry.kind == Return.Kind.RETURN
+    context["has_stock"] = current_shop().moves_money
     context["left"] = format_money(ledger.net, currency)
     context["ledger"] = [
         (row.get_kind_display(), format_money(row.amount, currency), ledger.methods.get(row.method, row.method))

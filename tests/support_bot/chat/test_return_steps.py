@@ -13,7 +13,10 @@ from orders.models import Customer, Order, Payment, Product, Return
 from orders.store.importer import import_shop
 from support_bot.chat.overdue_returns import follow_up_returns
 from support_bot.desk import inbox
+from support_bot.models import Conversation
+from support_bot.personal_data.erasure import erase_customer
 from tests.helpers import Chat, deliver_all, exported
+from tests.standin import Step
 
 ADDRESS = "Send it to 5 Depot Road."
 
@@ -190,3 +193,46 @@ def test_basic_mode_gives_the_dates_of_a_return_and_its_refund(ann, boss):
     decide(boss, request, "received")
     answer = ann.say("where is my refund for order R1001")
     assert "Received on" in answer and "A refund of $20.00 was recorded on" in answer
+
+
+def test_one_whose_customer_cannot_be_reminded_goes_to_staff(ann, boss):
+    request = send_back(ann)
+    decide(boss, request, "approve")
+    Conversation.objects.all().delete()
+    let_days_pass(request, 30)
+    let_days_pass(request, 30)
+    assert (request.status, request in inbox.returns()) == ("approved", True)
+
+
+def test_the_model_is_given_the_address_and_its_true_replies_are_posted(ann, model, settings):
+    settings.SUPPORT_APPROVE_RETURNS_UP_TO = 40
+    send_back(ann)
+    ann.change("add_return_tracking", order_number="R1001", tracking_number="1Z999")
+    for reply in (
+        "Your return for order R1001 has been approved. You will be refunded once it arrives.",
+        "I've added your tracking number to the return for order R1001.",
+        "订单 R1001 的退货已批准，快递单号已更新。",
+    ):
+        model.will(Step(reply))
+        assert ann.say("How does R1001 stand?") == reply
+    assert ADDRESS in str(model.requests[0]["messages"])
+    model.will(Step("Order R1001 has been refunded."), Step("Not yet."))
+    assert ann.say("And the money?") == "Not yet."
+
+
+def test_erasure_takes_the_tracking_number_and_the_order_still_opens(ann, boss, admin_client):
+    request = send_back(ann)
+    decide(boss, request, "approve")
+    ann.change("add_return_tracking", order_number="R1001", tracking_number="1Z999")
+    erase_customer(Customer.objects.get(pk="ann"))
+    for page in (f"order/{request.order_id}", f"return/{request.pk}"):
+        answer = admin_client.get(f"/admin/orders/{page}/change/")
+        assert (answer.status_code, "1Z999" in answer.text) == (200, False)
+
+
+def test_a_file_can_settle_an_approved_return_but_not_reopen_it(ann, boss):
+    decide(boss, send_back(ann), "approve")
+    record = exported("R1001")
+    for said, stored in [("requested", "approved"), ("accepted", "accepted"), ("approved", "accepted")]:
+        import_shop({"orders": [record | {"returns": [record["returns"][0] | {"status": said}]}]})
+        assert [entry["status"] for entry in exported("R1001")["returns"]] == [stored]
