@@ -172,6 +172,7 @@ class OrderAdmin(FixedOnceSaved, EditedInTheShop, RecordsEdits):
         "placed_at",
         "shipped_at",
         "delivered_at",
+        ("replaces", "pay_url"),
         "address",
         "note",
         "seen",

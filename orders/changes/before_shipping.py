@@ -12,6 +12,7 @@ from orders.changes.forms import Form, FormField, method_field, unit_choices
 from orders.changes.ledger import Ledger
 from orders.changes.lines import rewrite_lines
 from orders.changes.minimum_spends import minimums_missed
+from orders.changes.replacements import concerns_as_replacement
 from orders.changes.units import MAX_UNITS, free_units, pick_units, replacement, require_price, wholly_digital
 from orders.common.errors import Refused
 from orders.models import Customer, Order
@@ -58,7 +59,7 @@ class CancelOrder(BuiltInChange):
     def plan(self, order: Order) -> Plan:
         refunds = Ledger(order).full_refund()
         digital = [line for line in order.lines.all() if line.digital and line.quantity] if refunds else []
-        concerns = [Concern(kind="digital", name=line.name) for line in digital]
+        concerns = [Concern(kind="digital", name=line.name) for line in digital] + concerns_as_replacement(order)
         return {"reason": self.reason, "movements": refunds, "concerns": concerns}
 
     def permit(self, terms: Terms, actor: Actor) -> None:
@@ -122,8 +123,7 @@ class ChangeOrderItems(UnshippedUnitsChange):
         difference, outstanding = price_difference(units), ledger.outstanding()
         code = ledger.choose(self.payment_method)
         plan: Plan = {"units": units, "total": max(ZERO, order.total + price_difference(as_billed(units)))}
-        if difference < 0:
-            plan["concerns"] = minimums_missed(order, units)
+        plan["concerns"] = concerns_as_replacement(order) or (minimums_missed(order, units) if difference < 0 else [])
         if outstanding and difference > 0:
             # It is collected with the rest, so no payment is recorded.
             return plan | {"outstanding": outstanding + difference}
@@ -172,7 +172,7 @@ class RemoveOrderItems(UnshippedUnitsChange):
         plan: Plan = {
             "units": units,
             "total": max(ZERO, order.total + price_difference(as_billed(units))),
-            "concerns": minimums_missed(order, units),
+            "concerns": concerns_as_replacement(order) or minimums_missed(order, units),
         }
         outstanding = ledger.outstanding()
         if outstanding > worth:

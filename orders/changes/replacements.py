@@ -100,10 +100,14 @@ def free_number(original: Order) -> str:
     return next(number for number in numbers if not Order.objects.filter(number_key=number_key(number)).exists())
 
 
+def concerns_as_replacement(order: Order) -> list[Concern]:
+    return [Concern(kind="replacement", name=order.replaces)] if order.replaces else []
+
+
 def concerns_about(order: Order) -> list[Concern]:
     """Why only staff can say what its units are worth: they were paid for elsewhere, or may be made good already."""
     if order.replaces:
-        return [Concern(kind="replacement", name=order.replaces)]
+        return concerns_as_replacement(order)
     sent = list(order.replacements().exclude(status=Order.Status.CANCELLED).prefetch_related("lines"))
     units_sent = sum(line.quantity for each in sent for line in each.lines.all())
     settled = [entry for entry in order.returns.all() if entry.status == Return.Status.ACCEPTED]
