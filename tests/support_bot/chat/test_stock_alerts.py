@@ -97,10 +97,10 @@ def test_a_cancelled_alert_is_not_taken_for_a_cancelled_order(chat, model):
 
 def test_a_sync_brings_the_only_mail(woo):
     kettle = woo.items[KETTLE]
-    kettle["stock_status"] = "outofstock"
+    kettle["stock_quantity"] = 0
     sync()
     Chat("8").change("notify_when_in_stock", sku=kettle["sku"])
     assert mailed() == []
-    kettle["stock_status"] = "instock"
+    kettle["stock_quantity"] = 3
     sync("--full")
     assert len(mailed()) == 1
