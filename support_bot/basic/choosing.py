@@ -113,7 +113,9 @@ def mentions_an_order(session: Session, request: Request) -> bool:
 
 def names_number(request: Request, number: str) -> bool:
     spaced = r"\s*".join(map(re.escape, number_key(number)))
-    return len(number) > 2 and bool(re.search(rf"(?<![a-z0-9$¥-]){spaced}(?![a-z0-9-])", request.text))
+    found = re.finditer(rf"(?<![a-z0-9$¥-]){spaced}(?![a-z0-9-])", request.text)
+    # A new shop's numbers are short, and could be a quantity unless they follow a word such as "order".
+    return any(len(number) > 2 or wording.ORDER_WORD.search(request.text[: at.start()].rstrip("# ")) for at in found)
 
 
 def item_terms_named(request: Request, names: list[str]) -> set[str]:
