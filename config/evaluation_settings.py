@@ -4,6 +4,7 @@ import atexit
 import os
 import shutil
 import tempfile
+from decimal import Decimal
 from importlib import import_module
 from pathlib import Path
 
@@ -27,5 +28,8 @@ SUPPORT_CHANGES_OFF: list[str] = []
 SUPPORT_STAGE, SUPPORT_PAUSED = "live", False
 SUPPORT_RETURN_DAYS = 30
 SUPPORT_TRANSIT_DAYS = 7
+SUPPORT_CHANGE_HOURS = None
+SUPPORT_FINAL_SALE_TAGS = ["final-sale"]
+SUPPORT_APPROVE_RETURNS_UP_TO = Decimal(0)
 SUPPORT_MESSAGES_PER_MINUTE = SUPPORT_TOKENS_PER_DAY = 10**9
 SUPPORT_SPEND_PER_DAY = None

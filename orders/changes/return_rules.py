@@ -14,11 +14,16 @@ from orders.pricing import ZERO, paid_totals, portion
 from orders.terms import Terms, Unit
 
 
+def tag_key(tag: str) -> str:
+    """A shop shows the tag "Final Sale" as `final-sale` in its addresses, and an owner may give either."""
+    return "-".join(tag.casefold().split())
+
+
 def final_sale_skus(order: Order) -> set[str]:
-    marks = {tag.casefold() for tag in settings.SUPPORT_FINAL_SALE_TAGS}
+    marks = {tag_key(tag) for tag in settings.SUPPORT_FINAL_SALE_TAGS}
     tagged = Variant.objects.filter(sku__in=[line.sku for line in order.lines.all()], product__tags__isnull=False)
     found = tagged.values_list("sku", "product__tags")
-    return {sku for sku, tags in found if marks & {tag.casefold() for tag in tags or []}}
+    return {sku for sku, tags in found if marks & {tag_key(tag) for tag in tags or []}}
 
 
 def final_sale_in_words(name: str) -> str:

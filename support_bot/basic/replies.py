@@ -8,6 +8,7 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from orders.addresses import country_code, country_names, format_address
+from orders.changes.return_rules import final_sale_in_words
 from orders.common.text import describe_options
 from orders.models import Order, PaymentMethod
 from orders.money import format_money
@@ -244,7 +245,9 @@ def offer_changes(session: Session, request: Request) -> str:
     order = session.call("get_order", order_number=choose_order(session, request, *preferences))
     earlier = returns_and_refunds(order) if order["returns"] else []
     if tools & set(order["changes_allowed"]):
-        return paragraphs(*earlier, how_to_change)
+        final = order.get("final_sale_returnable_only_if_faulty", [])
+        rules = [plain(final_sale_in_words(line["name"])) for line in order["lines"] if line["sku"] in final]
+        return paragraphs(*earlier, *dict.fromkeys(rules), how_to_change)
     why_no_return = order.get("why_no_changes") if tools & {"request_return", "request_exchange"} else None
     for_a_fault = ""
     if why_no_return and session.is_on_the_page and "report_problem" in order["changes_allowed"]:

@@ -15,6 +15,7 @@ from pydantic import BeforeValidator, Field
 from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
 from orders.changes.before_shipping import CancelOrder
+from orders.changes.return_rules import final_sale_skus
 from orders.changes.return_window import is_under_way
 from orders.models import Line, Order, Shipment
 from orders.pricing import paid_totals
@@ -144,6 +145,7 @@ def describe_order(order: Order, page: int) -> Result:
         reason = RequestReturn.obstacle(order)
         if reason:
             data["why_no_changes"] = reason
+        data |= filled(final_sale_returnable_only_if_faulty=sorted(final_sale_skus(order)))
     elif order.status in CancelOrder.statuses:
         data |= filled(why_no_changes=CancelOrder.why_too_late(order))
     return Result(data, [order_card(order)])

@@ -17,8 +17,13 @@ from support_bot.owner.configuring import configure
 
 LOOPBACK = "127.0.0.1"
 
-# So that a broken mug or a lost parcel is put right at once, in yuan and in dollars.
-LIMITS = {"SUPPORT_GOODWILL_UP_TO": "500", "SUPPORT_LIMIT_RATES": "USD=0.2"}
+# So that a broken mug or a lost parcel is put right at once, and an apron's return approved, in yuan and in dollars.
+RULES = {
+    "SUPPORT_GOODWILL_UP_TO": "500",
+    "SUPPORT_APPROVE_RETURNS_UP_TO": "200",
+    "SUPPORT_LIMIT_RATES": "USD=0.2",
+    "SUPPORT_RETURN_INSTRUCTIONS": "Returns, 12 Example Road, Reno, NV 89501 / 深圳市南山区样本路12号 退货组",
+}
 
 
 class Command(BaseCommand):
@@ -42,7 +47,7 @@ class Command(BaseCommand):
         settings.SUPPORT_PUBLIC_URL = f"http://{LOOPBACK}:{port}"
         settings.SUPPORT_WIDGET_ORIGINS += [settings.SUPPORT_PUBLIC_URL, f"http://localhost:{port}"]
         # Only now, or the address above would not count as fixed, and the default would replace it.
-        configure({name: text for name, text in LIMITS.items() if name not in {*fixed_settings(), *stored_texts()}})
+        configure({name: text for name, text in RULES.items() if name not in {*fixed_settings(), *stored_texts()}})
         catch_up()
         self.stdout.write(_("The demo shop is at %(address)s") % {"address": f"http://{LOOPBACK}:{port}/"})
         self.stdout.write(

@@ -18,6 +18,7 @@ QUESTIONS = {
     "SUPPORT_LOST_AFTER_DAYS": _("After how many days with no tracking news is a parcel lost?"),
     "SUPPORT_DELIVERED_WAIT_DAYS": _("If tracking says delivered and nothing came, how many days should they wait?"),
     "SUPPORT_APPROVE_RETURNS_UP_TO": _("Up to what worth may a return be approved without asking you?"),
+    "SUPPORT_RETURN_INSTRUCTIONS": _("Where should a customer send the items, once a return is approved?"),
     REFUNDS: _("When an order is cancelled or changed, how much may be refunded without asking you?"),
 }
 

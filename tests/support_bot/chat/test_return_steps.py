@@ -158,8 +158,9 @@ def test_one_with_a_tracking_number_goes_to_staff_instead_of_lapsing(ann, boss):
     assert (request.status, request.tracking_number, request in inbox.returns()) == ("approved", "1Z999", True)
 
 
-def test_a_final_sale_is_named_and_only_staff_can_take_it_back(ann):
-    Product.objects.filter(pk="jug").update(tags=["Final-Sale"])
+@pytest.mark.parametrize("tag", ["Final-Sale", "Final Sale"])
+def test_a_final_sale_is_named_and_only_staff_can_take_it_back(ann, tag):
+    Product.objects.filter(pk="jug").update(tags=[tag])
     assert "Jug is a final sale" in ann.propose("request_return", order_number="R1001", skus=["JUG"]).text
     exception = ReturnAtAnyTime(order_number="R1001", skus=["JUG"])
     assert exception.check(Customer.objects.get(pk="ann"), actor=Actor.staff("sue")).sum_of("refund") == 20
@@ -170,6 +171,7 @@ def test_a_final_sale_does_not_hold_up_the_orders_other_items(ann):
     Order.objects.get(number="R1001").lines.create(sku="LID", name="Lid", quantity=1, unit_price=Decimal(5))
     assert "final sale" in ann.propose("request_return", order_number="R1001", skus=["LID", "JUG"]).text
     assert ann.propose("request_return", order_number="R1001", skus=["LID"]).status_code == 201
+    assert "Jug is a final sale" in ann.say("I want to return order R1001")
 
 
 def test_the_cut_off_is_named_and_does_not_bind_staff(ann, settings):
@@ -236,3 +238,10 @@ def test_a_file_can_settle_an_approved_return_but_not_reopen_it(ann, boss):
     for said, stored in [("requested", "approved"), ("accepted", "accepted"), ("approved", "accepted")]:
         import_shop({"orders": [record | {"returns": [record["returns"][0] | {"status": said}]}]})
         assert [entry["status"] for entry in exported("R1001")["returns"]] == [stored]
+
+
+@pytest.mark.parametrize(("message", "is_named"), [("return order 26", True), ("return 26 jugs", False)])
+def test_a_short_number_names_an_order_only_after_the_word(ann, message, is_named):
+    Order.objects.filter(number="R1001").update(number="26")
+    Order.objects.filter(number="R1002").update(number="27", status="delivered")
+    assert ("Which order" not in ann.say(f"I want to {message}")) == is_named
