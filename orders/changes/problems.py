@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from decimal import Decimal
+from typing import ClassVar
 
 from django.conf import settings
 from django.utils import timezone
@@ -22,7 +23,7 @@ from orders.gifts import is_within_goodwill
 from orders.models import Customer, Order, Return
 from orders.pricing import ZERO
 from orders.shops import current_shop, would_go_unheard
-from orders.terms import Doubt, Plan, Terms
+from orders.terms import Doubt, Plan, Terms, Unit
 from orders.validation import Key, Text
 
 Problem = Return.Problem
@@ -41,6 +42,7 @@ class ReportProblem(OrderChange):
     labels = {"problem": _("What is wrong?"), "remedy": _("What would you like?"), "reason": _("Details (optional)")}
     statuses = ("paid", "shipped", "delivered")
     rests_on = ("status", "lines")
+    has_deadline: ClassVar[bool] = True
 
     problem: Return.Problem
     skus: list[Key] = Field(
@@ -58,7 +60,7 @@ class ReportProblem(OrderChange):
         if not any(count for _reference, _line, count in free_units(order)):
             message = gettext("Every item of this order is already in a return, an exchange or a problem report.")
             return wholly_digital(order) or message
-        return why_too_late_for_a_fault(order)
+        return why_too_late_for_a_fault(order) if cls.has_deadline else None
 
     @classmethod
     def rule_against(cls, order: Order) -> str:
@@ -81,9 +83,7 @@ class ReportProblem(OrderChange):
         units = pick_units(order, self.skus or self.whole_parcel(order))
         plan = remedy_for(order, units, self.problem, self.remedy)
         worth = sum((unit.old.charged or ZERO for unit in units), plan["report"].shipping)
-        doubt = doubt_about(order, worth) if is_confirmed_by_tracking else "tracking"
-        if not all(unit.old.charged for unit in units):
-            doubt = "payment"
+        doubt = doubt_about(order, units, worth) if is_confirmed_by_tracking else "tracking"
         if doubt:
             plan["report"].for_staff = doubt
             plan.pop("gift", None)
@@ -138,12 +138,13 @@ class ReportProblem(OrderChange):
         }
 
 
-def doubt_about(order: Order, worth: Decimal) -> Doubt | None:
+def doubt_about(order: Order, units: list[Unit], worth: Decimal) -> Doubt | None:
     """Why staff must decide, although tracking has nothing against it."""
     ledger = Ledger(order)
     if concerns_about(order) or ledger.unexplained_refund():
         return "made_good"
-    if ledger.is_payment_unknown() or ledger.outstanding() or ledger.net < worth or would_go_unheard(order):
+    is_paid = not (ledger.is_payment_unknown() or ledger.outstanding() or ledger.net < worth)
+    if not (is_paid and all(unit.old.charged for unit in units)) or would_go_unheard(order):
         return "payment"
     known_since = order.delivered_at or order.shipped_at
     is_recent = order.placed_at and order.placed_at > timezone.now() - timedelta(days_for_faults())

@@ -19,6 +19,8 @@ def given_back(terms: Terms) -> Decimal:
     """A request refunds nothing until it is accepted, and neither does moving a payment to another method."""
     if terms.only_asks:
         return ZERO
+    if terms.report and terms.replacement:  # Goods for nothing count like money.
+        return terms.gift or ZERO
     return max(ZERO, terms.sum_of("refund") - terms.sum_of("payment"))
 
 

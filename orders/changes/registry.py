@@ -22,6 +22,7 @@ OTHER_EVENTS = {
     "reject_exchange": _("Exchange rejected"),
     "accept_problem": _("Problem report accepted"),
     "reject_problem": _("Problem report rejected"),
+    "send_replacement": _("Send a replacement"),
     "replacement": _("Replacement order"),
     "import": _("Updated by an import"),
     "shipped": _("Shipped"),

@@ -1,20 +1,22 @@
 """What putting a problem right comes to, whether the owner's limit allows it or staff do."""
 
+from decimal import Decimal
+
 from orders.changes.ledger import Ledger
 from orders.changes.replacements import replacement_for
 from orders.changes.units import shipping_lost
-from orders.models import Order, Return
+from orders.models import Order, Return, Variant
 from orders.pricing import ZERO
 from orders.terms import Plan, Report, Unit
 
 
 def remedy_for(order: Order, units: list[Unit], problem: str, remedy: str) -> Plan:
-    """Nothing comes back, so all of it is a gift. A replacement is worth what was paid for its units."""
+    """Nothing comes back, so all of it is a gift."""
     report, ledger = Report(problem=Return.Problem(problem), remedy=Return.Remedy(remedy)), Ledger(order)
     worth = sum((unit.old.charged or ZERO for unit in units), ZERO)
     plan: Plan = {"units": units, "report": report, "movements": []}
     if remedy == Return.Remedy.REPLACEMENT:
-        return plan | {"replacement": replacement_for(order, units), "gift": worth}
+        return plan | {"replacement": replacement_for(order, units), "gift": worth_of_replacing(order, units)}
     if any(unit.old.charged is None for unit in units):
         return plan | {"movements": ledger.left_to_staff()}
     report.shipping = shipping_lost(order, problem, len(units))
@@ -24,3 +26,11 @@ def remedy_for(order: Order, units: list[Unit], problem: str, remedy: str) -> Pl
         return plan | {"outstanding": -due}
     refunds = ledger.refund_to_payers(due)
     return plan | {"movements": refunds, "gift": sum((refund.amount or ZERO for refund in refunds), ZERO)}
+
+
+def worth_of_replacing(order: Order, units: list[Unit]) -> Decimal:
+    """What was paid for the units. Where this order does not say, as in a replacement, it is the catalogue's price."""
+    unpriced = [unit.old.sku for unit in units if order.replaces or not unit.old.charged]
+    variants = Variant.objects.filter(sku__in=unpriced, currency__in=["", order.currency])
+    prices = dict(variants.values_list("sku", "price"))
+    return sum((prices.get(unit.old.sku) or unit.old.charged or ZERO for unit in units), ZERO)

@@ -1,6 +1,7 @@
 """What only staff may do. These are not in `CHANGES`, so no tool, button or API route of a customer's reaches them."""
 
 from decimal import Decimal
+from typing import Literal
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -10,10 +11,14 @@ from orders.changes.after_delivery import RequestExchange, RequestReturn, checke
 from orders.changes.base import Actor, Change, OrderChange
 from orders.changes.forms import Form, FormField
 from orders.changes.ledger import Ledger
+from orders.changes.problems import ReportProblem
 from orders.changes.registry import CHANGES
-from orders.models import Customer, Order
+from orders.changes.remedies import remedy_for
+from orders.changes.replacements import concerns_about
+from orders.changes.units import pick_units
+from orders.models import Customer, Order, Return
 from orders.money import format_money
-from orders.terms import Plan, Terms
+from orders.terms import Concern, Plan, Terms
 from orders.validation import Text
 
 MAX_REASON = 500
@@ -63,7 +68,34 @@ class ExchangeAtAnyTime(RequestExchange):
     has_deadline = False
 
 
-STAFF_CHANGES = {change.name: change for change in (ReturnAtAnyTime, ExchangeAtAnyTime, Refund)}
+class SendReplacement(ReportProblem):
+    """A problem report that staff make and accept in one step. No window, waiting time or goodwill limit binds it."""
+
+    name = "send_replacement"
+    label = _("Send a replacement")
+    done = _("A replacement for order %(number)s is arranged. You need not send anything back.")
+    labels = ReportProblem.labels | {"reason": _("Note, which the customer sees (optional)")}
+    has_deadline = False
+
+    remedy: Literal[Return.Remedy.REPLACEMENT] = Return.Remedy.REPLACEMENT
+
+    @classmethod
+    def form(cls, customer: Customer, order: Order | None) -> Form:
+        return {name: field for name, field in super().form(customer, order).items() if name != "remedy"}
+
+    def plan(self, order: Order) -> Plan:
+        units = pick_units(order, self.skus or self.whole_parcel(order))
+        concerns, refunded = concerns_about(order), Ledger(order).unexplained_refund()
+        if refunded:
+            concerns.append(Concern(kind="refunded", refunded=refunded))
+        return remedy_for(order, units, self.problem, self.remedy) | {"reason": self.reason, "concerns": concerns}
+
+    @classmethod
+    def outcome(cls, terms: Terms) -> str:
+        return str(cls.done) % {"number": terms.order_number}
+
+
+STAFF_CHANGES = {change.name: change for change in (ReturnAtAnyTime, ExchangeAtAnyTime, SendReplacement, Refund)}
 
 
 def changes_for(actor: Actor) -> dict[str, type[Change]]:

@@ -46,7 +46,7 @@ class ShopWrite(models.Model):
     # It follows a change whose terms hold one, and makes the new order.
     REPLACEMENT = "replacement"
     # Sending goods back begins with the customer's request. It may be approved, and ends in one of the other three.
-    REQUESTS = ("request_return", "request_exchange", "report_problem")
+    REQUESTS = ("request_return", "request_exchange", "report_problem", "send_replacement")
     ACCEPTANCES = ("accept_return", "accept_exchange", "accept_problem")
     REJECTIONS = ("reject_return", "reject_exchange", "reject_problem")
     APPROVALS, LAPSES = ("approve_return", "approve_exchange"), ("lapse_return", "lapse_exchange")

@@ -38,7 +38,7 @@ DONE_BY = {
     Deed.ITEMS: (["change_order_items", "remove_order_items"], "lines"),
     Deed.REMOVED: (["remove_order_items"], "lines"),
     Deed.RETURN: (["request_return"], ""),
-    Deed.EXCHANGE: (["request_exchange", "report_problem"], ""),
+    Deed.EXCHANGE: (["request_exchange", "report_problem", "send_replacement"], ""),
 }
 BUILT_IN = {change for changes, _field in DONE_BY.values() for change in changes} | {ShopWrite.RETURN_TRACKING}
 ABOUT_NO_ORDER = {"change_contact_details", *StockAlert.CHANGES}

@@ -1,0 +1,48 @@
+import pytest
+
+from orders.models import Order, ShopWrite
+from tests.helpers import Chat
+from tests.orders.shops.shopify_shop import let_time_pass
+from tests.orders.shops.woocommerce.helpers import as_staff, sync
+from tests.orders.shops.woocommerce.test_refunds import damaged  # noqa: F401
+from tests.orders.shops.woocommerce.test_writing import order  # noqa: F401
+from tests.shops.woocommerce import MEDIUM
+
+
+def report(damaged):
+    chat = Chat("8")
+    chat.decide(chat.propose("report_problem", order_number="1", **damaged | {"remedy": "replacement"}))
+    return chat
+
+
+@pytest.mark.parametrize("fault", ["none", "turned away", "answer lost"])
+def test_one_free_order_is_made_whatever_becomes_of_the_first_request(woo, damaged, fault):
+    stock, once = woo.stock(MEDIUM), iter([True])
+
+    def strikes(request):
+        return request.method == "POST" and request.path.endswith("orders") and next(once, False)
+
+    if fault == "turned away":
+        woo.before = lambda request: (502, "", {}) if strikes(request) else None
+    elif fault == "answer lost":
+        woo.after = strikes
+    chat = report(damaged)
+    let_time_pass()
+    sync()
+    made = Order.objects.get(replaces="1")
+    assert (made.total, made.status, woo.stock(MEDIUM), woo.paid_back) == (0, "paid", stock - 1, [])
+    assert f"Your replacement for order 1 is order {made.number}." in chat.said("system")
+    assert fault == "none" or not list(once)
+
+
+def test_what_has_sold_out_meanwhile_is_left_to_staff(woo, damaged):
+    chat = report(damaged)
+    woo.items[MEDIUM].update(stock_quantity=0, stock_status="outofstock")
+    let_time_pass()
+    assert (ShopWrite.objects.get(change="replacement").status, len(woo.orders)) == ("by_hand", 1)
+    assert "Staff will arrange your replacement" in chat.said("system")[-1]
+
+
+def test_staff_send_one(woo, damaged):
+    as_staff("send_replacement", problem="missing_item", skus=damaged["skus"])
+    assert Order.objects.get(replaces="1").total == 0
