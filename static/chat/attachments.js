@@ -69,7 +69,7 @@ export function renderAttachments(files, chat) {
   return el("div", { class: "files" }, files.map((file) => (isPhoto(file) ? photo(file, chat) : downloadable(file, chat))));
 }
 
-function downloadable(file, chat) {
+export function downloadable(file, chat) {
   return fileLabel(file, "button", { onclick: () => chat.attempt(() => download(file, chat.api)) });
 }
 

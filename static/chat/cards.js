@@ -1,3 +1,4 @@
+import { downloadable } from "./attachments.js";
 import { changeButtons, decisionButtons, takesQuestions } from "./changes.js";
 import { el } from "./dom.js";
 import { asDay, asDayAndTime } from "./times.js";
@@ -20,6 +21,7 @@ export function renderCard({ card, action }, chat) {
     card.orders && orderList(card, chat),
     card.rows?.length && table(card),
     card.links?.length && el("ul", { class: "links" }, card.links.map((each) => el("li", {}, outwardLink(each)))),
+    card.shipping_label && el("div", { class: "files" }, downloadable(card.shipping_label, chat)),
     card.hint && el("p", { class: "hint" }, card.hint),
     (card.changes?.length || takesQuestions(card, chat)) && changeButtons(card, chat),
     action?.status === "pending" && decisionButtons(card, action, chat),

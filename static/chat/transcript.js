@@ -97,7 +97,7 @@ export class Transcript {
       "div",
       { class: `turn ${turn.author}`, "data-seq": turn.seq },
       speaker && el("span", { class: turn.author === "staff" ? "byline" : "unseen" }, speaker),
-      turn.attachments?.length && renderAttachments(turn.attachments, this.chat),
+      turn.attachments?.length && !turn.card?.shipping_label && renderAttachments(turn.attachments, this.chat),
       turn.text && bubble(turn),
       turn.card && !this.cardOf(turn.action) && renderCard(turn, this.chat),
       speaker && (turn.text || !turn.card) && el("div", { class: "meta", "aria-live": "off" }, messageTime(turn.at), this.decorate?.(turn)),

@@ -27,6 +27,7 @@ from support_bot.cards import bill
 from support_bot.cards.refunds import amount_of, refund_state
 from support_bot.lib.content_policy import allowed_picture
 from support_bot.models import Proposal
+from support_bot.models.attachments import AttachmentData
 
 MAX_EVENTS = 30
 LATEST_EVENTS = 3
@@ -121,6 +122,7 @@ class Card(TypedDict):
     more: NotRequired[MoreButton]  # On a list of orders that goes on.
     buttons: NotRequired[ProposalButtons]  # On a proposal that is still pending.
     links: NotRequired[list[Link]]  # On sources: the help articles that were read. On a product: its page.
+    shipping_label: NotRequired[AttachmentData]  # On an approved return.
     description: NotRequired[str]  # On a product.
     picture: NotRequired[str]  # On a product: an address on a listed host.
     by_code: NotRequired[bool]  # On a sign-in card: whether the shop can send a code by e-mail.

@@ -66,6 +66,8 @@ def return_card(request: Return, terms: Terms) -> Card:
     if request.status != Status.APPROVED:
         return card
     card |= {"order_number": terms.order_number, "changes": buttons([AddReturnTracking])}
+    if request.label:
+        card["shipping_label"] = request.label
     instructions, article = settings.SUPPORT_RETURN_INSTRUCTIONS, instructions_article()
     if article:
         label = _("How to send it back: %(instructions)s") % {"instructions": article.title}

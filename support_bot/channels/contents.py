@@ -13,9 +13,10 @@ from orders.common.errors import Refused, TooFast
 from orders.common.text import storable
 from support_bot.channels.base import Incoming
 from support_bot.channels.email.subjects import OF_A_REPLY
-from support_bot.chat.attachments import MAX_IN_A_MESSAGE, AttachmentData, as_data, store_upload
+from support_bot.chat.attachments import MAX_IN_A_MESSAGE, as_data, store_upload
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.models import Conversation
+from support_bot.models.attachments import AttachmentData
 
 MAX_ADDRESS, MAX_ID, MAX_SUBJECT = 254, 255, 255
 MAX_FILES_NAMED, MAX_FILE_NAME = 20, 100

@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import IO, TypedDict, cast
+from typing import IO, cast
 from uuid import UUID
 
 from django.core.files.base import ContentFile
@@ -20,6 +20,7 @@ from support_bot.lib.confinement import TooCostly
 from support_bot.lib.images import MAX_MEGAPIXELS, MAX_SIDE, NotAnImage, TooManyPixels, clean_image
 from support_bot.limits import count
 from support_bot.models import Attachment, Conversation, Identity, Turn
+from support_bot.models.attachments import AttachmentData
 
 MAX_MEGABYTES = 10  # Of a million bytes, which leaves room for the form within a body of 10 MiB.
 MAX_IN_A_MESSAGE = 5
@@ -30,13 +31,6 @@ SUFFIXES = {"image/jpeg": "jpg", "image/png": "png", "image/webp": "webp", "appl
 PDF_HEADER = re.compile(rb"%PDF-\d\.\d")
 # A decoded photo can take some hundred megabytes.
 DECODERS = threading.BoundedSemaphore(2)
-
-
-class AttachmentData(TypedDict):
-    id: str
-    name: str
-    content_type: str
-    size: int
 
 
 class FileTooLarge(Refused):

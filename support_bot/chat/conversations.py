@@ -6,12 +6,13 @@ from uuid import UUID
 from django.db import IntegrityError, transaction
 from django.utils.text import Truncator
 
-from support_bot.chat.attachments import AttachmentData, attach, describe_uploads
+from support_bot.chat.attachments import attach, describe_uploads
 from support_bot.chat.drafts import reopen_questions
 from support_bot.chat.runs import ensure_run
 from support_bot.lib.language import language_of
 from support_bot.limits import count_for_the_minute
 from support_bot.models import WEB, Author, ChannelMessage, Conversation, Identity, Mode, Turn
+from support_bot.models.attachments import AttachmentData
 
 MAX_MESSAGE_LENGTH = 4000
 

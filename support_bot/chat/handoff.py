@@ -16,7 +16,7 @@ from orders.common.errors import Refused
 from support_bot.cards.parts import day_and_time
 from support_bot.cards.visitors import contact_card
 from support_bot.chat import drafts, handoff_times, withdrawing
-from support_bot.chat.attachments import AttachmentData, attach
+from support_bot.chat.attachments import attach
 from support_bot.chat.opening_hours import next_opening
 from support_bot.chat.runs import ensure_run, unfinished_runs
 from support_bot.chat.staff_mail import tell_staff
@@ -25,6 +25,7 @@ from support_bot.chat.waiting_questions import answer_waiting_questions
 from support_bot.limits import count_for_the_minute
 from support_bot.mail import can_mail
 from support_bot.models import Author, Conversation, Handoff, Mode, Proposal, Turn
+from support_bot.models.attachments import AttachmentData
 
 UNATTENDED_AFTER = timedelta(minutes=15)
 

@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 from orders.common.database import release_connection
 from orders.common.errors import NotFound
 from support_bot.cards.parts import Card
-from support_bot.chat.attachments import AttachmentData
 from support_bot.chat.streaming import Streamed, is_first_sight, read_streamed
 from support_bot.lib.broker import waiters
 from support_bot.lib.markdown import render_unfinished
 from support_bot.models import Author, Identity, Mode, Turn
+from support_bot.models.attachments import AttachmentData
 
 MAX_TURNS = 200
 SCREENFUL = 50

@@ -24,10 +24,11 @@ from support_bot.cards.refunds import refund_in_words
 from support_bot.cards.replacements import replacement_in_words
 from support_bot.cards.returns import amounts_in_words, how_to_send, present_card, return_card, verdict_in_words
 from support_bot.chat.actors import change_in
-from support_bot.chat.attachments import AttachmentData, attach
+from support_bot.chat.attachments import attach
 from support_bot.chat.staff_mail import TASK_MAIL
 from support_bot.chat.unseen_answers import tell_customer_later
 from support_bot.models import Author, Conversation, Proposal
+from support_bot.models.attachments import AttachmentData
 
 BACKOFF_SECONDS = [1, 5, 30, 120, 600, 3600, 6 * 3600]
 

@@ -1,4 +1,5 @@
 import uuid
+from typing import TypedDict
 
 from django.core.files.storage import default_storage
 from django.db import models, transaction
@@ -7,6 +8,13 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from support_bot.models.conversations import Conversation, Turn
+
+
+class AttachmentData(TypedDict):
+    id: str
+    name: str
+    content_type: str
+    size: int
 
 
 class Attachment(models.Model):

@@ -36,6 +36,8 @@ def test_a_customer_removes_and_returns_units_and_staff_accept_a_part(visit, sit
     staff = visit(site, "demo-admin", viewport=viewport)
     staff.goto(f"{site.url}/admin/orders/return/?q=A2011")
     staff.get_by_role("link", name="A2011").click()
+    label = {"name": "label.pdf", "mimeType": "application/pdf", "buffer": b"%PDF-1.4 label"}
+    staff.get_by_label("Shipping label").set_input_files(label)
     staff.get_by_role("button", name="Approve").click()
     staff.get_by_label("手作陶瓷马克杯").check()
     staff.get_by_label("Note to the customer").fill("The mug is used, and repacking costs 10.")
@@ -54,5 +56,8 @@ def test_a_customer_removes_and_returns_units_and_staff_accept_a_part(visit, sit
     expect(page.get_by_text("Awaiting review")).to_have_count(0)
     expect(page.locator(".receipt footer")).to_have_count(0)
     assert page.url.endswith(conversation)
+    with page.expect_download() as download:
+        page.locator(".receipt").get_by_role("button", name="label.pdf").click()
+    assert download.value.path().read_bytes() == label["buffer"]
     for words in ("389.00", "Not accepted", "repacking costs 10", "Received on"):
         expect(page.locator(".receipt").last).to_contain_text(words)
