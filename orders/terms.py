@@ -107,7 +107,7 @@ class Replacement(BaseModel):
         rows = [(_("Replacement order"), self.number)]
         for line in self.lines() if with_goods else []:
             unpriced = line.new.model_copy(update={"price": None, "paid": None})
-            rows.append((_("You get"), unpriced.describe(currency, line.quantity)))
+            rows.append((_("Replacement"), unpriced.describe(currency, line.quantity)))
         rows.append((_("Deliver to"), format_address(self.address)))
         if self.to_pay and not self.paid_by:
             rows.append((_("To pay before it ships"), format_money(self.to_pay, currency)))

@@ -205,6 +205,11 @@ class ChangeOrderPayment(BuiltInChange):
     payment_method: Key = Field(description="The new method: an id from get_account.")
 
     @classmethod
+    def obstacle(cls, order: Order) -> str | None:
+        nothing_to_move = gettext("No other method has paid for this order, so there is nothing to move.")
+        return super().obstacle(order) or (None if order.total else nothing_to_move)
+
+    @classmethod
     def form(cls, customer: Customer, order: Order | None) -> Form:
         assert order
         ledger = Ledger(order)

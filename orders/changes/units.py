@@ -116,10 +116,10 @@ def only_staff_refund(digital: Line) -> str:
 
 def too_many(order: Order, unshipped: bool) -> str:
     if not order.is_partly_shipped():
-        return _("The order does not hold that many of %(name)s, apart from any already being sent back.")
+        return _("The order does not hold that many of %(name)s, apart from any already in a return or a report.")
     if unshipped:
         return _("Not that many of %(name)s are still waiting to ship. You can return the others after delivery.")
-    return _("Not that many of %(name)s have shipped, apart from any already being sent back.")
+    return _("Not that many of %(name)s have shipped, apart from any already in a return or a report.")
 
 
 def wholly_digital(order: Order) -> str | None:

@@ -25,6 +25,7 @@ from orders.terms import Terms
 from orders.validation import web_address_in
 from support_bot.cards import bill
 from support_bot.cards.refunds import amount_of, refund_state
+from support_bot.cards.replacements import link_to_pay
 from support_bot.lib.content_policy import allowed_picture
 from support_bot.models import Proposal
 from support_bot.models.attachments import AttachmentData
@@ -213,12 +214,22 @@ def last_refunded(order: Order) -> datetime | None:
     return max((entry.at for entry in order.payments.all() if entry.kind == "refund" and entry.at), default=None)
 
 
+def payment_facts(order: Order) -> list[Fact]:
+    url = link_to_pay(order)
+    if not url:
+        return []
+    link: Link = {"label": _("Pay for this order"), "url": url}
+    return [Fact(label=_("Payment"), value=order.get_status_display(), link=link)]
+
+
 def order_card(order: Order) -> Card:
     prefetch_related_objects([order], "lines", "payments", "shipments__events", "shop_writes")
     parcels, moved = list(order.shipments.all()), bill.amount_moved(order)
     refunded = sum(entry.amount for entry in order.payments.all() if entry.kind == "refund") - moved
     total = Fact(label=_("Total"), value=format_money(order.total, order.currency), is_total=True)
     details = [
+        *facts((_("Original order"), order.replaces)),
+        *payment_facts(order),
         *facts((_("Moved to another payment method"), moved and format_money(moved, order.currency))),
         *facts((_("Refund recorded"), refunded and format_money(refunded, order.currency))),
         *date_facts((_("Refunded on"), last_refunded(order) if refunded else None)),

@@ -8,6 +8,7 @@ from django.utils import timezone
 from orders.gifts import goodwill_used
 from orders.models import Gift, Order, Payment, Return, Tracker
 from orders.store.importer import import_shop
+from support_bot.cards.parts import order_card
 from support_bot.models import Attachment, Turn
 from tests.helpers import Chat, exported, in_parallel
 from tests.samples import order
@@ -272,3 +273,18 @@ def test_staff_can_accept_a_part_or_another_amount_but_no_money_beside_a_replace
     assert "accepted in part" in chat.said("system")[-1]
     assert "no refund to set" in decide(boss, report(chat, "P2", remedy="replacement"), refund="5", reason="x").text
     assert (refunded(), Gift.objects.get().amount) == (100, 100)
+
+
+def test_a_replacements_card_names_its_original_and_offers_no_payment_to_move(chat):
+    sell()
+    report(chat, remedy="replacement")
+    card = chat.cards[-1]
+    assert {"label": "Original order", "value": "P1"} in card["facts"]
+    assert "change_order_payment" not in [button["tool"] for button in card["changes"]]
+
+
+@pytest.mark.parametrize(("status", "links"), [("unpaid", ["https://shop.example/pay/1"]), ("paid", [])])
+def test_an_orders_card_has_its_link_to_pay_until_it_is_paid(shop, status, links):
+    sell(status=status, pay_url="https://shop.example/pay/1")
+    card = order_card(Order.objects.get(number="P1"))
+    assert [fact["link"]["url"] for fact in card["facts"] if "link" in fact] == links
