@@ -20,11 +20,13 @@ TRIES, TRIES_OF_ALL_VISITORS = 10, 200
 
 def try_code(conversation: Conversation, code: str) -> None:
     """Count the try, and bring that code up to date. Call it outside a transaction, which a refusal would undo."""
+    if not may_refresh.get():  # The owner is trying the assistant, which must use up nobody's tries.
+        return
     count("discount codes", conversation.identity, limit=TRIES, seconds=HOUR)
     if conversation.visitor_id:
         count("discount codes", "all visitors", limit=TRIES_OF_ALL_VISITORS, seconds=HOUR)
     shop = connected_shop()
-    has_failed = shop and may_refresh.get() and not read_codes(shop, only=code)
+    has_failed = shop and not read_codes(shop, only=code)
     if has_failed and not DiscountCode.objects.filter(key=fold(code)).exists():
         raise Refused(_("The shop's system could not check that code just now. Please try again later."))
 

@@ -7,6 +7,7 @@ from django.db.models import F
 
 from orders import carriers
 from orders.models import Customer, Order
+from orders.store.importer import import_shop
 from orders.validation import Record
 from support_bot import limits
 from support_bot.chat import fresh_orders
@@ -81,6 +82,8 @@ ORDER, DELIVERED = {"order_number": "A2025"}, {"order_number": "A2023"}
 SWAP = {"swaps": [{"sku": "white", "new_sku": "small"}], "payment_method": "wallet"}
 EVERY_TOOL = {
     "add_gift_note": ORDER | {"message": "Hi"},
+    "add_return_tracking": DELIVERED | {"tracking_number": "SF1234567890"},
+    "apply_discount_code": ORDER | {"code": "TEN"},
     "ask_staff": {"summary": "Chase it"},
     "ask_to_sign_in": {},
     "cancel_stock_alert": {"sku": "gone"},
@@ -91,14 +94,18 @@ EVERY_TOOL = {
     "change_order_address": ORDER | {"address": {"line1": "新路2号", "city": "杭州市", "country": "CN"}},
     "change_order_items": ORDER | SWAP,
     "change_order_payment": ORDER | {"payment_method": "card"},
+    "check_discount_code": {"code": "TEN"},
     "get_account": {"show": True},
     "get_order": ORDER,
+    "get_receipt": ORDER,
     "get_warranty": DELIVERED,
     "hand_off": {"summary": "Help"},
     "list_orders": {"show": True},
     "quote_shipping": {},
     "read_procedure": {"name": "late"},
     "remove_order_items": ORDER | {"skus": ["white"]},
+    "report_problem": DELIVERED | {"problem": "damaged", "skus": ["white"], "remedy": "refund"},
+    "request_invoice": ORDER | {"company": "Lin Ltd"},
     "request_exchange": DELIVERED | SWAP,
     "request_return": DELIVERED | {"skus": ["white"], "reason": "Too big"},
     "search_help": {"query": "nothing has this"},
@@ -112,6 +119,7 @@ def test_no_tool_changes_any_table_but_that_of_the_days_spend(owner, model, monk
     settings.EMAIL_HOST = "mail.shop.example"
     monkeypatch.syspath_prepend("examples")
     store_draft(Teaching(procedures=(LATE,)))
+    import_shop({"discount_codes": [{"code": "TEN", "percent": "10"}]})
     with installed("shop_extras"):
 
         @tool(activity="")
@@ -127,7 +135,7 @@ def test_no_tool_changes_any_table_but_that_of_the_days_spend(owner, model, monk
 
     results = {name: exchange["calls"][0]["result"] for name, exchange in made.items()}
     assert not {name: text for name, text in results.items() if "Bad arguments" in text or "on our side" in text}
-    assert "tried to store something" in results["stamp"]
+    assert [name for name, text in results.items() if "tried to store something" in text] == ["stamp"]
     assert made["cancel_order"]["shown"][0]["card"]["kind"] == made["add_gift_note"]["shown"][0]["card"]["kind"]
     assert made["cancel_order"]["shown"][0]["card"]["kind"] == "proposal"
     assert changed_since(before) == {"support_bot_trialspend"}
