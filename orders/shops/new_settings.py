@@ -6,11 +6,10 @@ from django.utils.crypto import salted_hmac
 from orders.common.settings import SECTIONS
 from orders.shops.base import Connector
 from orders.shops.moving import address_of
-from orders.shops.reading import connection_of
+from orders.shops.reading import DUE_AT_ONCE, connection_of
 
 
 def notice_new_settings(shop: Connector | None) -> None:
-    """Any change makes a sync due, with its check of the webhooks and its reading of the rates."""
     known = connection_of(shop).values_list("address", "settings_digest").first() if shop else None
     if not (shop and known):
         return
@@ -20,7 +19,7 @@ def notice_new_settings(shop: Connector | None) -> None:
         return
     changes: dict[str, object] = {"address": known_address or address, "settings_digest": digest}
     if known_digest:
-        changes |= {"due_at": None, "webhooks_checked_at": None, "rates_read_at": None}
+        changes |= DUE_AT_ONCE
     if known_address and known_address != address:
         # Taking the lease away stops a sync that is still at work with the old cursor.
         changes |= {"lease": None, "leased_until": None}

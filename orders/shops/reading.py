@@ -15,6 +15,8 @@ from orders.shops.batches import store
 from orders.shops.moving import require_known_address
 
 LONGEST_PAUSE_SECONDS = 3600
+# A connection with these values is due for a sync, with its check of the webhooks and its reading of rates and codes.
+DUE_AT_ONCE = dict.fromkeys(("due_at", "webhooks_checked_at", "rates_read_at", "codes_read_at"))
 
 
 def connection_of(shop: Connector) -> QuerySet[ShopConnection]:

@@ -22,7 +22,7 @@ from orders.shops.codes import read_codes
 from orders.shops.lease import AlreadySyncing, leased
 from orders.shops.moving import follow_a_move
 from orders.shops.rates import store_rates
-from orders.shops.reading import calling, connection_of, read_record, store_reading
+from orders.shops.reading import DUE_AT_ONCE, calling, connection_of, read_record, store_reading
 from orders.shops.webhooks import webhook_url
 from orders.store.from_shop.buyers import merge_matched_customers
 
@@ -141,9 +141,7 @@ def read_newest_codes(shop: Connector, ours: QuerySet[ShopConnection]) -> None:
 
 
 def ask_for_sync(shop: Connector) -> None:
-    """Makes a sync due, with its check of the webhooks and its reading of the rates and codes."""
-    due = {"due_at": None, "webhooks_checked_at": None, "rates_read_at": None, "codes_read_at": None}
-    ShopConnection.objects.update_or_create(name=shop.name, defaults=due)
+    ShopConnection.objects.update_or_create(name=shop.name, defaults=DUE_AT_ONCE)
 
 
 def sync_if_due() -> None:

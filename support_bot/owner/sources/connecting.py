@@ -18,6 +18,7 @@ from orders.shops import connected_shop
 from orders.shops.base import ShopRefused, ShopUnavailable
 from orders.shops.lease import AlreadySyncing, leased
 from orders.shops.moving import follow_a_move
+from orders.shops.reading import DUE_AT_ONCE
 from orders.shops.sync import check_webhooks, describe
 from support_bot.ops import diagnosis
 from support_bot.ops.stored_settings import fixed_settings
@@ -33,8 +34,8 @@ def connect(name: str, texts: Mapping[str, str], *, by: User) -> None:
     needs_secret = name == WOOCOMMERCE.name and (is_new_site or not settings.WOOCOMMERCE_WEBHOOK_SECRET)
     if needs_secret and "WOOCOMMERCE_WEBHOOK_SECRET" not in fixed_settings():
         texts = {**texts, "WOOCOMMERCE_WEBHOOK_SECRET": token_hex(32)}
-    waiting = {"due_at": timezone.now() + SYNC_WAITS_FOR_TEST, "error": "", "webhooks_checked_at": None}
-    ShopConnection.objects.update_or_create(name=name, defaults=waiting | {"rates_read_at": None})
+    waiting = {**DUE_AT_ONCE, "due_at": timezone.now() + SYNC_WAITS_FOR_TEST, "error": ""}
+    ShopConnection.objects.update_or_create(name=name, defaults=waiting)
     configure(texts, by=by)
 
 
@@ -46,7 +47,7 @@ def may_disconnect(name: str) -> bool:
 def disconnect(name: str, *, by: User) -> None:
     """Its orders stay, with the record of where they came from. Its rates and codes would only grow stale."""
     configure({setting.name: "" for setting in SECTIONS[name].settings}, by=by)
-    ShopConnection.objects.filter(name=name).update(settings_digest="", due_at=None, rates_read_at=None)
+    ShopConnection.objects.filter(name=name).update(settings_digest="", **DUE_AT_ONCE)
     ShippingRate.objects.filter(from_shop=True).delete()
     DiscountCode.objects.filter(from_shop=True).delete()
 

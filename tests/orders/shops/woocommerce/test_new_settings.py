@@ -41,7 +41,7 @@ def test_another_address_stops_the_sync_of_the_old_one(woo, settings):
         settings.WOOCOMMERCE_URL = "https://moved.example"
         notice_new_settings(connected_shop())
         assert not ours.exists()
-    assert ShopConnection.objects.values_list("due_at", "rates_read_at").get() == (None, None)
+    assert ShopConnection.objects.values_list("due_at", "rates_read_at", "codes_read_at").get() == (None, None, None)
 
 
 @pytest.fixture
