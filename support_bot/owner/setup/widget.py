@@ -39,6 +39,10 @@ def origin_of(url: httpx2.URL) -> str:
     return f"{url.scheme}://{url.netloc.decode()}"
 
 
+def connected_site() -> str:
+    return origin_of(httpx2.URL(settings.WOOCOMMERCE_URL)) if settings.WOOCOMMERCE_URL else ""
+
+
 def script_url() -> str:
     return f"{settings.SUPPORT_PUBLIC_URL}{reverse('widget')}"
 
@@ -46,8 +50,7 @@ def script_url() -> str:
 def page(request: HttpRequest) -> HttpResponse:
     form = StepForm([SITES], posted(request))
     form.fields[SITES].required = SITES in form.current
-    if settings.WOOCOMMERCE_URL:
-        form.suggest(SITES, origin_of(httpx2.URL(settings.WOOCOMMERCE_URL)))
+    form.suggest(SITES, connected_site())
     if form.saved_for(request):
         make_secret(request)
         start_probe(request, STEP.name)
@@ -75,6 +78,9 @@ def download_plugin(request: HttpRequest) -> HttpResponse:
     if len(settings.SUPPORT_IDENTITY_SECRET) < SHORTEST_SECRET:
         messages.error(request, gettext("The sign-in secret is too short. Replace it in Settings, and try again."))
         return redirect("setup-step", STEP.name)
+    # The page shows that site as if it were saved, and the plug-in's chat cannot open on one that is not.
+    if connected_site() and not (SITES in fixed_settings() or SITES in stored_texts()):
+        configure({SITES: connected_site()}, by=cast(User, request.user))
     packed = plugin_zip(address=settings.SUPPORT_PUBLIC_URL, secret=settings.SUPPORT_IDENTITY_SECRET)
     headers = {"Content-Disposition": 'attachment; filename="support-bot.zip"'}
     return HttpResponse(packed, "application/zip", headers=headers)

@@ -169,6 +169,15 @@ def test_every_download_of_the_plug_in_holds_the_address_and_the_one_secret(owne
     assert settings.SUPPORT_IDENTITY_SECRET not in owner.client.get("/admin/setup/widget/").text
 
 
+@pytest.mark.parametrize(
+    ("named", "allowed"), [("", "https://shop.example"), ("https://a.example", "https://a.example")]
+)
+def test_the_plug_in_may_show_the_chat_on_the_connected_shop_unless_sites_are_named(owner, named, allowed):
+    configure({"WOOCOMMERCE_URL": "https://shop.example/store", "SUPPORT_WIDGET_ORIGINS": named})
+    download(owner)
+    assert list(settings.SUPPORT_WIDGET_ORIGINS) == [allowed]
+
+
 def test_the_plug_in_is_for_owners_and_needs_a_sound_secret(owner):
     ensure_role("Supervisor")
     assert Staff("sue", "Supervisor").client.post("/admin/setup/widget/support-bot.zip").status_code == 403
