@@ -22,7 +22,13 @@ export class Composer {
       event.preventDefault();
       this.submit();
     });
+    byId("send").disabled = false; // A press before now would have loaded the page anew, and emptied the box.
+    const typedWhileLoading = this.box.value;
     this.restore();
+    if (typedWhileLoading) {
+      this.box.value = [this.box.value, typedWhileLoading].filter(Boolean).join("\n");
+      this.changed();
+    }
   }
 
   restore() {

@@ -64,3 +64,22 @@ def test_a_form_is_as_it_was_left_for_its_customer_until_they_go_back(visit, bas
     expect(open_form()).to_have_value("8 Sample Road")
     page.get_by_role("button", name="Back").click()
     expect(open_form()).to_have_value(street)
+
+
+@pytest.mark.parametrize(("unsent", "both"), [("", "my parcel?"), ("Where is", "Where is\nmy parcel?")])
+def test_words_typed_while_the_page_loads_are_kept(visit, demo, unsent, both):
+    page, held = visit(demo), []
+    box, send = page.locator("#composer textarea"), page.get_by_role("button", name="Send", exact=True)
+    box.fill(unsent)
+    with page.expect_request("**/chat/main*.js"):
+        page.route("**/chat/main*.js", lambda route: held.append(route), times=1)
+        page.reload(wait_until="commit")
+    box.fill("my parcel?")
+    expect(send).to_be_disabled()
+
+    held[0].continue_()
+
+    expect(send).to_be_enabled()
+    expect(box).to_have_value(both)
+    page.reload()
+    expect(box).to_have_value(both)
