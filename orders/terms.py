@@ -235,6 +235,11 @@ class Terms(BaseModel):
     def sum_of(self, kind: Literal["payment", "refund"]) -> Decimal:
         return sum((movement.amount or ZERO for movement in self.movements if movement.kind == kind), ZERO)
 
+    @property
+    def to_pay(self) -> Decimal:
+        """On the order itself, or on its replacement."""
+        return self.sum_of("payment") + (self.replacement.to_pay if self.replacement else ZERO)
+
     def all_movements(self) -> list[Movement]:
         """With the one that goes on the replacement's ledger."""
         paid_by = self.replacement.paid_by if self.replacement else None

@@ -16,6 +16,7 @@ from orders.changes.forms import Form, FormField, method_field, plain_field, uni
 from orders.changes.ledger import Ledger, require_refunds_allowed
 from orders.changes.refund_limit import require_no_refund_to_come
 from orders.changes.remedies import remedy_for
+from orders.changes.replacements import for_exchange, replacement_for
 from orders.changes.return_rules import needs_no_review, require_no_final_sale, wholly_final_sale
 from orders.changes.return_window import is_under_way, why_not_now
 from orders.changes.units import free_units, pick_units, wholly_digital
@@ -165,7 +166,8 @@ class RequestExchange(SendBack):
     def plan(self, order: Order) -> Plan:
         ledger, units = Ledger(order), swapped(order, self.swaps)
         money = settling(price_difference(units), ledger, ledger.choose(self.payment_method))
-        return money | {"units": units, "reason": self.reason}
+        replacement, movements = for_exchange(order, units, money["movements"])
+        return money | {"units": units, "reason": self.reason, "replacement": replacement, "movements": movements}
 
 
 def goods_in(request: Return) -> list[Goods]:
@@ -236,13 +238,18 @@ def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declin
         if any(movement.kind == "payment" for movement in money["movements"]):
             raise Refused(gettext("The customer pays for this exchange, so there is no refund to set."))
         money = {"movements": ledger.settlement(-checked_refund(refund, ledger), code)}
+    replacement, movements = None, money["movements"]
+    # A shop sends the goods of an exchange that was begun there.
+    if request.kind == Return.Kind.EXCHANGE and (request.made_here or not order.shop_id):
+        replacement, movements = for_exchange(order, units, movements)
     return Terms(
         change=f"accept_{request.kind}",
         order_number=order.number,
         currency=order.currency,
         units=units,
         declined=left_out,
-        movements=money["movements"],
+        movements=movements,
+        replacement=replacement,
         outstanding=money.get("outstanding"),
     )
 
@@ -271,6 +278,8 @@ def settle(request: Return, terms: Terms) -> None:
     terms.settled_by, terms.movements = settled_by(request, terms), []
     if terms.report:  # That money stands in for a replacement too.
         terms.gift = terms.replacement = None
+    elif terms.replacement:  # Its difference is not asked for again.
+        terms.replacement = replacement_for(request.order, terms.units)
     if not terms.settled_by:
         message = gettext(
             "No refund or payment on record settles this. If one was made elsewhere, record it on the order first."

@@ -82,7 +82,7 @@ def record_change(*, customer_id: str, order: Order | None, actor: Actor, terms:
     )
     entry.save()
     announce(event=terms.change, customer_id=customer_id, order=order, change=details)
-    if order and any(movement.method.kind == "gift_card" for movement in terms.movements):
+    if order and any(movement.method.kind == "gift_card" for movement in terms.all_movements()):
         # A balance belongs to the account, so the account's history shows it too.
         entry.pk, entry.order = None, None
         entry.save()

@@ -25,7 +25,10 @@ def replacement_for(order: Order, units: list[Unit], to_pay: Decimal = ZERO) -> 
     sent = []
     for unit, share in zip(units, shares_of(to_pay, units, variants, order.currency), strict=True):
         goods = unit.new or unit.old
-        require_on_offer(goods, variants.get(goods.sku))
+        variant = variants.get(goods.sku)
+        require_on_offer(goods, variant)
+        if unit.new and goods.price is None and variant:  # A stored exchange keeps only its difference.
+            goods = goods.model_copy(update={"price": variant.price})
         sent.append(Unit(position=unit.position, old=unit.old, new=goods.charged_at(share)))
     replacement = Replacement(units=sent, address=order.address)
     shop, terms = current_shop(), terms_of_sending(order, replacement)

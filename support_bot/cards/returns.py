@@ -139,11 +139,11 @@ def amounts_in_words(request: Return, terms: Terms) -> list[str]:
     """What a decision has written to the ledger, or left to pay."""
     messages = {"refund": _("Refund: %(amount)s · %(method)s"), "payment": _("You pay: %(amount)s · %(method)s")}
     lines = []
-    for movement in terms.movements:
+    for movement in terms.all_movements():
         amount = format_money(movement.amount or ZERO, terms.currency)
         lines.append(messages[movement.kind] % {"amount": amount, "method": movement.method})
     if terms.outstanding:
         lines.append(_("Still to pay: %(amount)s") % {"amount": format_money(terms.outstanding, terms.currency)})
-    elif request.status == Return.Status.ACCEPTED and not terms.settled_by and not terms.movements:
+    elif request.status == Return.Status.ACCEPTED and not (terms.settled_by or terms.movements or terms.to_pay):
         lines.append(_("Nothing to pay or refund"))
     return lines

@@ -110,7 +110,7 @@ def outcome_of(proposal: Proposal, write: ShopWrite, terms: Terms) -> tuple[Prop
 
 def with_money(outcome: str, write: ShopWrite, terms: Terms) -> str:
     """In a local shop no real money moves, and the words must not claim more."""
-    if write.is_local and terms.movements and not (needs_review(terms) or terms.approved_at_once):
+    if write.is_local and terms.all_movements() and not (needs_review(terms) or terms.approved_at_once):
         outcome = _("%(outcome)s The amounts shown are recorded for the shop to settle.") % {"outcome": outcome}
     return "\n".join([outcome, *map(follow_up_in_words, write.follow_ups.all())])
 

@@ -22,7 +22,6 @@ from orders.changes.second_look import doubt_about_return
 from orders.common.errors import Refused, TooFast
 from orders.models import Return
 from orders.money import format_money
-from orders.pricing import ZERO
 from orders.shops import current_shop
 from orders.terms import Terms
 from support_bot.cards.returns import progress
@@ -115,8 +114,7 @@ def particulars(entry: Return) -> dict[str, object]:
         "items": [unit.old.describe(terms.currency) for unit in terms.units],
         "rows": terms.describe(),
         "may_split": entry.kind != Return.Kind.EXCHANGE and len(items) > 1,
-        "may_set_refund": entry.remedy != Return.Remedy.REPLACEMENT
-        and all(movement.kind == "refund" for movement in terms.movements),
+        "may_set_refund": entry.remedy != Return.Remedy.REPLACEMENT and not terms.to_pay,
         "settled_by": settled_by(entry, terms),
         "needs_amount": any(movement.amount is None for movement in terms.movements),
     }
@@ -130,7 +128,7 @@ def worth_of(entry: Return) -> Decimal | None:
         return None
     if not terms or any(each.amount is None for each in terms.movements):
         return None
-    return sum(((each.amount or ZERO) * (1 if each.kind == "refund" else -1) for each in terms.movements), ZERO)
+    return terms.sum_of("refund") - terms.to_pay
 
 
 def second_look(entry: Return, form: DecisionForm) -> SecondLook | None:

@@ -245,3 +245,34 @@ def test_a_short_number_names_an_order_only_after_the_word(ann, message, is_name
     Order.objects.filter(number="R1001").update(number="26")
     Order.objects.filter(number="R1002").update(number="27", status="delivered")
     assert ("Which order" not in ann.say(f"I want to {message}")) == is_named
+
+
+def exchange_for_a_jug_at(price, chat):
+    Product.objects.get(pk="jug").variants.create(sku="JUG-2", price=Decimal(price), available=True)
+    chat.change("request_exchange", order_number="R1001", swaps=[{"sku": "JUG", "new_sku": "JUG-2"}])
+    return Return.objects.get(order__number="R1001")
+
+
+@pytest.mark.parametrize(("price", "to_pay", "refund"), [(25, 5, 0), (20, 0, 0), (12, 0, 8)])
+def test_a_settled_exchange_orders_the_new_item_and_moves_the_difference_once(ann, boss, price, to_pay, refund):
+    request = exchange_for_a_jug_at(price, ann)
+    decide(boss, request, "approve")
+    assert not Order.objects.filter(replaces="R1001").exists()
+    decide(boss, request, "received")
+    decide(boss, request, "received")
+    made = Order.objects.get(replaces="R1001")
+    assert (made.status, made.total, made.lines.get().sku, made.lines.get().unit_price) == (
+        "paid",
+        to_pay,
+        "JUG-2",
+        price,
+    )
+    paid = Payment.objects.filter(kind="payment", order__number__startswith="R1001")
+    assert (sum(entry.amount for entry in paid), refunded()) == (60 + to_pay, refund)
+
+
+def test_a_difference_that_is_paid_already_is_not_asked_for_again(ann, boss):
+    request = exchange_for_a_jug_at(25, ann)
+    request.order.payments.create(kind="payment", amount=Decimal(5), method="visa")
+    decide(boss, request, "settled")
+    assert Order.objects.get(replaces="R1001").total == 0
