@@ -39,10 +39,11 @@ def send_note(delivery: Delivery) -> None:
     shop = connected_shop()
     if not (shop and write and write.order and write.order.shop_id):
         return
-    is_done = write.status == ShopWrite.Status.DONE
-    heading = _("Done through customer service: %(change)s") if is_done else _("Waiting for staff: %(change)s")
+    is_done, terms = write.status == ShopWrite.Status.DONE, Terms.model_validate(write.terms)
+    is_waiting = not is_done or (terms.report and terms.report.for_staff)
+    heading = _("Waiting for staff: %(change)s") if is_waiting else _("Done through customer service: %(change)s")
     lines = [heading % {"change": label_of(write.change)}]
-    lines += [f"{label}: {value}" for label, value in describe_terms(Terms.model_validate(write.terms))]
+    lines += [f"{label}: {value}" for label, value in describe_terms(terms)]
     if write.conversation_id:
         lines.append(f"{settings.SUPPORT_PUBLIC_URL}/admin/support_bot/conversation/{write.conversation_id}/change/")
     require_known_address(shop)

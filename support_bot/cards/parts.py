@@ -25,7 +25,7 @@ from orders.terms import Terms
 from orders.validation import web_address_in
 from support_bot.cards import bill
 from support_bot.cards.refunds import amount_of, refund_state
-from support_bot.cards.replacements import link_to_pay
+from support_bot.cards.replacements import link_to_pay, replacement_state
 from support_bot.lib.content_policy import allowed_picture
 from support_bot.models import Proposal
 from support_bot.models.attachments import AttachmentData
@@ -222,6 +222,11 @@ def payment_facts(order: Order) -> list[Fact]:
     return [Fact(label=_("Payment"), value=order.get_status_display(), link=link)]
 
 
+def replacement_facts(order: Order) -> list[Fact]:
+    writes = [write for write in order.shop_writes.all() if write.is_replacement]
+    return [Fact(label=_("Replacement"), value=replacement_state(write)) for write in writes]
+
+
 def order_card(order: Order) -> Card:
     prefetch_related_objects([order], "lines", "payments", "shipments__events", "shop_writes")
     parcels, moved = list(order.shipments.all()), bill.amount_moved(order)
@@ -242,6 +247,7 @@ def order_card(order: Order) -> Card:
         *facts((_("Deliver to"), format_address(order.address))),
         *map(tracking_fact, parcels),
         *map(return_fact, order.returns.all()),
+        *replacement_facts(order),
         *note_facts(order),
     ]
     card: Card = {

@@ -25,6 +25,7 @@ from orders.validation import Key, Label, Record
 from support_bot.cards.bill import amount_moved
 from support_bot.cards.parts import Card, brief, latest_notes, order_card, parcel_card
 from support_bot.cards.refunds import refund_in_words
+from support_bot.cards.replacements import link_to_pay, replacement_in_words
 from support_bot.cards.returns import standing
 from support_bot.chat.fresh_orders import get_fresh_order, refresh_parcels
 from support_bot.chat.order_list import order_page
@@ -128,12 +129,15 @@ def describe_order(order: Order, page: int) -> Result:
         "returns": [
             pick(entry, "kind", "status", "items", "reason", "price_difference")
             | ({"declined": [entry.items[position]["sku"] for position in entry.declined]} if entry.declined else {})
+            | filled(problem=entry.problem, remedy=entry.remedy)
             | {"standing": standing(entry)}
             for entry in order.returns.all()
         ],
         "changes_allowed": [change.name for change in changes_allowed(order)],
         **page_of("lines", lines, page),
     }
+    replacements = [replacement_in_words(write) for write in order.shop_writes.all() if write.is_replacement]
+    data |= filled(replaces_order=order.replaces, link_to_pay=link_to_pay(order), replacements=replacements)
     waiting = order.unpaid_refunds()
     if waiting:
         data["refunds_not_paid_yet"] = [refund_in_words(refund) for refund in waiting]

@@ -10,6 +10,7 @@ from orders.models import Gift, Order, Payment, Return, Tracker
 from orders.store.importer import import_shop
 from support_bot.cards.parts import order_card
 from support_bot.models import Attachment, Turn
+from support_bot.tools.orders import describe_order
 from tests.helpers import Chat, exported, in_parallel
 from tests.samples import order
 from tests.standin import Step
@@ -288,3 +289,12 @@ def test_an_orders_card_has_its_link_to_pay_until_it_is_paid(shop, status, links
     sell(status=status, pay_url="https://shop.example/pay/1")
     card = order_card(Order.objects.get(number="P1"))
     assert [fact["link"]["url"] for fact in card["facts"] if "link" in fact] == links
+
+
+def test_whoever_looks_the_order_up_later_learns_of_its_replacement(chat):
+    sell()
+    report(chat, remedy="replacement")
+    original, made = (describe_order(Order.objects.get(number=number), 1) for number in ("P1", "P1-R1"))
+    assert original.data["replacements"] == ["Your replacement for order P1 is order P1-R1."]
+    assert {"label": "Replacement", "value": "Order P1-R1"} in original.cards[0]["facts"]
+    assert made.data["replaces_order"] == "P1"

@@ -38,3 +38,10 @@ def test_what_has_sold_out_meanwhile_is_left_to_staff(shopify, reported):
     shopify.white.stock = 0
     let_time_pass()
     assert (writes()[-1], len(shopify.orders)) == (("replacement", "by_hand"), 1)
+
+
+def test_the_note_of_a_report_beyond_the_limit_does_not_say_that_it_is_done(shopify, order):
+    shopify.ship(order)
+    confirm(shopify, "report_problem", problem="damaged", remedy="refund")
+    let_time_pass()
+    assert "Waiting for staff: Report a problem" in order.note
