@@ -14,6 +14,7 @@ from orders.money import format_money
 from orders.pricing import ZERO
 from orders.terms import Terms
 from support_bot.cards.parts import Card, Fact, buttons, date_facts, facts
+from support_bot.cards.replacements import replacement_in_words
 from support_bot.models import Article
 
 Status = Return.Status
@@ -106,7 +107,19 @@ def standing(request: Return) -> list[str]:
     dates = [f"{fact['label']} {fact['value']}" for fact in progress(request)]
     is_to_send = request.status == Status.APPROVED and not request.tracking_number
     summary = " · ".join([f"{request.get_kind_display()}: {request.get_status_display()}", *dates])
-    return [summary, *(how_to_send(request) if is_to_send else [])]
+    if is_to_send:
+        return [summary, *how_to_send(request)]
+    return [summary, *replacements_in_words(request)]
+
+
+def replacements_in_words(request: Return) -> list[str]:
+    """The new order may since have been given to another buyer, and its link to pay is then theirs."""
+    lines = []
+    for write in ShopWrite.objects.filter(follows__request=request, change=ShopWrite.REPLACEMENT):
+        made = write.order_made()
+        if not made or made.customer_id == request.order.customer_id:
+            lines.append(replacement_in_words(write))
+    return lines
 
 
 def verdict_in_words(request: Return, terms: Terms) -> str:

@@ -269,6 +269,7 @@ def test_a_settled_exchange_orders_the_new_item_and_moves_the_difference_once(an
     )
     paid = Payment.objects.filter(kind="payment", order__number__startswith="R1001")
     assert (sum(entry.amount for entry in paid), refunded()) == (60 + to_pay, refund)
+    assert made.number in ann.say("how is my exchange for order R1001 going?")
 
 
 def test_a_difference_that_is_paid_already_is_not_asked_for_again(ann, boss):
