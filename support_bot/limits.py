@@ -39,9 +39,11 @@ def count(what: str, who: object, *, limit: int, seconds: int) -> None:
         made, ends = cursor.fetchone()
     if made > limit:
         wait = math.ceil(ends - now)
-        raise TooFast(
-            _("That is too many in a short time. Please try again in %(seconds)d s.") % {"seconds": wait}, wait
-        )
+        if wait > 60:
+            message = _("That is too many in a short time. Please try again in %(minutes)d minutes.")
+        else:
+            message = _("That is too many in a short time. Please try again in %(seconds)d s.")
+        raise TooFast(message % {"seconds": wait, "minutes": math.ceil(wait / 60)}, wait)
 
 
 def count_for_the_minute(what: str, conversation: Conversation) -> None:

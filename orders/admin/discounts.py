@@ -3,6 +3,8 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import ValidationError
 
@@ -10,7 +12,7 @@ from orders.admin.common import ShopForm
 from orders.admin.readable import ReadableAdmin
 from orders.admin.stale import RefusesStale
 from orders.common.text import fold
-from orders.discounts import rules_of
+from orders.discounts import rules_of, why_not_valid
 from orders.models import DiscountCode
 from orders.store.records import CodeRecord
 from orders.validation import explain
@@ -41,7 +43,7 @@ class CodeForm(RefusesStale, ShopForm):
 @admin.register(DiscountCode)
 class DiscountCodeAdmin(ReadableAdmin):
     form = CodeForm
-    list_display = ["code", "rules", "uses_left", "from_shop"]
+    list_display = ["code", "rules", "uses_left", "source"]
     search_fields = ["code"]
     ordering = ["key"]
 
@@ -54,4 +56,8 @@ class DiscountCodeAdmin(ReadableAdmin):
 
     @admin.display(description=_("Rules"))
     def rules(self, code: DiscountCode) -> str:
-        return " ".join(rules_of(code))
+        return why_not_valid(code, timezone.now()) or " ".join(rules_of(code))
+
+    @admin.display(description=_("Source"), ordering="from_shop")
+    def source(self, code: DiscountCode) -> str:
+        return gettext("Read from the shop") if code.from_shop else gettext("Entered or imported")

@@ -53,7 +53,7 @@ class ChangeContactDetails(Change):
 
     name = "change_contact_details"
     label = _("Change name or phone")
-    done = _("Your details are changed. Orders already placed keep their recipient and phone.")
+    done = _("Your details are changed. Your default address and orders already placed keep their recipient and phone.")
     labels = {"old_name": _("Old name"), "name": _("New name"), "old_phone": _("Old phone"), "phone": _("New phone")}
 
     full_name: Label | None = None

@@ -25,6 +25,7 @@ LABELS = {
     "shipping_fee": _("See shipping fees"),
     "product": _("Look for a product"),
     "account": _("See my account details"),
+    "contact": _("Change name or phone"),
     "discount_code": _("Check a discount code"),
     "forgotten_code": _("Apply a forgotten code"),
     "receipt": _("Get a receipt or an invoice"),

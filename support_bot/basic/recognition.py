@@ -21,7 +21,7 @@ GROUPS = (
     ("order", "parcel", "dispatch"),
     ("return", "exchange"),
     ("policy", "other"),
-    *((label,) for label in ("discount_code", "forgotten_code", "receipt")),
+    *((label,) for label in ("discount_code", "forgotten_code", "receipt", "contact")),
     *((label,) for label in ("orders", "cancel", "remove_item", "change_item", "address", "payment")),
     *((label,) for label in ("shipping_fee", "product", "account", "person", "greeting", "thanks")),
 )

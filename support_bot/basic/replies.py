@@ -224,20 +224,30 @@ def cancel_order(session: Session, request: Request) -> str:
     )
 
 
-def offer_changes(session: Session, request: Request) -> str:
-    """Free text is too loose to change an order by, so show the order's card, whose buttons open forms."""
-    how_to_change = session.either(
+def how_to_change(session: Session) -> str:
+    return session.either(
         _("Use the buttons on the card above. Nothing changes until you confirm."),
         _('Our team can help you with that. To reach them, reply "talk to a person".'),
     )
+
+
+def offer_contact_change(session: Session, request: Request) -> str:
+    if "change_contact_details" not in session.tools and not session.is_visitor:
+        return _("This shop does not make that change in chat. Please ask for a person.")
+    session.call("get_account", show=session.is_on_the_page)
+    return how_to_change(session)
+
+
+def offer_changes(session: Session, request: Request) -> str:
+    """Free text is too loose to change an order by, so show the order's card, whose buttons open forms."""
     if request.intent == "address" and re.search("default|saved|account|默认|常用", request.text):
         session.call("get_account", show=True)
         unsent = session.call("list_orders", status=UNSENT)["orders"]
         if not unsent:
-            return how_to_change
+            return how_to_change(session)
         numbers = plain(", ".join(order["number"] for order in unsent))
         return paragraphs(
-            how_to_change,
+            how_to_change(session),
             _("Orders not yet shipped keep their own address unless you change it too: %(numbers)s")
             % {"numbers": numbers},
         )
@@ -247,7 +257,7 @@ def offer_changes(session: Session, request: Request) -> str:
     if tools & set(order["changes_allowed"]):
         final = order.get("final_sale_returnable_only_if_faulty", [])
         rules = [plain(final_sale_in_words(line["name"])) for line in order["lines"] if line["sku"] in final]
-        return paragraphs(*earlier, *dict.fromkeys(rules), how_to_change)
+        return paragraphs(*earlier, *dict.fromkeys(rules), how_to_change(session))
     why_no_return = order.get("why_no_changes") if tools & {"request_return", "request_exchange"} else None
     for_a_fault = ""
     if why_no_return and session.is_on_the_page and "report_problem" in order["changes_allowed"]:
@@ -292,12 +302,18 @@ def offer_forgotten_code(session: Session, request: Request) -> str:
         (number for number in theirs if re.search(rf"(?<![a-z\d]){re.escape(number)}(?![a-z\d])", request.text)), None
     )
     about = replace(request, text=f"order {named}" if named else wording.CODE.sub("", request.text))
-    order = session.call("get_order", order_number=choose_order(session, about, ["paid", *SHIPPED, *DELIVERED]))
-    if "apply_discount_code" in order["changes_allowed"]:
+    number = choose_order(session, about, ["paid", *SHIPPED, *DELIVERED])
+    typed = {word for word in wording.DISCOUNT_CODE.findall(request.as_typed) if word.lower() not in theirs}
+    # A word in capitals may be mere emphasis, and would use up a try.
+    codes = [word for word in typed if not word.isalpha()]
+    if len(codes) == 1 and "apply_discount_code" in session.tools:
+        session.call("apply_discount_code", order_number=number, code=codes[0])
         return session.either(
-            _("Use the buttons on the card above. Nothing changes until you confirm."),
-            _('Our team can help you with that. To reach them, reply "talk to a person".'),
+            _("Please check the details above. Nothing changes until you press Confirm."),
+            _("Please check the details below. Nothing changes until you open the link and confirm."),
         )
+    if "apply_discount_code" in session.call("get_order", order_number=number)["changes_allowed"]:
+        return how_to_change(session)
     return paragraphs(
         _("A code can't be applied to this order here."),
         _('If you need more help with this order, reply "talk to a person" to reach our team.'),
@@ -306,6 +322,8 @@ def offer_forgotten_code(session: Session, request: Request) -> str:
 
 def give_receipt(session: Session, request: Request) -> str:
     session.call("get_receipt", order_number=choose_order(session, request, ["paid", *SHIPPED, *DELIVERED]))
+    if "request_invoice" not in session.tools:
+        return session.either(_("The card above opens your receipt."), _("The link below opens your receipt."))
     return session.either(
         _("The card above opens your receipt. If you need an invoice, you can request one there."),
         _('The link below opens your receipt. If you need an invoice, reply "talk to a person".'),
@@ -383,6 +401,8 @@ def sign_off(session: Session, request: Request) -> str:
 def not_understood(session: Session, request: Request) -> str:
     if session.has_files:
         return ""  # The words are most likely about the file, which has its own answer.
+    if "check_discount_code" in session.tools and wording.DISCOUNT_CODE.fullmatch(request.as_typed.strip()):
+        return ask_what_is_meant(session, replace(request, likely=("discount_code", "product")))
     is_unsure = request.intent is None
     # Only what is most likely a general question is listed as unanswered.
     if is_unsure and request.likely[:1] == ("policy",):
@@ -434,6 +454,7 @@ REPLIES: dict[str | None, Callable[[Session, Request], str]] = {
     "shipping_fee": shipping_fee,
     "product": find_product,
     "account": show_account,
+    "contact": offer_contact_change,
     "cancel": cancel_order,
     "policy": answer_about_policy,
     "discount_code": check_code,

@@ -16,6 +16,7 @@ from orders.changes import account_changes, changes_allowed, describe_terms, lab
 from orders.changes.base import Change
 from orders.changes.before_shipping import CancelOrder
 from orders.changes.stock_alerts import NotifyWhenInStock, is_in_stock, name_of
+from orders.common.text import describe_options
 from orders.models import Customer, Order, Product, Return, Shipment, ShopWrite, Variant
 from orders.money import format_money
 from orders.shops import current_shop
@@ -311,18 +312,22 @@ def product_card(product: Product, variants: Sequence[Variant]) -> Card:
     available = [variant for variant in variants if variant.available]
     by_price = sorted(available or variants, key=lambda variant: variant.price)
     prices = dict.fromkeys(format_money(variant.price, variant.currency) for variant in (by_price[0], by_price[-1]))
+    sold_out = [describe_options(variant.options) for variant in variants if available and not variant.available]
     card: Card = {
         "kind": "product",
         "title": product.name,
         "status": stock_status(available),
         "description": Truncator(product.description).chars(MAX_DESCRIPTION),
         "picture": allowed_picture(product.image_url),
-        "facts": facts((_("Price"), " – ".join(prices))),
+        "facts": facts(
+            (_("Price"), " – ".join(prices)),
+            (_("Out of stock"), Truncator("; ".join(filter(None, sold_out))).chars(MAX_DESCRIPTION)),
+        ),
         "links": [{"label": _("View in the shop"), "url": product.url}] if product.url else [],
     }
-    sold_out = [{"id": each.sku, "label": name_of(each)} for each in variants if not is_in_stock(each)]
-    if sold_out:
-        card["changes"] = [button | {"skus": sold_out} for button in buttons([NotifyWhenInStock])]
+    awaitable = [{"id": each.sku, "label": name_of(each)} for each in variants if not is_in_stock(each)]
+    if awaitable:
+        card["changes"] = [button | {"skus": awaitable} for button in buttons([NotifyWhenInStock])]
     return card
 
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from orders.common.text import storable
-from orders.models import Customer
+from orders.models import Customer, DiscountCode
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.llm import has_model
 from support_bot.models import Article
@@ -26,6 +26,8 @@ def shop_context(request: HttpRequest) -> dict[str, str]:
 
 def chat_context() -> dict[str, object]:
     suggestions = [_("Where is my parcel?"), _("Show my recent orders"), _("How much is shipping?")]
+    if DiscountCode.objects.exists():
+        suggestions.append(_("Check a discount code"))
     return {"suggestions": suggestions, "basic_mode": not has_model(), "max_length": MAX_MESSAGE_LENGTH}
 
 

@@ -128,7 +128,9 @@ def test_the_button_and_both_tools_share_one_limit(codes, chat, model, monkeypat
     chat.say("And this?")
     model.will_call("apply_discount_code", order_number="C1", code="GUESS3")
     chat.say("And this?")
-    assert apply(Chat("lin"), "WELCOME10").status_code == 429
+    refusal = apply(Chat("lin"), "WELCOME10")
+    assert refusal.status_code == 429
+    assert refusal.json()["detail"].endswith(" minutes.")
 
 
 def test_a_forgotten_code_is_refunded_once_and_a_cancellation_refunds_the_rest(codes, chat):
@@ -199,8 +201,25 @@ def test_the_codes_minimum_spend_still_holds(codes, chat):
 
 def test_with_no_model_the_orders_card_has_the_button(codes, chat):
     sell("C1002")
-    chat.say("I forgot to use WELCOME10 on order C1002. Can you apply it?")
+    chat.say("I forgot to use my code on order C1002. PLEASE apply it")
     assert "apply_discount_code" in [button["tool"] for button in chat.cards[-1]["changes"]]
+
+
+def test_with_no_model_a_named_code_is_proposed_or_refused_with_the_reason(codes, chat):
+    sell("C1002"), sell("C1003", placed_at=ago(20))
+    assert "within 14 days" in chat.say("I forgot to use WELCOME10 on order C1003. Can you apply it?")
+    chat.say("I forgot to use welcome10 on order C1002. Can you apply it?")
+    assert refunds("C1002") == []
+    chat.decide(chat.actions[-1])
+    assert refunds("C1002") == ["59.70"]
+
+
+def test_with_no_model_a_code_is_checked_by_buttons(codes, chat, client):
+    assert "Check a discount code" in client.get("/").text
+    assert "by itself" in chat.say("Check a discount code")
+    assert "expired" in chat.say("OLD")
+    chat.say("WELCOME10")
+    assert "10% off" in chat.say(chat.cards[-1]["choices"][0]["message"])
 
 
 @transaction.atomic

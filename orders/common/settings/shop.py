@@ -140,7 +140,7 @@ RULES = Section(
             _("Days to apply a forgotten code"),
             _("Counted from ordering. The discount is given as a refund."),
             most=CENTURY,
-            kind=kinds.whole(),
+            kind=kinds.whole(1),
             default="14",
         ),
         Setting(
