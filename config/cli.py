@@ -1,5 +1,6 @@
 """The entry point of both `manage.py` and `support-bot`."""
 
+import io
 import os
 import sys
 import tomllib
@@ -29,6 +30,8 @@ def main() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     if sys.platform == "darwin" and command in FORKING:
         restart_with(FORK_SAFE_ON_MACOS)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # An export is UTF-8, also where the system's encoding is not.
     if command in ("--version", "version"):
         print(installed_version())
         return

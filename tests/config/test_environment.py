@@ -142,3 +142,10 @@ def test_openais_key_and_a_models_name_choose_its_service(monkeypatch, also, pro
     monkeypatch.setenv("SUPPORT_MODEL", "any")
     monkeypatch.setenv("OPENAI_API_KEY", "a-key")
     assert settings_with(also, "a-key")["SUPPORT_PROVIDER"] == provider
+
+
+def test_a_command_prints_utf_8_whatever_the_systems_encoding():
+    script = "from config import cli; cli.execute_from_command_line = lambda: print(chr(0x6797)); cli.main()"
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONIOENCODING": "cp1252"}
+    result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, timeout=60)
+    assert result.stdout == "林\n".encode()
