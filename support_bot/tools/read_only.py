@@ -7,9 +7,11 @@ from support_bot.teaching.content import UNTAUGHT, Teaching
 from support_bot.tools.registry import Tool
 from support_bot.tools.toolbox import CallOutcome, Toolbox, misuse
 
+FOR_THE_CUSTOMER = ("hand_off", "ask_staff", "ask_to_sign_in", "get_receipt")
+
 
 def is_look_up(tool: Tool) -> bool:
-    return tool.name not in ("hand_off", "ask_staff", "ask_to_sign_in") and not issubclass(tool.arguments, Change)
+    return tool.name not in FOR_THE_CUSTOMER and not issubclass(tool.arguments, Change)
 
 
 class ReadOnlyToolbox(Toolbox):
