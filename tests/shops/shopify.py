@@ -51,7 +51,7 @@ class Shopify(ThreadingHTTPServer):
         self.calls, self.flaws = [], []  # The root fields that were run, and what the real one would not understand.
         self.withholds = False  # Personal data, as on a plan without access to it.
         self.unindexed = set()  # Records that search does not find yet.
-        self.points, self.restore_rate, self.counted_at, self.throttled = 2000, 1_000_000, time.monotonic(), 0
+        self.points, self.restore_rate, self.counted_at, self.throttled = 2000, 1_000_000, time.monotonic(), []
         # By root field. A fault strikes once: an HTTP status, an error code, "lost" or a function to call first.
         self.faults, self.refusals = {}, {}
         self.jobs, self.waiting, self.job_takes = {}, [], 1  # So many further requests see a job unfinished.
@@ -259,7 +259,7 @@ class Shopify(ThreadingHTTPServer):
         if fault == "THROTTLED":
             self.points = 0
         if throttled := cost > self.points:
-            self.throttled += 1
+            self.throttled += query.roots
         else:
             self.points -= cost
         status = {"maximumAvailable": 2000.0, "currentlyAvailable": int(self.points), "restoreRate": self.restore_rate}

@@ -238,7 +238,7 @@ def test_a_throttled_query_is_sent_again_once_its_cost_has_been_restored(shopify
     shopify.add_order(shopify.ada, {shopify.white: 1})
     shopify.faults["order"], shopify.restore_rate = "THROTTLED", 4000
     sync()
-    assert (shopify.throttled, Order.objects.count()) == (1, 1)
+    assert (shopify.throttled.count("order"), Order.objects.count()) == (1, 1)
 
 
 @pytest.mark.parametrize("fault", ["INTERNAL_SERVER_ERROR", 500])

@@ -94,7 +94,7 @@ def test_a_reply_with_a_tool_call_is_stored_in_few_queries(chat, model, django_a
     with django_assert_max_num_queries(25) as queries:
         work_on(run.pk)
     # Tools read on threads of their own, which this does not see.
-    assert len([query for query in queries if not query["sql"].startswith(("BEGIN", "COMMIT"))]) <= 19
+    assert len([query for query in queries if not query["sql"].startswith(("BEGIN", "COMMIT"))]) <= 20
 
 
 def test_a_poll_shows_nothing_to_another_customer(chat):

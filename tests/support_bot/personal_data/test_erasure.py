@@ -15,7 +15,7 @@ from django.utils import timezone
 from PIL import Image
 
 from orders import outbox
-from orders.models import Customer, Delivery, Order, Return, Shipment, ShopWrite, Tracker, UnreadableRecord
+from orders.models import Customer, Delivery, Gift, Order, Return, Shipment, ShopWrite, Tracker, UnreadableRecord
 from orders.store.importer import import_shop
 from support_bot.assistant import audit
 from support_bot.channels import receiving
@@ -59,7 +59,7 @@ WORDS = ("zelda", "quorn", "555-0177", "若兰", "13900139000")
 IMPERSONAL = re.compile(
     "auth_(group|permission|user_).*|django_(content_type|migrations)|otp_.*"
     "|support_bot_(sitemap|sourceimport|shopauthorisation)"
-    "|orders_(gift|product|variant|shippingrate|shopconnection|buyermatch|erasedkey)"
+    "|orders_(discountcode|product|variant|shippingrate|shopconnection|buyermatch|erasedkey)"
     "|support_bot_(article|passage|posting|savedreply|tag|conversation_tags|dayfigures|heartbeat|modelhealth|setupprobe"
     "|mailboxcursor|mailreading|authenticator|storedsetting|settingchange|teachingdraft|teachingversion)"
 )
@@ -120,9 +120,10 @@ def life(zelda, boss, admin_client, model, settings, mailoutbox):
     Tracker.objects.create(service="easypost", tracking_number="QUORN1")
     UnreadableRecord.objects.create(kind="customer", shop_id=EMAIL, reason="Zelda", tried_at=timezone.now())
     terms = {"change": "change_order_address", "address": NEXT_HOME}
-    ShopWrite.objects.create(
+    write = ShopWrite.objects.create(
         customer=zelda, order=zelda.orders.last(), terms=terms, before=ORDERS[1], status="by_hand", reason="Zelda Quorn"
     )
+    Gift.objects.create(write=write, amount=5, by_staff=True)
 
     model.will(Step(calls=[("look_up_order", {"order_number": "Z1"})]), Step("It has arrived."))
     boss.ask().say("What of that order?")

@@ -138,7 +138,7 @@ def test_readings_under_way_do_not_count_as_cut_short(monkeypatch):
 @pytest.mark.parametrize("error", [OperationalError, Unwritable])
 def test_an_outage_of_ours_does_not_end_the_mailboxs_session(monkeypatch, caplog, error):
     monkeypatch.setattr(mailbox, "read_new_mail", Mock(side_effect=error("gone")))
-    mailbox.look_for_mail(Mock())
+    mailbox.look_for_mail(Mock(), "imaps://mail.example.com")
     assert "cannot be stored for now: gone" in caplog.text
 
 

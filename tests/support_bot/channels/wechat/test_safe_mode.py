@@ -50,7 +50,7 @@ def test_what_is_forged_stale_or_malformed_is_refused_with_its_cause(wechat, cap
         (401, "safe mode", (push(sealed, encrypt_type="raw")[0], as_xml(fields))),
         (401, "timestamp", push(sealed, age=400)),
         (401, "timestamp", push(sealed, age=-400)),
-        (401, "another account", push(encrypted(as_xml(fields), app_id="wxother"))),
+        (401, "another AppID", push(encrypted(as_xml(fields), app_id="wxother"))),
         (400, "decrypted", push(sealed[:-8])),
         (400, "DTD", (address, "<!DOCTYPE xml>" + body)),
         (400, "DTD", push(encrypted("<!DOCTYPE xml>" + as_xml(fields)))),
