@@ -116,7 +116,7 @@ class Replacement(BaseModel):
         return rows
 
 
-Doubt = Literal["goodwill", "tracking", "made_good", "payment", "undated"]
+Doubt = Literal["goodwill", "tracking", "made_good", "turned_down", "payment", "undated"]
 
 
 class Report(BaseModel):
@@ -125,6 +125,7 @@ class Report(BaseModel):
     problem: Return.Problem
     remedy: Return.Remedy
     shipping: Decimal = ZERO  # Refunded with a whole order that is lost.
+    is_unpriced: bool = False  # Nothing says what one of the units that are replaced is worth.
     for_staff: Doubt | None = None  # Why they must decide. With none, it is settled at once.
 
 
@@ -226,6 +227,8 @@ class Terms(BaseModel):
     was_approved: bool = False
     received: bool = False
     restock: bool = False
+    # Of its acceptance: the new items cannot be sent, so the old ones are refunded.
+    refund_instead: bool = False
 
     @property
     def only_asks(self) -> bool:

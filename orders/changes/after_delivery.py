@@ -116,7 +116,8 @@ def refund_for(units: list[Unit], ledger: Ledger, code: str) -> Plan:
 
 class RequestReturn(SendBack):
     """Propose sending back units that the customer has received, for a refund to the method that paid or a gift card.
-    The refund follows their return. Put all of an order's units in one call. Unshipped: use remove_order_items."""
+    The refund follows their return, and one that is never sent lapses by itself. Put all of an order's units in one
+    call. Unshipped: use remove_order_items."""
 
     name = "request_return"
     label = _("Return items")
@@ -198,10 +199,10 @@ def checked_refund(amount: Decimal, ledger: Ledger) -> Decimal:
     return rounded
 
 
-def putting_right(report: Return, units: list[Unit], refund: Decimal | None) -> Plan:
-    if not (report.problem and report.remedy):  # An import may leave them out.
+def putting_right(report: Return, units: list[Unit], remedy: str, refund: Decimal | None) -> Plan:
+    if not (report.problem and remedy):  # An import may leave them out.
         raise Refused(gettext("This report does not say what is wrong, or what the customer would like."))
-    ledger, plan = Ledger(report.order), remedy_for(report.order, units, report.problem, report.remedy)
+    ledger, plan = Ledger(report.order), remedy_for(report.order, units, report.problem, remedy)
     if refund is None:
         return plan
     if "replacement" in plan:
@@ -209,9 +210,16 @@ def putting_right(report: Return, units: list[Unit], refund: Decimal | None) -> 
     return plan | {"movements": ledger.refund_to_payers(checked_refund(refund, ledger)), "gift": refund}
 
 
-def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declined: Collection[int] = ()) -> Terms:
-    """What accepting would write now. Staff may set the `refund`, and leave out the items at `declined` positions."""
+def terms_of_accepting(
+    request: Return, *, refund: Decimal | None = None, declined: Collection[int] = (), refund_instead: bool = False
+) -> Terms:
+    """What accepting would write now. Staff may set the `refund`, leave out the items at `declined` positions, and
+    refund in place of sending new items."""
     order = request.order
+    # A shop sends the goods of an exchange that was begun there.
+    is_ours_to_send = request.sends_new_items and (request.made_here or not order.shop_id)
+    if refund_instead and not is_ours_to_send:
+        raise Refused(gettext("No new items are sent from here for this request."))
     if order.status == Order.Status.CANCELLED:
         raise Refused(gettext("The order has been cancelled since."))
     if declined and request.kind == Return.Kind.EXCHANGE:
@@ -222,12 +230,18 @@ def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declin
     ledger, units = Ledger(order), pick_units(order, skus, before=request)
     left_out = [goods for position, goods in enumerate(goods_in(request)) if position in declined]
     if request.kind == Return.Kind.PROBLEM:
-        plan = putting_right(request, units, refund)
         return Terms(
-            change="accept_problem", order_number=order.number, currency=order.currency, declined=left_out, **plan
+            change="accept_problem",
+            order_number=order.number,
+            currency=order.currency,
+            declined=left_out,
+            refund_instead=refund_instead,
+            **putting_right(request, units, Return.Remedy.REFUND if refund_instead else request.remedy, refund),
         )
-    code = ledger.choose(request.method or None)
-    if request.kind == Return.Kind.EXCHANGE:
+    kind = Return.Kind.RETURN if refund_instead else request.kind
+    # An exchange's method was chosen for its difference, and may never have paid for the order.
+    code = ledger.choose(None if refund_instead else request.method or None)
+    if kind == Return.Kind.EXCHANGE:
         for unit, item in zip(units, request.items, strict=True):
             options = Variant.objects.filter(sku=item.get("new_sku")).values_list("options", flat=True).first()
             unit.new = Goods(sku=item.get("new_sku", ""), name=unit.old.name, options=options or {}, price=None)
@@ -239,11 +253,10 @@ def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declin
             raise Refused(gettext("The customer pays for this exchange, so there is no refund to set."))
         money = {"movements": ledger.settlement(-checked_refund(refund, ledger), code)}
     replacement, movements = None, money["movements"]
-    # A shop sends the goods of an exchange that was begun there.
-    if request.kind == Return.Kind.EXCHANGE and (request.made_here or not order.shop_id):
+    if kind == Return.Kind.EXCHANGE and is_ours_to_send:
         replacement, movements = for_exchange(order, units, movements)
     return Terms(
-        change=f"accept_{request.kind}",
+        change=f"accept_{kind}",
         order_number=order.number,
         currency=order.currency,
         units=units,
@@ -251,6 +264,7 @@ def terms_of_accepting(request: Return, *, refund: Decimal | None = None, declin
         movements=movements,
         replacement=replacement,
         outstanding=money.get("outstanding"),
+        refund_instead=refund_instead,
     )
 
 
@@ -268,7 +282,7 @@ def settled_by(request: Return, terms: Terms) -> Movement | None:
 
 def due_on(request: Return, terms: Terms) -> Decimal | None:
     """Below zero if it goes to the customer, and `None` if an item's price is not on record."""
-    if request.kind == Return.Kind.EXCHANGE:
+    if request.kind == Return.Kind.EXCHANGE and not terms.refund_instead:
         return request.price_difference or Decimal(0)
     return None if any(unit.old.charged is None for unit in terms.units) else price_difference(terms.units)
 
@@ -302,6 +316,7 @@ class Review:
     restock: bool = False
     settled: bool = False  # The money is already in the ledger.
     refund: Decimal | None = None  # In place of what is due.
+    refund_instead: bool = False  # In place of the new items.
     reason: str = ""
     declined: Collection[int] = ()  # The positions of the items that are left out.
 
@@ -323,8 +338,9 @@ def terms_of_answer(request: Return, review: Review) -> Terms:
     sets_the_refund = review.refund is not None
     if review.settled and sets_the_refund:
         raise Refused(gettext("A request that is already settled records no refund. Leave the amount empty."))
-    terms = terms_of_accepting(request, refund=review.refund, declined=review.declined)
-    asked = terms_of_accepting(request).movements if sets_the_refund else terms.movements
+    instead = review.refund_instead
+    terms = terms_of_accepting(request, refund=review.refund, declined=review.declined, refund_instead=instead)
+    asked = terms_of_accepting(request, refund_instead=instead).movements if sets_the_refund else terms.movements
     is_adjusted = terms.movements != asked and all(movement.amount is not None for movement in asked)
     if (review.declined or is_adjusted) and not review.reason:
         raise Refused(gettext("This is not what the customer asked for, so say why in the note."))

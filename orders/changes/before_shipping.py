@@ -12,7 +12,7 @@ from orders.changes.forms import Form, FormField, method_field, unit_choices
 from orders.changes.ledger import Ledger
 from orders.changes.lines import rewrite_lines
 from orders.changes.minimum_spends import minimums_missed
-from orders.changes.replacements import concerns_as_replacement
+from orders.changes.replacements import concerns_as_replaced, concerns_as_replacement
 from orders.changes.units import MAX_UNITS, free_units, pick_units, replacement, require_price, wholly_digital
 from orders.common.errors import Refused
 from orders.models import Customer, Order
@@ -59,7 +59,9 @@ class CancelOrder(BuiltInChange):
     def plan(self, order: Order) -> Plan:
         refunds = Ledger(order).full_refund()
         digital = [line for line in order.lines.all() if line.digital and line.quantity] if refunds else []
-        concerns = [Concern(kind="digital", name=line.name) for line in digital] + concerns_as_replacement(order)
+        concerns = [Concern(kind="digital", name=line.name) for line in digital]
+        # A shop's staff may set an order back to unshipped after its replacement has left.
+        concerns += concerns_as_replacement(order) + concerns_as_replaced(order)
         return {"reason": self.reason, "movements": refunds, "concerns": concerns}
 
     def permit(self, terms: Terms, actor: Actor) -> None:

@@ -1,3 +1,4 @@
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
@@ -25,6 +26,11 @@ class RequestInvoice(OrderChange):
     company: Key = Field(description="Whom it is made out to (发票抬头).")
     tax_number: Label = Field("", description="The VAT or tax number (税号). A private person has none.")
     note: Label = Field("", description="Such as a billing address, or the kind of invoice.")
+
+    @classmethod
+    def obstacle(cls, order: Order) -> str | None:
+        is_free = gettext("Order %(number)s cost nothing, so it has no invoice.") % {"number": order.number}
+        return super().obstacle(order) or (None if order.total else is_free)
 
     def plan(self, order: Order) -> Plan:
         return {"details": self.model_dump(exclude={"order_number"})}

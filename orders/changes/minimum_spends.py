@@ -61,7 +61,8 @@ def share_kept(unit: Unit) -> Decimal:
 
 def units_kept(order: Order, units: Sequence[Unit]) -> list[Decimal]:
     """For each line. A unit that is swapped for one at half the price counts as half."""
-    returns = [entry for entry in accepted_returns(order) if entry.kind == Return.Kind.RETURN]
+    sent_back = [entry for entry in accepted_returns(order) if entry.kind != Return.Kind.PROBLEM]
+    returns = [entry for entry in sent_back if not entry.sends_new_items]
     kept = [
         Decimal(line.quantity - gone) for line, gone in zip(order.lines.all(), units_in(order, returns), strict=True)
     ]

@@ -17,7 +17,7 @@ from orders.changes.lost_parcels import is_lost, may_have_come_in_part
 from orders.changes.remedies import remedy_for
 from orders.changes.replacements import concerns_about
 from orders.changes.return_window import days_for_faults, is_under_way, why_too_late_for_a_fault
-from orders.changes.units import MAX_UNITS, free_units, pick_units, wholly_digital
+from orders.changes.units import MAX_UNITS, free_units, pick_units, was_turned_down, wholly_digital
 from orders.common.errors import Refused
 from orders.gifts import is_within_goodwill
 from orders.models import Customer, Order, Return
@@ -143,6 +143,8 @@ def doubt_about(order: Order, units: list[Unit], worth: Decimal) -> Doubt | None
     ledger = Ledger(order)
     if concerns_about(order) or ledger.unexplained_refund():
         return "made_good"
+    if was_turned_down(order, units):
+        return "turned_down"
     is_paid = not (ledger.is_payment_unknown() or ledger.outstanding() or ledger.net < worth)
     if not (is_paid and all(unit.old.charged for unit in units)) or would_go_unheard(order):
         return "payment"

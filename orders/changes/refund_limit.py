@@ -49,13 +49,20 @@ def require_no_refund_to_come(order: Order) -> None:
 
 def require_within_limit(actor: Actor, terms: Terms) -> None:
     """Counted over the order, or several small refunds would get round it."""
+    if actor.refund_limit is None:
+        return
+    if terms.replacement and terms.report and terms.report.is_unpriced and not terms.only_asks:
+        raise Refused(_("An item's price is not on record, so it may be over your limit. Ask a supervisor."))
     amount = given_back(terms)
-    if actor.refund_limit is None or not (terms.order_number and amount):
+    if not (terms.order_number and amount):
         return
     order = Order.objects.get(number=terms.order_number)
     total = refunded_by_staff(order) + amount
     if not actor.may_refund(total, order.currency):
-        message = _("Staff would have refunded %(total)s on this order, and your limit is %(limit)s. Ask a supervisor.")
+        message = _(
+            "Staff's refunds and replacements on this order would come to %(total)s, and your limit is %(limit)s. "
+            "Ask a supervisor."
+        )
         limit = format_money(allowance(actor.refund_limit, order.currency), order.currency)
         raise Refused(message % {"total": format_money(total, order.currency), "limit": limit})
     if is_with_supervisors(order):

@@ -16,7 +16,9 @@ def remedy_for(order: Order, units: list[Unit], problem: str, remedy: str) -> Pl
     worth = sum((unit.old.charged or ZERO for unit in units), ZERO)
     plan: Plan = {"units": units, "report": report, "movements": []}
     if remedy == Return.Remedy.REPLACEMENT:
-        return plan | {"replacement": replacement_for(order, units), "gift": worth_of_replacing(order, units)}
+        prices = prices_of_replacing(order, units)
+        report.is_unpriced = not all(prices)
+        return plan | {"replacement": replacement_for(order, units), "gift": sum(prices, ZERO)}
     if any(unit.old.charged is None for unit in units):
         return plan | {"movements": ledger.left_to_staff()}
     report.shipping = shipping_lost(order, problem, len(units))
@@ -28,9 +30,9 @@ def remedy_for(order: Order, units: list[Unit], problem: str, remedy: str) -> Pl
     return plan | {"movements": refunds, "gift": sum((refund.amount or ZERO for refund in refunds), ZERO)}
 
 
-def worth_of_replacing(order: Order, units: list[Unit]) -> Decimal:
-    """What was paid for the units. Where this order does not say, as in a replacement, it is the catalogue's price."""
+def prices_of_replacing(order: Order, units: list[Unit]) -> list[Decimal]:
+    """What was paid for each. Where this order does not say, as in a replacement, it is a list price, or else 0."""
     unpriced = [unit.old.sku for unit in units if order.replaces or not unit.old.charged]
     variants = Variant.objects.filter(sku__in=unpriced, currency__in=["", order.currency])
     prices = dict(variants.values_list("sku", "price"))
-    return sum((prices.get(unit.old.sku) or unit.old.charged or ZERO for unit in units), ZERO)
+    return [prices.get(unit.old.sku) or unit.old.charged or unit.old.price or ZERO for unit in units]

@@ -39,9 +39,11 @@ def replacement_for(order: Order, units: list[Unit], to_pay: Decimal = ZERO) -> 
 def require_on_offer(goods: Goods, variant: Variant | None) -> None:
     """Of an item that is not in the catalogue, nothing is known."""
     if variant and variant.product.hidden:
-        raise Refused(_("%(name)s is no longer on offer, so it cannot be sent.") % {"name": goods.name})
+        message = _("%(name)s is no longer on offer, so it cannot be sent. A refund is possible instead.")
+        raise Refused(message % {"name": goods.name})
     if variant and not variant.available:
-        raise Refused(_("%(name)s is out of stock, so it cannot be sent.") % {"name": goods.name})
+        message = _("%(name)s is out of stock, so it cannot be sent. A refund is possible instead.")
+        raise Refused(message % {"name": goods.name})
 
 
 def shares_of(to_pay: Decimal, units: list[Unit], variants: dict[str, Variant], currency: str) -> list[Decimal]:
@@ -107,15 +109,20 @@ def concerns_as_replacement(order: Order) -> list[Concern]:
     return [Concern(kind="replacement", name=order.replaces)] if order.replaces else []
 
 
+def concerns_as_replaced(order: Order) -> list[Concern]:
+    numbers = order.replacements().exclude(status=Order.Status.CANCELLED).values_list("number", flat=True)
+    return [Concern(kind="replaced", name=", ".join(numbers))] if numbers else []
+
+
 def concerns_about(order: Order) -> list[Concern]:
     """Why only staff can say what its units are worth: they were paid for elsewhere, or may be made good already."""
     if order.replaces:
         return concerns_as_replacement(order)
-    sent = list(order.replacements().exclude(status=Order.Status.CANCELLED).prefetch_related("lines"))
+    sent = order.replacements().exclude(status=Order.Status.CANCELLED).prefetch_related("lines")
     units_sent = sum(line.quantity for each in sent for line in each.lines.all())
     settled = [entry for entry in order.returns.all() if entry.status == Return.Status.ACCEPTED]
-    replaced = [entry for entry in settled if entry.kind == "exchange" or entry.remedy == Return.Remedy.REPLACEMENT]
+    replaced = [entry for entry in settled if entry.sends_new_items]
     # The shop's own system may have sent it, or a restore from a backup has lost the report.
     if units_sent > sum(len(entry.skus_taken()) for entry in replaced):
-        return [Concern(kind="replaced", name=", ".join(each.number for each in sent))]
+        return concerns_as_replaced(order)
     return []

@@ -6,8 +6,9 @@ from django.utils.translation import gettext as _
 from orders.allowances import allowance
 from orders.changes.ledger import Ledger
 from orders.changes.minimum_spends import minimums_missed
+from orders.changes.replacements import concerns_about
 from orders.changes.return_window import is_known_to_be_open
-from orders.changes.units import free_units, units_in
+from orders.changes.units import free_units, units_in, was_turned_down
 from orders.common.errors import Refused
 from orders.models import Order, Return, Variant
 from orders.pricing import ZERO, paid_totals, portion
@@ -49,6 +50,8 @@ def needs_no_review(order: Order, terms: Terms) -> bool:
     """Whether a request that the rules allow is also within the owner's limit, and leaves nothing to judge."""
     limit = allowance(settings.SUPPORT_APPROVE_RETURNS_UP_TO, order.currency)
     if not limit or terms.by_staff or terms.concerns or not is_known_to_be_open(order):
+        return False
+    if concerns_about(order) or was_turned_down(order, terms.units):
         return False
     ledger, totals = Ledger(order), paid_totals(order)
     if None in totals or ledger.is_payment_unknown() or ledger.unexplained_refund() or order.has_refunds_stopped():

@@ -37,6 +37,12 @@ def accepted_returns(order: Order, *, but: Return | None = None) -> list[Return]
     return [entry for entry in order.returns.all() if entry.status == Return.Status.ACCEPTED and entry != but]
 
 
+def was_turned_down(order: Order, units: list[Unit]) -> bool:
+    """Whether staff have refused a request about one of these items. Asking another way must not overrule them."""
+    refused = {sku for entry in order.returns.all() for sku in entry.skus_turned_down()}
+    return any(unit.old.sku in refused for unit in units)
+
+
 def shipping_lost(order: Order, problem: str, units: int) -> Decimal:
     """What was charged beside the items, if none of them came. No record gives one parcel's share of it."""
     totals = paid_totals(order)

@@ -198,7 +198,8 @@ class Return(models.Model):
     made_here = models.BooleanField(_("made here"), default=False, editable=False)
     conversation_id = models.UUIDField(null=True, editable=False)
 
-    # Only a problem report has these. Its evidence is what was known when it was made.
+    # A problem report has these, and its evidence is what was known when it was made. An exchange that was refunded
+    # instead has that as its remedy.
     problem = models.CharField(_("problem"), max_length=20, choices=Problem, blank=True, default="", db_default="")
     remedy = models.CharField(_("remedy"), max_length=20, choices=Remedy, blank=True, default="", db_default="")
     evidence = models.JSONField(null=True, editable=False)
@@ -221,6 +222,15 @@ class Return(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.order}"
+
+    @property
+    def sends_new_items(self) -> bool:
+        return self.remedy == self.Remedy.REPLACEMENT if self.remedy else self.kind == self.Kind.EXCHANGE
+
+    def skus_turned_down(self) -> list[str]:
+        if self.status == self.Status.REJECTED:
+            return [item["sku"] for item in self.items]
+        return [self.items[position]["sku"] for position in self.declined or []]
 
     def skus_taken(self) -> list[str]:
         """One for each unit that is being sent back, or may yet be."""

@@ -106,7 +106,11 @@ def record_review(request: Return, write: ShopWrite, terms: Terms) -> None:
         request.status = Return.Status.ACCEPTED if write.change in ShopWrite.ACCEPTANCES else Return.Status.REJECTED
     request.declined, request.decision, request.closed_at = write.declined, terms.as_data(), timezone.now()
     request.received_at = (write.created_at or request.closed_at) if terms.received else None
-    request.save(update_fields=["status", "declined", "decision", "closed_at", "received_at"])
+    if terms.refund_instead:
+        request.remedy, request.price_difference = Return.Remedy.REFUND, None
+    request.save(
+        update_fields=["status", "declined", "decision", "closed_at", "received_at", "remedy", "price_difference"]
+    )
 
 
 def adopt(asked: Return) -> Return:

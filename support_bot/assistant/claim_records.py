@@ -121,7 +121,7 @@ class Records:
     def is_done(self, deed: Deed, order: Order) -> bool:
         returns = order.returns.all()
         accepted = {each.kind for each in returns if each.status == Return.Status.ACCEPTED}
-        swaps = [e for e in returns if e.kind == Return.Kind.EXCHANGE or e.remedy == Return.Remedy.REPLACEMENT]
+        swaps = [each for each in returns if each.sends_new_items]
         match deed:
             case Deed.CANCELLED:
                 return order.status == Order.Status.CANCELLED

@@ -55,7 +55,8 @@ def instructions_article() -> Article | None:
 
 def return_card(request: Return, terms: Terms) -> Card:
     """`terms` are those of the request or, once it has ended, those of its end."""
-    note = "" if request.status in Return.OPEN else terms.reason
+    # A report that was settled at once ends on the customer's own terms, whose reason is theirs.
+    note = "" if request.status in Return.OPEN or terms.reason == request.reason else terms.reason
     rows = terms.model_copy(update={"reason": request.reason}).describe()
     card: Card = {
         "kind": "receipt",
@@ -139,6 +140,8 @@ def verdict_in_words(request: Return, terms: Terms) -> str:
         (False, "return"): _("Sorry, your return for order %(number)s was not accepted."),
         (False, "exchange"): _("Sorry, your exchange for order %(number)s was not accepted."),
     }[accepted, request.kind] % {"number": terms.order_number}
+    if terms.refund_instead:
+        outcome = _("Sorry, we cannot send new items for order %(number)s, so you get a refund instead.") % number
     if accepted and terms.declined:
         names = ", ".join(f"{name} × {n}" for name, n in Counter(goods.name for goods in terms.declined).items())
         message = _("Your return for order %(number)s is accepted in part. Not accepted: %(items)s.")

@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from orders.changes import CHANGES
+from orders.changes import CHANGES, needs_review
 from orders.changes.base import Change
 from support_bot.chat.actors import customer_as_actor
 from support_bot.chat.code_tries import try_code_in
@@ -27,7 +27,7 @@ def propose(context: Context, change: Change) -> Result:
     warning = refresh_before_change(context.customer, change)
     terms = change.check(context.customer, actor=customer_as_actor(context.conversation.pk))
     confirming = "the Confirm button on their card" if context.conversation.channel == WEB else "confirming by the link"
-    status = (FOR_STAFF if terms.by_staff else NOTHING_YET).format(confirming=confirming)
+    status = (FOR_STAFF if needs_review(terms) else NOTHING_YET).format(confirming=confirming)
     return with_warning(Result({"status": status, "terms": terms.as_data()}, proposal=(change, terms)), warning)
 
 

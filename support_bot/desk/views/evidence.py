@@ -16,6 +16,7 @@ DOUBTS = {
     "goodwill": _("A problem was worth more than the customer may get with no staff"),
     "tracking": _("Tracking did not bear out a problem report"),
     "made_good": _("A problem was about a replacement, or an order with an earlier refund or replacement"),
+    "turned_down": _("A problem was about an item for which staff had turned down a request"),
     "payment": _("A problem was about an order whose payment staff must check"),
     "undated": _("A problem was about an order with no date of shipping"),
 }

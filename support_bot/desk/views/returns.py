@@ -42,6 +42,8 @@ class DecisionForm(forms.Form):
     )
     label = forms.FileField(label=_("Shipping label (optional)"), required=False)
     unsellable = forms.BooleanField(label=_("Do not put the items back in stock"), required=False)
+    # The page sends it only if it showed the refund, so that selling out meanwhile never turns goods into money.
+    refund_instead = forms.BooleanField(required=False)
     # A text box, as a browser's number box drops or blocks a slip without saying why.
     refund = forms.DecimalField(
         label=_("Amount to refund"),
@@ -85,6 +87,7 @@ class DecisionForm(forms.Form):
             restock=not data["unsellable"],
             settled=data["decision"] == "settled",
             refund=data["refund"],
+            refund_instead=data["refund_instead"],
             reason=data["reason"],
             declined=data["declined"],
         )
@@ -99,22 +102,28 @@ def terms_of(entry: Return) -> Terms | None:
 
 def particulars(entry: Return) -> dict[str, object]:
     items = [goods.describe(entry.order.currency) for goods in goods_in(entry)]
+    obstacle = ""
     try:
         terms = terms_of(entry)
     except Refused as refusal:
-        return {"items": items, "obstacle": str(refusal)}
+        obstacle = str(refusal)
+        try:
+            terms = terms_of_accepting(entry, refund_instead=True)
+        except Refused:
+            return {"items": items, "obstacle": obstacle}
     if not terms:
         return {"items": items}
     if entry.decision:
         return {"items": items, "rows": terms.describe()}
     missed = minimums_missed(entry.order, terms.units) if entry.kind == Return.Kind.RETURN else []
-    missed += concerns_about(entry.order) if entry.kind == Return.Kind.PROBLEM else []
     return {
-        "concerns": [concern.describe(terms.currency) for concern in missed],
+        "obstacle": obstacle,
+        "refund_instead": terms.refund_instead,
+        "concerns": [concern.describe(terms.currency) for concern in missed + concerns_about(entry.order)],
         "items": [unit.old.describe(terms.currency) for unit in terms.units],
         "rows": terms.describe(),
         "may_split": entry.kind != Return.Kind.EXCHANGE and len(items) > 1,
-        "may_set_refund": entry.remedy != Return.Remedy.REPLACEMENT and not terms.to_pay,
+        "may_set_refund": not (terms.to_pay or (terms.report and terms.replacement)),
         "settled_by": settled_by(entry, terms),
         "needs_amount": any(movement.amount is None for movement in terms.movements),
     }
