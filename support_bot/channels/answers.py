@@ -33,10 +33,10 @@ def is_news(turn: Turn, *, is_waiting: bool) -> bool:
         return False
     if turn.card:
         return not (turn.action_id and turn.card["status"]["code"] in Proposal.ENDED_UNANSWERED)
-    # A bare notice says who is present. Only that of the queue is the answer to something.
-    return is_waiting and not turn.moved_by_id
+    # Any other bare notice says who is present. Only that of the queue is the answer to something.
+    return turn.is_outcome or (is_waiting and not turn.moved_by_id)
 
 
 def is_the_assistants(turn: Turn) -> bool:
     """Its own turns and the notice of the queue, as against staff's words and the outcome of a change."""
-    return turn.author == Author.ASSISTANT or (turn.author == Author.SYSTEM and not turn.card)
+    return turn.author == Author.ASSISTANT or (turn.author == Author.SYSTEM and not (turn.card or turn.is_outcome))
