@@ -26,6 +26,8 @@ READERS = ThreadPoolExecutor(16, thread_name_prefix="fresh-read")
 
 
 def is_stale(order: Order) -> bool:
+    if order.pay_url and order.status == Order.Status.UNPAID:
+        return True  # Whoever has just paid must not be asked to pay again.
     return order.read_at is not None and order.read_at < timezone.now() - FRESH_FOR
 
 

@@ -88,3 +88,10 @@ def test_customers_leave_a_slow_shop_alone_while_syncs_go_on_and_its_late_answer
     ended.set()
     fresh.READERS.shutdown()
     assert Order.objects.filter(shop_id="5002").exists()
+
+
+def test_an_order_with_a_link_to_pay_is_read_however_new_its_copy(site, model):
+    Order.objects.filter(shop_id="5001").update(status="unpaid", pay_url="https://shop.example.com/pay")
+    model.will_call("get_order", order_number="5001")
+    (chat := Chat("2")).say("I have just paid.")
+    assert chat.cards[0]["status"]["code"] == "paid"
