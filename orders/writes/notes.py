@@ -43,16 +43,22 @@ def send_note(delivery: Delivery) -> None:
     is_waiting = not is_done or (terms.report and terms.report.for_staff)
     heading = _("Waiting for staff: %(change)s") if is_waiting else _("Done through customer service: %(change)s")
     lines = [heading % {"change": label_of(write.change)}]
-    lines += [f"{label}: {value}" for label, value in describe_terms(terms)]
+    rows = describe_terms(terms)
+    # Whoever packs a replacement has only that order in view, and its total alone would look like a mistake.
+    made = write.order_made() if write.is_replacement else None
+    if made:
+        rows = [(_("Original order"), write.order.number), *rows]
+    lines += [f"{label}: {value}" for label, value in rows]
     if write.conversation_id:
         lines.append(f"{settings.SUPPORT_PUBLIC_URL}/admin/support_bot/conversation/{write.conversation_id}/change/")
     require_known_address(shop)
     release_connection()
-    order = shop.read_order(write.order.shop_id)
-    if order:
-        # A note with the write's own mark shows that it has landed, so one that only asks for it gets another.
-        key = str(write.pk) if is_done else f"asked-{write.pk}"
-        shop.leave_note(order, replace(as_given_to_connector(write, order), key=key), "\n".join(lines))
+    # A note with the write's own mark shows that it has landed, so one that only asks for it gets another.
+    key = str(write.pk) if is_done else f"asked-{write.pk}"
+    for shop_id in (write.order.shop_id, made and made.shop_id):
+        order = shop.read_order(shop_id) if shop_id else None
+        if order:
+            shop.leave_note(order, replace(as_given_to_connector(write, order), key=key), "\n".join(lines))
 
 
 NOTE = register(Kind("shop_note", gettext_lazy("Note in the shop"), send_note, [10, 60, 600, 3600, 6 * 3600]))

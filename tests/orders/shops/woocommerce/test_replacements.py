@@ -1,12 +1,14 @@
 import pytest
 
-from orders.models import Order, ShopWrite
+from orders.models import Order, Return, ShopWrite
+from support_bot.models import Conversation
 from tests.helpers import Chat
 from tests.orders.shops.shopify_shop import let_time_pass
 from tests.orders.shops.woocommerce.helpers import as_staff, sync
 from tests.orders.shops.woocommerce.test_refunds import damaged  # noqa: F401
 from tests.orders.shops.woocommerce.test_writing import order  # noqa: F401
 from tests.shops.woocommerce import MEDIUM
+from tests.support_bot.channels.pager import pager  # noqa: F401
 
 
 def report(damaged):
@@ -46,3 +48,23 @@ def test_what_has_sold_out_meanwhile_is_left_to_staff(woo, damaged):
 def test_staff_send_one(woo, damaged):
     as_staff("send_replacement", problem="missing_item", skus=damaged["skus"])
     assert Order.objects.get(replaces="1").total == 0
+
+
+def test_the_new_order_says_in_the_shop_what_it_is_for(woo, damaged):
+    as_staff("send_replacement", problem="missing_item", skus=damaged["skus"])
+    [note] = woo.notes[int(Order.objects.get(replaces="1").shop_id)]
+    assert "Original order: 1\n" in note["note"] and not note["customer_note"]
+
+
+@pytest.mark.parametrize("as_drafts", [False, True])
+def test_a_customer_on_a_channel_is_told_the_order_that_staff_accepted(
+    woo, damaged, pager, boss, settings, monkeypatch, as_drafts
+):
+    settings.SUPPORT_GOODWILL_UP_TO = 0
+    report(damaged)
+    Conversation.objects.update(channel="pager", address="ada@example.com", began_on_web=False)
+    pager.flush()
+    monkeypatch.setattr(pager, "waits_for_staff", lambda: as_drafts)
+    boss.client.post(f"/admin/orders/return/{Return.objects.get().pk}/change/", {"decision": "accept"})
+    told = "".join(answer.text for answer in pager.flush() + pager.flush())
+    assert told.count(f"Your replacement for order 1 is order {Order.objects.get(replaces='1').number}.") == 1
