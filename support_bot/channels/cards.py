@@ -63,6 +63,8 @@ def write_card(turn: Turn, message: ChannelMessage, *, words: str) -> WrittenCar
             return write_sign_in(message, card)
         case "printable":
             return write_receipt(turn, card)
+        case "receipt" if card.get("hint", "") in words:
+            return from_parts(card | {"hint": ""})
         case "sources":
             uncited = [link for link in card["links"] if absolute(link["url"]) not in words.split()]
             return from_parts(card | {"links": uncited}) if uncited else None

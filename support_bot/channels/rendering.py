@@ -33,5 +33,7 @@ def words_of(turn: Turn) -> tuple[str, str]:
 
 
 def with_cards(turns: list[Turn]) -> list[Turn]:
-    """A proposal that has several of the turns is shown once, by its last."""
-    return list({turn.action_id or turn.pk: turn for turn in turns if turn.card}.values())
+    """A proposal or a return that has several of the turns is shown once, by its last."""
+    last = {turn.action_id or turn.pk: turn for turn in turns if turn.card}.values()
+    of_returns = {turn.card["return_id"]: turn for turn in last if "return_id" in turn.card}
+    return [turn for turn in last if "return_id" not in turn.card or turn in of_returns.values()]
