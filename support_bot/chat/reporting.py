@@ -25,7 +25,7 @@ from support_bot.cards.replacements import replacement_in_words
 from support_bot.cards.returns import amounts_in_words, how_to_send, present_card, return_card, verdict_in_words
 from support_bot.chat.actors import change_in
 from support_bot.chat.attachments import attach
-from support_bot.chat.staff_mail import TASK_MAIL
+from support_bot.chat.staff_mail import REQUEST_MAIL, TASK_MAIL
 from support_bot.chat.unseen_answers import tell_customer_later
 from support_bot.models import Author, Conversation, Proposal
 from support_bot.models.attachments import AttachmentData
@@ -42,6 +42,9 @@ def report(write: ShopWrite) -> None:
     for each in news:
         if each.status in ShopWrite.WITH_STAFF and not TASK_MAIL.pending(str(each.pk)).exists():
             TASK_MAIL.add(subject=str(each.pk))
+    is_new_request = change in news and change.change in ShopWrite.REQUESTS and change.status == Status.DONE
+    if is_new_request and change.request_id and needs_review(Terms.model_validate(change.terms)):
+        REQUEST_MAIL.add(subject=str(change.request_id))
     conversation = conversation_about(change.customer_id, change.conversation_id)
     if not conversation:
         return

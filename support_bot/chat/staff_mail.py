@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy
 
 from orders.changes import label_of
 from orders.common.errors import TooFast
-from orders.models import Delivery, ShopWrite
+from orders.models import Delivery, Return, ShopWrite
 from orders.outbox import Kind, register
 from support_bot import limits
 from support_bot.cards.refunds import amount_of
@@ -30,6 +30,7 @@ SECONDS_BETWEEN_LISTS, MAX_LISTED = 15 * 60, 10
 WAITING = gettext_lazy("A customer is waiting for a person")
 URGENT = gettext_lazy("Urgent: a customer is waiting for a person")
 ASKED = gettext_lazy("A task is waiting for staff")
+TO_DECIDE = gettext_lazy("A return or a problem report is waiting for a decision")
 DRAFTED = gettext_lazy("A draft is ready to send")
 STUCK = gettext_lazy("An answer has not reached the customer")
 TO_APPROVE = gettext_lazy("A refund is waiting for approval")
@@ -65,7 +66,7 @@ def send_list_soon(kind: Kind) -> None:
 def is_about_a_mail_to_staff(subject: str) -> bool:
     """By the subject, as a server may have replaced our Message-ID, and a team's address reaches other addresses."""
     with translation.override(settings.LANGUAGE_CODE):
-        subjects = (WAITING, URGENT, ASKED, DRAFTED, STUCK, TO_APPROVE, BY_HAND)
+        subjects = (WAITING, URGENT, ASKED, TO_DECIDE, DRAFTED, STUCK, TO_APPROVE, BY_HAND)
         return any(with_shop_name(ours) in subject for ours in subjects)
 
 
@@ -80,8 +81,8 @@ def about_conversation(send: Callable[[Conversation], None]) -> Callable[[Delive
     return send_delivery
 
 
-def staff_who_may(permission: str) -> list[str]:
-    users = User.objects.with_perm(f"support_bot.{permission}", backend="django.contrib.auth.backends.ModelBackend")
+def staff_who_may(permission: str, app: str = "support_bot") -> list[str]:
+    users = User.objects.with_perm(f"{app}.{permission}", backend="django.contrib.auth.backends.ModelBackend")
     return settings.SUPPORT_STAFF_EMAILS or [user.email for user in users if user.is_staff and user.email]
 
 
@@ -100,6 +101,15 @@ def mail_task(delivery: Delivery) -> None:
         about = " · ".join(str(part) for part in (*what, write.order, write.customer) if part)
         link = settings.SUPPORT_PUBLIC_URL + reverse("requests")
         mail(subject, [part for part in (about, write.reason, link) if part], addresses)
+
+
+def mail_request(delivery: Delivery) -> None:
+    request = Return.objects.filter(pk=delivery.subject, status=Return.Status.REQUESTED).first()
+    if request:
+        link = settings.SUPPORT_PUBLIC_URL + reverse("admin:orders_return_change", args=[request.pk])
+        with translation.override(settings.LANGUAGE_CODE):
+            about = f"{request} · {request.order.customer}"
+            mail(TO_DECIDE, [about, link], staff_who_may("change_return", app="orders"))
 
 
 def mail_staff(conversation: Conversation) -> None:
@@ -154,3 +164,4 @@ STUCK_MAIL = register(
     Kind("stuck answers", gettext_lazy("E-mail to staff about unsent answers"), mail_stuck_answers, BACKOFF_SECONDS)
 )
 TASK_MAIL = register(Kind("task", gettext_lazy("E-mail to staff"), mail_task, BACKOFF_SECONDS))
+REQUEST_MAIL = register(Kind("to decide", gettext_lazy("E-mail to staff"), mail_request, BACKOFF_SECONDS))

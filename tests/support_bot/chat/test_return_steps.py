@@ -277,3 +277,26 @@ def test_a_difference_that_is_paid_already_is_not_asked_for_again(ann, boss):
     request.order.payments.create(kind="payment", amount=Decimal(5), method="visa")
     decide(boss, request, "settled")
     assert Order.objects.get(replaces="R1001").total == 0
+
+
+def test_one_mail_about_several_steps_shows_the_return_as_it_stands_and_the_address_once(ann, boss, mailoutbox):
+    request = send_back(ann)
+    decide(boss, request, "approve")
+    let_days_pass(request, 12)
+    deliver_all()
+    [mail] = [each for each in mailoutbox if each.to == ["ann@example.com"]]
+    words, *cards = mail.body.split("Return · R1001")
+    assert len(cards) == 1 and ADDRESS in words and ADDRESS not in cards[0]
+
+
+@pytest.mark.parametrize(("limit", "is_decided_meanwhile", "mails"), [(0, False, 1), (0, True, 0), (20, False, 0)])
+def test_staff_are_mailed_a_request_that_waits_for_them(
+    ann, boss, settings, mailoutbox, limit, is_decided_meanwhile, mails
+):
+    settings.SUPPORT_STAFF_EMAILS, settings.SUPPORT_APPROVE_RETURNS_UP_TO = ["desk@example.com"], limit
+    request = send_back(ann)
+    if is_decided_meanwhile:
+        decide(boss, request, "approve")
+    deliver_all()
+    bodies = [each.body for each in mailoutbox if each.to == ["desk@example.com"]]
+    assert [f"/admin/orders/return/{request.pk}/change/" in body for body in bodies] == [True] * mails
