@@ -62,6 +62,8 @@ TOPIC_LABELS = {
     "search_products": _("Product questions"),
     "quote_shipping": _("Shipping costs"),
     "get_account": _("Account details"),
+    "check_discount_code": _("Check a discount code"),
+    "get_receipt": _("Receipt"),
 }
 # These steer a conversation, and say nothing of its subject.
 STEERING_TOOLS = ("hand_off", "ask_staff", "ask_to_sign_in", "offer_choices", "try_help", "read_procedure")

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from django.conf import settings
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from orders.allowances import shop_currency
@@ -10,6 +11,7 @@ from orders.changes.after_delivery import goods_in
 from orders.gifts import goodwill_used
 from orders.models import Return, Shipment
 from orders.money import format_money
+from support_bot.cards.parts import date_facts, tracking_fact
 
 MAX_EARLIER = 10
 DOUBTS = {
@@ -25,11 +27,14 @@ DOUBTS = {
 def evidence_for(report: Return) -> dict[str, object]:
     known, customer, currency = report.evidence or {}, report.order.customer_id, shop_currency()
     others = Return.objects.filter(order__customer=customer, kind=Return.Kind.PROBLEM).exclude(pk=report.pk)
+    order = report.order
+    links = {parcel.tracking_number: tracking_fact(parcel).get("link") for parcel in order.shipments.all()}
     return {
         "doubt": DOUBTS.get(known.get("for_staff", "")),
+        "dates": date_facts((gettext("Shipped on"), order.shipped_at), (gettext("Delivered on"), order.delivered_at)),
         "parcels": [
             parcel
-            | {"status": Shipment(status=parcel["status"]).get_status_display()}
+            | {"status": Shipment(status=parcel["status"]).get_status_display(), "link": links.get(parcel["number"])}
             | ({"at": datetime.fromisoformat(parcel["at"])} if "at" in parcel else {})
             for parcel in known.get("parcels", [])
         ],

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, time
 
+from django.contrib.auth.models import User
 from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 
@@ -16,17 +17,18 @@ from orders.terms import Terms
 MAX_ROWS = 15
 
 
-def gift_row(gift: Gift) -> dict[str, object]:
+def gift_row(gift: Gift, names: dict[str, str]) -> dict[str, object]:
     write = gift.write
     assert write.order
     report = Terms.model_validate(write.terms).report
+    username = (write.decided_by or write.actor).removeprefix(STAFF)
     return {
         "at": gift.at,
         "customer": write.customer,
         "order": write.order,
         "why": f"{report.problem.label} · {report.remedy.label}" if report else label_of(write.change),
         "amount": format_money(gift.amount, write.order.currency),
-        "staff": (write.decided_by or write.actor).removeprefix(STAFF) if gift.by_staff else "",
+        "staff": (names.get(username) or username) if gift.by_staff else "",
     }
 
 
@@ -44,11 +46,12 @@ def gifts_since(first: date) -> dict[str, object]:
     by_customer = gifts.values(who=F("write__customer")).annotate(count=Count("pk"), total=Sum("worth", default=ZERO))
     most = list(by_customer.order_by("-total", "who")[:MAX_ROWS])
     customers, currency = Customer.objects.in_bulk([row["who"] for row in most]), shop_currency()
+    names = {user.username: user.get_full_name() for user in User.objects.filter(is_staff=True)}
     return {
         "automatic": format_money(totals["automatic"], currency),
         "by_staff": format_money(totals["staff"], currency),
         "unrated": totals["unrated"],
-        "latest": [gift_row(gift) for gift in latest],
+        "latest": [gift_row(gift, names) for gift in latest],
         "customers": [
             {"customer": customers[row["who"]], "count": row["count"], "total": format_money(row["total"], currency)}
             for row in most

@@ -160,6 +160,8 @@ def page(request: HttpRequest, entry: Return) -> HttpResponse:
     form = DecisionForm(
         request.POST or None, request.FILES or None, items=cast(list[str], context["items"]), label_suffix=""
     )
+    if entry.kind == Return.Kind.PROBLEM:
+        form.fields["declined"].label = _("Tick any item that you do not accept")
     if request.method == "POST" and not may_decide:
         raise PermissionDenied
     context["second_look"] = form.is_valid() and second_look(entry, form)

@@ -9,6 +9,7 @@ from orders.gifts import goodwill_used
 from orders.models import Gift, Order, Payment, Return, Tracker
 from orders.store.importer import import_shop
 from support_bot.cards.parts import order_card
+from support_bot.desk.outcomes import topic_label
 from support_bot.models import Attachment, Turn
 from support_bot.tools.orders import describe_order
 from tests.helpers import Chat, exported, in_parallel
@@ -224,10 +225,12 @@ def test_the_dashboard_shows_who_got_what_and_why_staff_were_needed(chat, boss, 
     sell("P2")
     report(chat)
     decide(boss, report(chat, "P2", "wrong_item", "replacement"))
+    boss.user.first_name = "Susan"
+    boss.user.save()
     page = boss.client.get("/admin/dashboard/")
     gifts = page.context["gifts"]
     assert [(row["why"], row["staff"]) for row in gifts["latest"]] == [
-        ("Wrong item · Replacement", "sue"),
+        ("Wrong item · Replacement", "Susan"),
         ("Damaged or faulty · Refund", ""),
     ]
     assert [(row["customer"].pk, row["total"]) for row in gifts["customers"]] == [("lin", "CN¥398.00")]
@@ -298,3 +301,16 @@ def test_whoever_looks_the_order_up_later_learns_of_its_replacement(chat):
     assert original.data["replacements"] == ["Your replacement for order P1 is order P1-R1."]
     assert {"label": "Replacement", "value": "Order P1-R1"} in original.cards[0]["facts"]
     assert made.data["replaces_order"] == "P1"
+
+
+def test_staff_see_when_a_missing_parcel_left_and_can_look_it_up(chat, boss):
+    untracked = parcel() | {"url": "https://track.example.com/T1"}
+    sell(status="shipped", shipped_at=ago(9), shipments=[untracked], **TWO)
+    page = boss.client.get(f"/admin/orders/return/{report(chat, problem='not_received').pk}/change/").text
+    assert "Shipped on" in page and 'href="https://track.example.com/T1"' in page
+    assert "Tick any item that you do not accept" in page and "has not come back" not in page
+
+
+@pytest.mark.parametrize("tool", ["check_discount_code", "get_receipt"])
+def test_the_dashboard_names_a_topic_in_words(tool):
+    assert "_" not in topic_label(tool)
