@@ -177,4 +177,5 @@ def replacement(order: Order, old: Goods, new_sku: str) -> Goods:
         message = _("The catalogue has no price for the %(name)s that was ordered. Please ask for a person.")
         raise Refused(message % {"name": old.name})
     new = Goods(sku=variant.sku, name=variant.product.name, options=variant.options, price=new_price)
-    return new.charged_at(new_billed).less_rebate(new_billed - new_paid)
+    # A rebate that grew with the price would give more than was counted against the owner's limit.
+    return new.charged_at(new_billed).less_rebate(min(old.rebate, new_billed - new_paid))

@@ -193,6 +193,13 @@ def test_later_changes_count_only_what_is_left_of_each_unit(codes, chat):
     assert "179.10" in str(chat.cards[-1])
 
 
+def test_a_swap_for_a_dearer_variant_does_not_enlarge_what_was_given(codes, chat):
+    chat.change("apply_discount_code", order_number="C1", code="BIG")
+    chat.change("change_order_items", order_number="C1", swaps=[{"sku": "white", "new_sku": "green"}] * 3)
+    ledger = Ledger(Order.objects.get(number="C1"))
+    assert (ledger.order.total - ledger.net, ledger.outstanding(), ledger.unexplained_payment()) == (100, 0, 0)
+
+
 def test_the_codes_minimum_spend_still_holds(codes, chat):
     chat.change("apply_discount_code", order_number="C1", code="BIG")
     assert chat.decide(chat.propose("remove_order_items", order_number="C1", skus=["white"]))["status"] == "with_staff"
