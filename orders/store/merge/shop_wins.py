@@ -1,5 +1,6 @@
 """A connected shop's merge policy: its word replaces our copy, but for what it withholds and what only we know."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from orders.addresses import Address
@@ -113,7 +114,9 @@ def is_behind(row: Return, status: str) -> bool:
 def likeness(row: Return, entry: ReturnRecord) -> int:
     """How surely the shop's entry is this return. With 0 it is another."""
     ours, theirs = stored.return_record(row).units(), entry.units()
-    if row.kind != entry.kind:
+    if row.kind == Return.Kind.EXCHANGE and not row.sends_new_items and entry.kind == "return":
+        ours = Counter((sku, None) for sku in row.skus_taken())  # It was refunded instead, which the shop shows so.
+    elif row.kind != entry.kind:
         return 0
     if ours == theirs:
         if is_same_status(row, entry.status):

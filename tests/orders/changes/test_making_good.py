@@ -5,7 +5,8 @@ import pytest
 from orders.changes import changes_allowed
 from orders.changes.ledger import Ledger
 from orders.models import Order, Return, Variant
-from tests.helpers import Staff
+from orders.store.importer import import_shop
+from tests.helpers import Staff, exported
 from tests.orders.changes.test_problems import TWO, ago, decide, propose, refunded, report, sell
 from tests.standin import Step
 from tests.support_bot.desk.test_order_actions import desk  # noqa: F401
@@ -107,6 +108,10 @@ def test_an_exchange_that_has_sold_out_is_refunded_instead(chat, boss, new_sku):
     ledger = Ledger(order)
     assert (ledger.unexplained_refund(), ledger.outstanding()) == (0, 0)
     assert propose(chat, skus=["white", "white"]).status_code == 400
+
+    before = exported("P1")
+    import_shop({"orders": [before]})
+    assert exported("P1") == before
 
 
 def test_a_report_whose_replacement_has_sold_out_is_refunded_instead(chat, boss, settings):

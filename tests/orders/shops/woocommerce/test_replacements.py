@@ -1,8 +1,10 @@
 import pytest
 
+from orders.changes.ledger import Ledger
 from orders.models import Order, Return, ShopWrite
 from support_bot.models import Conversation
 from tests.helpers import Chat
+from tests.orders.changes.test_problems import decide
 from tests.orders.shops.shopify_shop import let_time_pass
 from tests.orders.shops.woocommerce.helpers import as_staff, sync
 from tests.orders.shops.woocommerce.test_refunds import damaged  # noqa: F401
@@ -68,3 +70,15 @@ def test_a_customer_on_a_channel_is_told_the_order_that_staff_accepted(
     boss.client.post(f"/admin/orders/return/{Return.objects.get().pk}/change/", {"decision": "accept"})
     told = "".join(answer.text for answer in pager.flush() + pager.flush())
     assert told.count(f"Your replacement for order 1 is order {Order.objects.get(replaces='1').number}.") == 1
+
+
+def test_an_exchange_is_refunded_instead_once(woo, damaged, boss):
+    chat, sku = Chat("8"), damaged["skus"][0]
+    chat.change("request_exchange", order_number="1", swaps=[{"sku": sku, "new_sku": sku}])
+    entry = Return.objects.get()
+    for _click in range(2):
+        decide(boss, entry, "received", refund_instead="1")
+        let_time_pass()
+        sync()
+    assert (len(woo.paid_back), len(woo.orders), Return.objects.get().remedy) == (1, 1, "refund")
+    assert Ledger(Order.objects.get(number="1")).unexplained_refund() == 0
