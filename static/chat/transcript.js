@@ -117,6 +117,7 @@ export class Transcript {
 
 function bubble({ author, text, html }) {
   const node = el("div", { class: "bubble" }, text);
+  node.classList.toggle("lines", text.includes("\n"));
   if (html) {
     node.classList.toggle("prose", author === "assistant");
     node.innerHTML = html; // The server has sanitised it.

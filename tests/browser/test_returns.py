@@ -51,6 +51,7 @@ def test_a_customer_removes_and_returns_units_and_staff_accept_a_part(visit, sit
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
     page.locator("a:has(.unread-mark)").dispatch_event("click")
     expect(page.locator(".unread-line + .turn")).to_contain_text("Put the label")
+    expect(page.locator(".unread-line + .turn .bubble")).to_have_css("text-align", "start")
     expect(page.get_by_role("log")).to_contain_text("accepted in part")
     expect(page.locator(".receipt .status")).to_have_text(["Accepted"] * 3)
     expect(page.get_by_text("Awaiting review")).to_have_count(0)
