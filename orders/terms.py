@@ -264,8 +264,9 @@ class Terms(BaseModel):
             count = len(list(alike))
             rows.append((_("Instead of") if new else given_up, old.describe(self.currency, count)))
             rows.append((_("You get"), new.describe(self.currency, count) if new else ""))
+        left_out = _("Did not come back") if self.change.startswith("lapse_") else _("Not accepted")
         for goods, same in groupby(self.declined):
-            rows.append((_("Not accepted"), goods.describe(self.currency, len(list(same)))))
+            rows.append((left_out, goods.describe(self.currency, len(list(same)))))
         if self.report and self.report.shipping:
             rows.append((_("Shipping"), format_money(self.report.shipping, self.currency)))
         if self.replacement:

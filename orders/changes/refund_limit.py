@@ -12,7 +12,13 @@ from orders.common.errors import Refused
 from orders.models import Order, ShopWrite
 from orders.money import format_money
 from orders.pricing import ZERO
-from orders.terms import Terms
+from orders.terms import Goods, Terms
+
+
+def goods_kept(terms: Terms) -> list[Goods]:
+    """Those of an exchange that sends new ones although these have not come back."""
+    is_without_them = terms.change == "accept_exchange" and terms.replacement and not terms.received
+    return [unit.old for unit in terms.units] if is_without_them else []
 
 
 def given_back(terms: Terms) -> Decimal:
@@ -21,7 +27,8 @@ def given_back(terms: Terms) -> Decimal:
         return ZERO
     if terms.report and terms.replacement:  # Goods for nothing count like money.
         return terms.gift or ZERO
-    return max(ZERO, terms.sum_of("refund") - terms.sum_of("payment"))
+    kept = sum((goods.charged or ZERO for goods in goods_kept(terms)), ZERO)
+    return max(kept, terms.sum_of("refund") - terms.sum_of("payment"))
 
 
 def refunded_by_staff(order: Order) -> Decimal:
@@ -51,7 +58,8 @@ def require_within_limit(actor: Actor, terms: Terms) -> None:
     """Counted over the order, or several small refunds would get round it."""
     if actor.refund_limit is None:
         return
-    if terms.replacement and terms.report and terms.report.is_unpriced and not terms.only_asks:
+    replaces_unpriced = terms.replacement and terms.report and terms.report.is_unpriced and not terms.only_asks
+    if replaces_unpriced or any(not goods.charged for goods in goods_kept(terms)):
         raise Refused(_("An item's price is not on record, so it may be over your limit. Ask a supervisor."))
     amount = given_back(terms)
     if not (terms.order_number and amount):

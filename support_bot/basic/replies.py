@@ -258,7 +258,8 @@ def offer_changes(session: Session, request: Request) -> str:
         final = order.get("final_sale_returnable_only_if_faulty", [])
         rules = [plain(final_sale_in_words(line["name"])) for line in order["lines"] if line["sku"] in final]
         return paragraphs(*earlier, *dict.fromkeys(rules), how_to_change(session))
-    why_no_return = order.get("why_no_changes") if tools & {"request_return", "request_exchange"} else None
+    is_to_send_back = tools & {"request_return", "request_exchange"}
+    why_no_return = order.get("why_no_return_or_exchange") if is_to_send_back else None
     for_a_fault = ""
     if why_no_return and session.is_on_the_page and "report_problem" in order["changes_allowed"]:
         for_a_fault = _("If something is damaged, wrong or missing, press “Report a problem” on the card above.")
@@ -268,7 +269,7 @@ def offer_changes(session: Session, request: Request) -> str:
 def what_else(session: Session, order: ToolData) -> str:
     """For an order that does not allow the change that was asked for."""
     if order["status"] in SHIPPED:
-        returns = order.get("why_no_changes") or _("Once you have it, you can return or exchange items.")
+        returns = order.get("why_no_return_or_exchange") or _("Once you have it, you can return or exchange items.")
         return paragraphs(_("It can't be changed now that it has left."), returns)
     if order["status"] in UNSENT and "why_no_changes" in order:
         return str(order["why_no_changes"])

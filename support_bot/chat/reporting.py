@@ -82,7 +82,8 @@ def report_change(conversation: Conversation, proposal: Proposal, write: ShopWri
     # A local shop answers while the customer looks on, unless it has left the change to staff.
     is_at_once = write.is_local or write.change in StockAlert.CHANGES
     is_news = bool(outcome) and (not is_at_once or terms.by_staff)
-    set_outcome(conversation, proposal, status, outcome, card=card, is_outcome=is_news)
+    staff = staff_named(write.decided_by) if write.ending in (Ending.BY_HAND, Ending.DECLINED) else None
+    set_outcome(conversation, proposal, status, outcome, card=card, is_outcome=is_news, staff=staff)
 
 
 def outcome_of(proposal: Proposal, write: ShopWrite, terms: Terms) -> tuple[Proposal.Status, str]:

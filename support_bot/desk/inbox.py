@@ -149,7 +149,7 @@ def alerts_for(user: User) -> list[Alert]:
         )
         for pk, since, draft, stuck, last_seq, name, title in rows[:COUNTED]
     ]
-    return alerts + alerts_of_tasks(user)
+    return alerts + alerts_of_tasks(user) + alerts_of_returns(user)
 
 
 def alerts_of_tasks(user: User) -> list[Alert]:
@@ -159,6 +159,21 @@ def alerts_of_tasks(user: User) -> list[Alert]:
     return [
         Alert(key=f"task {pk}", conversation=str(conversation), title=title, body=f"{name}: {summary}")
         for pk, conversation, name, summary in rows[:COUNTED]
+    ]
+
+
+def alerts_of_returns(user: User) -> list[Alert]:
+    if not user.has_perm("orders.change_return"):
+        return []
+    rows = Return.objects.filter(awaits_staff()).exclude(conversation_id=None).select_related("order__customer")
+    return [
+        Alert(
+            key=f"return {entry.pk} {entry.status}",
+            conversation=str(entry.conversation_id),
+            title=_("Returns to decide"),
+            body=f"{entry.order.customer.name}: {entry}",
+        )
+        for entry in rows[:COUNTED]
     ]
 
 

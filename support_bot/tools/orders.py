@@ -146,9 +146,7 @@ def describe_order(order: Order, page: int) -> Result:
     if moved:
         data["moved_between_methods_not_refunded"] = str(moved)
     if order.status in RequestReturn.statuses:
-        reason = RequestReturn.obstacle(order)
-        if reason:
-            data["why_no_changes"] = reason
+        data |= filled(why_no_return_or_exchange=RequestReturn.obstacle(order))
         data |= filled(final_sale_returnable_only_if_faulty=sorted(final_sale_skus(order)))
     elif order.status in CancelOrder.statuses:
         data |= filled(why_no_changes=CancelOrder.why_too_late(order))

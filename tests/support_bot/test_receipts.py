@@ -59,6 +59,7 @@ def test_staff_get_a_request_for_an_invoice_and_answer_it(chat, boss):
     boss.client.post(f"/admin/requests/{ShopWrite.objects.get().pk}/", {"act": "done", "reason": "Sent by e-mail."})
     deliver_all()
     assert chat.turns[-1]["text"].endswith("Note from the shop: Sent by e-mail.")
+    assert Turn.objects.latest("seq").staff == boss.user
 
 
 def test_no_invoice_is_offered_by_a_shop_that_issues_none(chat, settings):

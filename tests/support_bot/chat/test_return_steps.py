@@ -15,7 +15,7 @@ from support_bot.chat.overdue_returns import follow_up_returns
 from support_bot.desk import inbox
 from support_bot.models import Conversation
 from support_bot.personal_data.erasure import erase_customer
-from tests.helpers import Chat, deliver_all, exported
+from tests.helpers import Chat, Staff, deliver_all, exported
 from tests.standin import Step
 
 ADDRESS = "Send it to 5 Depot Road."
@@ -136,7 +136,31 @@ def test_one_that_never_comes_back_is_reminded_once_and_then_frees_its_units(ann
     let_days_pass(request, 1)
     assert (request.status, refunded()) == ("lapsed", 0)
     assert "has lapsed" in ann.turns[-1]["text"]
+    assert {"label": "Did not come back", "value": "Jug\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}3"} in ann.cards[-1][
+        "facts"
+    ]
     assert send_back(ann, 3).status == "requested"
+
+
+def test_it_counts_beside_the_inbox_until_it_is_decided(ann, boss):
+    def alerted():
+        return [alert["conversation"] for alert in boss.client.get("/admin/inbox/poll/").json()["alerts"]]
+
+    request = send_back(ann)
+    assert alerted() == [ann.id]
+    decide(boss, request, "approve")
+    assert alerted() == []
+
+
+def test_an_exchange_counts_towards_an_agents_limit_unless_the_items_are_back(ann, settings):
+    settings.SUPPORT_AGENT_REFUND_LIMIT = 30
+    agent, swap = Staff("al"), {"sku": "JUG", "new_sku": "JUG"}
+    ann.change("request_exchange", order_number="R1001", swaps=[swap, swap])
+    request = Return.objects.get()
+    assert "would come to $40.00, and your limit is $30.00" in decide(agent, request, "accept").text
+    assert not Order.objects.filter(replaces="R1001")
+    decide(agent, request, "received")
+    assert Order.objects.get(replaces="R1001").lines.get().quantity == 2
 
 
 def test_a_late_reminder_still_leaves_time_before_the_lapse(ann, boss):
