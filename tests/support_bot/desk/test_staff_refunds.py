@@ -105,7 +105,7 @@ def test_cancelling_after_a_refund_gives_back_only_the_rest(pay_back, chat, boss
 def test_the_limit_counts_a_refund_however_it_was_made(pay_back, desk):
     pay_back("PAID", 150)
     assert desk.terms(**refund("PAID", 50)).status_code == 200
-    assert "refunded CN¥201.00" in desk.terms(**refund("PAID", 51)).json()["detail"]
+    assert "would come to CN¥201.00" in desk.terms(**refund("PAID", 51)).json()["detail"]
 
 
 def test_no_refund_overtakes_a_change_that_will_refund(live, chat, boss):
