@@ -1,4 +1,5 @@
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
 from orders.changes.after_delivery import Review
@@ -44,7 +45,9 @@ def test_a_request_is_whole_again_once_accepting_a_part_of_it_is_declined(live, 
     live.sync()
     chat.decide(chat.propose("request_return", order_number="L200", skus=["white", "white"]))
     deliver_all()
-    write = writing.begin_review(Return.objects.get(), Review(accept=True, declined=[1], reason="One is used."), SUE)
+    review = Review(accept=True, declined=[1], reason="One is used.")
+    with transaction.atomic():
+        write = writing.begin_review(Return.objects.get(), review, SUE)
     assert Return.objects.get().declined == [1]
 
     sending.hand_over(write, "No answer.")
