@@ -18,10 +18,8 @@ def run(tmp_path):
     def run(*arguments, files=None, **variables):
         for name, source in (files or {}).items():
             (tmp_path / name).write_text(source)
-        environment = {name: value for name, value in os.environ.items() if name != "REDIS_URL"}
-        environment |= {"PYTHONPATH": str(tmp_path), "SUPPORT_DATA_DIR": str(tmp_path)}
-        # A database that is never opened, so that no time goes on migrating one.
-        environment |= {"DATABASE_URL": "postgres://127.0.0.1/unused"} | variables
+        environment = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
+        environment |= {"PYTHONPATH": str(tmp_path), "SUPPORT_DATA_DIR": str(tmp_path)} | variables
         return subprocess.run([*MANAGE, *arguments], env=environment, capture_output=True, text=True)
 
     return run
