@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from babel.messages.pofile import read_po
+from bs4 import BeautifulSoup
 from django.conf import settings
 
 from orders.models import Customer, Order
@@ -69,8 +70,9 @@ def test_the_widget_is_the_same_for_everyone_and_absent_without_an_address(site)
     def widget_for(user):
         return re.search(r"(?s)window.getSupportToken.*?widget\.js.*?>", site.browser(user).get("/").text)
 
-    tag = widget_for("ada")[0].rpartition("<script ")[2].rstrip(">")
-    assert {f'src="{ADDRESS}/widget.js"', 'data-token="getSupportToken"', "defer"} <= set(tag.split())
+    tag = BeautifulSoup(widget_for("ada")[0], "html.parser").script
+    assert (tag["src"], tag["data-token"]) == (f"{ADDRESS}/widget.js", "getSupportToken")
+    assert tag.has_attr("defer")
     assert widget_for("ada")[0] == widget_for(None)[0]
     save(site, address="")
     assert widget_for("ada") is None
