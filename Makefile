@@ -27,7 +27,7 @@ soak: install .venv/installed-dev
 	$(BIN)/python -m tests.soak $(ARGS)
 
 bench: install .venv/installed-dev
-	$(BIN)/python -m tests.benchmarks.$(or $(OF),speed)
+	@$(BIN)/python -m tests.benchmarks.$(or $(OF),table)
 
 # Collects new texts for translation. This needs GNU gettext.
 messages: install
