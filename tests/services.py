@@ -83,7 +83,7 @@ class Services(Processes):
         command += ["-c", "shared_preload_libraries=pg_stat_statements" if self.durable else "fsync=off"]
         self.postgres = self.spawn("postgres", command, stop_with=signal.SIGINT, **self.as_postgres)
         ready = [self.programs / "pg_isready", "--quiet", "--host=127.0.0.1", f"--port={self.postgres_port}"]
-        wait_for(lambda: subprocess.call(ready) == 0)
+        wait_for(lambda: subprocess.call(ready) == 0, seconds=60)
 
     def start_redis(self):
         command = ["redis-server", "--bind", "127.0.0.1", "--port", self.redis_port, "--save", ""]

@@ -19,10 +19,15 @@ MANAGE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 SECRET = "a-secret-for-the-test-stack-0123456789abcdef"
 
 
+def token_for(customer):
+    return jwt.encode({"sub": customer, "exp": int(time.time()) + 7200}, SECRET)
+
+
 class Stack(Services):
     def __init__(self, *, durable=False, program=MANAGE, cwd=None, **settings):
         super().__init__(durable=durable)
         self.program, self.cwd, self.port = program, cwd, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
         self.environment = {
             **{k: v for k, v in os.environ.items() if not k.startswith(("ANTHROPIC_", "OPENAI_", "SUPPORT_"))},
             **self.urls,
@@ -77,8 +82,7 @@ class RemoteChat:
     """A conversation over real HTTP, polled as the page polls it."""
 
     def __init__(self, stack, customer):
-        token = jwt.encode({"sub": customer, "exp": int(time.time()) + 7200}, SECRET)
-        self.stack, self.headers = stack, {"Authorization": f"Bearer {token}"}
+        self.stack, self.headers = stack, {"Authorization": f"Bearer {token_for(customer)}"}
         self.path, self.turns, self.cursor = "/api/v1/conversations", [], 0
         self.path += "/" + self.call("POST", "")["id"]
 
