@@ -62,4 +62,4 @@ class DeliveryAdmin(ReadOnly, admin.ModelAdmin):
 
     @admin.action(description=_("Skip, and let later ones go"), permissions=["resend"])
     def skip(self, request: HttpRequest, deliveries: QuerySet[Delivery]) -> None:
-        deliveries.exclude(status=Delivery.Status.DELIVERED).update(status=Delivery.Status.SKIPPED)
+        outbox.skip(deliveries)

@@ -5,6 +5,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
+# Not `__in`, for which SQLite would not use a partial index.
+UNDELIVERED = models.Q(status="pending") | models.Q(status="failed")
+
 
 class Delivery(models.Model):
     """One entry of the outbox, such as a webhook or an e-mail."""
@@ -29,6 +32,8 @@ class Delivery(models.Model):
     created_at = models.DateTimeField(_("time"), default=timezone.now)
     due_at = models.DateTimeField(_("next attempt"), default=timezone.now)
     error = models.TextField(_("error"), blank=True)
+    # It was found waiting for an earlier one with its subject.
+    is_held = models.BooleanField(default=False, db_default=False, editable=False)
 
     class Meta:
         verbose_name = _("outbox entry")
@@ -39,7 +44,14 @@ class Delivery(models.Model):
             ("view_webhook", gettext_noop("Can view the outbox")),
             ("change_webhook", gettext_noop("Can resend from the outbox")),
         ]
-        indexes = [models.Index(fields=["due_at"], condition=models.Q(status="pending"), name="pending_webhooks")]
+        indexes = [
+            models.Index(
+                fields=["kind", "due_at"],
+                condition=models.Q(status="pending", is_held=False),
+                name="deliveries_to_send",
+            ),
+            models.Index(fields=["kind", "subject", "id"], condition=UNDELIVERED, name="deliveries_in_order"),
+        ]
 
     def __str__(self) -> str:
         return str(self.message_id)

@@ -11,13 +11,14 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils.functional import Promise
 
 from orders.common.database import release_connection, renewing
 from orders.common.text import storable
 from orders.models import Delivery
+from orders.outbox.holding import IS_FIRST, release_next, release_unblocked
 
 logger = logging.getLogger(__name__)
 
@@ -69,10 +70,8 @@ def register(kind: Kind) -> Kind:
 
 
 def due_deliveries() -> QuerySet[Delivery]:
-    undelivered = Delivery.objects.filter(status__in=[Status.PENDING, Status.FAILED])
-    earlier = undelivered.filter(kind=OuterRef("kind"), subject=OuterRef("subject"), pk__lt=OuterRef("pk"))
     in_order = Q(kind__in=[kind.name for kind in KINDS.values() if kind.in_order])
-    return Delivery.objects.filter(~in_order | ~Exists(earlier), status=Status.PENDING, due_at__lte=Now())
+    return Delivery.objects.filter(~in_order | IS_FIRST, status=Status.PENDING, due_at__lte=Now())
 
 
 def deliver(pk: int | str) -> None:
@@ -106,10 +105,17 @@ def deliver(pk: int | str) -> None:
             still_ours.update(due_at=Now() + wait, error=reason)
     else:
         still_ours.update(status=Status.DELIVERED, error="")
+    if kind.in_order:
+        release_next(delivery)
 
 
 def send_again(deliveries: QuerySet[Delivery]) -> None:
-    deliveries.update(status=Status.PENDING, attempts=0, due_at=Now())
+    deliveries.update(status=Status.PENDING, attempts=0, due_at=Now(), is_held=False)
+
+
+def skip(deliveries: QuerySet[Delivery]) -> None:
+    deliveries.exclude(status=Status.DELIVERED).update(status=Status.SKIPPED)
+    release_unblocked()
 
 
 def prune() -> None:

@@ -2,12 +2,43 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 
 from django.conf import settings
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
 
 from orders.common.periodic import start_thread
-from orders.outbox import KINDS, deliver, due_deliveries
+from orders.models import Delivery
+from orders.outbox import KINDS, deliver
+from orders.outbox.holding import IS_FIRST, hold_blocked
+
+
+def queued() -> QuerySet[Delivery]:
+    """In the order of their index, so that reading the first few costs the same however many follow."""
+    return Delivery.objects.filter(status=Delivery.Status.PENDING, is_held=False).order_by("kind", "due_at")
+
+
+def kinds_due() -> Iterator[str]:
+    earliest = queued().annotate(is_due=Q(due_at__lte=Now())).values_list("kind", "is_due")
+    found = earliest.first()
+    while found:
+        kind, is_due = found
+        if is_due and kind in KINDS:
+            yield kind
+        found = earliest.filter(kind__gt=kind).first()
+
+
+def oldest_due(kind: str, limit: int) -> list[int]:
+    due = queued().filter(kind=kind, due_at__lte=Now())
+    if not KINDS[kind].in_order:
+        return list(due.values_list("pk", flat=True)[:limit])
+    oldest = dict(due.annotate(is_first=IS_FIRST).values_list("pk", "is_first")[:limit])
+    if all(oldest.values()):
+        return list(oldest)
+    hold_blocked(due)
+    return list(due.filter(IS_FIRST).values_list("pk", flat=True)[:limit])
 
 
 class Senders:
@@ -18,15 +49,13 @@ class Senders:
         self.lock = threading.Lock()
 
     def send_due(self) -> None:
-        due = due_deliveries().filter(kind__in=list(KINDS))
-        for kind in due.values_list("kind", flat=True).distinct():
+        for kind in kinds_due():
             self.send_due_of(kind)
 
     def send_due_of(self, kind: str) -> None:
         limit = settings.SUPPORT_OUTBOX_THREADS
-        oldest_first = due_deliveries().filter(kind=kind).order_by("due_at")
         # As many as the limit, since some may be under way and not yet claimed.
-        waiting = list(oldest_first.values_list("pk", flat=True)[:limit])
+        waiting = oldest_due(kind, limit)
         with self.lock:
             under_way = self.under_way[kind]
             for pk in waiting:

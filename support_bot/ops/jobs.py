@@ -5,6 +5,7 @@ from functools import partial
 from django.conf import settings
 
 from orders.common.periodic import Job
+from orders.outbox.holding import release_unblocked
 from orders.outbox.threads import Senders
 from orders.shops import connected_shop
 from orders.shops.new_settings import notice_new_settings
@@ -22,6 +23,7 @@ mailbox = MailboxReader()
 JOBS = [
     Job("sweeper", sweep, pause_seconds=min(settings.SUPPORT_LEASE_SECONDS, 2)),
     Job("outbox", Senders().send_due, pause_seconds=0.5),
+    Job("held outbox entries", release_unblocked, pause_seconds=30),
     Job("sync", sync_if_due, pause_seconds=3, is_needed=connected_shop),
     Job("shop's settings", lambda: notice_new_settings(connected_shop()), pause_seconds=2, is_needed=connected_shop),
     Job("mailbox", mailbox.look, SECONDS_BETWEEN_LOOKS, is_needed=mailbox.is_needed),
