@@ -1,15 +1,9 @@
-"""How long `search_products` and an import take with 50,000 products, or as many as are given."""
+"""`search_products` with 5,000 products and with 50,000."""
 
-import os
 import random
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
 from itertools import accumulate
 
-from tests.services import Services
+from tests.benchmarks.timing import compare, django_on_a_stack
 
 KINDS = ["shirt", "kettle", "teapot", "lamp", "apron", "skillet", "blanket", "backpack", "candle", "mug"]
 COLOURS = ["white", "black", "green", "blue", "red", "grey"]
@@ -27,20 +21,20 @@ SEARCHES = [
     {"query": "バッグ"},
     {"query": "durable"},
     {"query": "kettle", "max_price": 20, "in_stock": True},
-    {"query": "kettle", "page": 5},
     {"query": "zeppelin"},
     {"query": "cordless kettle"},
-    {"query": "kettle", "max_price": 1},
-    {"query": "durable", "max_price": 1},
 ]
+LATE_PAGES = [{"page": 5}, {"query": "kettle", "page": 5}, {"query": "durable", "page": 5}]
+FRUITLESS = [{"query": "kettle", "max_price": 1}, {"query": "durable", "max_price": 1}]
 
 
-def products(count):
+def products(first, last):
     """One in ten is a kettle. Each has two variants and 60 words of description, of which one is `durable`."""
     chance = random.Random(1)
     words = ["".join(chance.choices("abcdefghiklmnoprstu", k=chance.randint(4, 9))) for _ in range(10_000)]
     weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
-    for n in range(count):
+    chance.seed(first)
+    for n in range(first, last + 1):
         name = [*chance.choices(words, k=2), chance.choice(KINDS), *([chance.choice(UNSPACED)] if n % 10 == 0 else [])]
         variants = [
             {
@@ -56,32 +50,25 @@ def products(count):
         yield {"id": f"p{n}", "name": " ".join(name), "description": description, "variants": variants}
 
 
-def measure(count):
-    from django.db import connection
-
+def grow(first, last):
     from orders.store.importer import import_shop
+
+    import_shop({"products": list(products(first, last))})
+
+
+def jobs():
     from support_bot.tools.catalogue import SearchProductsInput, search_products
 
-    shop, started = {"products": list(products(count))}, time.perf_counter()
-    import_shop(shop)
-    print(f"{connection.vendor}: {count} products are imported in {time.perf_counter() - started:.1f} s")
-    for arguments in SEARCHES:
-        times = []
-        for _ in range(9):
-            started = time.perf_counter()
-            found = search_products(None, SearchProductsInput(**arguments)).data["variants"]
-            times.append(1000 * (time.perf_counter() - started))
-        print(f"{statistics.median(times):6.0f} ms {len(found):3} variants  {arguments}", flush=True)
+    def searches(all_arguments):
+        return [lambda each=each: search_products(None, SearchProductsInput(**each)) for each in all_arguments]
 
-
-def main(count=50_000):
-    commands = [["migrate"], ["shell", "-c", f"from {__spec__.name} import measure; measure({count})"]]
-    with tempfile.TemporaryDirectory() as folder, Services() as services:
-        for urls in ({"DATABASE_URL": "", "REDIS_URL": ""}, services.urls):
-            environment = os.environ | {"SUPPORT_DATA_DIR": folder} | urls
-            for command in commands:
-                subprocess.run([sys.executable, "manage.py", *command, "-v0"], env=environment, check=True)
+    return [
+        ("Tools", f"`search_products` among 5,000, {len(SEARCHES)} searches", searches(SEARCHES)),
+        ("Tools", "The same: a fifth page", searches(LATE_PAGES)),
+        ("Tools", "The same: a common word, and a price that nothing meets", searches(FRUITLESS)),
+    ]
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    with django_on_a_stack() as stack:
+        compare(stack, jobs(), grow, 5000)

@@ -3,6 +3,8 @@
 # Each conversation has two questions. Each answer took two model calls and one tool call.
 # One in five went to staff, and one in ten made a change.
 STATEMENTS = """
+SET session_replication_role = replica; -- Checking foreign keys would take most of the time.
+
 INSERT INTO orders_customer (id, name, email, phone, imported, import_digests)
 SELECT 'past' || n, 'Customer ' || n, n || '@example.com', '', '', '[]' FROM generate_series({first}, {last}) n;
 
