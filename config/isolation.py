@@ -26,6 +26,8 @@ def isolate(folder: Path, *, pragma: str) -> dict[str, object]:
         "OPTIONS": {"transaction_mode": "IMMEDIATE", "init_command": f"PRAGMA {pragma}", "timeout": 30},
     }
     cache = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}}
+    # Read afresh, as the shop's module may have added its bucket, or a handler that sends mail, to the imported one.
+    shipped = runpy.run_path(str(Path(__file__).with_name("settings.py")))
     return {
         **dict.fromkeys(BLANK, ""),
         "FIXED_SETTINGS": [*BLANK, "EMAIL_URL"],
@@ -36,9 +38,8 @@ def isolate(folder: Path, *, pragma: str) -> dict[str, object]:
         "DATABASE_ROUTERS": [],
         "CACHES": {"default": cache},
         "SESSION_ENGINE": global_settings.SESSION_ENGINE,
-        "STORAGES": global_settings.STORAGES | {"default": {"BACKEND": "support_bot.lib.storage.DataFolder"}},
+        "STORAGES": shipped["STORAGES"],
         "MEDIA_ROOT": folder / "files",
         "EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend",
-        # Read afresh, as the shop's module may have added a handler that sends mail to the imported one.
-        "LOGGING": runpy.run_path(str(Path(__file__).with_name("settings.py")))["LOGGING"],
+        "LOGGING": shipped["LOGGING"],
     }

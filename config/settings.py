@@ -158,7 +158,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "support_bot.middleware.answer_on_any_host",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "support_bot.web.static_files.serve_static_files",
     "support_bot.middleware.content_security_policy",
     "support_bot.middleware.ChooseLanguage",
     "django.middleware.common.CommonMiddleware",
@@ -194,7 +194,7 @@ TEMPLATES = [
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES = {
     "default": {"BACKEND": "support_bot.lib.storage.DataFolder"},
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "support_bot.web.static_files.Versioned"},
 }
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
-from django.views.i18n import JavaScriptCatalog, set_language
+from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from support_bot.channels import link_pages, receipt_page
@@ -18,9 +18,7 @@ urlpatterns = [
     path("confirm/<token>/", link_pages.proposal_page, name="proposal-link"),
     path("receipt/<int:pk>/<token>/", receipt_page.receipt_page, name="receipt-link"),
     path("language", set_language, name="set_language"),
-    path(
-        "translations.js", in_language_asked(JavaScriptCatalog.as_view(packages=["support_bot"])), name="translations"
-    ),
+    path("translations.js", in_language_asked(pages.translations), name="translations"),
     path("help", help.index, name="help"),
     path("help/", RedirectView.as_view(pattern_name="help", query_string=True)),
     path("help/<slug>", pages.article, name="article"),

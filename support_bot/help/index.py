@@ -3,12 +3,14 @@
 import math
 from collections import Counter
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Case, Count, F, Sum, Value, When
 
 from orders.common.bulk import insert
 from support_bot.help.passages import VERSION, passages_in
 from support_bot.help.terms import characters_in, terms_in
+from support_bot.lib.language import language_of
 from support_bot.lib.markdown import render_markdown
 from support_bot.models import Article, Passage, Posting
 
@@ -22,6 +24,7 @@ MAX_POSTINGS = 8000
 @transaction.atomic
 def save_article(article: Article) -> None:
     article.html = render_markdown(article.body)
+    article.language = language_of(f"{article.title} {article.body}", otherwise=settings.SUPPORT_LANGUAGE)
     article.passages_version = VERSION
     article.save()
     article.passages.all().delete()

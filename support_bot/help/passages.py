@@ -10,8 +10,8 @@ from markdown_it.token import Token
 
 from support_bot.lib.markdown import parser
 
-# Raise it when the cutting or the terms change, and the worker indexes every stored article again.
-VERSION = 4
+# Raise it when the cutting, the terms or the telling of languages change, and the worker indexes every article again.
+VERSION = 5
 PASSAGE_LENGTH = 700
 HEADING_LENGTH = 200
 BETWEEN_HEADINGS = " › "

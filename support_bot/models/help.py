@@ -16,6 +16,7 @@ class Article(models.Model):
     slug = models.SlugField(_("address name"), max_length=200, unique=True, allow_unicode=True)
     body = models.TextField(_("text"), max_length=MAX_ARTICLE_LENGTH, help_text=_("Markdown. Anyone can read it."))
     html = models.TextField(editable=False)
+    language = models.CharField(max_length=10, editable=False, default="", db_default="")
     # Which `help.passages.VERSION` cut the text into its passages.
     passages_version = models.PositiveSmallIntegerField(editable=False, default=0, db_default=0)
 
@@ -36,6 +37,7 @@ class Article(models.Model):
     read_error = models.TextField(blank=True, editable=False, default="", db_default="")
 
     class Meta:
+        indexes = [models.Index(fields=["language", "title", "id"], name="articles_as_listed")]
         verbose_name = _("help article")
         verbose_name_plural = _("help articles")
 

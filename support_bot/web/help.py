@@ -1,48 +1,46 @@
-"""The help centre: every article, a search of them, and each one's page."""
+"""The help centre: the list of articles, and a search of them."""
 
 from typing import NamedTuple
 
-from django.conf import settings
+from django.core.paginator import Paginator
 from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import get_language
 
 from support_bot.help.index import search
-from support_bot.lib.language import language_of
 from support_bot.lib.markdown import without_markdown
 from support_bot.models import Article, Passage
+
+PAGE = 30
 
 
 class Entry(NamedTuple):
     article: Article
     excerpt: str
-    language: str
-
-
-def language_of_article(title: str, text: str) -> str:
-    return language_of(f"{title} {text}", otherwise=settings.SUPPORT_LANGUAGE)
-
-
-def entry_for(article: Article, text: str) -> Entry:
-    return Entry(article, without_markdown(text), language_of_article(article.title, text))
 
 
 def found(query: str) -> list[Entry]:
     best: dict[int, Passage] = {}
     for passage in search(query, limit=10):
         best.setdefault(passage.article_id, passage)
-    return [entry_for(passage.article, passage.text) for passage in best.values()]
+    return [Entry(passage.article, without_markdown(passage.text)) for passage in best.values()]
 
 
-def everything() -> list[Entry]:
-    """Those in the reader's language come first."""
+def listed(places: range) -> list[Entry]:
+    """Those in the reader's language come first. Each part follows the index, where one query would sort them all."""
+    in_order = Article.objects.order_by("language", "title", "pk").values_list("pk", flat=True)
+    own, others = in_order.filter(language=get_language()), in_order.exclude(language=get_language())
+    ahead = own.count()
+    ids = [*own[places.start : places.stop], *others[max(places.start - ahead, 0) : max(places.stop - ahead, 0)]]
     opening = Passage.objects.filter(article=OuterRef("pk")).order_by("pk").values("text")[:1]
-    articles = Article.objects.defer("body", "html").annotate(opening=Subquery(opening)).order_by("title")
-    entries = [entry_for(article, article.opening or "") for article in articles]
-    return sorted(entries, key=lambda entry: entry.language != get_language())
+    articles = Article.objects.defer("body", "html").annotate(opening=Subquery(opening)).in_bulk(ids)
+    return [Entry(each, without_markdown(each.opening or "")) for each in map(articles.get, ids) if each]
 
 
 def index(request: HttpRequest) -> HttpResponse:
     query = request.GET.get("q", "").strip()[:200]
-    return render(request, "chat/help.html", {"query": query, "entries": found(query) if query else everything()})
+    if query:
+        return render(request, "chat/help.html", {"query": query, "entries": found(query)})
+    page = Paginator(range(Article.objects.count()), PAGE).get_page(request.GET.get("page"))
+    return render(request, "chat/help.html", {"page": page, "entries": listed(page.object_list)})

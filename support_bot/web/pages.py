@@ -10,14 +10,16 @@ from django.template.loader import render_to_string
 from django.utils import translation
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
+from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import conditional_page
+from django.views.i18n import JavaScriptCatalog
 
 from orders.common.text import storable
 from orders.models import Customer, DiscountCode
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 from support_bot.llm import has_model
 from support_bot.models import Article
-from support_bot.web.help import language_of_article
 
 
 def shop_context(request: HttpRequest) -> dict[str, str]:
@@ -44,9 +46,14 @@ def chat(request: HttpRequest) -> HttpResponse:
 
 
 def article(request: HttpRequest, slug: str) -> HttpResponse:
-    found = get_object_or_404(Article, slug=storable(slug))
-    language = language_of_article(found.title, found.body)
-    return render(request, "chat/article.html", {"article": found, "language": language})
+    return render(request, "chat/article.html", {"article": get_object_or_404(Article, slug=storable(slug))})
+
+
+@gzip_page
+@cache_control(no_cache=True)
+@conditional_page
+def translations(request: HttpRequest) -> HttpResponseBase:
+    return JavaScriptCatalog.as_view(packages=["support_bot"])(request)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -9,6 +9,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import conditional_page
 
 from orders.common.languages import supported_variant
@@ -26,7 +27,9 @@ def theme(request: HttpRequest) -> HttpResponse:
     )
 
 
+@gzip_page
 @cache_control(max_age=60)
+@conditional_page
 def launcher(request: HttpRequest) -> HttpResponse:
     words = {}
     for language, _name in settings.LANGUAGES:
@@ -47,6 +50,7 @@ def launcher(request: HttpRequest) -> HttpResponse:
     return render(request, "widget/launcher.js", context, "text/javascript; charset=utf-8")
 
 
+@gzip_page  # Safe only as this page holds no secret, not even a CSRF token.
 @xframe_options_exempt
 def embedded(request: HttpRequest) -> HttpResponse:
     if settings.SUPPORT_STAGE == "staff" and not is_preview(request.GET.get("preview", "")):

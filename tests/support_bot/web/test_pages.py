@@ -27,6 +27,31 @@ def test_the_help_centre_lists_and_searches(client, articles, query, titles):
     assert [entry.article.title for entry in client.get("/help", {"q": query}).context["entries"]] == titles
 
 
+@pytest.mark.parametrize(
+    ("page", "language", "titles"),
+    [
+        ("", "en", ["Delivery", "Payment"]),
+        ("2", "en", ["Returns", "保修"]),
+        ("3", "en", ["发票"]),
+        ("1", "zh-hans", ["保修", "发票"]),
+        ("2", "zh-hans", ["Delivery", "Payment"]),
+        ("1", "de", ["Delivery", "Payment"]),
+        ("9" * 30, "zh-hans", ["Returns"]),
+        ("two", "en", ["Delivery", "Payment"]),
+    ],
+)
+def test_the_help_centre_is_paged_with_the_readers_language_first(
+    client, articles, monkeypatch, page, language, titles
+):
+    monkeypatch.setattr("support_bot.web.help.PAGE", 2)
+    save_article(Article(title="发票", slug="fapiao", body="我们可以开具电子发票。"))
+    for title in ("Payment", "Delivery"):
+        save_article(Article(title=title, slug=title, body="We will tell you all about it on this page."))
+    response = client.get("/help", {"page": page}, headers={"Accept-Language": language})
+    assert [entry.article.title for entry in response.context["entries"]] == titles
+    assert ('rel="next"' in response.text) == (len(titles) == 2)
+
+
 def test_an_article_has_its_own_language(client, articles):
     assert 'class="prose" lang="zh-hans"' in client.get("/help/baoxiu").text
     assert 'class="prose" lang="en"' in client.get("/help/returns", headers={"Accept-Language": "zh-hans"}).text
@@ -34,7 +59,7 @@ def test_an_article_has_its_own_language(client, articles):
 
 def test_error_pages_name_the_shop_and_lead_on(monkeypatch):
     client = Client(enforce_csrf_checks=True, raise_request_exception=False)
-    monkeypatch.setattr("support_bot.web.help.everything", lambda: 1 / 0)
+    monkeypatch.setattr("support_bot.web.help.listed", lambda places: 1 / 0)
     pages = {404: client.get("/help/none"), 403: client.post("/sign-out"), 500: client.get("/help")}
     for status, page in pages.items():
         assert page.status_code == status
