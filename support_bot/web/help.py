@@ -27,12 +27,12 @@ def found(query: str) -> list[Entry]:
     return [Entry(passage.article, without_markdown(passage.text)) for passage in best.values()]
 
 
-def listed(places: range) -> list[Entry]:
+def listed(page: int) -> list[Entry]:
     """Those in the reader's language come first. Each part follows the index, where one query would sort them all."""
     in_order = Article.objects.order_by("language", "title", "pk").values_list("pk", flat=True)
     own, others = in_order.filter(language=get_language()), in_order.exclude(language=get_language())
-    ahead = own.count()
-    ids = [*own[places.start : places.stop], *others[max(places.start - ahead, 0) : max(places.stop - ahead, 0)]]
+    start, stop, ahead = (page - 1) * PAGE, page * PAGE, own.count()
+    ids = [*own[start:stop], *others[max(start - ahead, 0) : max(stop - ahead, 0)]]
     opening = Passage.objects.filter(article=OuterRef("pk")).order_by("pk").values("text")[:1]
     articles = Article.objects.defer("body", "html").annotate(opening=Subquery(opening)).in_bulk(ids)
     return [Entry(each, without_markdown(each.opening or "")) for each in map(articles.get, ids) if each]
@@ -43,4 +43,4 @@ def index(request: HttpRequest) -> HttpResponse:
     if query:
         return render(request, "chat/help.html", {"query": query, "entries": found(query)})
     page = Paginator(range(Article.objects.count()), PAGE).get_page(request.GET.get("page"))
-    return render(request, "chat/help.html", {"page": page, "entries": listed(page.object_list)})
+    return render(request, "chat/help.html", {"page": page, "entries": listed(page.number)})

@@ -12,11 +12,11 @@ from pathlib import Path
 from django.conf import settings
 from django.contrib.staticfiles.finders import get_finders
 from django.contrib.staticfiles.storage import StaticFilesStorage
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware
 from whitenoise.middleware import WhiteNoiseMiddleware
 
-View = Callable[[HttpRequest], HttpResponse]
+View = Callable[[HttpRequest], HttpResponseBase]
 FOR_GOOD = "public, max-age=31536000, immutable"
 
 
@@ -41,7 +41,7 @@ def serve_static_files(get_response: View) -> View:
     versioned = re.compile(rf"{re.escape(serve.static_prefix)}v-([0-9a-f]{{12}})/(.+)")
     ours = version()  # Now, as WhiteNoise has just noted the size of each file.
 
-    def middleware(request: HttpRequest) -> HttpResponse:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
         address = versioned.fullmatch(request.path_info)
         if not address:
             return serve(request)

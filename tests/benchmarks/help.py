@@ -54,7 +54,7 @@ def jobs():
     in_chinese = fetches(reader, *pages, headers={"Accept-Language": "zh-hans"})
     articles = "/admin/support_bot/article/"
     return [
-        ("Help centre", "First, middle and last page of 2,000 articles", fetches(reader, *pages) + in_chinese),
+        ("Help centre", "The first, 30th and last page of 2,000 articles", fetches(reader, *pages) + in_chinese),
         ("Help centre", "An article", fetches(reader, "/help/a3", "/help/a4")),
         ("Help centre", "12 searches", fetches(reader, *(f"/help?q={question}" for question in questions))),
         ("Tools", "The same searches, by a model", [lambda each=each: search(each) for each in questions]),

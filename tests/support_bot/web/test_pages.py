@@ -59,7 +59,7 @@ def test_an_article_has_its_own_language(client, articles):
 
 def test_error_pages_name_the_shop_and_lead_on(monkeypatch):
     client = Client(enforce_csrf_checks=True, raise_request_exception=False)
-    monkeypatch.setattr("support_bot.web.help.listed", lambda places: 1 / 0)
+    monkeypatch.setattr("support_bot.web.help.listed", lambda page: 1 / 0)
     pages = {404: client.get("/help/none"), 403: client.post("/sign-out"), 500: client.get("/help")}
     for status, page in pages.items():
         assert page.status_code == status
