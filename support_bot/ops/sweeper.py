@@ -1,9 +1,11 @@
 """Finds work that is due in the database, so that a lost task or a dead worker only delays it."""
 
 import math
+from contextlib import suppress
 
 from django.conf import settings
 from django.core.cache import cache
+from redis import RedisError
 
 from support_bot.channels.sending import collect_answers
 from support_bot.chat.drafts import collect_drafts_for_the_page
@@ -22,9 +24,14 @@ def sweep() -> None:
     withdraw_ended_links()
     wake_due()
     requeue_unattended()
+    with suppress(RedisError):  # Finished answers need no Redis to go out.
+        enqueue_overdue_runs()
+    collect_answers()
+    collect_drafts_for_the_page()
+
+
+def enqueue_overdue_runs() -> None:
     for pk, attempt in overdue_runs().values_list("pk", "attempt"):
         # Under a backlog the task is still in the queue. If Redis loses the queue, it loses this mark with it.
         if cache.add(f"swept:{pk}:{attempt}", True, math.ceil(settings.SUPPORT_LEASE_SECONDS)):
             enqueue("answer", pk)
-    collect_answers()
-    collect_drafts_for_the_page()

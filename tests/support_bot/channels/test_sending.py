@@ -2,8 +2,10 @@ import uuid
 from datetime import timedelta
 
 import pytest
+from django.core.cache import cache
 from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
+from redis import RedisError
 
 from orders import outbox
 from orders.common.errors import Refused
@@ -14,8 +16,10 @@ from support_bot.channels.receiving import receive
 from support_bot.channels.sending import collect_answers, discard_draft, register_channel, report_failure, send_draft
 from support_bot.chat import handoff
 from support_bot.chat.proposals import decide_proposal, expire_proposals
+from support_bot.chat.runs import from_now
 from support_bot.desk import inbox
-from support_bot.models import ChannelMessage, Conversation, Proposal, Turn
+from support_bot.models import ChannelMessage, Conversation, Proposal, Run, Turn
+from support_bot.ops.sweeper import sweep
 from tests.helpers import Chat, Staff, deliver_all, in_parallel, work
 from tests.standin import Step
 from tests.support_bot.channels.pager import Pager
@@ -295,3 +299,17 @@ def test_a_channel_chooses_how_often_it_is_tried(pager, monkeypatch):
     write(pager)
     pager.flush()
     assert statuses() == ["failed"]
+
+
+def test_a_finished_answer_goes_out_while_redis_is_away_and_another_run_waits(pager, monkeypatch):
+    def time_out(*arguments):
+        raise RedisError
+
+    write(pager)
+    work()
+    pager.hear("Hello there", sender="someone@example.com")
+    Run.objects.filter(finished_at=None).update(due_at=from_now(-5))
+    monkeypatch.setattr(cache, "add", time_out)
+    sweep()
+    deliver_all()
+    assert [answer.message.address for answer in pager.sent] == ["lin@example.com"]
