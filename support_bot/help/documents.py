@@ -4,8 +4,6 @@ import io
 import zipfile
 from xml.etree.ElementTree import Element, tostring
 
-import mammoth
-import pypdf
 from defusedxml import ElementTree
 
 MAX_PDF_PAGES = 200
@@ -26,6 +24,8 @@ class TooManyPages(Exception):
 
 
 def pdf_pages(content: bytes) -> list[str]:
+    import pypdf
+
     try:
         reader = pypdf.PdfReader(io.BytesIO(content))
         if len(reader.pages) > MAX_PDF_PAGES:
@@ -40,6 +40,8 @@ def pdf_pages(content: bytes) -> list[str]:
 
 
 def word_html(content: bytes) -> str:
+    import mammoth
+
     try:
         no_pictures = mammoth.images.img_element(lambda image: {})
         return str(

@@ -4,14 +4,12 @@ import re
 from contextlib import suppress
 from functools import partial
 from io import BytesIO
-from typing import NamedTuple
-
-from PIL import Image, ImageCms, ImageOps
-from pillow_heif import register_heif_opener
+from typing import TYPE_CHECKING, NamedTuple
 
 from support_bot.lib.confinement import TooCostly, confined
 
-register_heif_opener(thumbnails=False)
+if TYPE_CHECKING:
+    from PIL import Image
 
 # What is read, and what each is saved as. Few browsers show HEIC.
 SAVED_AS = {"JPEG": "JPEG", "PNG": "PNG", "WEBP": "WEBP", "HEIF": "JPEG"}
@@ -50,8 +48,12 @@ def saved_anew(original: bytes) -> CleanImage:
     return CleanImage(f"image/{kind.lower()}", content, encoded(on_white(image), "JPEG", quality=80))
 
 
-def decoded(original: bytes) -> tuple[Image.Image, str]:
+def decoded(original: bytes) -> tuple["Image.Image", str]:
     """The first frame, upright and in sRGB, and the format to save it in."""
+    from PIL import Image, ImageCms, ImageOps
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener(thumbnails=False)
     try:
         source = Image.open(BytesIO(original), formats=list(SAVED_AS))  # This reads only the header.
         if source.width * source.height > MAX_MEGAPIXELS * 10**6 or max(source.size) > MAX_SIDE:
@@ -77,13 +79,15 @@ def decoded(original: bytes) -> tuple[Image.Image, str]:
     return image, SAVED_AS.get(source.format or "", "JPEG")  # A JPEG of several frames calls itself MPO.
 
 
-def on_white(image: Image.Image) -> Image.Image:
+def on_white(image: "Image.Image") -> "Image.Image":
+    from PIL import Image
+
     if image.mode == "RGB":
         return image
     return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
 
 
-def encoded(image: Image.Image, kind: str, *, quality: int) -> bytes:
+def encoded(image: "Image.Image", kind: str, *, quality: int) -> bytes:
     content = BytesIO()
     image.save(content, kind, quality=quality)
     return content.getvalue()
@@ -97,6 +101,8 @@ def sizes_of(pictures: list[bytes]) -> list[tuple[int, int] | None]:
 
 
 def sizes_in_headers(pictures: list[bytes]) -> list[tuple[int, int] | None]:
+    from PIL import Image
+
     sizes: list[tuple[int, int] | None] = []
     for picture in pictures:
         try:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from django.utils.translation import gettext as _
-from openpyxl.reader.excel import ExcelReader
 
 from orders.common.errors import Refused
 from orders.common.text import storable
@@ -51,6 +50,8 @@ def unzipped_size(path: Path) -> int:
 
 
 def worksheets_in(file: IO[bytes]) -> list[Any]:
+    from openpyxl.reader.excel import ExcelReader
+
     with refusing_damage():
         reader = ExcelReader(file, read_only=True, data_only=True, keep_links=False)
         reader.read_manifest()

@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from PIL import Image
+from pillow_heif import register_heif_opener
 
 from orders.models import Customer, Order, Return
 from support_bot.chat import attachments
@@ -29,6 +30,7 @@ def stored(settings, tmp_path):
 
 
 def picture(kind="PNG", size=(60, 40), mode="RGB", colour="red", **options):
+    register_heif_opener()
     content = BytesIO()
     Image.new(mode, size, colour).save(content, kind, **options)
     return content.getvalue()
