@@ -1,5 +1,6 @@
 """The entry point of both `manage.py` and `support-bot`."""
 
+import gc
 import io
 import os
 import sys
@@ -8,9 +9,12 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
+import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command, execute_from_command_line
+from django.db import DatabaseError
+from django.utils.translation import gettext as _
 
 # These prepare the database themselves, insist on Postgres, or use none.
 NO_FALLBACK = {"demo", "evaluate", "serve", "worker", "help", "--help", "makemessages", "spectacular"}
@@ -36,7 +40,7 @@ def main() -> None:
         print(installed_version())
         return
     try:
-        load_settings(command)
+        load_code(command)
         if command not in NO_FALLBACK and not os.environ.get("DATABASE_URL") and uses_sqlite():
             use_local_database(migrate=command not in NO_TABLES_NEEDED)
         if command not in NO_STORED_SETTINGS:
@@ -53,6 +57,16 @@ def installed_version() -> str:
     if (package / "templates").is_dir():  # Only a wheel has them there. A checkout is not installed.
         return version("support-bot")
     return tomllib.loads((package.parent / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+
+
+def load_code(command: str) -> None:
+    """Code is never garbage, and searching it again and again would take a quarter of a command's start."""
+    gc.disable()
+    load_settings(command)
+    django.setup()
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
 
 
 def load_settings(command: str) -> None:
@@ -82,23 +96,14 @@ def restart_with(defaults: dict[str, str]) -> None:
 
 
 def use_local_database(*, migrate: bool) -> None:
-    import django
-    from django.utils.translation import gettext as _
-
-    django.setup()
     path = settings.DATABASES["default"]["NAME"]
     print(_("DATABASE_URL is not set: using SQLite at %(path)s") % {"path": path}, file=sys.stderr)
-    if migrate:
+    if migrate and not import_module("support_bot.ops.schema").is_migrated():
         call_command("migrate", verbosity=0)
 
 
 def load_stored_settings(*, or_fail: bool) -> None:
     """Before the command's system checks, since a setting in the environment may need one that is stored."""
-    import django
-    from django.db import DatabaseError
-    from django.utils.translation import gettext as _
-
-    django.setup()
     try:
         import_module("support_bot.ops.following").catch_up()
     except DatabaseError as error:

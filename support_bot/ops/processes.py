@@ -10,7 +10,6 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.servers.basehttp import get_internal_wsgi_application
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
 from django.urls import get_resolver
 from django.utils.translation import gettext as _
 from gunicorn.app.base import BaseApplication
@@ -20,6 +19,7 @@ from support_bot.llm import configured_models
 from support_bot.ops.following import follow_the_owner
 from support_bot.ops.idle_transactions import limit_idle_transactions
 from support_bot.ops.jobs import JOBS
+from support_bot.ops.schema import is_migrated
 
 WORKER_OPTIONS = {"without_heartbeat": True, "without_mingle": True, "without_gossip": True}
 
@@ -33,14 +33,14 @@ def require_production_settings() -> None:
 
 def require_migrations() -> None:
     try:
-        executor = MigrationExecutor(connection)
+        up_to_date = is_migrated()
     except OperationalError as error:
         message = _(
             "The database gave no connection (%(error)s). Check DATABASE_URL, and that Postgres allows "
             "SUPPORT_DATABASE_CONNECTIONS connections for each web and worker process."
         )
         raise CommandError(message % {"error": error}) from None
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if not up_to_date:
         raise CommandError(_("The database is not up to date. Run the migrate command first."))
 
 
@@ -57,7 +57,6 @@ def keep_the_pool_full() -> None:
 def freeze_loaded_objects() -> None:
     """What has been loaded by now is never garbage, and looking through it again would stall every thread."""
     gc.freeze()
-    gc.set_threshold(20_000)
 
 
 def open_pool() -> None:
