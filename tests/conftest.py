@@ -1,5 +1,4 @@
 import functools
-import gc
 import os
 import socket
 
@@ -31,11 +30,6 @@ hypothesis_settings.load_profile("seeded")
 FILLED_BY_MIGRATE = {"django_content_type", "auth_permission", "auth_group", "auth_group_permissions"}
 
 
-def pytest_collection_finish():
-    """What has been imported stays for good, so the garbage collector need not search it again and again."""
-    gc.freeze()
-
-
 @pytest.fixture(scope="session", autouse=True)
 def one_tls_context():
     """Each stand-in has a new address and so a new client, which would read every root certificate again."""
@@ -64,16 +58,29 @@ def untaught():
     inbox_rules.in_memory = []
 
 
+@functools.cache
+def tables_that_tests_fill():
+    return set(connection.introspection.django_table_names()) - FILLED_BY_MIGRATE
+
+
+def restore_roles():
+    """A test may have given a permission, or taken one away."""
+    roles = Group.objects.filter(name__in=ROLES)
+    shipped = {(name, codename) for name, codenames in ROLES.items() for codename in codenames}
+    if set(roles.values_list("name", "permissions__codename")) != shipped:
+        for group in roles:
+            group.permissions.set(shipped_permissions(group.name))
+
+
 @pytest.fixture
 def transactional_db(django_db_setup, django_db_blocker):
     """Replaces pytest-django's, which makes all permissions and groups anew after each test. This one keeps them."""
     with django_db_blocker.unblock():
         yield
         with transaction.atomic(), connection.cursor() as cursor:
-            for table in set(connection.introspection.django_table_names()) - FILLED_BY_MIGRATE:
+            for table in tables_that_tests_fill():
                 cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
-            for group in Group.objects.filter(name__in=ROLES):  # The test may have taken a permission away.
-                group.permissions.set(shipped_permissions(group.name))
+            restore_roles()
         connection.close()
 
 
