@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Upper
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
@@ -24,7 +25,7 @@ class Imported(models.Model):
 class Customer(Imported):
     id = models.CharField(_("ID"), primary_key=True, max_length=200)
     name = models.CharField(_("name"), max_length=200, blank=True)
-    email = models.CharField(_("e-mail"), max_length=200, blank=True, db_index=True)
+    email = models.CharField(_("e-mail"), max_length=200, blank=True)
     phone = models.CharField(_("phone"), max_length=200, blank=True)
     wechat_openid = models.CharField(_("WeChat openid"), max_length=200, blank=True, db_default="", default="")
     address = models.JSONField(_("default address"), null=True, blank=True)
@@ -37,7 +38,10 @@ class Customer(Imported):
     details_changed_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
-        indexes = [models.Index(fields=["wechat_openid"], name="customers_by_openid")]
+        indexes = [
+            models.Index(fields=["wechat_openid"], name="customers_by_openid"),
+            models.Index(Upper("email"), name="customers_by_email"),  # As `iexact` compares it.
+        ]
         verbose_name = _("customer")
         verbose_name_plural = _("customers")
         permissions = [

@@ -1,6 +1,6 @@
 """Finding customers and conversations by what staff type."""
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from orders.common.text import number_key
 from orders.models import Customer, Order
@@ -24,11 +24,12 @@ def find_conversations(conversations: QuerySet[Conversation], term: str) -> Quer
     said = Turn.objects.filter(*(Holds(F("text"), word) for word in term.split()[:MAX_WORDS]))
     tags = [tag for tag in Tag.objects.all() if bare(tag.name) == bare(term)]
     tagged = Conversation.objects.filter(tags__in=tags)
+    # With `__in` and more matches than fit in memory, Postgres would read through them all for each conversation.
     return conversations.filter(
-        Q(customer__in=find_customers(term))
+        Q(Exists(find_customers(term).filter(pk=OuterRef("customer"))))
         | Q(contact_email__icontains=term)
         | Q(address__icontains=term)
         | Q(Holds(F("title"), term))
         | Q(pk__in=tagged.values("pk"))
-        | Q(pk__in=said.values("conversation"))
+        | Q(Exists(said.filter(conversation=OuterRef("pk"))))
     )

@@ -137,5 +137,4 @@ def prune_visitors() -> None:
     erase(
         Conversation.objects.filter(Q(visitor__isnull=False) | Q(began_on_web=False), last_seq=0, created_at__lt=cutoff)
     )
-    owners = Conversation.objects.filter(visitor__isnull=False).values("visitor")
-    Visitor.objects.filter(created_at__lt=cutoff).exclude(pk__in=owners).delete()
+    Visitor.objects.filter(created_at__lt=cutoff, conversations=None).delete()

@@ -118,6 +118,7 @@ def channels_jobs(wechat):
     from orders import outbox
     from support_bot.channels.sending import collect_answers
     from support_bot.ops.sweeper import sweep
+    from support_bot.tasks import tidy
     from tests.helpers import work
     from tests.support_bot.channels.email.letters import letter
 
@@ -145,6 +146,7 @@ def channels_jobs(wechat):
         ("Mail", "A mail taken in, answered and sent", [by_mail]),
         ("WeChat", "A message taken in, answered and sent", [by_wechat]),
         ("Worker", "A sweep that finds nothing due", [sweep]),
+        ("Worker", "The hourly tidying, with the dashboard's last seven days", [tidy]),
     ]
 
 
@@ -186,11 +188,7 @@ def staffs_jobs(chat):
         ("Admin", "Each list", pages("", *lists)),
         ("Admin", "A search of each list", pages(*searches)),
         ("Admin", "An order's form, and a customer's", pages(*forms)),
-        (
-            "Monitoring",
-            "`/readyz` and `/metrics`",
-            [lambda: owner.get("/readyz"), *fetches(owner, "/metrics", headers={"Authorization": f"Bearer {KEY}"})],
-        ),
+        ("Monitoring", "`/metrics`", fetches(owner, "/metrics", headers={"Authorization": f"Bearer {KEY}"})),
     ]
 
 
