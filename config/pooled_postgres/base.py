@@ -4,11 +4,23 @@ import psycopg
 from django.db.backends.postgresql import base
 from psycopg_pool import ConnectionPool
 
+from support_bot.lib.workload import workload
+
 
 class DatabaseWrapper(base.DatabaseWrapper):
     pool: ConnectionPool | None
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection:
+        connection = self.working_connection(conn_params)
+        workload.add(1)
+        return connection
+
+    def _close(self) -> None:
+        if self.connection is not None:
+            workload.add(-1)
+        super()._close()  # type: ignore[misc]
+
+    def working_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection:
         """A restart kills all of a pool's connections, so one that is found dead has the others tested too.
 
         CONN_HEALTH_CHECKS finds them one by one and sleeps ever longer in between, until the request times out.

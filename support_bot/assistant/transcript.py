@@ -152,6 +152,7 @@ class StoredTranscript:
     # Storing: the checkpoints
 
     def audit(self, call: ModelCall) -> None:
+        self.stream.give_way()
         save_call(call)
 
     @transaction.atomic

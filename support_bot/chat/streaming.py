@@ -11,6 +11,7 @@ from redis import RedisError
 from orders.common.text import storable
 from support_bot.chat.runs import Lease, LeaseLost, has_message_after
 from support_bot.lib.broker import shared_cache, wake
+from support_bot.lib.workload import workload
 from support_bot.models import WEB, Author, Run
 
 SECONDS_BETWEEN_WRITES = 0.2
@@ -103,9 +104,9 @@ class StreamWriter:
         are_first_words = not self.shown.text
         text = self.showable(storable("".join(self.pieces)))
         is_longer = len(text.rstrip()) > len(self.shown.text.rstrip())
-        if is_longer or len(self.pieces) > FIRST_PIECES:
-            self.next_write = time.monotonic() + SECONDS_BETWEEN_WRITES
         if not is_longer:
+            if len(self.pieces) > FIRST_PIECES:
+                self.next_write = time.monotonic() + SECONDS_BETWEEN_WRITES
             return
         if are_first_words and self.is_overtaken():
             self.is_held_back = True
@@ -114,6 +115,13 @@ class StreamWriter:
         if are_first_words:
             first_words_ms(self.lease.run)
             wake(self.lease.run.conversation_id)
+        self.give_way()
+
+    def give_way(self) -> None:
+        """Under overload, a customer who has seen nothing comes first. The model's words wait in the socket."""
+        if self.is_on_screen:
+            workload.give_way()
+        self.next_write = time.monotonic() + SECONDS_BETWEEN_WRITES
 
     def is_overtaken(self) -> bool:
         if self.read_seq is None or not self.cache_is_up:
