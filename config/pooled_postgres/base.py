@@ -1,13 +1,18 @@
 from typing import Any
 
 import psycopg
-from django.db.backends.postgresql import base
+from django.db.backends.postgresql import base, operations
 from psycopg_pool import ConnectionPool
 
 from support_bot.lib.workload import workload
 
 
+class DatabaseOperations(operations.DatabaseOperations):
+    compiler_module = "config.pooled_postgres.compiler"
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    ops_class = DatabaseOperations
     pool: ConnectionPool | None
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection:
