@@ -18,6 +18,7 @@ from support_bot.assistant.history import History
 from support_bot.assistant.recap import with_images
 from support_bot.llm import model_named
 from support_bot.llm.protocol import (
+    FINISHED,
     HistoryRejected,
     Message,
     Model,
@@ -26,7 +27,6 @@ from support_bot.llm.protocol import (
     Reply,
     earlier_results,
 )
-from support_bot.llm.screening import FINISHED
 from support_bot.models import Conversation, ModelCall
 from support_bot.teaching.content import Teaching
 from support_bot.tools.toolbox import CallOutcome, Toolbox

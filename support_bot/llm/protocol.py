@@ -14,6 +14,8 @@ from orders.common.text import storable
 # A model also reads a tag that has other brackets, or spaces or invisible characters inside it.
 NOTICE_TAG = re.compile(r"[<＜﹤](?=[^\w<＜﹤]*+shop[\W_]{0,9}notice)", re.IGNORECASE)
 PHOTO_TOKENS = 1100  # About what Claude charges for 1024 by 768 pixels.
+# The stop reasons of a reply that is whole.
+FINISHED = ("end_turn", "stop_sequence", "tool_use", "pause_turn")
 
 # JSON that goes to a model service or comes from one. Its shape is the service's, and differs between them.
 ServiceJson = dict[str, Any]

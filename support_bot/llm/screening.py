@@ -11,7 +11,7 @@ from typing import Protocol
 
 from django.conf import settings
 
-from support_bot.llm.protocol import Block, Message, Model, Prompt, Reply
+from support_bot.llm.protocol import FINISHED, Block, Message, Model, Prompt, Reply
 
 # A gateway puts `vendor/` before a model's name, and Bedrock puts `anthropic.` or `us.anthropic.`.
 VENDOR = r"(?:.*/)?(?:(?:[\w-]+\.)?anthropic\.)?"
@@ -51,7 +51,6 @@ SUSPECT = (
 )
 LEAD_WORDS = ("TOOL", "THINK", "BEGIN", "END", "print", "functions.", "default_api", "tool_code", "Tool", "Action")
 LAST_WORD = re.compile(r"(?:[<\[`][\s/]*){0,4}([A-Za-z_]{0,64}|functions\.)\Z")
-FINISHED = ("end_turn", "stop_sequence", "tool_use", "pause_turn")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from support_bot.llm import model_named
+from support_bot.llm import message_events, model_named
 from support_bot.llm.chat_completions import assemble
 from support_bot.llm.context import context_size
 from support_bot.llm.openai import LEARNT_HABITS
@@ -232,3 +232,31 @@ def test_a_vendor_is_not_asked_for_the_size_of_its_context(ask, model, monkeypat
     model.pages = {"/props": {"default_generation_settings": {"n_ctx": 8192}}}
     monkeypatch.setattr("support_bot.llm.context.VENDOR_HOSTS", ["127.0.0.1"])
     assert context_size("qwen3") is None
+
+
+def claudes_reply(*events, stop="end_turn"):
+    usage = {"input_tokens": 7, "output_tokens": 1, "cache_read_input_tokens": None}
+    start = {"type": "message_start", "message": {"usage": usage}}
+    end = {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"input_tokens": None, "output_tokens": 9}}
+    return message_events.assemble([start, *events, end], lambda piece: None, lambda: None)
+
+
+def test_blocks_and_events_that_are_new_to_us_do_no_harm():
+    hidden = {"type": "redacted_thinking", "data": "abc", "added_later": 1}
+    reply = claudes_reply(
+        {"type": "ping"},
+        {"type": "content_block_start", "index": 0, "content_block": dict(hidden)},
+        {"type": "content_block_delta", "index": 0, "delta": {"type": "added_later"}},
+        {"type": "content_block_start", "index": 1, "content_block": {"type": "text", "text": "", "citations": None}},
+        {"type": "content_block_delta", "index": 1, "delta": {"type": "citations_delta", "citation": {"url": "u"}}},
+        {"type": "content_block_delta", "index": 1, "delta": {"type": "text_delta", "text": "Yes."}},
+    )
+    assert reply.message.content == [hidden, {"type": "text", "text": "Yes.", "citations": [{"url": "u"}]}]
+    assert reply.usage == Usage(input_tokens=7, output_tokens=9)
+
+
+@pytest.mark.parametrize(("kind", "is_transient"), [("overloaded_error", True), ("billing_error", False)])
+def test_an_error_midway_is_sorted_by_its_type(kind, is_transient):
+    with pytest.raises(ModelError, match="Not now") as raised:
+        claudes_reply({"type": "error", "error": {"type": kind, "message": "Not now"}})
+    assert isinstance(raised.value, TransientModelError) == is_transient
