@@ -15,7 +15,7 @@ from orders.changes.after_delivery import RequestReturn
 from orders.common.text import fold
 from orders.models import Customer, Order
 from orders.selectors import list_orders
-from support_bot.cards.parts import Card, order_card
+from support_bot.cards.parts import Card
 from support_bot.chat.fresh_orders import may_be_behind_the_shop, may_have_later_news, stale_among
 from support_bot.chat.opening_hours import next_opening
 from support_bot.llm.protocol import Block, Message, escaped, notice_block
@@ -23,16 +23,16 @@ from support_bot.models import Author, Conversation, Turn
 from support_bot.tools.orders import (
     about_refunds,
     delivery,
+    describe_order,
     filled,
     local,
-    order_details,
     parcel_events,
     parcel_in_brief,
     payments,
     return_terms,
     times,
 )
-from support_bot.tools.registry import to_json
+from support_bot.tools.registry import Result, to_json
 
 RECENT_ORDERS, NAMED_ORDERS = 5, 3
 ITEMS_IN_BRIEF, PARCELS_IN_BRIEF, REFUNDS_IN_BRIEF = 8, 4, 4
@@ -101,19 +101,24 @@ def brief_on_orders(
     recent = newest[:RECENT_ORDERS]
     earlier = {subject.removeprefix("order ") for subject in told if subject.startswith("order ")}
     earlier -= {order.number for order in named + recent}
-    orders = list(dict.fromkeys([*named, *recent, *list_orders(customer=customer).filter(number__in=earlier)]))
+    others = list_orders(customer=customer).filter(number__in=earlier) if earlier else []
+    orders = list(dict.fromkeys([*named, *recent, *others]))
     prefetch_related_objects(orders, "lines", "payments", "returns", "shipments__events", "shop_writes")
     stale = stale_among(orders)
 
     listed: dict[str, object] = {"newest_first": [order.number for order in recent]}
     listed |= filled(has_older=len(newest) > len(recent), stale=may_be_behind_the_shop() and STALE_LIST)
     subjects: dict[str, object] = {"recent orders": listed}
+    cards: list[Card] = []
     for order in orders:
         warning = STALE_ORDER.format(time=local(order.read_at)) if order.read_at and order in stale else ""
         subjects[f"order {order.number}"] = in_brief(order) | filled(stale=warning)
         if order in named or f"details of {order.number}" in told:
-            subjects[f"details of {order.number}"] = warning or in_full(order)
-    return subjects, [order_card(order) for order in named if order not in stale]
+            looked_up = describe_order(order)
+            subjects[f"details of {order.number}"] = warning or in_full(order, looked_up)
+            if order in named and order not in stale:
+                cards += looked_up.cards
+    return subjects, cards
 
 
 def orders_named_in(written: str, conversation: Conversation) -> list[Order]:
@@ -157,8 +162,8 @@ def in_brief(order: Order) -> dict[str, object]:
     }
 
 
-def in_full(order: Order) -> object:
-    details = {name: value for name, value in order_details(order).items() if name not in LEFT_OUT}
+def in_full(order: Order, looked_up: Result) -> object:
+    details = {name: value for name, value in looked_up.data.items() if name not in LEFT_OUT}
     events = {parcel.tracking_number: parcel_events(parcel)[:EVENTS_IN_FULL] for parcel in order.shipments.all()}
     details |= filled(latest_tracking_events=filled(**events))
     return details if len(to_json(details)) <= MAX_DETAILS_LENGTH else "Too long for here. Call get_order."

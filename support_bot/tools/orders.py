@@ -5,14 +5,12 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Annotated
 
-from django.db.models import prefetch_related_objects
 from django.utils import timezone
 from django.utils.timesince import timesince
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import BeforeValidator, Field
 
-from orders.changes import changes_allowed
 from orders.changes.after_delivery import RequestReturn
 from orders.changes.before_shipping import CancelOrder
 from orders.changes.return_rules import final_sale_skus
@@ -148,12 +146,8 @@ def describe_line(order: Order, reference: str, line: Line, paid: Decimal | None
     return data
 
 
-def describe_order(order: Order, page: int) -> Result:
-    return Result(order_details(order, page), [order_card(order)])
-
-
-def order_details(order: Order, page: int = 1) -> dict[str, object]:
-    prefetch_related_objects([order], "lines", "payments", "shipments__events", "returns")
+def describe_order(order: Order, page: int = 1) -> Result:
+    card = order_card(order)  # It fetches the order's parts, too.
     lines = (
         describe_line(order, reference, line, paid)
         for (reference, line), paid in zip(order.lines_by_reference(), paid_totals(order), strict=True)
@@ -174,7 +168,7 @@ def order_details(order: Order, page: int = 1) -> dict[str, object]:
             | {"standing": standing(entry)}
             for entry in order.returns.all()
         ],
-        "changes_allowed": [change.name for change in changes_allowed(order)],
+        "changes_allowed": [button["tool"] for button in card["changes"]],
         **page_of("lines", lines, page),
     }
     replacements = [replacement_in_words(write) for write in order.shop_writes.all() if write.is_replacement]
@@ -184,7 +178,7 @@ def order_details(order: Order, page: int = 1) -> dict[str, object]:
         data |= return_terms(order) | filled(why_no_return_or_exchange=RequestReturn.obstacle(order))
     elif order.status in CancelOrder.statuses:
         data |= filled(why_no_changes=CancelOrder.why_too_late(order))
-    return data
+    return Result(data, [card])
 
 
 @tool(activity=_("Checking the parcel…"), seconds=15)
