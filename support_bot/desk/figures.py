@@ -5,7 +5,7 @@ from statistics import median
 from typing import NotRequired, TypedDict
 
 from django.conf import settings
-from django.db.models import Count, Max, Q, Sum
+from django.db.models import Count, Max, Min, Q, Sum
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
@@ -106,12 +106,27 @@ def stored_days(count: int) -> list[DayFigures]:
     """Those before today. One from an earlier release is reviewed if its conversations are still there."""
     days = [timezone.localdate() - timedelta(n) for n in range(count - 1, 0, -1)]
     rows = DayFigures.objects.in_bulk(days)
+    rows |= store_empty_days([day for day in days if day not in rows])
     for day in days:
         if day not in rows:
             rows[day] = store(day)
         elif "review" not in rows[day].figures and has_its_conversations(rows[day]):
             rows[day] = store(day, keeping=rows[day].figures)
     return [rows[day] for day in days]
+
+
+def store_empty_days(days: list[date]) -> dict[date, DayFigures]:
+    """Those before the first conversation are all alike. One by one, they would keep a new worker busy for seconds."""
+    checked_at = timezone.now()
+    first = Conversation.objects.aggregate(at=Min("created_at"))["at"] or checked_at
+    empty = [day for day in days if day < timezone.localdate(first)]
+    if not empty:
+        return {}
+    figures = add_up(empty[0])
+    rows = DayFigures.objects.bulk_create(
+        (DayFigures(day, figures, checked_at) for day in empty), ignore_conflicts=True
+    )
+    return {row.day: row for row in rows}
 
 
 def has_its_conversations(row: DayFigures) -> bool:

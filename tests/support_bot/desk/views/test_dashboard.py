@@ -5,6 +5,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from support_bot.chat import handoff
+from support_bot.desk import figures
 from support_bot.models import Conversation, DayFigures, Handoff, ModelCall, Run, Turn
 from support_bot.tasks import tidy
 from tests.helpers import Chat, Staff
@@ -77,7 +78,8 @@ def test_waits_closings_and_agents(boss):
     handoff.put_in_queue(Conversation.objects.get(pk=slow.id))  # Back in the queue, the wait goes on.
     for chat in (slow, quick):
         ann.act(chat, "reply", text="Hello")
-    Turn.objects.filter(conversation=slow.id).update(created_at=F("created_at") - timedelta(1))
+    for rows in (Conversation.objects.filter(pk=slow.id), Turn.objects.filter(conversation=slow.id)):
+        rows.update(created_at=F("created_at") - timedelta(1))
     ann.act(slow, "hand_back", seen_seq=99)
     ann.act(slow, "reply", text="One more thing")
     boss.act(quick, "take_over", displacing=ann.user.pk)
@@ -95,3 +97,12 @@ def test_waits_closings_and_agents(boss):
     assert headlines["Time to close (median)"] == "30.0 min"
     assert context["never_answered"] == 2
     assert [list(row.values()) for row in context["agents"]] == [["ann", 2, 3, 0, "20.0 min"], ["sue", 1, 1, 4, "–"]]
+
+
+def test_the_days_before_the_first_conversation_are_added_up_once(chat, django_assert_max_num_queries):
+    chat.say("Hello")
+    Conversation.objects.update(created_at=F("created_at") - timedelta(2))
+    with django_assert_max_num_queries(120):
+        rows = figures.stored_days(figures.MAX_DAYS)
+    assert [row.figures["conversations"] for row in rows] == [0] * (figures.MAX_DAYS - 3) + [1, 0]
+    assert rows[40].figures == figures.add_up(rows[40].day)
