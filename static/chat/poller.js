@@ -1,5 +1,5 @@
-const MAX_IDLE_MS = 15000;
-const MAX_HIDDEN_MS = 60000;
+// Reached after three quiet minutes. It is less than the server waits before it e-mails an unseen answer.
+const MAX_IDLE_MS = 60000;
 const MAX_RETRY_MS = 5000;
 const APPLYING_MS = 1000;
 
@@ -51,7 +51,7 @@ export class Poller {
   }
 
   delayAfter({ poll_after_ms: pace, mode, waiting }) {
-    if (document.hidden) return Math.min(Math.max(pace, 2000) * 1.5 ** this.quietPolls, MAX_HIDDEN_MS);
+    if (document.hidden) return Math.min(Math.max(pace, 2000) * 1.5 ** this.quietPolls, MAX_IDLE_MS);
     if (this.applying.size) return Math.min(pace, APPLYING_MS);
     // Someone who is waiting for a person should not also wait for the poll.
     return Math.min(pace * 1.3 ** this.quietPolls, mode === "staff" || waiting ? 2 * pace : MAX_IDLE_MS);
