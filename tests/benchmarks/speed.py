@@ -3,14 +3,15 @@
 import http.client
 import json
 import statistics
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 
 import psutil
 
 from tests.benchmarks.fill import fill
+from tests.benchmarks.table import row
 from tests.samples import order, small_shop
 from tests.stack import RemoteChat, Stack
 from tests.standin import StandIn, Step
@@ -18,7 +19,8 @@ from tests.standin import StandIn, Step
 REPLY = " ".join(f"word{n}" for n in range(60))
 QUESTIONS = 3
 CROWDS = (1, 25, 50, 100)
-IDLE_CHATS, IDLE_PACE = 1000, 15  # The page's slowest pace while it is visible.
+IDLE_CHATS, IDLE_PACE = 1000, 60  # The page's pace after three quiet minutes.
+IDLE_SECONDS = 15
 
 
 class TimedModel(StandIn):
@@ -49,7 +51,7 @@ def customer(stack, n, crowd):
     chat, waits = RemoteChat(stack, f"c{n}"), []
     for asked in range(QUESTIONS):
         started, first = time.perf_counter(), None
-        chat.send(f"where is S{n}")
+        chat.send(f"where is S{1000 + n}")
         while True:
             state = chat.poll()
             if first is None and (state["draft"] or not state["busy"]):
@@ -62,13 +64,14 @@ def customer(stack, n, crowd):
     return waits
 
 
-def family(process):
-    return [parent := psutil.Process(process.pid), *parent.children(recursive=True)]
+def family(*processes):
+    parents = [psutil.Process(process.pid) for process in processes]
+    return [each for parent in parents for each in [parent, *parent.children(recursive=True)]]
 
 
 def cpu_ms(stack):
-    parts = {"web": stack.web, "worker": stack.worker, "Postgres": stack.postgres}
-    return {name: 1000 * sum(sum(each.cpu_times()[:4]) for each in family(process)) for name, process in parts.items()}
+    parts = {"web": family(stack.web), "worker": family(*stack.workers), "Postgres": family(stack.postgres)}
+    return {name: 1000 * sum(sum(each.cpu_times()[:4]) for each in part) for name, part in parts.items()}
 
 
 def statements(stack):
@@ -78,63 +81,76 @@ def statements(stack):
     return rows[0][0]
 
 
+@dataclass
+class Measured:
+    first_words: str
+    cost: str
+    memory: str
+
+
 def measure(stack, crowd, floor):
-    cpu, queries, replies = cpu_ms(stack), statements(stack), crowd * QUESTIONS
+    cpu, queries, replies, started = cpu_ms(stack), statements(stack), crowd * QUESTIONS, time.perf_counter()
     with ThreadPoolExecutor(crowd) as pool:
         times = [pair for each in pool.map(lambda n: customer(stack, n, crowd), range(crowd)) for pair in each]
+    rate = replies / (time.perf_counter() - started)
     waits, whole = [first / floor for first, _ in times], statistics.median(end for _, end in times) / (floor + 1.5)
-    spent = ", ".join(f"{name} {(ms - cpu[name]) / replies:.0f}" for name, ms in cpu_ms(stack).items())
     p95 = statistics.quantiles(waits, n=20, method="inclusive")[-1]
-    memory = sum(each.memory_full_info().pss for each in family(stack.web) + family(stack.worker)) / 2**20
-    print(
-        f"{crowd:4} customers: median {statistics.median(waits):.2f}, p95 {p95:.2f}, whole reply {whole:.2f}. "
-        f"A reply: {(statements(stack) - queries) / replies:.0f} queries; CPU ms {spent}. Memory {memory:.0f} MB.",
-        flush=True,
+    spent = " + ".join(f"{(ms - cpu[name]) / replies:.0f}" for name, ms in cpu_ms(stack).items())
+    memory = sum(each.memory_full_info().pss for each in family(stack.web, *stack.workers)) / 2**20
+    return Measured(
+        first_words=f"{statistics.median(waits):.2f}, {p95:.2f}; {whole:.2f}",
+        cost=f"{spent} ms, {(statements(stack) - queries) / replies:.0f} queries, {rate:.0f} replies a second",
+        memory=f"{memory:.0f} MB",
     )
 
 
-def measure_beside_idle_chats(stack, floor):
-    chats, stop = [RemoteChat(stack, f"c{n % max(CROWDS)}") for n in range(IDLE_CHATS)], threading.Event()
+def share_of_a_core(stack, idle_chats):
+    chats = [RemoteChat(stack, f"c{n % max(CROWDS)}") for n in range(idle_chats)]
+    polled = chats[: idle_chats * IDLE_SECONDS // IDLE_PACE]
+    cpu, started = sum(cpu_ms(stack).values()), time.perf_counter()
+    for count, chat in enumerate(polled):
+        time.sleep(max(0, started + count * IDLE_PACE / idle_chats - time.perf_counter()))
+        chat.poll()
+    time.sleep(max(0, started + IDLE_SECONDS - time.perf_counter()))
+    return f"{(sum(cpu_ms(stack).values()) - cpu) / 1000 / (time.perf_counter() - started):.1%}"
 
-    def keep_polling(share):
-        started, polls = time.perf_counter(), 0
-        while not stop.wait(started + polls * IDLE_PACE / len(share) - time.perf_counter()):
-            share[polls % len(share)].poll()
-            polls += 1
 
-    with ThreadPoolExecutor(10) as pool:
-        pollers, cpu = [pool.submit(keep_polling, chats[n::10]) for n in range(10)], sum(cpu_ms(stack).values())
-        time.sleep(10)
-        print(
-            f"{IDLE_CHATS} idle chats take {(sum(cpu_ms(stack).values()) - cpu) / 10_000:.0%} of a core. Beside them:"
-        )
-        measure(stack, 25, floor)
-        stop.set()
-    for poller in pollers:
-        poller.result()
+@contextmanager
+def shop_with_a_past(model, *, workers=1, **settings):
+    with Stack(durable=True, ANTHROPIC_API_KEY="stand-in", ANTHROPIC_BASE_URL=model.url, **settings) as stack:
+        stack.sql("CREATE EXTENSION pg_stat_statements")
+        everyone = range(max(CROWDS))
+        customers = [small_shop()["customers"][0] | {"id": f"c{n}"} for n in everyone]
+        stack.load({"customers": customers, "orders": [order(f"S{1000 + n}", "shipped", f"c{n}") for n in everyone]})
+        fill(stack, 10_000)
+        stack.workers = [stack.start_worker() for _ in range(workers)]
+        stack.start_web()
+        customer(stack, 0, 1)
+        yield stack
 
 
 def main():
     model = TimedModel()
-    with Stack(durable=True, ANTHROPIC_API_KEY="stand-in", ANTHROPIC_BASE_URL=model.url) as stack:
-        stack.sql("CREATE EXTENSION pg_stat_statements")
-        everyone = range(max(CROWDS))
-        customers = [small_shop()["customers"][0] | {"id": f"c{n}"} for n in everyone]
-        stack.load({"customers": customers, "orders": [order(f"S{n}", "shipped", f"c{n}") for n in everyone]})
-        fill(stack, 10_000)
-        stack.worker = stack.start_worker()
-        stack.start_web()
-        customer(stack, 0, 1)
-        floor = models_own_time(model)
-        print(f"The model's own time to first words: {floor:.3f} s.\n10,000 past orders and 40,000 turns:")
-        for crowd in CROWDS:
-            measure(stack, crowd, floor)
+    floor = models_own_time(model)
+    with shop_with_a_past(model) as stack:
+        usual = {crowd: measure(stack, crowd, floor) for crowd in CROWDS}
+        idle = [share_of_a_core(stack, count) for count in (0, IDLE_CHATS, 10 * IDLE_CHATS)]
         fill(stack, 100_000, already=10_000)
         stack.sql("CHECKPOINT")
-        print("Ten times as many:")
-        for crowd in CROWDS:
-            measure(stack, crowd, floor)
-        measure_beside_idle_chats(stack, floor)
+        tenfold = {crowd: measure(stack, crowd, floor) for crowd in CROWDS}
+    with shop_with_a_past(model, workers=2, SUPPORT_WEB_PROCESSES="2") as stack:
+        doubled = measure(stack, max(CROWDS), floor)
+
+    def rows(part, job, crowds):
+        for crowd in crowds:
+            row("Chat", job % crowd, getattr(usual[crowd], part), getattr(tenfold[crowd], part))
+
+    rows("first_words", "First words (median, 95th percentile) and whole reply, with %d mid-reply", CROWDS)
+    row("Chat", "The same, with two web processes and two workers", doubled.first_words)
+    rows("cost", "CPU for a reply (web + worker + Postgres), with %d mid-reply", CROWDS[1::2])
+    row("Chat", "The same, with two web processes and two workers", doubled.cost)
+    rows("memory", "Memory of web and worker, with %d mid-reply", CROWDS[::3])
+    row("Chat", f"Share of a core with {IDLE_CHATS:,} idle open chats ({idle[0]} with none)", *idle[1:])
 
 
 if __name__ == "__main__":
