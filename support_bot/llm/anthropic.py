@@ -1,21 +1,19 @@
 """Claude, through the Messages API."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, cast
 from urllib.parse import urlsplit
 
 import anthropic
 import httpx2
-from anthropic import omit
-from anthropic.types import RawMessageStreamEvent
 from django.conf import settings
 
 from orders.common.destinations import guarding
 from support_bot.llm.faults import error_for, limit_waiting
 from support_bot.llm.message_events import assemble
-from support_bot.llm.protocol import Prompt, Reply, TransientModelError
+from support_bot.llm.protocol import Prompt, Reply, ServiceJson, TransientModelError
 
 
 @cache
@@ -51,23 +49,32 @@ class Claude:
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise TransientModelError(f"The stream is malformed: {type(error).__name__}") from None
 
-    def open_stream(self, prompt: Prompt) -> anthropic.Stream[RawMessageStreamEvent]:
+    def open_stream(self, prompt: Prompt) -> anthropic.Stream[object]:
         client = shared_client(settings.ANTHROPIC_BASE_URL, settings.ANTHROPIC_API_KEY, settings.SUPPORT_MODEL_TIMEOUT)
-        messages: Any = [{"role": message.role, "content": message.content} for message in prompt.messages]
-        # The tools stay even when none may be called: earlier thinking blocks are signed against them.
-        tool_choice: Any = {"type": "auto" if prompt.may_call_tools else "none"}
-        shops_fields = {name: omit if value is None else value for name, value in settings.SUPPORT_MODEL_FIELDS.items()}
-        return client.messages.create(
+        # As bytes, since `messages.create` would first copy every tool's schema, piece by piece.
+        return client.post(
+            "/v1/messages",
+            content=json.dumps(self.request_for(prompt), ensure_ascii=False).encode(),
+            options={"headers": {"Content-Type": "application/json", **settings.SUPPORT_MODEL_HEADERS}},
+            cast_to=object,
             stream=True,
-            model=self.name,
-            max_tokens=prompt.max_tokens,
-            # Two cache marks: tools and system, which all conversations share, and this conversation so far.
-            system=[{"type": "text", "text": prompt.system, "cache_control": {"type": "ephemeral"}}],
-            cache_control={"type": "ephemeral"},
-            messages=messages,
-            tools=cast(Any, prompt.tools) or omit,
-            tool_choice=tool_choice if prompt.tools else omit,
-            output_config={"effort": cast(Any, self.effort)} if self.effort else omit,
-            extra_body=shops_fields,
-            extra_headers=settings.SUPPORT_MODEL_HEADERS,
+            stream_cls=anthropic.Stream[object],
         )
+
+    def request_for(self, prompt: Prompt) -> ServiceJson:
+        tool_choice = {"type": "auto" if prompt.may_call_tools else "none"}
+        request = {
+            "model": self.name,
+            "stream": True,
+            "max_tokens": prompt.max_tokens,
+            # Two cache marks: tools and system, which all conversations share, and this conversation so far.
+            "system": [{"type": "text", "text": prompt.system, "cache_control": {"type": "ephemeral"}}],
+            "cache_control": {"type": "ephemeral"},
+            "messages": [{"role": message.role, "content": message.content} for message in prompt.messages],
+            # The tools stay even when none may be called: earlier thinking blocks are signed against them.
+            "tools": prompt.tools or None,
+            "tool_choice": tool_choice if prompt.tools else None,
+            "output_config": {"effort": self.effort} if self.effort else None,
+            **settings.SUPPORT_MODEL_FIELDS,
+        }
+        return {name: value for name, value in request.items() if value is not None}
