@@ -18,21 +18,19 @@ from support_bot.assistant.briefing import NO_BRIEFING, brief
 from support_bot.assistant.citations import cards_cited_in
 from support_bot.assistant.claim_form import language_asked_in
 from support_bot.assistant.early_words import safe_to_show
-from support_bot.assistant.fact_check import NO_CLAIM, Verdict, open_proposals_in
-from support_bot.assistant.grounding import unsupported_numbers
+from support_bot.assistant.fact_check import NO_CLAIM, Verdict
 from support_bot.assistant.history import History, fingerprint_of, open_history, save_history
 from support_bot.assistant.loop import Assistant
+from support_bot.assistant.posting import Poster
 from support_bot.assistant.summaries import summarise
 from support_bot.cards.parts import Card
 from support_bot.chat.handoff import request_person
-from support_bot.chat.proposals import lock_for_proposing, offer
+from support_bot.chat.proposals import lock_for_proposing
 from support_bot.chat.runs import Lease, ensure_run
-from support_bot.chat.staff_tasks import leave_task
 from support_bot.chat.streaming import StreamWriter, first_words_ms
 from support_bot.lib.language import language_of
 from support_bot.llm.protocol import Block, Mark, Message, notice_block, text_block
-from support_bot.models import Author, Conversation, FlagKind, Handoff, ModelCall, Turn
-from support_bot.tools.procedures import procedures_read
+from support_bot.models import Author, Conversation, Handoff, ModelCall, Turn
 from support_bot.tools.toolbox import CallOutcome
 
 MAX_REWRITES = 3
@@ -152,21 +150,21 @@ class StoredTranscript:
     # Storing: the checkpoints
 
     def audit(self, call: ModelCall) -> None:
-        self.stream.give_way()
+        self.stream.give_way()  # The reply has come, and storing it can wait as its later words did.
         save_call(call)
 
     @transaction.atomic
     def show_at_once(self, cards: list[Card]) -> None:
         locked = self.lock_behind_the_fence()
         self.unread_messages(locked)
-        self.show(locked, cards)
+        self.poster(locked).show(cards)
         self.known_seq = locked.last_seq
 
     def save_round(self, message: Message, outcomes: list[CallOutcome], verdict: Verdict) -> None:
-        may_drop = self.may_drop_the_reply()
+        results, may_drop = [outcome.result for outcome in outcomes], self.may_drop_the_reply()
         self.stream.clear_text()  # Or it would show beside the turn that it becomes.
         with transaction.atomic():
-            if any(outcome.result.proposal for outcome in outcomes):
+            if any(result.proposal for result in results):
                 lock_for_proposing(self.conversation)
             locked = self.conversation.lock()
             # The model has answered, so the next round has all its retries again.
@@ -182,39 +180,9 @@ class StoredTranscript:
             save_history(self.run, self.history)
             audit_tool_calls(outcomes, conversation=locked, seq=self.serving_seq)
 
-            self.show_round(locked, remark, outcomes, verdict)
-            for outcome in outcomes:
-                self.act_on(locked, outcome)
+            self.poster(locked).post_round(remark, results, verdict)
             self.known_seq = locked.last_seq
-
-    def show_round(self, locked: Conversation, remark: str, outcomes: list[CallOutcome], verdict: Verdict) -> None:
-        """Each remark and card once in an answer. They come again after a restart, or from a repeated look-up."""
-        if remark and not any(turn.text.startswith(remark) for turn in self.shown_so_far(locked)):
-            self.say(locked, remark, verdict, is_last=any(each.result.handoff is not None for each in outcomes))
-        self.show(locked, [card for outcome in outcomes for card in outcome.result.cards])
-        for outcome in outcomes:
-            if outcome.result.proposal:
-                change, terms = outcome.result.proposal
-                offer(locked, change, terms, author=Author.ASSISTANT)
-
-    def shown_so_far(self, locked: Conversation) -> list[Turn]:
-        return locked.turns_after(self.serving_seq) if locked.last_seq > self.serving_seq else []
-
-    def show(self, locked: Conversation, cards: list[Card]) -> None:
-        shown = self.shown_so_far(locked) if cards else []
-        for card in cards:
-            if not any(turn.card == card for turn in shown):
-                shown.append(locked.add_turn(Author.ASSISTANT, card=card))
-
-    def act_on(self, locked: Conversation, outcome: CallOutcome) -> None:
-        if outcome.result.gap:
-            question = locked.turns.get(seq=self.serving_seq).text or outcome.result.gap
-            locked.gaps.get_or_create(question=question, defaults={"query": outcome.result.gap})
-        if outcome.result.task:
-            leave_task(locked, outcome.result.task)
-        if outcome.result.handoff is not None:
-            request_person(locked, summary=outcome.result.handoff, is_urgent=outcome.result.is_urgent)
-            self.is_finished = True
+        self.is_finished = any(result.handoff is not None for result in results)
 
     def finish(self, message: Message, verdict: Verdict) -> None:
         self.end_with(message, verdict, unless_overtaken=self.may_drop_the_reply())
@@ -235,40 +203,22 @@ class StoredTranscript:
     def apologise(self, text: str) -> None:
         self.end_with(Message("assistant", [text_block(text)]), NO_CLAIM)
 
-    @transaction.atomic
     def end_with(self, message: Message, verdict: Verdict, *, unless_overtaken: bool = False) -> None:
         """Store the answer and end the run. A message that it has not read gets a run of its own."""
-        locked = self.conversation.lock()
-        unread = self.unread_messages(locked)
-        if unread and unless_overtaken:
-            return
-        self.lease.write(finished_at=timezone.now(), first_words_ms=first_words_ms(self.run))
+        cited = cards_cited_in(message.text, self.conversation)
+        with transaction.atomic():
+            locked = self.conversation.lock()
+            unread = self.unread_messages(locked)
+            if unread and unless_overtaken:
+                return
+            self.lease.write(finished_at=timezone.now(), first_words_ms=first_words_ms(self.run))
 
-        self.history.add("assistant", message.without_calls())
-        save_history(self.run, self.history)
-        for card in cards_cited_in(message.text, locked):
-            locked.add_turn(Author.ASSISTANT, card=card)
-        self.say(locked, message.text, verdict, is_last=True)
-        if unread:
-            ensure_run(locked, first_seq=unread[0].seq)
+            self.history.add("assistant", message.without_calls())
+            save_history(self.run, self.history)
+            self.poster(locked).post_answer(message.text, cited, verdict)
+            if unread:
+                ensure_run(locked, first_seq=unread[0].seq)
         self.is_finished = True
-
-    def say(self, locked: Conversation, text: str, verdict: Verdict, *, is_last: bool) -> None:
-        teaching, messages = self.assistant.teaching, self.history.messages
-        if verdict.is_false:
-            flag, kind = verdict.flag(), FlagKind.FALSE_CLAIM
-        else:
-            flag, kind = ", ".join(unsupported_numbers(text, messages, self.assistant.system)), FlagKind.NUMBERS
-        locked.flagged |= bool(flag)
-        still_open = open_proposals_in(locked) if is_last and self.assistant.is_checked and locked.customer_id else []
-        locked.add_turn(
-            Author.ASSISTANT,
-            verdict.with_own_lines(text, still_open),
-            flag=flag,
-            flag_kind=kind if flag else "",
-            teaching_version=teaching.version,
-            procedures=procedures_read(messages) or None,
-        )
 
     def withhold_question(self) -> None:
         read_seq = self.history.read_seq
@@ -285,6 +235,9 @@ class StoredTranscript:
     def give_up(self) -> None:
         give_up(self.lease)
         self.is_finished = True
+
+    def poster(self, locked: Conversation) -> Poster:
+        return Poster(locked, self.serving_seq, self.assistant, self.history)
 
     def lock_behind_the_fence(self) -> Conversation:
         locked = self.conversation.lock()
