@@ -15,7 +15,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.core.mail.backends import smtp
 from django.utils.translation import gettext as _
 
 from orders.common.database import release_connection
@@ -86,9 +85,3 @@ def watch_sockets() -> None:
 def refuse_private_connection(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "socket.connect" and is_guarded.get() and not is_allowed(arguments[1][0]):
         raise PermissionError(refusal())
-
-
-class SMTPBackend(smtp.EmailBackend):
-    def open(self) -> bool | None:
-        with guarding("EMAIL_URL"):
-            return super().open()

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from django.utils.encoding import force_str
 
-from orders.common.destinations import SMTPBackend
+from orders.common.smtp import SMTPBackend
 from support_bot.mail_oauth import grants
 
 

@@ -21,7 +21,7 @@ SECTIONS = {
 }
 SETTINGS = {setting.name: setting for section in SECTIONS.values() for setting in section.settings}
 
-GUARDED_SMTP = "orders.common.destinations.SMTPBackend"
+GUARDED_SMTP = "orders.common.smtp.SMTPBackend"
 OAUTH_SMTP = "support_bot.mail_oauth.smtp.Backend"
 # US dollars for a million tokens.
 KNOWN_PRICES = {

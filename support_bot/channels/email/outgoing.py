@@ -4,7 +4,7 @@ import smtplib
 from dataclasses import replace
 
 from django.conf import settings
-from django.core.mail import EmailMultiAlternatives
+from django.core.mail import EmailMultiAlternatives, get_connection
 from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.translation import gettext as _
@@ -30,17 +30,19 @@ def send_answer(answer: Answer) -> None:
     ChannelMessage.objects.filter(pk=answer.message.pk).update(subject=mail.subject[:MAX_SUBJECT])
     release_connection()
     try:
+        mail.connection = get_connection(to_all_or_none=True)
         mail.send()
     except smtplib.SMTPRecipientsRefused as error:
-        raise refusal(*next(iter(error.recipients.values()))) from error
+        address, (code, words) = error.recipients.popitem()
+        raise refusal(code, words, of=f"{address}: ") from error
     except (smtplib.SMTPSenderRefused, smtplib.SMTPDataError) as error:
         # Any other error, a wrong password too, says nothing of this mail. The outbox tries again.
         raise refusal(error.smtp_code, error.smtp_error) from error
 
 
-def refusal(code: int, words: bytes | str) -> NotDelivered:
+def refusal(code: int, words: bytes | str, *, of: str = "") -> NotDelivered:
     reason = words.decode(errors="replace") if isinstance(words, bytes) else words
-    return NotDelivered(f"{code} {reason}", final=code >= 500)
+    return NotDelivered(f"{of}{code} {reason}", final=code >= 500)
 
 
 def mail_of(answer: Answer) -> EmailMultiAlternatives:

@@ -5,24 +5,27 @@ import pytest
 from aiosmtpd.controller import Controller
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from orders.common.settings import GUARDED_SMTP
 from support_bot.channels.sending import send_draft
+from support_bot.mail import mail
 from support_bot.models import ChannelMessage, Conversation
 from tests.helpers import deliver_all
 from tests.standin import Step
 from tests.support_bot.channels.email.letters import LIN, let_time_pass, letter, sent_to, text_of, write
 
 pytestmark = pytest.mark.usefixtures("by_mail")
+KIM = "kim@example.org"
 
 
 class Server:
-    """Each command in `refusals` is refused once."""
+    """Each command or address in `refusals` is refused once."""
 
     def __init__(self):
         self.refusals, self.offered = {}, []
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         envelope.rcpt_tos.append(address)
-        return self.refusals.pop("RCPT", "250 OK")
+        return self.refusals.pop(address, None) or self.refusals.pop("RCPT", "250 OK")
 
     async def handle_DATA(self, server, session, envelope):
         self.offered.append((envelope.rcpt_tos, message_from_bytes(envelope.content, policy=policy.default)))
@@ -33,7 +36,7 @@ class Server:
 def smtp(settings):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_BACKEND = GUARDED_SMTP
     settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", port
     controller = Controller(Server(), hostname="127.0.0.1", port=port, server_hostname="localhost")
     controller.start()
@@ -63,7 +66,7 @@ def test_an_answer_is_one_signed_mail_in_the_thread(smtp, model, settings):
 def test_a_refusal_for_good_is_not_tried_again(smtp, command):
     smtp.refusals[command] = "550 No such user"
     write(letter())
-    assert (answer_row().status, answer_row().reason) == ("failed", "550 No such user")
+    assert (answer_row().status, answer_row().reason.removeprefix(f"{LIN}: ")) == ("failed", "550 No such user")
 
 
 @pytest.mark.parametrize("command", ["RCPT", "DATA"])
@@ -74,6 +77,34 @@ def test_a_refusal_for_now_is_tried_again_under_the_same_id(smtp, command):
     deliver_all()
     assert answer_row().status == "sent"
     assert len({answer["Message-ID"] for _to, answer in smtp.offered}) == 1
+
+
+def reply_with_a_copy(smtp, boss, refusals):
+    write(letter(Cc=KIM))
+    smtp.refusals, smtp.offered = refusals, []
+    boss.act(Conversation.objects.get(), "reply", text="For both", cc=[KIM])
+    let_time_pass()
+    return ChannelMessage.objects.latest("pk")
+
+
+@pytest.mark.parametrize("refused", [LIN, KIM])
+def test_a_mail_with_a_copy_does_not_count_as_sent_if_either_address_is_refused(smtp, boss, refused):
+    reply = reply_with_a_copy(smtp, boss, {refused: "550 No such user"})
+    assert (reply.status, reply.reason) == ("failed", f"{refused}: 550 No such user")
+    assert [recipients for recipients, _mail in smtp.offered] == [[boss.user.email]]
+    assert Conversation.objects.get().flagged
+
+
+def test_a_customer_who_is_refused_for_now_gets_the_mail_later_and_the_copy_goes_once(smtp, boss):
+    reply_with_a_copy(smtp, boss, {LIN: "451 Later"})
+    deliver_all()
+    assert [recipients for recipients, _mail in smtp.offered] == [[LIN, KIM]]
+
+
+def test_one_refused_colleague_keeps_no_notice_from_the_others(smtp):
+    smtp.refusals[KIM] = "550 No such user"
+    mail("Someone is waiting", [], [KIM, "kai@shop.example"])
+    assert len(smtp.offered) == 1
 
 
 def test_with_no_mail_server_nothing_counts_as_sent(settings):
