@@ -60,6 +60,7 @@ class MailProvider(ExitStack):
         self.addresses = {
             "consent_url": f"{web}/authorize",
             "token_url": f"{web}/token",
+            "revoke_url": f"{web}/revoke" if self.is_google else "",
             "smtp": f"{urlsplit(PROVIDERS[name].smtp).scheme}://127.0.0.1:{smtp.port}",
             "imap": f"imaps://127.0.0.1:{self.serve(ThreadingTCPServer, Imap)}",
         }
@@ -87,6 +88,15 @@ class MailProvider(ExitStack):
     def revoke(self):
         self.access.clear()
         self.refresh.clear()
+
+    def revoke_by(self, form):
+        """Google ends all that the token's account has granted to the app."""
+        account = self.refresh.get(form["token"])
+        if self.outage or not account:
+            return self.outage or (400, {"error": "invalid_token"})
+        self.access = {token: whose for token, whose in self.access.items() if whose != account}
+        self.refresh = {token: whose for token, whose in self.refresh.items() if whose != account}
+        return 200, {}
 
     def tokens_for(self, form):
         if self.outage:
@@ -138,8 +148,11 @@ class Web(BaseHTTPRequestHandler):
 
     def do_POST(self):
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
-        is_known = self.path == ("/token" if self.server.provider.is_google else f"/{TENANT}/token")
-        status, body = self.server.provider.tokens_for(form) if is_known else (400, {"error": "invalid_request"})
+        provider = self.server.provider
+        routes = {f"/{TENANT}/token": provider.tokens_for}
+        if provider.is_google:
+            routes = {"/token": provider.tokens_for, "/revoke": provider.revoke_by}
+        status, body = routes[self.path](form) if self.path in routes else (400, {"error": "invalid_request"})
         self.send_response(status)
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())

@@ -4,9 +4,12 @@ import logging
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from typing import Literal
 
+import httpx2
 from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -38,7 +41,9 @@ def advice_on_lapse() -> str:
 
 def keep_grant(app: App, granted: Tokens, *, account: str) -> None:
     """In a row of its own, so that a refresh of the former grant, still under way, writes nothing over it."""
-    MailGrant.objects.all().delete()
+    # Revoking ends all that an account has granted to an app, which would include the new grant.
+    MailGrant.objects.filter(provider=app.provider, account__iexact=account).delete()
+    end_grant()
     MailGrant.objects.create(
         provider=app.provider,
         account=account,
@@ -47,6 +52,21 @@ def keep_grant(app: App, granted: Tokens, *, account: str) -> None:
         client_secret=encrypt(app.client_secret),
         **columns_for(granted),
     )
+
+
+def end_grant() -> None:
+    """At the provider too, since a backup still holds its tokens."""
+    for grant in MailGrant.objects.all():
+        grant.delete()
+        transaction.on_commit(partial(revoke, grant))
+
+
+def revoke(grant: MailGrant) -> None:
+    """It is tried once. A later try could end a grant that the owner has given since."""
+    try:
+        tokens.revoke(grant.provider, decrypt(grant.refresh_token))
+    except (httpx2.HTTPError, Undecryptable) as error:
+        logger.warning("The mail account's grant was not revoked: %r", error)
 
 
 def columns_for(granted: Tokens) -> dict[str, object]:

@@ -10,6 +10,7 @@ class Provider:
     # In these two, {tenant} stands for the organisation.
     consent_url: str
     token_url: str
+    revoke_url: str  # Empty if an app cannot give up its own grant.
     scope: str
     # What else the consent page is asked.
     options: Mapping[str, str]
@@ -29,6 +30,7 @@ PROVIDERS = {
         label="Microsoft 365",
         consent_url="https://login.microsoftonline.com/{tenant}/oauth2/v2.0/authorize",
         token_url="https://login.microsoftonline.com/{tenant}/oauth2/v2.0/token",
+        revoke_url="",
         scope="offline_access https://outlook.office.com/IMAP.AccessAsUser.All https://outlook.office.com/SMTP.Send",
         options={"response_mode": "query"},
         smtp="smtp+tls://smtp.office365.com:587",
@@ -39,6 +41,7 @@ PROVIDERS = {
         label="Google Workspace",
         consent_url="https://accounts.google.com/o/oauth2/v2/auth",
         token_url="https://oauth2.googleapis.com/token",
+        revoke_url="https://oauth2.googleapis.com/revoke",
         scope="https://mail.google.com/",
         # Without the prompt, only an account's first consent brings a refresh token.
         options={"access_type": "offline", "prompt": "consent"},

@@ -95,6 +95,14 @@ def ask(app: App, **grant: str) -> Tokens:
     raise unavailable(app, reason)
 
 
+def revoke(provider: str, refresh_token: str) -> None:
+    """By RFC 7009, where the provider offers that."""
+    url = PROVIDERS[provider].revoke_url
+    if url:
+        release_connection()
+        httpx2.post(url, data={"token": refresh_token}, timeout=TIMEOUT_SECONDS).raise_for_status()
+
+
 def unavailable(app: App, reason: str) -> ConnectionError:
     text = _("%(provider)s gave no proper answer: %(reason)s")
     return ConnectionError(text % {"provider": PROVIDERS[app.provider].label, "reason": reason})

@@ -15,7 +15,8 @@ from orders.common.encryption import encrypt
 from orders.common.errors import Refused
 from orders.common.settings import SETTINGS
 from orders.common.settings.kinds import Malformed, uses_oauth
-from support_bot.models import MailGrant, SettingChange, StoredSetting
+from support_bot.mail_oauth.grants import end_grant
+from support_bot.models import SettingChange, StoredSetting
 from support_bot.ops.checks import problems_with
 from support_bot.ops.stored_settings import fixed_settings, refresh_settings, stored_texts, values_from
 
@@ -52,7 +53,7 @@ def store_all(texts: Mapping[str, str], *, by: User | None) -> list[SettingChang
         if by is None:  # The server's operator vouches for an address by giving it, even if it is stored already.
             StoredSetting.objects.filter(name__in=texts).update(from_browser=False)
         if texts.keys() & MAIL_SERVERS and not any(uses_oauth(after.get(name, "")) for name in MAIL_SERVERS):
-            MailGrant.objects.all().delete()
+            end_grant()
         transaction.on_commit(refresh_settings)
     return changes
 

@@ -26,6 +26,7 @@ from tests.support_bot.owner.setting_up import run_probes, states
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
 one_provider = pytest.mark.parametrize("provider", ["microsoft"], indirect=True)
+at_google = pytest.mark.parametrize("provider", ["google"], indirect=True)
 BANNER = "has lapsed. Mail waits"
 
 
@@ -230,6 +231,36 @@ def test_disconnecting_or_moving_to_a_password_forgets_the_grant(owner, provider
     connect(owner, provider)
     configure({"EMAIL_URL": "smtp://me:pw@127.0.0.1:1"})
     assert not MailGrant.objects.exists()
+
+
+@at_google
+def test_a_grant_that_the_desk_gives_up_is_revoked(owner, provider):
+    connect(owner, provider)
+    owner.client.post(f"{STEP}disconnect/")
+    assert not provider.refresh
+
+    connect(owner, provider)
+    configure({"EMAIL_URL": "smtp://me:pw@127.0.0.1:1"})
+    assert not provider.refresh
+
+
+@at_google
+def test_connecting_again_revokes_only_another_accounts_grant(owner, provider):
+    connect(owner, provider)
+    connect(owner, provider)
+    send()
+    provider.signs_in = "olga@shop.example"
+    connect(owner, provider, account="olga@shop.example")
+    assert list(provider.refresh.values()) == ["olga@shop.example"]
+
+
+@at_google
+def test_a_provider_that_is_down_does_not_keep_the_account_connected(owner, provider, caplog):
+    connect(owner, provider)
+    provider.outage = (503, "Down")
+    owner.client.post(f"{STEP}disconnect/")
+    assert not (MailGrant.objects.exists() or can_mail())
+    assert "was not revoked" in caplog.text and not [each for each in provider.issued if each in caplog.text]
 
 
 @one_provider
