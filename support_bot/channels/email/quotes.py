@@ -42,7 +42,7 @@ class Section:
     lines: list[str] = field(default_factory=list)
     heading: list[str] = field(default_factory=list)
     is_unmarked_quote: bool = False  # Outlook's kind, whose lines have no ">".
-    is_history: bool = False  # It is an earlier mail between the two of us, and not one that is shown to us.
+    is_history: bool = False  # It is an earlier mail between the two of us, and not one that is shown or answered.
 
 
 def new_words(
@@ -86,8 +86,10 @@ def sections_of(
         has_attribution = found.length and (is_marked or is_ours or (is_announced and found.is_certain))
         if has_attribution or (is_ours and len(sections) == 1):
             heading = taken_rules(sections[-1].lines) + lines[at:end]
+            # The first quote is the mail that is answered. If the shop wrote it, answers may be typed into it.
+            writers = [author.address] if len(sections) == 1 and below else [author.address, *shop_names]
             # A customer who cites a mail leads up to it with a colon.
-            is_history = names(found.author, [*shop_names, author.address]) and not above.endswith(COLONS)
+            is_history = names(found.author, writers) and not above.endswith(COLONS)
             sections.append(Section(heading=heading, is_unmarked_quote=not is_marked, is_history=is_history))
             at, above = end, ""
         else:

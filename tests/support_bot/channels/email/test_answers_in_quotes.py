@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from support_bot.channels.email.mime import Person
 from support_bot.channels.email.quotes import new_words
 from support_bot.channels.email.sent import Sent
 from support_bot.models import Author, ChannelMessage, Conversation, Turn
@@ -28,7 +29,7 @@ HEADINGS = {
 
 
 def read(text, ours=OURS):
-    return new_words(text, subject="RE: Shirt", sent=[Sent([ours])])
+    return new_words(text, subject="RE: Shirt", author=Person("Ray", "ray@example.org"), sent=[Sent([ours])])
 
 
 def marked(text):
@@ -95,9 +96,17 @@ def test_our_words_stay_where_the_customer_uses_them(text):
 
 
 def test_the_customers_earlier_mail_is_no_addition():
-    earlier = "From: Shop <help@shop.example>\nSent: 2 January 2027\nSubject: Shirt\n\nSomething older."
+    earlier = "From: Ray <ray@example.org>\nSent: 2 January 2027\nSubject: Shirt\n\nSomething older."
+    text = f"Any news?\n\n{earlier}\n\n{HEADINGS['Outlook']}\n{OURS}\n{earlier}\n\n{HEADINGS['Outlook']}\nOldest."
 
-    assert read(f"Any news?\n\n{earlier}\n\n{HEADINGS['Outlook']}\n{OURS}\n{earlier}") == "Any news?"
+    assert read(text) == "Any news?"
+
+
+@pytest.mark.parametrize("heading", ["Outlook", "in Greek", "in Korean", "QQ", "Yahoo"])
+def test_answers_stay_in_a_mail_that_the_shop_sent_from_elsewhere(heading):
+    write(letter(f"See below.\n\n{HEADINGS[heading]}\n{SIZE} M, PLEASE", Subject="RE: Shirt"))
+
+    assert last_words().endswith(f"{SIZE} M, PLEASE")
 
 
 def last_words():
@@ -124,15 +133,15 @@ def test_a_proposal_is_cut_though_the_quote_has_ended_it(model, kind):
     assert link.split("/", 3)[3] not in str(list(ChannelMessage.objects.values("details")))
 
 
-@pytest.mark.parametrize(("sender", "words"), [("lin@example.com", "Hello,\n\nM"), ("bo@example.com", "Hello,")])
-def test_only_what_its_sender_was_sent_is_looked_for_even_if_the_ids_are_lost(model, sender, words):
+@pytest.mark.parametrize(("sender", "is_cut"), [("lin@example.com", True), ("bo@example.com", False)])
+def test_only_what_its_sender_was_sent_is_looked_for_even_if_the_ids_are_lost(model, sender, is_cut):
     model.will(Step(SIZE))
     subject = write(letter())["Subject"]
     model.will(Step("Good."))
 
     write(letter(f"Hello,\n\n{HEADINGS['Outlook']}\n{SIZE} M", sender, Subject=subject))
 
-    assert last_words().removeprefix(subject).strip() == words
+    assert last_words().endswith("Hello,\n\nM" if is_cut else f"{SIZE} M")
 
 
 def test_a_garbled_answer_in_a_quote_is_left_to_staff(model):

@@ -109,11 +109,11 @@ def test_gmails_signature_is_cut_unless_it_holds_a_message(signed, is_cut):
     assert (parse(raw_mail("Content-Type: text/html", body=body)).text == "Hello") == is_cut
 
 
-def test_outlooks_rule_starts_its_quote_even_after_a_colon(settings):
-    settings.DEFAULT_FROM_EMAIL = "help@shop.example"
-    body = "<p>Here is the photo:</p><hr><p>From: help@shop.example<br>Sent: Monday<br>Subject: Order</p>Old"
+def test_outlooks_rule_starts_its_quote_even_after_a_colon():
+    body = "<p>Here is the photo:</p><hr><p>From: Bo &lt;bo@x.cn&gt;<br>Sent: Monday<br>Subject: Order</p>Old"
+    raw = raw_mail("Subject: RE: Order", "Content-Type: text/html", body=body, sender="bo@x.cn")
 
-    assert parse(raw_mail("Subject: RE: Order", "Content-Type: text/html", body=body)).text == "Here is the photo:"
+    assert parse(raw).text == "Here is the photo:"
 
 
 def test_a_pasted_photo_comes_along_and_an_icon_does_not():

@@ -2,6 +2,7 @@ import pytest
 
 from support_bot.channels.email.mime import Person
 from support_bot.channels.email.quotes import new_words
+from support_bot.channels.email.sent import Sent
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +38,7 @@ ENDINGS = {
     "QQ's signature": "林晓\n123456@qq.com\n\n \n\n---原始邮件---\n发件人: Shop\n旧的",
     "163's signature": "| |\n张三\n|\n|\nzs@163.com\n|\n---- 回复的原邮件 ----\n| 发件人 | Shop |\n旧的",
 }
+SENT = [Sent([words]) for words in ("Old", "Old\nwords", "Alt", "Stare", "旧的")]
 
 
 @pytest.mark.parametrize("program", ENDINGS)
@@ -44,12 +46,15 @@ ENDINGS = {
 def test_what_a_mail_program_adds_is_cut(program, known_by):
     text = f"When will it come?\n\n{ENDINGS[program]}\n"
 
-    assert new_words(text, author=Person("林晓", "123456@qq.com"), **known_by) == "When will it come?"
+    assert new_words(text, author=Person("林晓", "123456@qq.com"), sent=SENT, **known_by) == "When will it come?"
 
 
 @pytest.mark.parametrize("program", ["Gmail", "Gmail, wrapped", "Apple", "old Outlook", "QQ", "163 on a phone"])
 def test_a_marked_quote_is_cut_even_where_every_header_is_lost(program):
-    assert new_words(f"When will it come?\n\n{ENDINGS[program]}\n") == "When will it come?"
+    text = f"When will it come?\n\n{ENDINGS[program]}\n"
+    older = text.replace("\n\n", f"\n\n{ENDINGS['Gmail']}\n\n", 1)
+
+    assert new_words(text if ">" in text else older) == "When will it come?"
 
 
 @pytest.mark.parametrize("program", ["Outlook from HTML", "163"])
@@ -122,4 +127,5 @@ def test_a_reply_needs_no_line_that_says_who_wrote(known_by):
 def test_only_the_subject_tells_outlooks_forward_from_its_reply():
     text = f"Look.\n\n{ENDINGS['Outlook in Chinese']}"
 
-    assert (new_words(text, subject="FW: Order"), new_words(text, subject="RE: FW: Order")) == (text, "Look.")
+    assert new_words(text, subject="FW: Order", sent=SENT) == text
+    assert new_words(text, subject="RE: FW: Order", sent=SENT) == "Look."
