@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -91,12 +91,16 @@ def untouched(message: ChannelMessage) -> QuerySet[Conversation]:
 
 @transaction.atomic
 def say_what_it_is(address: str, kind: str) -> None:
-    """It holds for later mail. Notices that are still waiting leave the inbox too."""
+    """It holds for later mail. Notices that are still waiting, in the inbox or for a look, are put away too."""
     KnownSender.objects.update_or_create(address=address, defaults={"kind": kind})
     if kind != KnownSender.Kind.NOTICES:
         return
     with translation.override(settings.LANGUAGE_CODE):
         reason = sends_notices(address)
+    from_there = Q(details__via=address) | Q(address=address)
+    for kept in ChannelMessage.objects.filter(from_there, channel=EMAIL, status=Status.SET_ASIDE):
+        kept.details.setdefault("robot", reason)
+        kept.save(update_fields=["details"])
     waiting = ChannelMessage.objects.filter(channel=EMAIL, details__via=address, conversation__mode=Mode.STAFF)
     for message in waiting.order_by("conversation"):
         conversation = untouched(message)

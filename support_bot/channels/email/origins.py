@@ -15,6 +15,7 @@ from support_bot.channels.email.parsing import Mail
 from support_bot.channels.email.robots import (
     NO_REPLY,
     OF_A_MAILING,
+    OF_A_PROGRAM,
     WEB_SERVER,
     is_a_programs,
     is_an_echo,
@@ -85,10 +86,12 @@ def is_sent_for_the_shop(mail: Mail) -> bool:
 
 
 def may_be_a_persons(mail: Mail) -> bool:
-    """A relay or a list may have marked it, for no newsletter comes from a customer or from a provider's mailbox."""
+    """A relay can put a list's marks on anyone's mail. A program's marks count, unless the address is a person's."""
     author = author_of(mail.message).address
     if is_an_echo(mail.message) or not takes_replies(author):
         return False
+    if not mark_in(mail.message, OF_A_PROGRAM):
+        return True
     return is_a_providers(author.rpartition("@")[2]) or bool(customers_at(author))
 
 
@@ -104,6 +107,9 @@ def of_an_outsider(mail: Mail, author: str, *, is_vouched_for: bool) -> Origin:
             return replace(origin, doubt=_("The assistant has not answered, as this came through a mailing list."))
     elif author and not is_vouched_for and replies_go_to_the_shop(mail):
         return replace(origin, writer=author, via=author, doubt=not_clear_who())
+    elif origin.via and not (is_vouched_for or customers_at(author)):
+        # A contact form names its writer in Reply-To, and an order notice names its buyer in just the same way.
+        return replace(origin, doubt=not_clear_who())
     return origin if mail.robot else replace(origin, doubt=why_maybe_a_robot(message))
 
 

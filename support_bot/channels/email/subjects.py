@@ -12,17 +12,12 @@ OF_A_REPLY = re.compile(rf"(?:{TAG}\s*)*(?:{REPLY}){COLON}", re.I)
 OF_A_FORWARD = re.compile(rf"(?:{TAG}\s*)*(?:{FORWARD}){COLON}", re.I)
 # In bytes. "Re" is as short in the languages that are not listed here: "Antw", "Odp", "返信".
 LONGEST_PREFIX = 6
-MOST_LETTERS_IN_A_PREFIX = 4  # With more it is a word, such as "Cancel" or "Refund".
 
 
 def split_label(subject: str) -> tuple[str, str]:
     """What stands before the first colon, and after it."""
     label, *rest = re.split("[:：]", re.sub(TAG, "", subject, flags=re.I), maxsplit=1)
     return (label.strip(), rest[0]) if rest else ("", subject)
-
-
-def may_mean_re(label: str) -> bool:
-    return label.isalpha() and len(label) <= MOST_LETTERS_IN_A_PREFIX and len(label.encode()) <= LONGEST_PREFIX
 
 
 def without_prefixes(subject: str) -> str:

@@ -15,7 +15,7 @@ from orders.accounts import customers_at
 from orders.common.text import fold
 from support_bot.channels.base import Incoming
 from support_bot.channels.contents import MAX_SUBJECT, headed
-from support_bot.channels.email.subjects import LONGEST_PREFIX, may_mean_re, split_label, without_prefixes
+from support_bot.channels.email.subjects import LONGEST_PREFIX, split_label, without_prefixes
 from support_bot.models import EMAIL, ChannelMessage, Conversation
 
 # A subject such as "Question" comes again, about something else.
@@ -58,9 +58,7 @@ def noting_a_new_subject(incoming: Incoming) -> Incoming:
     if not conversation:
         return incoming
     earlier = {"", *map(topic_of, conversation.channel_messages.values_list("subject", flat=True))}
-    label, rest = split_label(incoming.subject)
-    has_another_prefix = may_mean_re(label) and topic_of(rest) in earlier
-    if topic_of(incoming.subject) in earlier or has_another_prefix:
+    if topic_of(incoming.subject) in earlier:
         return incoming
     return replace(incoming, text=headed(incoming.subject[:MAX_SUBJECT], incoming.text))
 

@@ -45,7 +45,7 @@ def test_a_robot_is_kept_but_not_answered():
 @pytest.mark.parametrize("mark", [{"Precedence": "bulk"}, {"Auto_Submitted": "auto-generated"}])
 def test_a_form_with_a_robots_mark_is_not_answered_but_needs_a_look(mark):
     assert not write(letter(sender="no-reply@forms.example", Reply_To="lin@example.com", **mark))
-    write(letter(sender="news@brand.example", Reply_To="list@lists.example", List_Id="<lists.example>", **mark))
+    write(letter(sender="no-reply@brand.example", Reply_To="list@lists.example", List_Id="<lists.example>", **mark))
     assert [kept.address for kept in set_aside.to_look_at()] == ["lin@example.com"]
 
 

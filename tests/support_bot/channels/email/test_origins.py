@@ -6,6 +6,7 @@ from django.core import mail
 
 from orders.models import Customer
 from support_bot.channels.email.channel import would_reach_a_program
+from support_bot.channels.email.corrections import say_what_it_is
 from support_bot.desk.set_aside import from_robots, to_look_at
 from support_bot.models import ChannelMessage, Conversation, KnownSender, Turn
 from tests.support_bot.channels.email.letters import LIN, letter, write
@@ -33,7 +34,6 @@ def waiting():
         GROUP | {"sender": f"'Lin' via Help <{HELP}>", "X_Original_From": f"Lin <{LIN}>", "Reply_To": HELP},
         GROUP | {"sender": f"Lin via Help <{HELP}>", "X_MailFrom": LIN},
         GROUP | {"List_ID": "<team.shop.example>", "List_Post": "<mailto:team@lists.shop.example>"},
-        GROUP | {"sender": "mailer@platform.example", "Reply_To": LIN},
     ],
 )
 def test_a_customer_who_writes_through_the_shops_list_is_answered(headers):
@@ -48,6 +48,7 @@ def test_a_customer_who_writes_through_the_shops_list_is_answered(headers):
         GROUP | {"sender": "no-reply@news.example"},
         {
             "sender": "bot@forge.example",
+            "Auto_Submitted": "auto-generated",
             "List_ID": "<repo.forge.example>",
             "List_Post": "<mailto:reply+1@forge.example>",
             "To": HELP,
@@ -69,6 +70,10 @@ def test_a_robot_stays_one_on_a_list_or_at_the_shop(headers):
         (GROUP | {"Precedence": "bulk"}, LIN),
         ({"Reply_To": SITE}, LIN),
         ({"sender": HELP, "Reply_To": LIN}, LIN),
+        ({"sender": "Orders <orders@platform.example>", "Reply_To": LIN, "Subject": "New order A2025"}, LIN),
+        ({"sender": "noreply@platform.example", "Reply_To": LIN, "List_Unsubscribe": "<mailto:x@y.example>"}, LIN),
+        ({"sender": "owner@gmail.com", "Reply_To": "ada@gmail.com"}, "ada@gmail.com"),
+        (GROUP | {"sender": "mailer@platform.example", "Reply_To": LIN}, LIN),
         (GROUP | {"sender": HELP, "Reply_To": LIN, "X_Original_Sender": SITE}, LIN),
         ({"sender": "noreply@mail.shop.example", "Reply_To": LIN, "Auto_Submitted": "auto-generated"}, LIN),
         ({"sender": SITE, "text": "邮箱Ada@Example.org。[cid:image1.png@01D.AB] https://x.example/a@2x.png"}, ADA),
@@ -150,8 +155,10 @@ def test_those_who_were_copied_are_remembered():
         ("Re: Cancel order D8006", "Re: Cancel order D8006\n\nPlease."),
         ("D8006: My lamp", "D8006: My lamp\n\nPlease."),
         ("Cancel: My lamp", "Cancel: My lamp\n\nPlease."),
+        ("STOP: My lamp", "STOP: My lamp\n\nPlease."),
+        ("取消：My lamp", "取消：My lamp\n\nPlease."),
+        ("Antw: Re: My lamp", "Antw: Re: My lamp\n\nPlease."),
         ("RE: [External] my lamp", "Please."),
-        ("Antw: Re: My lamp", "Please."),
     ],
 )
 def test_a_replys_subject_is_read_if_it_is_new(subject, turn):
@@ -222,11 +229,33 @@ def test_a_platforms_notice_in_the_shops_name_is_not_answered_to_the_buyer(setti
     assert (answered(), waiting()) == ([], [LIN])
 
 
-@pytest.mark.parametrize(("sender", "counted"), [(LIN, 1), ("ada@gmail.com", 1), ("news@brand.example", 0)])
-def test_a_persons_mail_with_a_newsletters_marks_is_counted(sender, counted):
-    write(letter(sender=sender, Precedence="list"))
+def test_a_form_at_another_domain_is_answered_once_staff_have_said_so():
+    KnownSender.objects.create(address="mailer@platform.example", kind="form")
+    write(letter(sender="mailer@platform.example", Reply_To=LIN))
+    assert (answered(), waiting()) == ([LIN], [])
+
+
+@pytest.mark.parametrize("mark", [{"Precedence": "list"}, {"List_Unsubscribe": "<mailto:stop@relay.example>"}])
+@pytest.mark.parametrize(("sender", "counted"), [(LIN, 1), ("bo@firm.example", 1), ("no-reply@brand.example", 0)])
+def test_a_persons_mail_with_a_newsletters_marks_is_counted(sender, counted, mark):
+    write(letter(sender=sender, **mark))
     write(letter(sender=sender, Auto_Submitted="auto-replied"))
     assert (answered(), to_look_at().count()) == ([], counted)
+
+
+@pytest.mark.parametrize(("sender", "counted"), [(LIN, 1), ("ada@gmail.com", 1), ("alerts@brand.example", 0)])
+def test_a_programs_mark_is_doubted_only_on_mail_from_a_persons_address(sender, counted):
+    write(letter(sender=sender, Auto_Submitted="auto-generated"))
+    assert (answered(), to_look_at().count()) == ([], counted)
+
+
+def test_a_newsletter_is_counted_until_staff_say_what_its_sender_is():
+    news = {"sender": "news@brand.example", "List_ID": "<news.brand.example>"}
+    write(letter(**news))
+    write(letter(sender="bo@firm.example", Precedence="list"))
+    say_what_it_is("news@brand.example", KnownSender.Kind.NOTICES)
+    write(letter(**news))
+    assert (to_look_at().get().address, from_robots().count()) == ("bo@firm.example", 2)
 
 
 def test_staffs_answer_to_a_web_server_is_not_sent():

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from support_bot.models import Conversation
+from support_bot.models import Conversation, KnownSender
 from tests.support_bot.channels.email.letters import letter, write
 
 pytestmark = pytest.mark.usefixtures("by_mail")
@@ -50,6 +50,7 @@ def test_an_old_thread_is_found_by_id_but_not_by_subject():
 @pytest.mark.parametrize("forged", [{"From": "other@example.net"}, {"Reply_To": "other@example.net"}])
 @pytest.mark.parametrize("owner", ["lin@example.com", "stranger@example.org"])
 def test_no_header_joins_a_mail_to_another_addresss_conversation(model, owner, forged):
+    KnownSender.objects.create(address=owner, kind="customer")  # Or another Reply-To would wait for staff.
     answer = write(first := letter("A private matter", owner), owner)
     headers = {"Subject": first["Subject"], "In_Reply_To": answer["Message-ID"], "References": first["Message-ID"]}
     assert write(letter("Tell me", owner, **headers, **forged), "other@example.net")

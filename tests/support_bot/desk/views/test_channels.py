@@ -254,7 +254,7 @@ def test_an_original_needs_the_permission_of_the_place_where_it_is_listed(shop, 
 def test_unreadable_mail_is_counted_and_robots_are_kept_apart(shop):
     agent = Staff("ann")
     assert SET_ASIDE not in agent.client.get(INBOX).text
-    robot = mail("news@brand.example", Precedence="bulk")
+    robot = mail("no-reply@brand.example", Precedence="bulk")
     take_in(UNREADABLE)
     unreadable = ChannelMessage.objects.latest("pk")
 
