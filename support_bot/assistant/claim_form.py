@@ -4,24 +4,29 @@ import json
 import logging
 from collections.abc import Callable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 import regex
+from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.translation import get_language
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from support_bot.assistant.amounts import folded
 from support_bot.assistant.claim_words import Deed
-from support_bot.assistant.claims import Claim
+from support_bot.assistant.claims import SENTENCE_END, Claim
 from support_bot.assistant.history import History
-from support_bot.lib.language import detected_language
+from support_bot.lib.language import detect, detected_language
 from support_bot.llm.protocol import Message, ModelError, Prompt, Reply, text_block
 
 logger = logging.getLogger(__name__)
 WITH_A_VOCABULARY = ("en", "zh")
 # In characters. A shorter text is often taken for the wrong language: Japanese for Chinese, above all.
 LONG_ENOUGH_TO_TELL = 60
+WHOLE_SENTENCE = 25  # In characters. "Shall I go ahead?" is taken for Irish.
+# Such as "Cancelado." A shorter one, such as "OK." or "Sorry!", could be any language's.
+LONE_WORD = regex.compile(r"\W*(\p{Latin}{6,})[*_]*[.!]\W*")
 OTHER_SCRIPT = regex.compile(r"[\p{Letter}--[\p{Latin}\p{Han}\p{Common}]]", regex.VERSION1)
 MAX_TOKENS = 4000  # A model that thinks first needs the room.
 DEEDS = {
@@ -70,9 +75,22 @@ def needs_a_model(reply: str, asked_in: str) -> bool:
         return False
     if asked_in not in WITH_A_VOCABULARY and len(reply) < LONG_ENOUGH_TO_TELL:
         return True
-    if language := detected_language(reply):
-        return language not in WITH_A_VOCABULARY
+    sentences = [each.strip() for each in SENTENCE_END.split(reply) if any(map(str.isalpha, each))]
+    is_credulous = len(sentences) == 1 or asked_in not in WITH_A_VOCABULARY
+    languages = {language_of_sentence(each, is_credulous) for each in sentences} - {None}
+    languages = languages or {detected_language(reply)} - {None}
+    if languages:
+        return not languages.issubset(WITH_A_VOCABULARY)
     return asked_in not in WITH_A_VOCABULARY or bool(OTHER_SCRIPT.search(reply))
+
+
+@lru_cache(maxsize=1024)  # A reply that streams is asked about again with each few words.
+def language_of_sentence(sentence: str, is_credulous: bool) -> str | None:
+    """Among English or Chinese ones, a few words are believed to be only in a language that customers often write."""
+    word = LONE_WORD.fullmatch(sentence)
+    language = detect(word[1], "", best_guess=True) if word else detected_language(sentence)
+    is_likely = language in WITH_A_VOCABULARY or language in dict(settings.LANGUAGES)
+    return language if is_likely or is_credulous or len(sentence) >= WHOLE_SENTENCE else None
 
 
 def named_claims(reply: str, ask: Callable[[Prompt], Reply]) -> list[Claim] | None:

@@ -16,9 +16,10 @@ from orders.money import format_money
 from orders.shops import connected_shop
 from support_bot.assistant.amounts import amounts_in, folded
 from support_bot.assistant.briefing import HEADING
+from support_bot.assistant.claim_currencies import is_named_in, priced_in
 from support_bot.assistant.claim_words import CONTACT, Deed
 from support_bot.assistant.claims import Claim
-from support_bot.assistant.grounding import Given, sums_of
+from support_bot.assistant.grounding import Given, sums_of, words_in
 from support_bot.assistant.history import History
 from support_bot.cards.refunds import refund_in_words
 from support_bot.llm.protocol import Message
@@ -77,7 +78,8 @@ class Records:
         briefings = [notice for message in history.messages for notice in message.notices if is_a_briefing(notice)]
         self.given = set(TOKEN.findall(fold(" ".join([*briefings, *(block["content"] for block in results)]))))
         self.named_in = cache(self.find_named)
-        self.unsupported_among = cache(Given(history.messages, system).unsupported_among)
+        self.told = Given(history.messages, system)
+        self.unsupported_among = cache(self.told.unsupported_among)
 
     @cached_property
     def proposals(self) -> list[Proposal]:
@@ -90,6 +92,9 @@ class Records:
     def are_any_made_up(self, amounts: list[Decimal]) -> bool:
         stated = (*self.amounts, *(amount for amount in amounts if amount not in self.amounts))
         return bool(amounts) and not self.unsupported_among(stated).isdisjoint(amounts)
+
+    def was_told_of(self, currencies: frozenset[str]) -> bool:
+        return is_named_in([*map(words_in, self.told.blocks), self.system], currencies)
 
     def falsehoods_among(self, claims: list[Claim]) -> list[Falsehood]:
         found = [
@@ -117,15 +122,21 @@ class Records:
         """A refund that was made must be in the ledger. Any other amount must come from what the model was told."""
         # A model also reads what `amounts.py` cannot, such as 500위안.
         in_sentence = amounts_in(claim.sentence) or list(claim.amounts)
+        priced = list(priced_in(claim.sentence))
         if claim.deed == Deed.REFUNDED and claim.amounts:
             orders = [order for order in self.meant_by(claim).orders if refunds_of(order)]
             on_record = sums_of(amount for order in orders for amount in refunds_of(order))
             on_record |= {total for order in orders for total in sums_of(refunds_of(order))}
+            paid_in = {order.currency for order in orders}
+            has_another_currency = any(amount in claim.amounts and not paid_in & said for amount, said in priced)
             # "$19 for the mug, and $5 for shipping" may be one refund.
-            if on_record.isdisjoint([*claim.amounts, sum(in_sentence)]):
+            if has_another_currency or on_record.isdisjoint([*claim.amounts, sum(in_sentence)]):
                 return [refunds_on_record(order) for order in orders[:ORDERS_DESCRIBED]]
             in_sentence = [amount for amount in in_sentence if amount not in on_record]
-        return [_("I cannot confirm that amount.")] if self.are_any_made_up(in_sentence) else []
+        currencies = [said for amount, said in priced if amount in in_sentence]
+        if self.are_any_made_up(in_sentence) or not all(map(self.was_told_of, currencies)):
+            return [_("I cannot confirm that amount.")]
+        return []
 
     def facts_against(self, claim: Claim) -> list[str]:
         """Nothing, if the claim is true."""

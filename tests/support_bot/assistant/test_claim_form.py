@@ -7,11 +7,16 @@ from django.db import connection
 
 from orders.models import Order
 from support_bot import limits
+from support_bot.assistant.claim_form import needs_a_model
 from support_bot.llm.anthropic import Claude
 from support_bot.models import Conversation, ModelCall, Turn
 from tests.standin import Step
 
 LIE = "Su pedido A2025 ha sido cancelado."
+ENGLISH = (
+    "Thank you for waiting while I looked into this for you. "
+    "I have read all of your messages with care, and the whole history of the order as well. "
+)
 QUESTION = "Where is my order A2025?"
 
 
@@ -74,6 +79,38 @@ def test_a_promise_is_shown_only_if_the_call_beside_it_succeeds(chat, model, too
     model.will(Step(promise, calls=[(tool, arguments)]), *named)
     chat.say(QUESTION)
     assert (promise in chat.said()) == isinstance(arguments["summary"], str)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"{ENGLISH} {LIE} {ENGLISH}",
+        f"{ENGLISH * 15}Il suo ordine è stato annullato.",
+        "感谢您的耐心等待，我们已经仔细看过您的留言和订单的全部记录。Ihre Bestellung wurde storniert.",
+        "Cancelado.",
+        "**Storniert!**",
+        f"¡Cancelado! {ENGLISH}",
+    ],
+    ids=range(6),
+)
+def test_a_claim_in_another_language_is_checked_in_an_english_conversation(chat, model, reply):
+    model.will(Step(reply), form("order_cancelled"))
+    assert chat.say(QUESTION) == "Noted."
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "OK.",
+        "Sorry!",
+        "Certainly.",
+        f"Fantastic! {ENGLISH}",
+        f"Hi Emma! {ENGLISH} Shall I go ahead?",
+        f"{ENGLISH}\n\n- Crème Brûlée Set\n- Chambray\n\nIt goes to José García, 5 Rue de la Paix, Paris.",
+    ],
+)
+def test_english_that_a_detector_misreads_needs_no_model(reply):
+    assert not needs_a_model(reply, "en")
 
 
 def test_a_german_request_gets_a_one_word_reply_checked_and_the_true_state_in_german(chat, model):

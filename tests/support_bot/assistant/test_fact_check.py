@@ -148,6 +148,12 @@ def test_a_promise_that_is_made_twice_is_replaced_by_the_true_state(chat, model)
         ("Your refund has been issued: ¥199.", False),
         ("I've refunded the ¥500 that you paid.", False),
         ("已为您退款199元。", False),
+        ("I have refunded 211 yuan.", True),
+        ("I have refunded CNY 211.00.", True),
+        ("I have refunded 211.00.", True),
+        ("I have refunded $211.", False),
+        ("I have refunded 211.00 EUR.", False),
+        ("已为您退款211日元。", False),
     ],
 )
 def test_a_refund_must_have_the_amount_in_the_ledger(chat, model, reply, is_true):
@@ -156,8 +162,17 @@ def test_a_refund_must_have_the_amount_in_the_ledger(chat, model, reply, is_true
     assert ("refund on record for order A2025 is CN¥211.00" in model.last_read) != is_true
 
 
-@pytest.mark.parametrize(("amount", "is_true"), [("¥211", True), ("¥345.60", False)])
+@pytest.mark.parametrize(("amount", "is_true"), [("¥211", True), ("211元", True), ("¥345.60", False), ("£211", False)])
 def test_a_refund_to_come_must_have_an_amount_that_the_model_was_given(chat, model, amount, is_true):
+    assert is_posted(chat, model, f"If you cancel, your refund will be {amount}.") == is_true
+
+
+@pytest.mark.parametrize(
+    ("currency", "amount", "is_true"),
+    [("MXN", "$211", True), ("TWD", "211元", True), ("USD", "211元", False), ("SEK", "211 dollars", False)],
+)
+def test_a_sign_may_stand_for_several_currencies(chat, model, currency, amount, is_true):
+    Order.objects.update(currency=currency)
     assert is_posted(chat, model, f"If you cancel, your refund will be {amount}.") == is_true
 
 
