@@ -9,7 +9,7 @@ from operator import add, or_
 
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 
-from orders.common.words import may_be_a_part, terms_in
+from orders.common.words import may_be_a_part, root_of, terms_in
 from orders.models import Product, ProductTerms, Variant
 from orders.models.catalogue import option_values
 
@@ -60,15 +60,18 @@ def find_by_terms(terms: list[str], filters: Filters) -> Iterator[Found]:
     offered = ProductTerms.objects.filter(product__hidden=False).values_list("product", flat=True)
     wanted = offered.filter(Exists(passing))
     parts = [f"{term}*" if may_be_a_part(term) else term for term in terms]
-    if offered.filter(everything__has_all=parts).exists():
+    roots = list(map(root_of, terms))
+    by_roots = [wanted.filter(name__has_all=roots).order_by("name_length", "pk")] if roots != terms else []
+    if any(each.exists() for each in [offered.filter(everything__has_all=parts), *by_roots]):
         best_first = [
             wanted.filter(name__has_all=terms).order_by("name_length", "pk"),
+            *by_roots,
             wanted.filter(labels__has_all=parts).order_by("pk"),
             wanted.filter(everything__has_all=parts).order_by("pk"),
         ]
         yield from read(best_first, terms, filters)
         return
-    in_name = [Q(name__has_all=[term]) for term in terms]
+    in_name = [Q(name__has_all=[term]) for term in dict.fromkeys(terms + roots)]
     matches = reduce(add, (Case(When(each, then=1), default=0) for each in in_name))
     nearest = wanted.filter(reduce(or_, in_name)).order_by(matches.desc(), "name_length", "pk")
     for found in read([nearest], terms, filters):

@@ -38,3 +38,8 @@ def endings_of(terms: list[str]) -> list[str]:
 
 def may_be_a_part(term: str) -> bool:
     return len(term) >= SHORTEST_PART or (len(term) == 1 and not term.isascii())
+
+
+def root_of(term: str) -> str:
+    """A Chinese noun drops its suffix in a compound: 杯子 is a cup, and 马克杯 a mug."""
+    return term.removesuffix("子") or term

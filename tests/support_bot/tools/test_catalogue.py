@@ -48,6 +48,17 @@ def test_a_name_comes_before_a_tag_or_a_part_of_a_word_and_those_before_a_descri
     assert names("pots") == ["Stock pot", "Brush for a pot or a pan", "Casserole", "Teapot", "Apron"]
 
 
+def test_a_chinese_noun_is_found_without_its_suffix():
+    stock(product("陶瓷马克杯"), product("杯刷", description="清洗杯子"), product("玻璃杯子"), product("袜子"))
+    assert names("杯子") == ["玻璃杯子", "陶瓷马克杯", "杯刷"]
+    assert set(names("红色杯子")) == {"玻璃杯子", "陶瓷马克杯"}
+
+
+def test_a_noun_that_is_found_only_without_its_suffix_is_a_full_match():
+    stock(product("陶瓷马克杯"))
+    assert search(query="杯子") == search(query="马克杯")
+
+
 @pytest.mark.parametrize(
     ("query", "name"),
     [
