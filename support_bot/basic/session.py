@@ -8,6 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from support_bot.basic.intents import Request, understand
+from support_bot.lib.language import without_quotes
 from support_bot.llm.protocol import Call, Mark, Message, Prompt, earlier_results, is_on_the_page, signature
 
 # A tool's arguments, or its result as a model would read it. Each tool has a shape of its own.
@@ -81,7 +82,7 @@ def exchanges_in(messages: list[Message]) -> list[Exchange]:
     for message, following in pairwise(messages):
         if message.role == "assistant" and not message.calls:
             exchanges.append(Exchange())
-        exchanges[-1].questions += message.questions
+        exchanges[-1].questions += map(without_quotes, message.questions)
         for call, result in zip(message.calls, following.results, strict=False):
             if result.get("is_error"):
                 exchanges[-1].has_failed = True
@@ -99,7 +100,7 @@ class Session:
         self.results = earlier_results(messages)
         answers = [n for n, message in enumerate(messages) if message.role == "assistant" and not message.calls]
         start = answers[-1] + 1 if answers else 0
-        self.questions = joined([question for message in messages[start:] for question in message.questions])
+        self.questions = joined([without_quotes(text) for message in messages[start:] for text in message.questions])
         self.has_files = any(Mark.FILES in message.marks for message in messages[start:])
         self.earlier = messages[:start]
         self.exchanges = exchanges_in(self.earlier)

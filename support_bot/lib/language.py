@@ -19,6 +19,7 @@ NOT_PROSE = regex.compile(
 )
 # A word or a number, in a script that sets them apart with spaces.
 WORD = regex.compile(r"[[\w'’-]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]+", regex.VERSION1)
+QUOTED_LINE = regex.compile(r"^> .*", regex.MULTILINE)
 NUMBER = regex.compile(r"\d")
 ENOUGH_TO_TELL = 2000  # Characters.
 TO_SIMPLIFIED = OpenCC("t2s")
@@ -30,6 +31,11 @@ def simplified(text: str) -> str:
     """Traditional characters as simplified ones, so that one list of words serves both."""
     encodable = text.encode(errors="replace").decode()  # OpenCC refuses a lone surrogate.
     return TO_SIMPLIFIED.convert(encodable).translate(VARIANTS)
+
+
+def without_quotes(text: str) -> str:
+    """The writer's own lines, if there are any."""
+    return QUOTED_LINE.sub("", text).strip() or text
 
 
 def language_of(text: str, *, otherwise: str) -> str:
@@ -50,7 +56,7 @@ def detected_language(text: str, *, expected: str = "") -> str | None:
 
     A close call, as between Spanish and Galician, goes to the language that is `expected`.
     """
-    text = NOT_PROSE.sub(" ", text[:ENOUGH_TO_TELL]).strip()
+    text = NOT_PROSE.sub(" ", without_quotes(text[:ENOUGH_TO_TELL])).strip()
     tokens = [token for token in WORD.findall(text.lower() if text.isupper() else text) if token.strip("'’-_")]
     words = [token for token in tokens if not NUMBER.search(token)]
     characters = len(HAN.findall(text)) + len(KANA.findall(text))

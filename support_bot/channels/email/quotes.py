@@ -42,7 +42,8 @@ class Section:
     lines: list[str] = field(default_factory=list)
     heading: list[str] = field(default_factory=list)
     is_unmarked_quote: bool = False  # Outlook's kind, whose lines have no ">".
-    is_history: bool = False  # It is an earlier mail between the two of us, and not one that is shown or answered.
+    is_history: bool = False  # It is an earlier mail between the two of us, and not one that is shown to us.
+    may_hold_answers: bool = False  # It is the shop's, and the very one that is replied to.
 
 
 def new_words(
@@ -86,11 +87,11 @@ def sections_of(
         has_attribution = found.length and (is_marked or is_ours or (is_announced and found.is_certain))
         if has_attribution or (is_ours and len(sections) == 1):
             heading = taken_rules(sections[-1].lines) + lines[at:end]
-            # The first quote is the mail that is answered. If the shop wrote it, answers may be typed into it.
-            writers = [author.address] if len(sections) == 1 and below else [author.address, *shop_names]
             # A customer who cites a mail leads up to it with a colon.
-            is_history = names(found.author, writers) and not above.endswith(COLONS)
-            sections.append(Section(heading=heading, is_unmarked_quote=not is_marked, is_history=is_history))
+            is_history = names(found.author, [*shop_names, author.address]) and not above.endswith(COLONS)
+            section = Section(heading=heading, is_unmarked_quote=not is_marked, is_history=is_history)
+            section.may_hold_answers = len(sections) == 1 and bool(below) and names(found.author, shop_names)
+            sections.append(section)
             at, above = end, ""
         else:
             sections[-1].lines.append(lines[at])
@@ -119,7 +120,11 @@ def passages_of(section: Section, ours: Sent | None) -> list[list[str]]:
         if ours:
             return [["", *filter(None, ours.cut_from([unquoted(line) for line in section.lines]))]]
         # Nothing shows where such a quote ends, so it runs to the end.
-        return [] if section.is_history else [section.heading + section.lines]
+        whole = section.heading + section.lines
+        if not section.is_history:
+            return [whole]
+        # Nor does anything show which words were typed into it, so all are kept, marked as a quote.
+        return [["", *(f"> {line}" for line in whole if line.strip())]] if section.may_hold_answers else []
     lines = rejoined(section.lines, ours) if ours else section.lines
     quoted = [unquoted(line) for line in lines if is_quoted(line)]
     rests = iter(ours.cut_from(quoted) if ours else [])

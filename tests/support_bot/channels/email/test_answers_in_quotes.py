@@ -8,7 +8,7 @@ import pytest
 from support_bot.channels.email.mime import Person
 from support_bot.channels.email.quotes import new_words
 from support_bot.channels.email.sent import Sent
-from support_bot.models import Author, ChannelMessage, Conversation, Turn
+from support_bot.models import Author, ChannelMessage, Conversation, Proposal, Turn
 from tests.standin import Step
 from tests.support_bot.channels.email.letters import letter, text_of, write
 
@@ -106,7 +106,16 @@ def test_the_customers_earlier_mail_is_no_addition():
 def test_answers_stay_in_a_mail_that_the_shop_sent_from_elsewhere(heading):
     write(letter(f"See below.\n\n{HEADINGS[heading]}\n{SIZE} M, PLEASE", Subject="RE: Shirt"))
 
-    assert last_words().endswith(f"{SIZE} M, PLEASE")
+    assert last_words().endswith(f"\n> {SIZE} M, PLEASE")
+
+
+def test_such_a_quote_changes_neither_the_language_nor_what_basic_mode_is_asked(settings):
+    settings.ANTHROPIC_API_KEY = ""
+    quote = f"{HEADINGS['Outlook']}\nThank you for your order. We will tell you when it ships, and you can return it."
+
+    write(letter(f"请取消订单A2025\n\n{quote}", Subject="RE: Shirt"))
+
+    assert (Conversation.objects.get().language, Proposal.objects.get().tool) == ("zh-hans", "cancel_order")
 
 
 def last_words():
