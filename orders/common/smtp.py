@@ -30,9 +30,9 @@ class SMTPBackend(smtp.EmailBackend):
 
     @property
     def connection_class(self) -> type[smtplib.SMTP]:
-        if not self.to_all_or_none:
-            return super().connection_class
-        return AllOrNoneOverSSL if self.use_ssl else AllOrNone
+        if self.to_all_or_none:
+            return AllOrNoneOverSSL if self.use_ssl else AllOrNone
+        return smtplib.SMTP_SSL if self.use_ssl else smtplib.SMTP
 
     def open(self) -> bool | None:
         with guarding("EMAIL_URL"):

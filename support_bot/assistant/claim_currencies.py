@@ -31,9 +31,11 @@ CODE = re.compile(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])")
 
 @cache
 def currencies_for(sign: str) -> frozenset[str]:
-    name = re.compile(NAMES.get(sign) or re.escape(sign.removesuffix("s")), re.IGNORECASE)
     known = Locale("en").currencies
-    return frozenset([sign.upper()] if sign.upper() in known else (code for code in known if name.search(known[code])))
+    if sign.upper() in known:
+        return frozenset([sign.upper()])
+    called = re.compile(NAMES.get(sign) or re.escape(sign.removesuffix("s")), re.IGNORECASE)
+    return frozenset(str(code) for code, name in known.items() if called.search(name))
 
 
 def priced_in(text: str) -> Iterator[tuple[Decimal, frozenset[str]]]:
