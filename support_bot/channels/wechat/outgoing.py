@@ -7,6 +7,7 @@ from django.core.files.storage import default_storage
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from orders.outbox import NotDelivered
 from support_bot.channels.base import Answer, Held
 from support_bot.channels.wechat import client
 from support_bot.channels.wechat.parts import split, without_anchors
@@ -45,6 +46,13 @@ def send_answer(answer: Answer) -> None:
             send_part(answer, part)
             note(message, unsent=parts)
             note(opener, sends_left=left)
+        if files_left_out(answer):
+            raise NotDelivered("\n".join(files_left_out(answer)), final=True)
+
+
+def files_left_out(answer: Answer) -> list[str]:
+    words = _("WeChat cannot deliver this file: %(name)s")
+    return [words % {"name": file.name} for file in answer.files if not file.is_photo]
 
 
 def is_followed(message: ChannelMessage) -> bool:
@@ -54,13 +62,8 @@ def is_followed(message: ChannelMessage) -> bool:
 
 
 def parts_of(answer: Answer) -> list[Part]:
-    others = [
-        _("WeChat cannot deliver this file: %(name)s") % {"name": file.name}
-        for file in answer.files
-        if not file.is_photo
-    ]
     photos = [Part(photo=copy_for_wechat(file)) for file in answer.files if file.is_photo]
-    words, cards = "\n\n".join([answer.words, *others]), answer.text.removeprefix(answer.words).strip()
+    words, cards = "\n\n".join([answer.words, *files_left_out(answer)]), answer.text.removeprefix(answer.words).strip()
     whole = split(without_anchors(f"{words}\n\n{cards}"))
     if len(whole) == 1:
         return [Part(text=whole[0]), *photos]

@@ -165,6 +165,8 @@ def test_staffs_photos_are_sent_and_other_files_are_named(wechat, answer, staff_
     _hello, words, image = wechat.sent
     assert "label.pdf" in words["text"]["content"]
     assert Image.open(BytesIO(wechat.media[image["image"]["media_id"]])).format == "JPEG"
+    stuck = ChannelMessage.objects.get(status="failed")
+    assert stuck.reason == "WeChat cannot deliver this file: label.pdf" and stuck.conversation.flagged
 
 
 @pytest.mark.parametrize(("photos", "note"), [(3, ""), (4, MORE)])
