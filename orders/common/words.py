@@ -22,7 +22,8 @@ def stem(word: str) -> str:
 def terms_in(text: str, *, is_query: bool = False) -> list[str]:
     """A text also has the last character of each run as a term, so that every character begins one."""
     terms = []
-    for run, word in TOKEN.findall(without_accents(fold(text))):
+    # Letting go of the GIL for each match would take as long as the matching.
+    for run, word in TOKEN.findall(without_accents(fold(text)), concurrent=False):
         if run:
             starts = max(len(run) - 1, 1) if is_query else len(run)
             terms += [run[start : start + 2] for start in range(starts)]

@@ -78,13 +78,17 @@ class Defaults:
 
 def merged(rows: list[Row]) -> Row:
     """The order's first row, with its blanks filled from the others."""
-    first = Row(rows[0].sheet, rows[0].position, *rows[0].cells.values()) if len(rows) > 1 else rows[0]
+    first = Row(rows[0].sheet, rows[0].position, rows[0].cells.copy()) if len(rows) > 1 else rows[0]
     for row in rows[1:]:
-        for field, cell in row.cells.items() - first.cells.items():
-            differs = field in ORDER_FIELDS and cell and first.cells[field].casefold() not in ("", cell.casefold())
+        for field, cell in row.cells.items():
+            if not cell:
+                continue
+            if not first.cells[field]:
+                first.cells[field] = cell
+                continue
+            differs = field in ORDER_FIELDS and first.cells[field].casefold() != cell.casefold()
             if differs and (field != "total" or row.amount(field) != first.amount(field)):
                 raise row.fault(field, _("differs from row %(row)s of the same order") % {"row": first.position})
-            first.cells[field] = first.cells[field] or cell
     if not number_key(first.code("number")):
         raise first.fault("number", _("is required"))
     return first
@@ -143,7 +147,9 @@ class Export:
                 for each in Customer.objects.filter(id__among=new).values("id", "name", "email", "phone")
             }
             can_refund = set(
-                PaymentMethod.objects.filter(customer__in=known, code=METHOD["id"]).values_list("customer", flat=True)
+                PaymentMethod.objects.filter(customer__id__among=known, code=METHOD["id"]).values_list(
+                    "customer", flat=True
+                )
             )
             for owner, row in new.items():
                 name = row.text("name") or name_of(row, "billing") or name_of(row, "shipping")
@@ -183,8 +189,10 @@ class Export:
     def orders(self) -> Iterator[OrderRecord]:
         for batch in batched(enumerate(self.owners), BATCH):
             spellings = {number: self.respelt.get(number, number) for _position, number in batch}
-            found = Order.objects.filter(number__among=spellings.values(), shop_id=None)
-            earlier = {each[0]: each[1:] for each in found.values_list("number", "imported", "import_digests")}
+            found = Order.objects.filter(number__among=spellings.values())
+            # Asked for `shop_id=None`, Postgres would go through all such orders for every batch.
+            rows = found.values_list("number", "shop_id", "imported", "import_digests")
+            earlier = {number: last for number, shop_id, *last in rows if shop_id is None}
             for position, number in batch:
                 imported, digests = earlier.get(spellings[number], ("", []))
                 try:

@@ -17,6 +17,7 @@ from orders.money import CENT
 from orders.store.shop_format import AddressJson, ShipmentJson, present
 
 SHIPPED: Final = "shipped_quantity"
+TRACKING_NUMBER = re.compile("[^,，;；]+")
 ADDRESS_PARTS = ("line1", "line2", "district", "city", "region", "country")
 
 
@@ -29,16 +30,22 @@ def lines_of(rows: list[Row], *, in_full: bool = True) -> Iterator[SheetLine]:
     for row in rows:
         name, sku = row.text("item", 2000), row.code("sku")
         if name or sku:
-            pairs = (pair.partition(":") for pair in re.split("[;；]", row.text("options").replace("：", ":")))
-            options = {key.strip(): value.strip() for key, _colon, value in pairs if value}
+            options = options_in(row.text("options"))
             price, net, quantity = row.amount("unit_price"), row.amount("net"), row.count("quantity")
             if price is None and net is not None and quantity:  # WebToffee's separate rows give only the line's total.
                 price = (net / quantity).quantize(CENT)
-            yield sheet_line(
-                name=name or sku, sku=sku, options=options or None, quantity=quantity, unit_price=price
-            ) | (line_details(row) if in_full else SheetLine())
+            yield sheet_line(name=name or sku, sku=sku, options=options, quantity=quantity, unit_price=price) | (
+                line_details(row) if in_full else SheetLine()
+            )
         if row.sheet.format is WOOCOMMERCE:
             yield from lines_in_columns(row, in_full=in_full)
+
+
+def options_in(cell: str) -> dict[str, str] | None:
+    if not cell:
+        return None
+    pairs = (pair.partition(":") for pair in re.split("[;；]", cell.replace("：", ":")))
+    return {key.strip(): value.strip() for key, _colon, value in pairs if value} or None
 
 
 def line_details(row: Row) -> SheetLine:
@@ -157,7 +164,7 @@ def parcels_of(rows: list[Row]) -> list[ShipmentJson]:
     parcels = {}
     for row in rows:
         carrier = row.text("carrier")
-        for written in re.split("[,，;；]", row.code("tracking_number")):
+        for written in TRACKING_NUMBER.findall(row.code("tracking_number")):
             number = re.sub("(?i)^no[:：]", "", written.strip()).strip()
             if number:
                 parcel = ShipmentJson(tracking_number=number, carrier=chinese_carrier(carrier) or carrier)

@@ -31,6 +31,7 @@ RUINED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 # 3106 as a German spreadsheet groups it, or as a French or a Swiss one does.
 GROUPED_NUMBER = re.compile(r"[1-9]\d{0,2}([.\s'’]\d{3})+(,00?)?|\d+,00?")
 WHOLE_NUMBER_RESPELT = re.compile(r"(\d+|\d{1,3}(?:,\d{3})+)(?:\.00?)?")
+COUNT = re.compile(r"(\d{1,9})([.,]00?)?")
 WEBTOFFEE_ITEM = re.compile(r"line item \d+|product item \d+ (name|sku|quantity|total|subtotal)")
 AMOUNT_FIELDS = ("total", "shipping_fee", "unit_price", "refunded", "paid", "goods", "net")
 
@@ -45,15 +46,21 @@ class Sheet:
     packed: dict[str, list[str]] = field(default_factory=dict)
 
     def rows_of(self, number: str) -> list["Row"]:
-        return [Row(self, *packed.split(SEPARATOR)) for packed in self.packed.get(number, [])]
+        rows = []
+        for packed in self.packed.get(number, []):
+            position, *cells = packed.split(SEPARATOR)
+            rows.append(Row(self, position, dict(zip(self.headers, cells, strict=True))))
+        return rows
 
     def refuse(self, reason: str) -> Refused:
         return Refused(f"{self.name}: {reason}")
 
 
+@dataclass(eq=False, slots=True)
 class Row:
-    def __init__(self, sheet: Sheet, position: str, *cells: str) -> None:
-        self.sheet, self.position, self.cells = sheet, position, dict(zip(sheet.headers, cells, strict=True))
+    sheet: Sheet
+    position: str
+    cells: dict[str, str]
 
     def fault(self, field: str, reason: str) -> Refused:
         column, value = self.sheet.headers.get(field, field), self.cells.get(field, "")[:60]
@@ -96,7 +103,7 @@ class Row:
         return self.parsed(field, partial(self.sheet.spelling.time, zone=zone))
 
     def count(self, field: str) -> int:
-        match = re.fullmatch(r"(\d{1,9})([.,]00?)?", fold(self.text(field)) or "1")
+        match = COUNT.fullmatch(fold(self.text(field)) or "1")
         if not match:
             raise self.fault(field, _("must be a whole number"))
         return int(match[1])
@@ -193,7 +200,7 @@ def unwrapped(cell: str) -> str:
 def fill(sheet: Sheet, indexes: dict[str, int], width: int, numbered: Iterator[tuple[int, list[str]]]) -> Sheet:
     amounts: set[str] = set()
     for position, cells in numbered:
-        if not "".join(cells).strip():
+        if not any(map(str.strip, cells)):
             continue
         if "".join(cells[width:]).strip():
             raise Refused(_("row %(row)s has more cells than the header. Is a quote missing?") % {"row": position})
@@ -208,7 +215,8 @@ def fill(sheet: Sheet, indexes: dict[str, int], width: int, numbered: Iterator[t
             row["number"] = spelt[1].replace(",", "")
         amounts.update(row.get(name, "") for name in AMOUNT_FIELDS)
         for name in ("placed_at", "paid_at", "delivered_at"):
-            sheet.spelling.learn_time(row.get(name, ""))
+            if row.get(name):
+                sheet.spelling.learn_time(row[name])
         sheet.packed.setdefault(row["number"], []).append(storable(SEPARATOR.join([str(position), *row.values()])))
     for cell in amounts:
         sheet.spelling.learn_amount(cell)

@@ -24,7 +24,6 @@ CHINESE_TIME = str.maketrans("年月日时分秒", "-- :: ")
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 
 
-@lru_cache(maxsize=10_000)
 def readings(cell: str) -> dict[str, Decimal]:
     text = AROUND_AN_AMOUNT.sub("", fold(cell))
     return {
@@ -32,6 +31,20 @@ def readings(cell: str) -> dict[str, Decimal]:
         for mark, pattern in AMOUNTS.items()
         if pattern.fullmatch(text)
     }
+
+
+@lru_cache(maxsize=10_000)
+def amount_in(cell: str, *decimal_marks: str) -> Decimal:
+    found = readings(cell)
+    if len(set(found.values())) > 1:
+        if len(decimal_marks) != 1:
+            raise ValueError(_("could have a decimal or a thousands mark. Write amounts with two decimal places"))
+        found = {mark: found[mark] for mark in decimal_marks}
+    amount = next(iter(found.values()), None)
+    if amount is None or amount >= 10**12:
+        raise ValueError(_("must be a number such as 12.50"))
+    # A unit price that was worked out from a line's total can have any number of places.
+    return amount if amount == round(amount, 3) else amount.quantize(CENT)
 
 
 @dataclass
@@ -51,16 +64,7 @@ class Spelling:
             self.day_orders.add(int(match[1]) > 12)
 
     def amount(self, cell: str) -> Decimal:
-        found = readings(cell)
-        if len(found) > 1 and len(set(found.values())) > 1:
-            if len(self.decimal_marks) != 1:
-                raise ValueError(_("could have a decimal or a thousands mark. Write amounts with two decimal places"))
-            found = {mark: found[mark] for mark in self.decimal_marks}
-        amount = next(iter(found.values()), None)
-        if amount is None or amount >= 10**12:
-            raise ValueError(_("must be a number such as 12.50"))
-        # A unit price that was worked out from a line's total can have any number of places.
-        return amount if amount == round(amount, 3) else amount.quantize(CENT)
+        return amount_in(cell, *self.decimal_marks)
 
     def time(self, cell: str, zone: tzinfo) -> datetime:
         try:
