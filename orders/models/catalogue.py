@@ -122,7 +122,8 @@ def terms_rows(products: models.QuerySet, variants: models.QuerySet) -> list[dic
 
 def index_products(ids: Collection[str]) -> None:
     """Whoever changes a name, a description, tags or options without `save` calls this in the same transaction."""
-    rows = terms_rows(Product.objects.filter(pk__in=ids).order_by("pk"), Variant.objects.filter(product__in=ids))
+    products = Product.objects.filter(id__among=ids).order_by("pk")
+    rows = terms_rows(products, Variant.objects.filter(product__id__among=ids))
     insert(ProductTerms, rows, key=["product_id"], update=["name_length", "name", "labels", "everything"])
 
 

@@ -19,7 +19,7 @@ from orders.store.shop_format import CustomerJson, ProductJson
 from orders.validation import explain
 
 # Few enough that a customer who is confirming a change hardly waits for the locks.
-RECORDS_AT_ONCE = 50
+RECORDS_AT_ONCE = 100
 Item = TypeVar("Item")
 
 
@@ -80,5 +80,5 @@ def list_for_staff(kind: str, shop_id: str, reason: str, read_at: datetime) -> N
 
 
 def strike_off(kind: str, shop_ids: list[str], read_at: datetime) -> None:
-    listed = UnreadableRecord.objects.filter(kind=kind, shop_id__in=[storable(each) for each in shop_ids])
+    listed = UnreadableRecord.objects.filter(kind=kind, shop_id__among=[storable(each) for each in shop_ids])
     listed.filter(tried_at__lte=read_at).delete()

@@ -51,7 +51,7 @@ def read_record(shop: Connector, reference: Reference) -> Batch:
 def store_reading(batch: Batch, *, read_at: datetime) -> None:
     """It may show that a task or a refund has ended. That is left to the outbox, as a look-up must tell nobody."""
     store(batch, read_at=read_at)
-    read = Order.objects.filter(shop_id__in=[order.id for order in batch.orders])
+    read = Order.objects.filter(shop_id__among=[order.id for order in batch.orders])
     for order in read.filter(shop_writes__status__in=ShopWrite.WAITING).distinct():
         entry = {"kind": Delivery.SETTLING, "subject": f"order {order.number}", "body": str(order.pk)}
         # One that has not begun will see this reading too.

@@ -2,12 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
 from typing import cast
 
 import msgspec
 from django.db import connection, models, transaction
 
+from orders.common.bulk import pages
 from orders.models import Customer, DiscountCode, Order, Product, ShippingRate
 from orders.money import tidy
 from orders.store import stored
@@ -58,21 +61,21 @@ def order_data(order: Order) -> OrderJson:
 
 
 def export_shop() -> Iterator[str]:
-    """The whole shop as JSON, a record at a time, so that memory does not grow with it."""
-    sections: dict[str, tuple[models.QuerySet, Callable[..., object]]] = {
-        "customers": (Customer.objects.defer("imported").prefetch_related("payment_methods"), customer_data),
-        "products": (Product.objects.prefetch_related("variants"), product_data),
-        "orders": (Order.objects.defer("imported").prefetch_related(*stored.ORDER_PARTS), order_data),
-        "shipping_rates": (ShippingRate.objects.all(), rate_data),
-        "discount_codes": (DiscountCode.objects.all(), code_data),
+    """The whole shop as JSON, a page at a time, so that memory does not grow with it."""
+    sections: dict[str, tuple[models.QuerySet, Callable[..., Iterable[object]]]] = {
+        "customers": (Customer.objects.defer("imported"), stored.customer_records),
+        "products": (Product.objects.prefetch_related("variants"), partial(map, product_data)),
+        "orders": (Order.objects.defer("imported"), stored.order_records),
+        "shipping_rates": (ShippingRate.objects.all(), partial(map, rate_data)),
+        "discount_codes": (DiscountCode.objects.all(), partial(map, code_data)),
     }
     with transaction.atomic():
         if connection.vendor == "postgresql" and len(connection.atomic_blocks) == 1:
             # One snapshot, or a change confirmed meanwhile could show in a ledger but not in a balance.
             connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        for position, (name, (rows, as_data)) in enumerate(sections.items()):
+        for position, (name, (rows, as_records)) in enumerate(sections.items()):
             yield f'{"," if position else "{"}\n"{name}": ['
-            for count, row in enumerate(rows.order_by("pk").iterator(500)):
-                yield f"{',' if count else ''}\n{json.dumps(as_data(row), ensure_ascii=False)}"
+            for count, record in enumerate(chain.from_iterable(map(as_records, pages(rows, 500)))):
+                yield f"{',' if count else ''}\n{json.dumps(as_json(record), ensure_ascii=False)}"
             yield "\n]"
         yield "\n}\n"

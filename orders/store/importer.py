@@ -130,7 +130,7 @@ def is_among(record: Record, digests: list[str]) -> bool:
 def differing_from_last_import(
     model: type[Product | ShippingRate], records: list[Catalogued]
 ) -> list[Entry[Catalogued]]:
-    last = dict(model.objects.filter(id__in=[record.id for record in records]).values_list("id", "import_digest"))
+    last = dict(model.objects.filter(id__among=[record.id for record in records]).values_list("id", "import_digest"))
     entries = [Entry(record, Source(import_digest=digest_of_record(record))) for record in records]
     return [entry for entry in entries if last.get(entry.record.id) != entry.source["import_digest"]]
 

@@ -36,27 +36,29 @@ AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 def overlaid(under: AnyRecord | None, over: AnyRecord) -> AnyRecord:
     """A new record with all that `over` says, and the rest from `under`."""
-    stated = {name: value for name, value in over if value is not None}
+    stated = {name: value for name, value in vars(over).items() if value is not None}
     return (under or over).model_copy(update=stated)
 
 
 def differing_fields(one: AnyRecord, other: AnyRecord) -> list[str]:
-    return [name for name, value in one if value != getattr(other, name)]
+    return [name for name, value in vars(one).items() if value != getattr(other, name)]
 
 
 def without_blanks(address: Address) -> Address:
     if "" not in vars(address).values():
         return address
-    return address.model_copy(update={part: None for part, value in address if not value})
+    return address.model_copy(update={part: None for part, value in vars(address).items() if not value})
 
 
 StoredAddress = Annotated[Address, AfterValidator(without_blanks)]
 
 
 def require_distinct(field: str, keys: Iterable[str]) -> None:
-    for key, count in Counter(keys).items():
-        if count > 1:
+    seen = set()
+    for key in keys:
+        if key in seen:
             raise ValueError(_("%(field)s: %(key)s appears more than once") % {"field": field, "key": key})
+        seen.add(key)
 
 
 class MethodRecord(Record):
@@ -152,7 +154,8 @@ class LineRecord(Record):
     @model_validator(mode="after")
     def blank_means_absent(self) -> Self:
         # Lines are compared whole, and the database gives a blank back as absent.
-        self.sku, self.options = self.sku or None, self.options or None
+        if self.sku == "" or self.options == {}:
+            self.sku, self.options = self.sku or None, self.options or None
         return self
 
     @model_validator(mode="after")

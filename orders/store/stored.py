@@ -4,7 +4,7 @@ Nothing here is validated again. What staff typed, or an earlier release took in
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cache, partial
@@ -14,7 +14,19 @@ from django.db.models import Model
 from pydantic import AwareDatetime, JsonValue
 from pydantic_core import to_jsonable_python
 
-from orders.models import Customer, Line, Order, Payment, Product, Return, Shipment, ShippingRate, TrackingEvent
+from orders.common.bulk import children
+from orders.models import (
+    Customer,
+    Line,
+    Order,
+    Payment,
+    PaymentMethod,
+    Product,
+    Return,
+    Shipment,
+    ShippingRate,
+    TrackingEvent,
+)
 from orders.store.records import (
     AnyRecord,
     CustomerRecord,
@@ -36,8 +48,17 @@ BLANKS: tuple[object, ...] = (None, "", {})
 
 
 def customer_record(customer: Customer) -> CustomerRecord:
-    methods = [record_of(MethodRecord, method, id=method.code) for method in customer.payment_methods.all()]
-    return record_of(CustomerRecord, customer, payment_methods=methods)
+    return customer_with(customer, customer.payment_methods.all())
+
+
+def customer_records(customers: list[Customer]) -> list[CustomerRecord]:
+    methods = children(PaymentMethod.objects.all(), "customer_id", customers)
+    return [customer_with(customer, methods[customer.pk]) for customer in customers]
+
+
+def customer_with(customer: Customer, methods: Iterable[PaymentMethod]) -> CustomerRecord:
+    records = [record_of(MethodRecord, method, id=method.code) for method in methods]
+    return record_of(CustomerRecord, customer, payment_methods=records)
 
 
 def product_record(product: Product) -> ProductRecord:
@@ -50,15 +71,35 @@ def rate_record(rate: ShippingRate) -> RateRecord:
 
 
 def order_record(order: Order) -> OrderRecord:
-    """For many orders, prefetch `ORDER_PARTS`."""
+    """For several orders, prefetch `ORDER_PARTS`."""
+    return order_with(order, order.lines.all(), order.payments.all(), order.shipments.all(), order.returns.all())
+
+
+def order_records(orders: list[Order]) -> list[OrderRecord]:
+    lines = children(Line.objects.all(), "order_id", orders)
+    payments = children(Payment.objects.all(), "order_id", orders)
+    shipments = children(Shipment.objects.prefetch_related("events"), "order_id", orders)
+    returns = children(Return.objects.all(), "order_id", orders)
+    return [
+        order_with(each, lines[each.pk], payments[each.pk], shipments[each.pk], returns[each.pk]) for each in orders
+    ]
+
+
+def order_with(
+    order: Order,
+    lines: Iterable[Line],
+    payments: Iterable[Payment],
+    shipments: Iterable[Shipment],
+    returns: Iterable[Return],
+) -> OrderRecord:
     return record_of(
         OrderRecord,
         order,
         customer=order.customer_id,
-        lines=[line_record(line) for line in order.lines.all()],
-        payments=[payment_record(entry) for entry in order.payments.all()],
-        shipments=[shipment_record(parcel) for parcel in order.shipments.all()],
-        returns=[return_record(entry) for entry in order.returns.all()],
+        lines=[line_record(line) for line in lines],
+        payments=[payment_record(entry) for entry in payments],
+        shipments=[shipment_record(parcel) for parcel in shipments],
+        returns=[return_record(entry) for entry in returns],
     )
 
 

@@ -125,7 +125,7 @@ def write_products(entries: list[Entry[ProductRecord]]) -> None:
     upsert(Product, ProductRecord, products, ["id"], source_columns(entries))
     # A variant that its product no longer lists stays on record for old orders, but cannot be chosen.
     ids = [entry.record.id for entry in entries]
-    Variant.objects.filter(product__in=ids).update(available=False)
+    Variant.objects.filter(product__id__among=ids).update(available=False)
     variants = [
         row_of(variant, Variant, product_id=entry.record.id) for entry in entries for variant in entry.record.variants
     ]
@@ -242,7 +242,8 @@ class OrderParts:
 
     def write(self) -> None:
         for table, ids in self.removed.items():
-            table._default_manager.filter(pk__in=ids).delete()
+            if ids:
+                table._default_manager.filter(pk__in=ids).delete()
         parcel_ids = upsert(Shipment, ShipmentRecord, self.parcels, ["order_id", "tracking_number"])
         for pk, events in zip(parcel_ids, self.new_events, strict=True):
             self.added[TrackingEvent] += [event | {"shipment_id": pk} for event in events]

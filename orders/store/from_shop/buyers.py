@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from orders.common.bulk import insert_missing
 from orders.common.errors import Unreadable
 from orders.common.text import fold
 from orders.models import BuyerMatch, Customer, ImportConflict, PaymentMethod, UnreadableRecord
@@ -29,14 +31,23 @@ class Clash(Unreadable):
         self.customer_id = customer_id
 
 
-def lock_customers(ids: Iterable[str]) -> dict[str, Customer]:
-    """Makes those that are missing, as only a row can be locked."""
-    ids = sorted(set(ids))
-    rows = Customer.objects.filter(pk__in=ids)
-    missing = set(ids) - set(rows.values_list("pk", flat=True))
-    Customer.objects.bulk_create([Customer(pk=pk) for pk in sorted(missing)], ignore_conflicts=True)
-    locked = rows.order_by("pk").select_for_update(no_key=True).prefetch_related("payment_methods")
-    return {customer.pk: customer for customer in locked}
+class LockedCustomer(NamedTuple):
+    row: Customer
+    record: CustomerRecord
+    is_new: bool = False
+
+
+def lock_customers(ids: Iterable[str]) -> dict[str, LockedCustomer]:
+    """Makes those that are missing, as only a row can be locked. Nobody else sees those before the commit."""
+    ids = set(ids)
+    made = insert_missing(Customer, sorted(ids))
+    rows = list(Customer.objects.filter(id__among=ids - made).order_by("pk").select_for_update(no_key=True))
+    locked = {
+        row.pk: LockedCustomer(row, record) for row, record in zip(rows, stored.customer_records(rows), strict=True)
+    }
+    for pk in made:
+        locked[pk] = LockedCustomer(Customer(pk=pk), CustomerRecord(id=pk, payment_methods=[]), is_new=True)
+    return locked
 
 
 def store_customers(records: list[CustomerRecord], read_at: datetime) -> None:
@@ -47,15 +58,15 @@ def store_customers(records: list[CustomerRecord], read_at: datetime) -> None:
     merged = {}
     for record in records:
         customer = customers[record.id]
-        if not customer.read_at or customer.read_at <= read_at:
+        if not customer.row.read_at or customer.row.read_at <= read_at:
             require_same_person(customer, record)
-            merged[customer.pk] = merged_customer(stored.customer_record(customer), record, is_newer=True)
+            merged[record.id] = merged_customer(customer.record, record, is_newer=True)
     save_customers(customers, merged.values())
-    Customer.objects.filter(pk__in=merged).update(read_at=read_at)
+    Customer.objects.filter(id__among=merged).update(read_at=read_at)
 
 
-def save_customers(customers: dict[str, Customer], merged: Iterable[CustomerRecord]) -> None:
-    changed = [record for record in merged if record != stored.customer_record(customers[record.id])]
+def save_customers(customers: dict[str, LockedCustomer], merged: Iterable[CustomerRecord]) -> None:
+    changed = [record for record in merged if record != customers[record.id].record]
     writer.write_customers([Entry(record, Source()) for record in changed])
 
 
@@ -84,10 +95,10 @@ def may_be_someone_else(customer: Customer) -> bool:
     return bool(customer.name or customer.email or customer.import_digests) and not is_made_by_signing_in
 
 
-def require_same_person(customer: Customer, buyer: CustomerRecord) -> None:
+def require_same_person(locked: LockedCustomer, buyer: CustomerRecord) -> None:
     """Where the shop gives nothing but the ID, that has to do, as staff would have nothing to settle it by."""
-    name, email = buyer.name or "", buyer.email or ""
-    if not (name or email) or not may_be_someone_else(customer):
+    customer, name, email = locked.row, buyer.name or "", buyer.email or ""
+    if locked.is_new or not (name or email) or not may_be_someone_else(customer):
         return
     if not (agree(customer.name, name) or agree(customer.email, email)):
         raise Clash(customer.pk)
@@ -129,7 +140,7 @@ def merge_into(customer: Customer, buyer: Customer) -> None:
             locked = table.filter(**{relation.field.name: customer}).order_by("pk").select_for_update(no_key=True)
             table.filter(pk__in=list(locked.values_list("pk", flat=True))).update(**{relation.field.name: buyer})
     merged = merged_customer(stored.customer_record(buyer), stored.customer_record(customer), is_newer=False)
-    save_customers({buyer.pk: buyer}, [merged])
+    writer.write_customers([Entry(merged, Source())])
     ImportConflict.objects.filter(customer=customer).update(customer=buyer)
     customer.delete()
     if customer.user_id:

@@ -45,10 +45,10 @@ class IncomingOrder:
 
 def store_orders(batch: list[IncomingOrder], read_at: datetime) -> None:
     keys = [number_key(incoming.record.number) for incoming in batch]
-    candidates = Order.objects.filter(Q(shop_id__in=[each.shop_id for each in batch]) | Q(number_key__in=keys))
+    candidates = Order.objects.filter(Q(shop_id__among=[each.shop_id for each in batch]) | Q(number_key__among=keys))
     take_the_erasure_lock(shared=True)
-    batch = keeping_the_erased_out(batch, candidates)
-    owners = candidates.values_list("customer", flat=True)
+    owners = list(candidates.values_list("customer", flat=True))
+    batch = keeping_the_erased_out(batch, candidates, owners)
     customers = buyers.lock_customers([*owners, *(each.buyer.id for each in batch if each.names_its_buyer)])
     rows = list(candidates.order_by("pk").select_for_update(no_key=True).prefetch_related(*stored.ORDER_PARTS))
     fresh, entries, unchanged = [], [], []
@@ -104,10 +104,12 @@ def report_return(row: Return, status: str) -> None:
         Delivery.objects.create(kind=Delivery.RETURN_REPORT, subject=f"order {row.order.number}", body=str(row.pk))
 
 
-def keeping_the_erased_out(batch: list[IncomingOrder], candidates: QuerySet[Order]) -> list[IncomingOrder]:
+def keeping_the_erased_out(
+    batch: list[IncomingOrder], candidates: QuerySet[Order], owners: list[str]
+) -> list[IncomingOrder]:
     """An erased person's orders go on following the shop, without the person. A new order is a new start."""
     keys = keys_among(name or "" for each in batch for name in (each.buyer.id, each.buyer.email))
-    if not keys and not candidates.filter(customer__id__startswith=ERASED).exists():
+    if not keys and not any(owner.startswith(ERASED) for owner in owners):
         return batch
     rows, kept = list(candidates.select_related("customer")), []
     for incoming in batch:
@@ -163,23 +165,27 @@ def follow_the_shop(order: Order, incoming: IncomingOrder, changed: list[str]) -
         order.save(update_fields=["shop_id", "number", "number_key", "customer"])
 
 
-def update_buyers(customers: dict[str, Customer], batch: list[IncomingOrder]) -> None:
+def update_buyers(customers: dict[str, buyers.LockedCustomer], batch: list[IncomingOrder]) -> None:
     """A customer's own record in the shop counts for most, and then their latest order."""
-    theirs = Order.objects.filter(customer__in=customers, placed_at__isnull=False)
+    theirs = Order.objects.filter(customer__id__among=customers, placed_at__isnull=False)
     latest = dict(theirs.values_list("customer").annotate(Max("placed_at")))
     merged: dict[str, CustomerRecord] = {}
     for incoming in batch:
-        customer, placed_at = customers[incoming.buyer.id], incoming.record.placed_at
+        locked, placed_at = customers[incoming.buyer.id], incoming.record.placed_at
+        customer = locked.row
         is_latest = not placed_at or placed_at >= latest.get(customer.pk, placed_at)
         if is_latest and placed_at:
             latest[customer.pk] = placed_at
-        ours = merged.get(customer.pk) or stored.customer_record(customer)
+        ours = merged.get(customer.pk) or locked.record
         changed_at = customer.details_changed_at
         is_outdated = bool(customer.read_at or (changed_at and (not placed_at or placed_at < changed_at)))
         ours = shop_wins.merged_customer(ours, incoming.buyer, is_newer=is_latest and not is_outdated)
-        methods = [MethodRecord(id=code, kind="other") for code in dict.fromkeys(incoming.record.methods_named())]
-        named = CustomerRecord(id=customer.pk, payment_methods=methods)
-        merged[customer.pk] = shop_wins.merged_customer(ours, named, is_newer=False)
+        methods = {method.id: method for method in ours.payment_methods or []}
+        for code in incoming.record.methods_named():
+            if code not in methods:
+                methods[code] = MethodRecord(id=code, kind="other")
+        ours.payment_methods = list(methods.values())
+        merged[customer.pk] = ours
     buyers.save_customers(customers, merged.values())
 
 

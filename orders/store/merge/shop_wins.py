@@ -31,7 +31,8 @@ def merged_product(ours: ProductRecord | None, theirs: ProductRecord) -> Product
 
 def merged_customer(ours: CustomerRecord, theirs: CustomerRecord, *, is_newer: bool) -> CustomerRecord:
     """Older details only fill blanks. A payment method is never removed, as a ledger may name it."""
-    details = theirs.model_copy(update={name: None for name, value in theirs if value == ""} | {"id": ours.id})
+    blanks = {name: None for name, value in vars(theirs).items() if value == ""}
+    details = theirs.model_copy(update=blanks | {"id": ours.id})
     if theirs.address:
         details.address = merged_address(ours.address, theirs.address)
     methods = {method.id: method for method in ours.payment_methods or []}

@@ -282,3 +282,10 @@ def test_a_sheet_of_tracking_numbers_leaves_a_connected_order_alone(db, tmp_path
     call_command("import_orders", path, stdout=output)
     assert "older than an earlier import: 1" in output.getvalue()
     assert not Order.objects.get().shipments.exists()
+
+
+def test_a_page_of_new_buyers_orders_takes_no_query_for_each(db, django_assert_max_num_queries):
+    orders = [shop_order(str(n), {"id": str(n), "name": f"Buyer {n}"}) for n in range(60)]
+    with django_assert_max_num_queries(30):
+        store(Batch(orders=orders), read_at=timezone.now())
+    assert Order.objects.filter(customer__name__startswith="Buyer").count() == 60
