@@ -1,23 +1,19 @@
-"""Time and memory for 100,000 orders on Postgres, each with its own buyer and two lines."""
+"""Time and memory for importing and exporting orders, each with its own buyer and two lines."""
 
 import csv
-import os
-import subprocess
-import time
 
-from tests.stack import MANAGE, Stack
+from tests.benchmarks.commands import USUAL, durable_stack, report, timed
 
-ORDERS = 100_000
 HEADER = "Name,Email,Financial Status,Fulfillment Status,Currency,Total,Shipping,Created at,Shipping Name,"
 HEADER += "Shipping Address1,Shipping City,Shipping Country,Lineitem name,Lineitem sku,Lineitem quantity,Lineitem price"
 HEADER += ",Discount Amount,Taxes,Lineitem discount,Lineitem fulfillment status"
 
 
-def write_export(path):
+def write_export(path, orders):
     with path.open("w", newline="") as file:
         writer, unused = csv.writer(file), 59  # Shopify's export has 79 columns.
         writer.writerow(HEADER.split(",") + [f"Other {n}" for n in range(unused)])
-        for n in range(ORDERS):
+        for n in range(orders):
             order = [f"#{n}", f"{n}@example.com", "paid", "fulfilled", "USD", f"{n % 900}.50", "6.00"]
             order += ["2026-03-02 09:58:12 -0500", f"Buyer {n}", f"{n} Elm Street", "Boston", "US"]
             writer.writerow(
@@ -28,24 +24,17 @@ def write_export(path):
             )
 
 
-def measure(stack, what, path):
-    started = time.perf_counter()
-    process = subprocess.Popen([*MANAGE, "import_orders", path], env=stack.environment, stdout=subprocess.DEVNULL)
-    _pid, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    print(f"{what}: {time.perf_counter() - started:.0f} s, {usage.ru_maxrss // 1024} MB", flush=True)
-
-
-def main():
-    with Stack(durable=True) as first, Stack(durable=True) as second:
+def measure(orders):
+    with durable_stack() as first, durable_stack() as second:
         export, shop = first.folder / "orders.csv", first.folder / "shop.json"
-        write_export(export)
-        measure(first, "Shopify CSV", export)
-        measure(first, "The same again", export)
-        with shop.open("w") as file:
-            subprocess.run([*MANAGE, "export_orders"], env=first.environment, stdout=file, check=True)
-        measure(second, "Shop format", shop)
+        write_export(export, orders)
+        return {
+            f"`import_orders` of Shopify's CSV with {USUAL:,} orders": timed(first, "import_orders", export),
+            "The same file again": timed(first, "import_orders", export),
+            "`export_orders` of them": timed(first, "export_orders", output=shop),
+            "`import_orders` of that export, into an empty shop": timed(second, "import_orders", shop),
+        }
 
 
 if __name__ == "__main__":
-    main()
+    report(measure)

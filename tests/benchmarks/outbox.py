@@ -7,11 +7,12 @@ import time
 from datetime import timedelta
 from unittest import mock
 
+from tests.benchmarks.commands import USUAL
 from tests.benchmarks.table import row
 from tests.services import Services
 from tests.stack import MANAGE
 
-BACKLOG, SENT, SENT_PER_TICK = int(os.environ.get("BACKLOG", 10_000)), 300, 50
+SENT, SENT_PER_TICK = 300, 50
 # The fields of a backlog's nth entry, with `days` until it is due.
 BACKLOGS = {
     "all due": lambda n: {"subject": str(n)},
@@ -65,11 +66,11 @@ def measure():
 
     for backlog, fields_of in BACKLOGS.items():
         results = []
-        for size in (BACKLOG, 10 * BACKLOG):
+        for size in (USUAL, 10 * USUAL):
             fill(size, fields_of)
             first_look, each = drain()
             results.append(f"{1000 * each:.1f} ms, after a first look of {1000 * first_look:,.0f} ms")
-        row("Outbox", f"Sending an entry on {connection.display_name}, with {BACKLOG:,} {backlog}", *results)
+        row("Outbox", f"Sending an entry on {connection.display_name}, with {USUAL:,} {backlog}", *results)
 
 
 def main():

@@ -1,13 +1,18 @@
-"""Time and memory for `sync_shop` on Postgres. It is also the plug-in whose shop makes up the orders."""
+"""Time and memory for `sync_shop`. It is also the plug-in whose shop makes up the orders."""
 
 import os
-import subprocess
+
+PAGE = 100
+TIME_THE_SHOP = """
 import time
+from orders.shops import connected_shop
+shop, started = connected_shop(), time.process_time()
+for batch in shop.read_since({}): pass
+print(f"{time.process_time() - started:.1f} s")
+"""
 
-ORDERS, PAGE = int(os.environ.get("ORDERS", 100_000)), 100
 
-
-def connect():
+def connect(orders):
     from support_bot.plugins import Batch, register_connector
     from tests.shops.memory import MUGS, MemoryShop, shop_order
 
@@ -17,29 +22,27 @@ def connect():
 
     class LargeShop(MemoryShop):
         def read_since(self, cursor):
-            for start in range(cursor.get("at", 0), ORDERS, PAGE):
+            for start in range(cursor.get("at", 0), orders, PAGE):
                 yield Batch(orders=[order(n) for n in range(start, start + PAGE)], cursor={"at": start + PAGE})
 
     register_connector(LargeShop())
 
 
 def main():
-    from tests.stack import MANAGE, Stack
+    from tests.benchmarks.commands import USUAL, durable_stack, report, timed
 
-    with Stack(durable=True) as stack:
-        environment = stack.environment | {"SUPPORT_PLUGINS": "tests.benchmarks.sync"}
-        for what, orders in (("A tenth", ORDERS // 10), ("All", ORDERS), ("All again", ORDERS)):
-            started = time.perf_counter()
-            command = [*MANAGE, "sync_shop", "--full"]
-            process = subprocess.Popen(command, env=environment | {"ORDERS": str(orders)}, stdout=subprocess.DEVNULL)
-            _pid, status, usage = os.wait4(process.pid, 0)
-            assert status == 0
-            print(
-                f"{what}, {orders:,}: {time.perf_counter() - started:.0f} s, {usage.ru_maxrss // 1024} MB", flush=True
-            )
+    def measure(orders):
+        with durable_stack(SUPPORT_PLUGINS="tests.benchmarks.sync", ORDERS=str(orders)) as stack:
+            return {
+                f"A first `sync_shop` of {USUAL:,} orders, from a shop in the same process": timed(stack, "sync_shop"),
+                "The shop's own part of that": stack.manage("shell", "-v0", "-c", TIME_THE_SHOP).strip(),
+                "`sync_shop --full`, when nothing has changed": timed(stack, "sync_shop", "--full"),
+            }
+
+    report(measure)
 
 
 if __name__ == "__main__":
     main()
 else:
-    connect()
+    connect(int(os.environ["ORDERS"]))
