@@ -192,7 +192,7 @@ class Export:
             found = Order.objects.filter(number__among=spellings.values())
             # Asked for `shop_id=None`, Postgres would go through all such orders for every batch.
             rows = found.values_list("number", "shop_id", "imported", "import_digests")
-            earlier = {number: last for number, shop_id, *last in rows if shop_id is None}
+            earlier = {number: (imported, digests) for number, shop_id, imported, digests in rows if shop_id is None}
             for position, number in batch:
                 imported, digests = earlier.get(spellings[number], ("", []))
                 try:
