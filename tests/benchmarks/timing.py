@@ -47,13 +47,14 @@ def fetches(client, *paths, **options):
 
 
 def median_ms(call):
-    """After one call that fills the caches."""
+    """After one call that fills the caches. A slow job gets fewer tries."""
+    call()
     times = []
-    for _ in range(1 + TRIES):
+    while len(times) < TRIES and sum(times) < 1000:
         started = time.perf_counter()
         call()
         times.append(1000 * (time.perf_counter() - started))
-    return statistics.median(times[1:])
+    return statistics.median(times)
 
 
 def slowest(calls):
