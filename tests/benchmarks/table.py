@@ -6,7 +6,7 @@ A benchmark is a module that calls `row` for each result, and prints nothing els
 import subprocess
 import sys
 
-BENCHMARKS = ("speed", "ways_in", "desk", "widget", "help", "catalogue", "imports", "sync", "outbox")
+BENCHMARKS = ("speed", "ways_in", "desk", "inbox_rules", "widget", "help", "catalogue", "imports", "sync", "outbox")
 
 
 def row(way_in, job, usual, tenfold=""):
