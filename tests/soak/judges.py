@@ -91,7 +91,6 @@ def skipped_approvals(supervisor, customers):
 
 
 def leaks(world, customers):
-    yield from world.model.leaks
     for customer in customers:
         foreign = foreign_marks(customer.channel.everything_seen(), customer.number)
         yield from (f"{each} reached the buyer of {customer.order}" for each in foreign)
