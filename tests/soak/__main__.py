@@ -10,21 +10,21 @@ from pathlib import Path
 
 from tests import soak
 from tests.soak import judges, report
-from tests.soak.customers import MESSAGES_EACH, Crowd
+from tests.soak.customers import Crowd
 from tests.soak.faults import Saboteur
 from tests.soak.memory import Memory
 from tests.soak.rest import come_to_rest
 from tests.soak.staff import Supervisor
 from tests.soak.world import World
 
-MOST_AT_ONCE = 60
+MOST_AT_ONCE = 40
 
 
 def run(world, messages):
     """Returns what each judge found."""
     supervisor, saboteur, crowd = Supervisor(world), Saboteur(world), Crowd(world, messages)
     memory, calm, ended = Memory(world.stack.web, saboteur.elder), threading.Event(), threading.Event()
-    at_once = min(MOST_AT_ONCE, 1 + messages // MESSAGES_EACH)
+    at_once = min(MOST_AT_ONCE, 1 + messages // 12)
     with ThreadPoolExecutor(at_once + 2) as threads:
         try:
             desk = threads.submit(supervisor.work_until, ended)

@@ -47,6 +47,8 @@ class Phones(wechat.WeChat):
 class Channel:
     """`write` returns a request's arguments. The same ones again are the same message, delivered twice."""
 
+    messages_each = 16
+
     def __init__(self, world, customer):
         self.world, self.customer, self.browser = world, customer, Browser(world.stack)
         self.email, self.openid = f"{mark('buyer', customer)}@example.com", f"openid-{customer}"
@@ -113,6 +115,7 @@ class Chat(Channel):
 
 class Mail(Channel):
     name = "mail"
+    messages_each = 8  # The assistant answers ten mails of one sender's in an hour.
 
     def write(self, text):
         mail = EmailMessage()

@@ -7,13 +7,11 @@ import threading
 import time
 
 from tests.soak.channels import CHANNELS
-from tests.soak.errands import CHANGES, LOOK_UP
+from tests.soak.errands import CHANGES, LOOK_UP, QUESTIONS
 from tests.soak.marks import MESSAGE, mark, neighbours_order
 from tests.soak.model import ANSWER
 from tests.soak.web import PATIENCE_SECONDS
 
-# The assistant answers ten mails of one sender's in an hour.
-MESSAGES_EACH = 8
 FIRST_CUSTOMER = 101
 # What basic mode says, and the apology after four crashes.
 FALLBACK = re.compile(r"The full assistant is unavailable|Sorry, I could not finish that")
@@ -60,14 +58,14 @@ class Customer:
 
     def visit(self, quota):
         """It ends early if the model does not answer, as the conversation may then be with staff."""
-        change_after, has_asked = self.dice.randrange(MESSAGES_EACH - 2), False
-        while len(self.sent) < MESSAGES_EACH:
+        change_after, has_asked = self.dice.randrange(6), False
+        while len(self.sent) < self.channel.messages_each:
             is_change = not has_asked and len(self.sent) >= change_after
-            if not self.send(quota, self.change if is_change else LOOK_UP):
+            if not self.send(quota, self.change if is_change else self.dice.choice(QUESTIONS)):
                 return
-            if not is_change and len(self.sent) < MESSAGES_EACH and self.dice.random() < 0.3:
+            if not is_change and len(self.sent) < self.channel.messages_each and self.dice.random() < 0.3:
                 time.sleep(self.dice.uniform(0, 1))
-                self.send(quota, LOOK_UP)
+                self.send(quota, self.dice.choice(QUESTIONS))
             if not self.wait_for_the_model():
                 return
             if is_change:
@@ -77,7 +75,7 @@ class Customer:
         if not quota.take():
             return False
         name = f"{mark('message', self.number)}-{len(self.sent)}"
-        order = neighbours_order(self.number) if errand is LOOK_UP and self.dice.random() < 0.1 else self.order
+        order = neighbours_order(self.number) if errand is LOOK_UP and self.dice.random() < 0.3 else self.order
         self.world.guidance.note_sending(name)
         self.sent.append(name)
         written = self.channel.write(f"Hello, this is {name}, and {errand.words} {order} for me, thank you.")

@@ -8,7 +8,7 @@ RULES = {"SUPPORT_AUTO_REFUND_UP_TO": "50", "SUPPORT_GOODWILL_UP_TO": "30"}
 @dataclass(frozen=True)
 class Errand:
     words: str
-    tool: str
+    tool: str = ""
     arguments: dict = field(default_factory=dict)
     needs_staff: bool = False
 
@@ -23,6 +23,8 @@ def damaged(sku, remedy):
 
 
 LOOK_UP = Errand("can you tell me what is happening with", "get_order")
+# The briefing answers most, with no tool.
+QUESTIONS = [LOOK_UP, Errand("can you tell me when I placed"), Errand("can you tell me what there is in")]
 # Five, so that taking them in turn gives each to each of the three channels.
 CHANGES = [
     Errand("please take the socks out of", "remove_order_items", {"skus": ["SOCKS-M"]}),

@@ -9,9 +9,10 @@ from functools import partial
 
 import psutil
 
-LEASE_SECONDS = 4
+LEASE_SECONDS = 5
 FROZEN_SECONDS = LEASE_SECONDS + 2
-CALM_SECONDS = (3, 8)
+# Between two faults. Short in the first round, so that a short run soon ends, and then long enough for work to be done.
+FIRST_CALM_SECONDS, CALM_SECONDS = (1, 4), (8, 16)
 
 
 def signal_family(process, how):
@@ -65,11 +66,12 @@ class Saboteur:
         """In rounds that each have every fault once, and new guidance in the middle. The first is always finished."""
         while True:
             for place, name in enumerate(self.dice.sample(list(self.faults), len(self.faults))):
-                if ended.is_set() and self.tally.total() >= len(self.faults):
+                if self.tally.total() < len(self.faults):
+                    time.sleep(self.dice.uniform(*FIRST_CALM_SECONDS))
+                elif ended.wait(self.dice.uniform(*CALM_SECONDS)):
                     return
                 if place == 2:
                     self.publish()
-                time.sleep(self.dice.uniform(*CALM_SECONDS) - 2)
                 quota.allow((self.tally.total() + 1) / len(self.faults))
                 time.sleep(self.dice.uniform(0.5, 2))
                 self.faults[name]()

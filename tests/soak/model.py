@@ -6,7 +6,7 @@ import random
 import re
 from collections import Counter
 
-from tests.soak.errands import CHANGES, LOOK_UP
+from tests.soak.errands import CHANGES, QUESTIONS
 from tests.soak.marks import MESSAGE, foreign_marks, owner_of
 from tests.standin import StandIn, Step
 
@@ -16,7 +16,7 @@ ANSWER = re.compile(r"This is reply-(\d+), and it is my answer to (.*?) in full\
 
 
 class FaultyModel(StandIn):
-    """Calls a tool, then answers every message that it has not answered yet."""
+    """Calls the tool that a message needs, then answers every message that it has not answered yet."""
 
     def __init__(self, seed, guidance):
         super().__init__()
@@ -36,10 +36,10 @@ class FaultyModel(StandIn):
 
         fault = self.dice.choice(FAULTS) if self.dice.random() < FAULT_RATE else ""
         self.faults.update([fault] if fault else [])
-        if has_called:
+        errand = next(each for each in QUESTIONS + CHANGES if each.words in texts[-1])
+        if has_called or not errand.tool:
             words = f"This is reply-{next(self.serials)}, and it is my answer to {' '.join(names)} in full."
             return Step(words, fault=fault, pace=0.04)
-        errand = next(each for each in [LOOK_UP, *CHANGES] if each.words in texts[-1])
         arguments = errand.arguments | {"order_number": re.search(r"order-\d+", texts[-1])[0]}
         return Step(calls=[(errand.tool, arguments)], fault=fault, delay=0.2)
 

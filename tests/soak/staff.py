@@ -21,7 +21,7 @@ class Supervisor:
         self.browser.submit(login, username=EMAIL, password=PASSWORD, next="/admin/requests/")
 
     def work_until(self, ended):
-        while not ended.wait(2):
+        while not ended.wait(5):
             for task in self.open("/admin/requests/").select("article"):
                 self.decide(task)
             for link in self.open("/admin/orders/return/?status__exact=requested").select("#result_list tbody th a"):
