@@ -73,13 +73,12 @@ def watch(visits, others, crowd, saboteur, memory):
     while not all(visit.done() for visit in visits):
         for finished in wait([*visits, *others], timeout=2, return_when=FIRST_EXCEPTION).done:
             finished.result()
-        megabytes = memory.sample(crowd.quota.sent)
+        memory.sample(crowd.quota.sent)
         if time.monotonic() - started > 60 * (minutes + 1):
             minutes += 1
             changes = sum(bool(customer.confirmed) for customer in crowd.customers)
-            sizes = ", ".join(f"{name} {size:.0f} MB" for name, size in megabytes.items())
             counts = f"{crowd.quota.sent} messages, {changes} changes, {saboteur.tally.total()} faults"
-            print(f"Minute {minutes}: {counts}; {sizes}")
+            print(f"Minute {minutes}: {counts}; {memory.describe()}")
 
 
 def keep_logs(stack):

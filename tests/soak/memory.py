@@ -19,7 +19,12 @@ class Memory:
     def sample(self, sent):
         megabytes = {name: process.memory_info().rss / 2**20 for name, process in self.processes.items()}
         self.samples.append((sent, megabytes))
-        return megabytes
+
+    def describe(self):
+        sizes = self.samples[-1][1]
+        return ", ".join(
+            f"{name} {sizes[name]:.0f} MB and {each.num_fds()} files" for name, each in self.processes.items()
+        )
 
     def between(self, name, start, end):
         """The median, between two shares of the messages. With no sample there, the next one."""
