@@ -6,12 +6,12 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from redis import RedisError
 
+from orders.common.cache import shared_cache
 from orders.store.exporting import digest
 
 SECONDS_FOR_A_REPEAT = 30
@@ -53,12 +53,12 @@ class SavesOnce(admin.ModelAdmin):
     def log_change(self, request: HttpRequest, obj: Any, message: Any) -> Any:
         # Before the commit, as a repeat is waiting for the lock.
         with suppress(RedisError):
-            cache.set(key_of(request), True, SECONDS_FOR_A_REPEAT)
+            shared_cache().set(key_of(request), True, SECONDS_FOR_A_REPEAT)
         return super().log_change(request, obj, message)
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:
         with suppress(RedisError):
-            if request.method == "POST" and cache.get(key_of(request)):
+            if request.method == "POST" and shared_cache().get(key_of(request)):
                 messages.success(request, _("Your changes are saved."))
                 return redirect(request.get_full_path())
         return super().render_change_form(request, context, *args, **kwargs)

@@ -7,10 +7,10 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 
-from django.core.cache import cache
 from django.utils import timezone
 from redis import RedisError
 
+from orders.common.cache import shared_cache
 from orders.common.database import release_connection
 from orders.models import Order
 from orders.shops.base import Batch, Connector, Reference
@@ -44,7 +44,7 @@ def read_newest_orders(shop: Connector, customer_id: str) -> bool:
 
 def read_in_time(shop: Connector, read: Callable[[], Batch]) -> Batch | None:
     with suppress(RedisError):
-        if cache.get(IS_SLOW):
+        if shared_cache().get(IS_SLOW):
             return None
     read_at = timezone.now()
     try:
@@ -54,7 +54,7 @@ def read_in_time(shop: Connector, read: Callable[[], Batch]) -> Batch | None:
     except TimeoutError:
         logger.warning("The shop did not answer in time for a customer.")
         with suppress(RedisError):
-            cache.set(IS_SLOW, True, SECONDS_LEFT_ALONE)
+            shared_cache().set(IS_SLOW, True, SECONDS_LEFT_ALONE)
         if not answer.cancel():
             answer.add_done_callback(partial(store_late, read_at=read_at))
         return None

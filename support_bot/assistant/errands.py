@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 from uuid import UUID, uuid4
 
-from support_bot.lib.broker import enqueue, shared_cache
+from orders.common.cache import shared_cache
+from support_bot.lib.broker import enqueue
 from support_bot.lib.logs import logging_about
 from support_bot.models import Conversation
 

@@ -10,8 +10,9 @@ from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
 from redis import RedisError
 
+from orders.common.cache import shared_cache
 from orders.common.database import renewing
-from support_bot.lib.broker import enqueue, shared_cache
+from support_bot.lib.broker import enqueue
 from support_bot.models import Conversation, Drafting, Run
 
 # The database's time now, and some seconds on.

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from django.utils import timezone
 from redis import RedisError
 
+from orders.common.cache import shared_cache
 from orders.common.text import storable
 from support_bot.chat.runs import Lease, LeaseLost, has_message_after
-from support_bot.lib.broker import shared_cache, wake
+from support_bot.lib.broker import wake
 from support_bot.lib.workload import workload
 from support_bot.models import WEB, Author, Run
 

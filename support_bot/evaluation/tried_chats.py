@@ -10,10 +10,11 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from redis import RedisError
 
+from orders.common.cache import shared_cache
 from orders.common.errors import NotFound, Refused
 from orders.models import Customer
 from support_bot.evaluation.rehearsal import SECONDS_ALLOWED, Rehearsal
-from support_bot.lib.broker import enqueue, shared_cache
+from support_bot.lib.broker import enqueue
 from support_bot.limits import shop_budget_is_spent
 from support_bot.llm import has_model
 from support_bot.teaching.versions import draft

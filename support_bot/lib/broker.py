@@ -11,7 +11,6 @@ from uuid import UUID
 import redis
 from celery import current_app
 from django.conf import settings
-from django.core.cache import BaseCache, caches
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -27,12 +26,6 @@ def enqueue(task: str, *args: object, countdown: float | None = None) -> bool:
         logger.warning("The broker is unreachable, so %s waits for the sweeper: %r", task, error)
         return False
     return True
-
-
-@cache
-def shared_cache() -> BaseCache:
-    """Django's `cache` is one for each thread, and each would open a connection of its own as a reply begins."""
-    return caches.create_connection("default")
 
 
 @cache

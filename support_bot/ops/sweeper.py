@@ -4,9 +4,9 @@ import math
 from contextlib import suppress
 
 from django.conf import settings
-from django.core.cache import cache
 from redis import RedisError
 
+from orders.common.cache import shared_cache
 from support_bot.channels.sending import collect_answers
 from support_bot.chat.drafts import collect_drafts_for_the_page
 from support_bot.chat.handoff import requeue_unattended
@@ -33,5 +33,5 @@ def sweep() -> None:
 def enqueue_overdue_runs() -> None:
     for pk, attempt in overdue_runs().values_list("pk", "attempt"):
         # Under a backlog the task is still in the queue. If Redis loses the queue, it loses this mark with it.
-        if cache.add(f"swept:{pk}:{attempt}", True, math.ceil(settings.SUPPORT_LEASE_SECONDS)):
+        if shared_cache().add(f"swept:{pk}:{attempt}", True, math.ceil(settings.SUPPORT_LEASE_SECONDS)):
             enqueue("answer", pk)

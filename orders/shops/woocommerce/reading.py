@@ -7,10 +7,10 @@ from decimal import Decimal
 from functools import cached_property
 
 from django.conf import settings
-from django.core.cache import cache
 from django.utils.translation import gettext as _
 from redis import RedisError
 
+from orders.common.cache import shared_cache
 from orders.money import round_money
 from orders.shops.base import Batch, Reference, ShopFailed, ShopOrder, Unreadable
 from orders.shops.woocommerce import client, notes
@@ -74,11 +74,11 @@ class Reader:
         key = f"gateways:{settings.WOOCOMMERCE_URL}"
         gateways = None
         with suppress(RedisError):
-            gateways = cache.get(key)
+            gateways = shared_cache().get(key)
         if gateways is None:
             gateways = list(client.get_all("payment_gateways", _fields="id,method_supports"))
             with suppress(RedisError):
-                cache.set(key, gateways, SECONDS_TO_KEEP_GATEWAYS)
+                shared_cache().set(key, gateways, SECONDS_TO_KEEP_GATEWAYS)
         return {gateway["id"] for gateway in gateways if "refunds" in entries(gateway.get("method_supports"))}
 
     @cached_property

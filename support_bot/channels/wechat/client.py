@@ -7,11 +7,11 @@ from typing import Any
 
 import httpx2
 from django.conf import settings
-from django.core.cache import cache
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from redis import RedisError
 
+from orders.common.cache import shared_cache
 from orders.common.database import release_connection
 from orders.outbox import NotDelivered
 
@@ -70,7 +70,7 @@ def token_key() -> str:
 
 def known_token() -> str | None:
     with suppress(RedisError):
-        return cache.get(token_key())
+        return shared_cache().get(token_key())
     return None
 
 
@@ -80,7 +80,7 @@ def fetch_token() -> str:
     answer = request("POST", "stable_token", {}, json=login)
     token, seconds = str(field_of(answer, "access_token")), int(field_of(answer, "expires_in"))
     with suppress(RedisError):
-        cache.set(token_key(), token, seconds - RENEW_EARLY_SECONDS)
+        shared_cache().set(token_key(), token, seconds - RENEW_EARLY_SECONDS)
     return token
 
 

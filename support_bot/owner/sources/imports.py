@@ -17,10 +17,11 @@ from django.utils.translation import gettext as _
 from pydantic import JsonValue
 from redis import RedisError
 
+from orders.common.cache import shared_cache
 from orders.common.database import release_connection
 from orders.common.errors import Refused
 from orders.common.text import storable
-from support_bot.lib.broker import enqueue, shared_cache
+from support_bot.lib.broker import enqueue
 from support_bot.models import SourceImport
 from support_bot.ops.following import catch_up
 

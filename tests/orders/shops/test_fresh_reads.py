@@ -3,8 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.core.cache import caches
 from django.utils import timezone
 
+from orders.common.cache import shared_cache
 from orders.models import Order, ShopConnection
 from orders.shops import fresh
 from orders.shops.base import ShopUnavailable
@@ -34,6 +36,16 @@ def test_only_an_old_copy_is_read_again(site, model):
         (chat := Chat("2")).say("Show my order.")
         assert [fact["value"] for fact in chat.cards[0]["facts"] if fact.get("is_total")] == [f"${total}"]
         age()
+
+
+def test_a_tools_thread_opens_no_connection_of_its_own_to_the_cache(site, model, monkeypatch):
+    opened, create = [], caches.create_connection
+    shared_cache()
+    monkeypatch.setattr(caches, "create_connection", lambda alias: opened.append(alias) or create(alias))
+    age()
+    model.will_call("get_order", order_number="5001")
+    Chat("2").say("Show my order.")
+    assert (len(site.calls), opened) == (1, [])
 
 
 def test_an_order_placed_a_moment_ago_is_found(site, model):

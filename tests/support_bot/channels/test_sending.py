@@ -2,12 +2,12 @@ import uuid
 from datetime import timedelta
 
 import pytest
-from django.core.cache import cache
 from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 from redis import RedisError
 
 from orders import outbox
+from orders.common.cache import shared_cache
 from orders.common.errors import Refused
 from orders.models import Delivery
 from orders.outbox import NotDelivered
@@ -309,7 +309,7 @@ def test_a_finished_answer_goes_out_while_redis_is_away_and_another_run_waits(pa
     work()
     pager.hear("Hello there", sender="someone@example.com")
     Run.objects.filter(finished_at=None).update(due_at=from_now(-5))
-    monkeypatch.setattr(cache, "add", time_out)
+    monkeypatch.setattr(shared_cache(), "add", time_out)
     sweep()
     deliver_all()
     assert [answer.message.address for answer in pager.sent] == ["lin@example.com"]

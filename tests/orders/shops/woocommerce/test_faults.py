@@ -1,11 +1,11 @@
 from datetime import timedelta
 
 import pytest
-from django.core.cache import cache
 from django.core.management import CommandError
 from django.utils import timezone
 from redis import RedisError
 
+from orders.common.cache import shared_cache
 from orders.models import Customer, Order, UnreadableRecord
 from orders.shops import connected_shop
 from orders.shops.fresh import read_order_again
@@ -97,8 +97,8 @@ def test_the_shop_is_read_while_redis_is_down(woo, monkeypatch):
     def fail(*arguments):
         raise RedisError
 
-    monkeypatch.setattr(cache, "get", fail)
-    monkeypatch.setattr(cache, "set", fail)
+    monkeypatch.setattr(shared_cache(), "get", fail)
+    monkeypatch.setattr(shared_cache(), "set", fail)
     woo.place(1)
     sync()
     assert read_order_again(connected_shop(), "1")

@@ -152,7 +152,7 @@ def test_answers_go_while_the_cache_is_down(wechat, answer, staff_write, monkeyp
         raise RedisError
 
     answer("A")
-    monkeypatch.setattr("support_bot.channels.wechat.client.cache", SimpleNamespace(get=fail, set=fail))
+    monkeypatch.setattr("support_bot.channels.wechat.client.shared_cache", lambda: SimpleNamespace(get=fail, set=fail))
     staff_write("B")
     assert len(wechat.sent) == 2
 
