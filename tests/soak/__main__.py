@@ -60,6 +60,7 @@ def run(world, messages):
         "leaks to the model": world.model.leaks,
         "requests without the guidance in force": world.guidance.lapses,
         "invalid histories": world.model.flaws,
+        "requests that failed for good": world.failed_requests,
         "things left unfinished": unfinished,
         "processes that grew": memory.growths(),
         "gaps in the run": judges.gaps(world, customers),

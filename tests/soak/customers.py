@@ -114,4 +114,5 @@ class Crowd:
         while not self.quota.is_used_up():
             customer = Customer(self.world, next(self.numbers))
             self.customers.append(customer)
-            customer.visit(self.quota)
+            with self.world.noting_a_failed_request():
+                customer.visit(self.quota)

@@ -50,7 +50,9 @@ class Saboteur:
 
     def __init__(self, world):
         self.stack, self.dice, self.tally = world.stack, random.Random(world.seed), Counter()
-        self.elder, self.younger = self.stack.start_worker(), self.stack.start_worker()
+        self.elder = self.stack.start_worker()
+        world.wait_for_rows("SELECT 1 FROM orders_shopconnection WHERE synced_at IS NOT NULL")
+        self.younger = self.stack.start_worker()
         self.publish = partial(world.guidance.publish, self.stack)
         self.faults = {
             "worker killed": self.kill_worker,
@@ -74,6 +76,8 @@ class Saboteur:
                     self.publish()
                 quota.allow((self.tally.total() + 1) / len(self.faults))
                 time.sleep(self.dice.uniform(0.5, 2))
+                if self.younger.poll() is not None:  # One that finds Postgres away as it starts gives up.
+                    self.younger = self.stack.start_worker()
                 self.faults[name]()
                 self.tally[name] += 1
 

@@ -13,7 +13,7 @@ EMAIL, PASSWORD = "sue@shop.example", "a long and unusual password"
 
 class Supervisor:
     def __init__(self, world):
-        self.shop, self.browser = world.shop, Browser(world.stack)
+        self.world, self.shop, self.browser = world, world.shop, Browser(world.stack)
         self.decisions = defaultdict(set)  # The customers, by what was decided.
         invitation = world.stack.manage("add_staff", EMAIL, "--role", "supervisor").split()[-1]
         form = self.browser.request("GET", invitation).url
@@ -22,11 +22,15 @@ class Supervisor:
 
     def work_until(self, ended):
         while not ended.wait(5):
-            for task in self.open("/admin/requests/").select("article"):
-                self.decide(task)
-            for link in self.open("/admin/orders/return/?status__exact=requested").select("#result_list tbody th a"):
-                self.decisions["reports accepted"].add(customer_in(link))
-                self.browser.submit(link["href"], decision="accept")
+            with self.world.noting_a_failed_request():
+                self.clear_the_desk()
+
+    def clear_the_desk(self):
+        for task in self.open("/admin/requests/").select("article"):
+            self.decide(task)
+        for link in self.open("/admin/orders/return/?status__exact=requested").select("#result_list tbody th a"):
+            self.decisions["reports accepted"].add(customer_in(link))
+            self.browser.submit(link["href"], decision="accept")
 
     def open(self, url):
         return BeautifulSoup(self.browser.request("GET", url).text, "html.parser")

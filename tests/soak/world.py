@@ -1,8 +1,9 @@
 """The stack, with a stand-in for all that lies outside it."""
 
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
+import httpx2
 import psycopg
 from aiosmtpd.controller import Controller
 
@@ -21,7 +22,7 @@ class World(ExitStack):
     def __init__(self, seed):
         super().__init__()
         self.seed, self.guidance, self.mailboxes = seed, Guidance(), Mailboxes()
-        self.model = FaultyModel(seed, self.guidance)
+        self.model, self.failed_requests = FaultyModel(seed, self.guidance), []
 
     def start(self):
         self.shop, self.phones = self.enter_context(BusyShop(self.seed)), self.enter_context(Phones())
@@ -45,7 +46,15 @@ class World(ExitStack):
         self.guidance.publish(self.stack)
         self.stack.start_web()
 
-    def wait_for_rows(self, statement, parameters):
+    @contextmanager
+    def noting_a_failed_request(self):
+        """It fails the run at the end, so that a long one still gives its other verdicts."""
+        try:
+            yield
+        except httpx2.HTTPError as error:
+            self.failed_requests.append(f"{error.request.method} {error.request.url}: {error!r}")
+
+    def wait_for_rows(self, statement, parameters=None):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while time.monotonic() < deadline:
             time.sleep(1)
