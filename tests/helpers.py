@@ -51,7 +51,7 @@ def work():
 def deliver_all():
     """Stand in for the outbox's threads: one more try of everything that is waiting."""
     Delivery.objects.update(due_at=Now())
-    while due := list(outbox.due_deliveries()):
+    while due := list(outbox.due_deliveries().order_by("pk")):
         for delivery in due * 2:
             outbox.deliver(delivery.pk)
 
