@@ -98,6 +98,12 @@ def insert_as_json(model: type[Model], rows: list[dict[str, object]], on_conflic
         return [pk for (pk,) in cursor.fetchall()]
 
 
+def prefer_indexes() -> None:
+    """Until the transaction ends. Postgres would read all of a growing table again to find each batch's keys."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("SET LOCAL random_page_cost = 0.1")
+
+
 def update_statistics(*models: type[Model]) -> None:
     """After a large load, Postgres plans its queries for the tables as they were, until autovacuum comes by."""
     if connection.vendor == "postgresql":

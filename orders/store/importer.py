@@ -8,10 +8,10 @@ from django.db import connection, transaction
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
-from orders.common.bulk import batched, update_statistics
+from orders.common.bulk import batched, prefer_indexes, update_statistics
 from orders.common.errors import Refused, TooFast
 from orders.common.text import fold
-from orders.models import Customer, DiscountCode, Order, PaymentMethod, Product, ProductTerms, ShippingRate, Variant
+from orders.models import Customer, DiscountCode, Order, Product, ProductTerms, ShippingRate, Variant
 from orders.models.customers import ERASED
 from orders.store import stored, writer
 from orders.store.erased import Anonymiser, hold_back, is_from_before, keys_among, still_erased
@@ -81,6 +81,7 @@ def import_shop(
     importer = Importer()
     with transaction.atomic():
         take_the_import_lock(wait=wait)
+        prefer_indexes()
         for section in SECTIONS:
             for shop in shops:
                 importer.is_reading_a_sheet = isinstance(shop, SheetShop)
@@ -138,6 +139,11 @@ def differing_from_last_import(
 def methods_named(orders: Iterable[OrderRecord]) -> list[MethodRecord]:
     codes = {code for order in orders for code in order.methods_named()}
     return [MethodRecord(id=code, kind="other") for code in sorted(codes)]
+
+
+def methods_of(customers: Iterable[str]) -> set[tuple[str, str | None]]:
+    """Each customer with each of their codes, or with `None`. Asked directly, the methods' table is read whole."""
+    return set(Customer.objects.filter(id__among=customers).values_list("id", "payment_methods__code"))
 
 
 def as_the_keepers(record: OrderRecord, keeper: Customer) -> OrderRecord:
@@ -268,8 +274,8 @@ class Importer:
         return new, differing
 
     def check_references(self, records: list[OrderRecord]) -> None:
-        customers = set(Customer.objects.filter(id__among={r.customer for r in records}).values_list("id", flat=True))
-        methods = set(PaymentMethod.objects.filter(customer__id__among=customers).values_list("customer", "code"))
+        methods = methods_of({record.customer for record in records})
+        customers = {customer for customer, _code in methods}
         for record in records:
             if record.customer not in customers:
                 reason = _("there is no customer %(id)s") % {"id": record.customer}

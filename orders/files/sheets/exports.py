@@ -34,7 +34,7 @@ from orders.files.sheets.sheet import Row, Sheet
 from orders.files.sheets.statuses import SKIP, is_partly_shipped, status_of
 from orders.models import Customer, Order, PaymentMethod
 from orders.models.customers import ERASED, GUEST
-from orders.store.importer import BATCH, SheetShop, invalid
+from orders.store.importer import BATCH, SheetShop, invalid, methods_of
 from orders.store.merge.goods import SENT, uncounted
 from orders.store.merge.ledger import ORIGINAL_METHOD
 from orders.store.records import OrderRecord
@@ -146,11 +146,7 @@ class Export:
                 each["id"]: each
                 for each in Customer.objects.filter(id__among=new).values("id", "name", "email", "phone")
             }
-            can_refund = set(
-                PaymentMethod.objects.filter(customer__id__among=known, code=METHOD["id"]).values_list(
-                    "customer", flat=True
-                )
-            )
+            methods = methods_of(known)
             for owner, row in new.items():
                 name = row.text("name") or name_of(row, "billing") or name_of(row, "shipping")
                 phone = unmasked(row.code("phone") or row.code("billing_phone"))
@@ -162,7 +158,7 @@ class Export:
                         phone="" if has.get("phone") else phone,
                     )
                 )
-                if details or owner not in can_refund:
+                if details or (owner, ORIGINAL_METHOD) not in methods:
                     yield CustomerJson(id=owner, payment_methods=[METHOD]) | details
 
     def owners_so_far(self, numbers: list[str]) -> dict[str, str]:
