@@ -365,7 +365,9 @@ def card_of_proposal(proposal: Proposal) -> Card:
     if terms.change == CancelOrder.name:
         # From the order, as its terms name no items.
         orders = Order.objects.filter(customer=proposal.conversation.customer_id, number=terms.order_number)
-        card["items"] = [item for order in orders.prefetch_related("lines") for item in bill.items(order)]
+        for order in orders.prefetch_related("lines"):
+            card["items"] = bill.items(order)
+            card["facts"][:0] = facts(*bill.amounts(order))
     if proposal.write:
         card["facts"] += facts(*((_("Refund status"), refund_state(each)) for each in proposal.write.refunds.all()))
     hint = hint_on(proposal, terms)

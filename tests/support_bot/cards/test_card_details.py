@@ -34,6 +34,7 @@ def test_a_change_of_payment_method_is_a_move_and_only_a_cancellation_a_refund(c
     chat.change("cancel_order", order_number="A2025")
     proposal, cancelled = chat.cards[-3:-1]
     assert proposal["items"] == cancelled["items"] != []
+    assert facts_of(proposal)["Shipping"] == facts_of(cancelled)["Shipping"]
     assert facts_of(cancelled)["Refund recorded"]["value"] == moved["Total"]["value"]
 
 
