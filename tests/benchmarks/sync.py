@@ -5,8 +5,8 @@ import os
 PAGE = 100
 TIME_THE_SHOP = """
 import time
-from orders.shops import connected_shop
-shop, started = connected_shop(), time.process_time()
+from tests.shops.memory import CONNECTORS
+shop, started = CONNECTORS["memory"], time.process_time()
 for batch in shop.read_since({}): pass
 print(f"{time.process_time() - started:.1f} s")
 """
