@@ -15,10 +15,11 @@ from orders.changes.after_delivery import RequestReturn
 from orders.common.text import fold
 from orders.models import Customer, Order
 from orders.selectors import list_orders
+from orders.shops.fresh import is_stale
 from support_bot.cards.parts import Card
 from support_bot.chat.fresh_orders import may_be_behind_the_shop, may_have_later_news, stale_among
 from support_bot.chat.opening_hours import next_opening
-from support_bot.llm.protocol import Block, Message, escaped, notice_block
+from support_bot.llm.protocol import Block, Call, Message, ToolResultBlock, escaped, notice_block, signature
 from support_bot.models import Author, Conversation, Turn
 from support_bot.tools.orders import (
     about_refunds,
@@ -33,6 +34,7 @@ from support_bot.tools.orders import (
     times,
 )
 from support_bot.tools.registry import Result, to_json
+from support_bot.tools.toolbox import CallOutcome
 
 RECENT_ORDERS, NAMED_ORDERS = 5, 3
 ITEMS_IN_BRIEF, PARCELS_IN_BRIEF, REFUNDS_IN_BRIEF = 8, 4, 4
@@ -57,27 +59,36 @@ STALE_TRACKING = "The carrier may have later news. Call track_shipment before yo
 class Briefing:
     content: list[Block]  # The notice, unless nothing has changed.
     cards: list[Card]  # Of the orders that the customer has named.
+    looked_up: dict[str, ToolResultBlock]  # What `get_order` would say of those, should the model ask all the same.
 
 
-NO_BRIEFING = Briefing([], [])
+NO_BRIEFING = Briefing([], [], {})
 
 
 def brief(conversation: Conversation, turns: Sequence[Turn], history: list[Message]) -> Briefing:
     """For these new turns. What the history has been told already is left out."""
     subjects: dict[str, object] = {"staff": whether_staff_are_in()}
-    cards: list[Card] = []
+    shown: dict[Order, Result] = {}
     told = lines_told(history)
     if conversation.customer:
         written = [turn.text for turn in turns if turn.author == Author.CUSTOMER and not turn.withheld]
         named = orders_named_in("\n".join(written), conversation)
-        about_orders, cards = brief_on_orders(conversation.customer, named, told.keys())
+        about_orders, shown = brief_on_orders(conversation.customer, named, told.keys())
         subjects |= about_orders
 
     lines = {subject: escaped(to_json({subject: facts})) for subject, facts in subjects.items()}
     news = [line for subject, line in lines.items() if told.get(subject) != line]
-    if not news:
-        return Briefing([], cards)
-    return Briefing([notice_block("\n".join([HEADING.format(time=local(timezone.now())), *news]))], cards)
+    return Briefing(
+        content=[notice_block("\n".join([HEADING.format(time=local(timezone.now())), *news]))] if news else [],
+        cards=[card for result in shown.values() for card in result.cards],
+        looked_up=as_results(shown),
+    )
+
+
+def as_results(shown: dict[Order, Result]) -> dict[str, ToolResultBlock]:
+    """But not of an order that the tool would first read again from the shop."""
+    calls = {order: Call("", "get_order", {"order_number": order.number}) for order in shown if not is_stale(order)}
+    return {signature(call): CallOutcome(call, shown[order]).block for order, call in calls.items()}
 
 
 def lines_told(history: list[Message]) -> dict[str, str]:
@@ -95,7 +106,7 @@ def whether_staff_are_in() -> str:
 
 def brief_on_orders(
     customer: Customer, named: list[Order], told: Collection[str]
-) -> tuple[dict[str, object], list[Card]]:
+) -> tuple[dict[str, object], dict[Order, Result]]:
     """An order that an earlier notice told of is looked at again, as the model takes that line to hold."""
     newest = list(list_orders(customer=customer)[: RECENT_ORDERS + 1])
     recent = newest[:RECENT_ORDERS]
@@ -109,7 +120,7 @@ def brief_on_orders(
     listed: dict[str, object] = {"newest_first": [order.number for order in recent]}
     listed |= filled(has_older=len(newest) > len(recent), stale=may_be_behind_the_shop() and STALE_LIST)
     subjects: dict[str, object] = {"recent orders": listed}
-    cards: list[Card] = []
+    shown = {}
     for order in orders:
         warning = STALE_ORDER.format(time=local(order.read_at)) if order.read_at and order in stale else ""
         subjects[f"order {order.number}"] = in_brief(order) | filled(stale=warning)
@@ -117,8 +128,8 @@ def brief_on_orders(
             looked_up = describe_order(order)
             subjects[f"details of {order.number}"] = warning or in_full(order, looked_up)
             if order in named and order not in stale:
-                cards += looked_up.cards
-    return subjects, cards
+                shown[order] = looked_up
+    return subjects, shown
 
 
 def orders_named_in(written: str, conversation: Conversation) -> list[Order]:

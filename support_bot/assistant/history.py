@@ -7,7 +7,18 @@ from itertools import takewhile
 
 from django.db.models import Subquery
 
-from support_bot.llm.protocol import Block, Call, Mark, Message, Model, ToolDefinition, notice_block, tokens_in
+from support_bot.llm.protocol import (
+    Block,
+    Call,
+    Mark,
+    Message,
+    Model,
+    ToolDefinition,
+    ToolResultBlock,
+    earlier_results,
+    notice_block,
+    tokens_in,
+)
 from support_bot.models import ModelMessage, Run
 
 # However short they are, each is a row to load.
@@ -21,10 +32,16 @@ class History:
     messages: list[Message] = field(default_factory=list)
     read_seq: int = 0
     saved: int = 0
+    # What was looked up for the latest message's briefing, by the signature of a call that would repeat it.
+    looked_up: dict[str, ToolResultBlock] = field(default_factory=dict)
 
     def add(self, role: str, blocks: list[Block], *marks: Mark) -> None:
         if blocks:
             self.messages.append(Message(role, blocks, set(marks)))
+            self.looked_up = {}
+
+    def known_results(self) -> dict[str, ToolResultBlock]:
+        return self.looked_up | earlier_results(self.messages)
 
     def to_send(self) -> list[Message]:
         if self.messages[-1].role != "user":

@@ -25,7 +25,6 @@ from support_bot.llm.protocol import (
     ModelError,
     Prompt,
     Reply,
-    earlier_results,
 )
 from support_bot.models import Conversation, ModelCall
 from support_bot.teaching.content import Teaching
@@ -50,7 +49,7 @@ def converse(assistant: "Assistant", transcript: "Transcript") -> None:
                 transcript.give_up()
             case "tool_use" if message.calls:
                 transcript.show_activity(toolbox.activity(message.calls), verdict)
-                outcomes = toolbox.run(message.calls, earlier=earlier_results(history.messages))
+                outcomes = toolbox.run(message.calls, earlier=history.known_results())
                 transcript.save_round(message, outcomes, verdict.after(outcomes))
             case "pause_turn" if not message.calls:
                 transcript.save_round(message, [], verdict)

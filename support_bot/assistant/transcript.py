@@ -94,7 +94,7 @@ class StoredTranscript:
 
         briefing = brief(self.conversation, turns, history.messages) if self.assistant.is_briefed else NO_BRIEFING
         history.add("user", background + briefing.content + news.content, *news.marks)
-        history.read_seq = turns[-1].seq
+        history.read_seq, history.looked_up = turns[-1].seq, briefing.looked_up
         if briefing.cards:
             self.show_at_once(briefing.cards)
 

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -30,11 +31,12 @@ class TimedModel(StandIn):
         last = request["messages"][-1]["content"][-1]
         if last["type"] == "tool_result":
             return Step(REPLY, delay=0.5, pace=0.025)
-        return Step(calls=[("get_order", {"order_number": last["text"].split()[-1]})], delay=0.5)
+        number = re.search(r"S\d{4}", str(request["messages"][0]))[0]
+        return Step(calls=[("get_order", {"order_number": number})], delay=0.5)
 
 
 def models_own_time(model):
-    asked = [{"role": "user", "content": [{"type": "text", "text": "S0"}]}]
+    asked = [{"role": "user", "content": [{"type": "text", "text": "S1000"}]}]
     call = {"role": "assistant", "content": [{"type": "tool_use", "id": "1"}]}
     answered = [*asked, call, {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1"}]}]
     started = time.perf_counter()
@@ -51,7 +53,7 @@ def customer(stack, n, crowd):
     chat, waits = RemoteChat(stack, f"c{n}"), []
     for asked in range(QUESTIONS):
         started, first = time.perf_counter(), None
-        chat.send(f"where is S{1000 + n}")
+        chat.send("Where is my order?")  # If it were named, the briefing would spare the tool its work.
         while True:
             state = chat.poll()
             if first is None and (state["draft"] or not state["busy"]):

@@ -6,7 +6,7 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
-from orders.models import Order, ShopConnection, Tracker, UnreadableRecord
+from orders.models import Line, Order, ShopConnection, Tracker, UnreadableRecord
 from orders.store.importer import import_shop
 from support_bot.assistant import briefing
 from support_bot.chat import fresh_orders
@@ -88,6 +88,23 @@ def test_a_named_orders_card_shows_before_the_model_answers_and_only_once(chat, 
     model.will(Step("A2024 has shipped."))
     chat.say("Where is A2024?")
     assert seen == kinds(chat) == ["order"]
+
+
+def test_the_briefings_look_up_serves_the_first_round_and_no_later_one(chat, model):
+    def rename(name):
+        return lambda: Line.objects.filter(order__number="A2024").update(name=name)
+
+    look_up = [("get_order", {"order_number": "A2024"})]
+    model.will(Step(calls=look_up), Step("Here it is."))
+    chat.say("Where is my order?")
+    model.will(Step(calls=look_up, before=rename("Teapot")), Step("Here it is."))
+    chat.say("Where is A2024?")
+    by_the_tool, by_the_briefing = (result["content"] for result in model.results)
+    assert by_the_briefing == by_the_tool
+
+    model.will(Step(calls=[("list_orders", {})], before=rename("Kettle")), Step(calls=look_up), Step("Here it is."))
+    chat.say("Where is A2024?")
+    assert "Kettle" in model.results[-1]["content"]
 
 
 def test_an_answer_brings_the_card_of_the_one_order_that_it_names(chat, model):
@@ -215,6 +232,14 @@ def test_a_copy_that_may_be_behind_the_shop_says_so_and_shows_no_card(connected,
     behind.say("Where is A2024?")
     assert ("stale" in told(model)["order A2024"], kinds(behind)) == (True, [])
     assert told(model)["details of A2024"] == told(model)["order A2024"]["stale"]
+
+
+def test_a_tool_asks_the_shop_for_an_old_copy_that_was_good_enough_for_the_briefing(connected, model, monkeypatch):
+    asked = []
+    monkeypatch.setattr(fresh_orders.fresh, "read_order_again", lambda shop, shop_id: asked.append(shop_id))
+    model.will_call("get_order", order_number="A2024")
+    Chat().say("Where is A2024?")
+    assert asked == ["A2024"]
 
 
 def test_a_list_that_may_lack_new_orders_says_so_even_if_it_is_empty(connected, model):
