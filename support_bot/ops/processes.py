@@ -3,6 +3,7 @@
 import gc
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from celery import current_app
@@ -59,6 +60,12 @@ def freeze_loaded_objects() -> None:
     gc.freeze()
 
 
+def spare_needless_switches() -> None:
+    """A thread that wakes must wait for Python's lock anyway, so Linux need not stop the one that holds it."""
+    with suppress(AttributeError, OSError):  # Other systems and some sandboxes have no such policy.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
 def open_pool() -> None:
     """It fills in the background, so a database that is away does not hold up the start."""
     pool = getattr(connection, "pool", None)
@@ -82,6 +89,7 @@ class WebServer(BaseApplication):
             "post_fork": lambda server, worker: open_pool(),
             "post_worker_init": lambda worker: on_start(),
         }
+        spare_needless_switches()
         keep_the_pool_full()
         super().__init__()
 
@@ -114,6 +122,7 @@ def start_worker_thread() -> None:
 
 
 def run_worker() -> None:
+    spare_needless_switches()
     limit_idle_transactions()
     keep_the_pool_full()
     prepare_worker()

@@ -1,6 +1,7 @@
 """What `serve` and `worker` set up before the first customer comes."""
 
 import http.client
+import os
 import subprocess
 import time
 from contextlib import closing
@@ -16,6 +17,13 @@ def test_pools_are_full_before_any_message():
         stack.start_worker()
         stack.start_web()
         assert wait_for(lambda: stack.sql(OTHERS) == [(3 * 6,)])
+
+
+def test_threads_that_wake_do_not_stop_the_one_that_runs():
+    with Stack() as stack:
+        worker = stack.start_worker()
+        stack.start_web()
+        assert wait_for(lambda: {os.sched_getscheduler(each.pid) for each in (worker, stack.web)} == {os.SCHED_BATCH})
 
 
 def test_a_proxys_idle_connections_stay_open_and_hold_no_thread():
