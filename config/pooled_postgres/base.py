@@ -1,10 +1,26 @@
+import math
+import select
+import time
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import psycopg
 from django.db.backends.postgresql import base, operations
 from psycopg_pool import ConnectionPool
 
 from support_bot.lib.workload import workload
+
+TRUSTED_SECONDS = 1
+HANDED_BACK: WeakKeyDictionary[psycopg.Connection, float] = WeakKeyDictionary()
+
+
+def is_known_to_work(connection: psycopg.Connection) -> bool:
+    """It was in use a moment ago, and the server has not hung up since. Under load that spares most tests."""
+    if time.monotonic() > HANDED_BACK.get(connection, -math.inf) + TRUSTED_SECONDS:
+        return False
+    news = select.poll()
+    news.register(connection, select.POLLIN)
+    return not news.poll(0)
 
 
 class DatabaseOperations(operations.DatabaseOperations):
@@ -23,6 +39,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _close(self) -> None:
         if self.connection is not None:
             workload.add(-1)
+            HANDED_BACK[self.connection] = time.monotonic()
         super()._close()  # type: ignore[misc]
 
     def working_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection:
@@ -31,7 +48,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         CONN_HEALTH_CHECKS finds them one by one and sleeps ever longer in between, until the request times out.
         """
         connection = super().get_new_connection(conn_params)
-        if not self.pool:
+        if not self.pool or is_known_to_work(connection):
             return connection
         try:
             self.pool.check_connection(connection)
