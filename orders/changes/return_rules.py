@@ -10,7 +10,7 @@ from orders.changes.replacements import concerns_about
 from orders.changes.return_window import is_known_to_be_open
 from orders.changes.units import free_units, units_in, was_turned_down
 from orders.common.errors import Refused
-from orders.models import Order, Return, Variant
+from orders.models import Order, Return
 from orders.pricing import ZERO, paid_totals, portion
 from orders.terms import Terms, Unit
 
@@ -22,9 +22,7 @@ def tag_key(tag: str) -> str:
 
 def final_sale_skus(order: Order) -> set[str]:
     marks = {tag_key(tag) for tag in settings.SUPPORT_FINAL_SALE_TAGS}
-    tagged = Variant.objects.filter(sku__in=[line.sku for line in order.lines.all()], product__tags__isnull=False)
-    found = tagged.values_list("sku", "product__tags")
-    return {sku for sku, tags in found if marks & {tag_key(tag) for tag in tags or []}}
+    return {sku for sku, tags in order.tags_by_sku.items() if marks & {tag_key(tag) for tag in tags or []}}
 
 
 def final_sale_in_words(name: str) -> str:

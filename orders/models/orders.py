@@ -1,5 +1,6 @@
 from datetime import datetime
 from decimal import Decimal
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
@@ -8,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from orders.common.text import number_key
+from orders.models.catalogue import Variant
 from orders.models.customers import Customer, Imported
 from orders.money import MoneyField, format_money
 
@@ -118,6 +120,12 @@ class Order(Imported):
 
     def replacements(self) -> models.QuerySet["Order"]:
         return Order.objects.filter(customer=self.customer_id, replaces=self.number).order_by("pk")
+
+    @cached_property
+    def tags_by_sku(self) -> dict[str, list[str]]:
+        """Those of its items' products. One look at an order asks for them several times."""
+        tagged = Variant.objects.filter(sku__in=[line.sku for line in self.lines.all()], product__tags__isnull=False)
+        return dict(tagged.values_list("sku", "product__tags"))
 
     def lines_by_reference(self) -> list[tuple[str, "Line"]]:
         """Each line with the name that tools know it by: its SKU, or its position if it has none."""
