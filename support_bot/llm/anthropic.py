@@ -12,7 +12,7 @@ from django.conf import settings
 
 from orders.common.destinations import guarding
 from support_bot.llm.faults import error_for, limit_waiting
-from support_bot.llm.message_events import assemble
+from support_bot.llm.message_events import assemble, events_in
 from support_bot.llm.protocol import Prompt, Reply, ServiceJson, TransientModelError
 
 
@@ -40,8 +40,7 @@ class Claude:
                 stream = self.open_stream(prompt)
             with stream:
                 limit_waiting(stream.response)
-                events = (sent.json() for sent in stream.raw_events(stream.response) if sent.event and sent.data)
-                return assemble(events, on_text, on_reasoning)
+                return assemble(events_in(stream.response), on_text, on_reasoning)
         except anthropic.APIStatusError as error:
             raise error_for(error.status_code, error.response.headers, error.message) from None
         except (anthropic.APIConnectionError, httpx2.HTTPError) as error:

@@ -6,12 +6,25 @@ break off, so that a call would run with some of them missing.
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import cast
+
+import anthropic
+import httpx2
 
 from support_bot.llm.protocol import FINISHED, Block, ModelError, Reply, ServiceJson, TransientModelError, Usage
 
 TRANSIENT_ERRORS = {"overloaded_error", "api_error", "rate_limit_error", "timeout_error"}
+
+
+def events_in(response: httpx2.Response) -> Iterator[ServiceJson]:
+    for sent in anthropic.Stream.raw_events(response):
+        if sent.event == "error":  # Each server has its own form for what follows.
+            failure = TransientModelError if any(kind in sent.data for kind in TRANSIENT_ERRORS) else ModelError
+            raise failure(sent.data[:500])
+        # Some gateways end this stream as they end OpenAI's.
+        if sent.event and sent.data not in ("", "[DONE]"):
+            yield sent.json()
 
 
 def assemble(events: Iterable[ServiceJson], on_text: Callable[[str], None], on_reasoning: Callable[[], None]) -> Reply:
@@ -42,9 +55,6 @@ def assemble(events: Iterable[ServiceJson], on_text: Callable[[str], None], on_r
             case {"type": "message_delta", "delta": delta}:
                 stop_reason = delta.get("stop_reason")
                 tokens |= counts_in(event)
-            case {"type": "error", "error": error}:
-                failure = TransientModelError if error.get("type") in TRANSIENT_ERRORS else ModelError
-                raise failure(str(error)[:500])
     # A stream can end cleanly halfway, with nothing else to show that it did.
     if not stop_reason:
         raise TransientModelError("The stream ended before the message did.")

@@ -2,6 +2,7 @@
 
 import time
 
+import httpx2
 import pytest
 
 from support_bot.llm import message_events, model_named
@@ -255,8 +256,26 @@ def test_blocks_and_events_that_are_new_to_us_do_no_harm():
     assert reply.usage == Usage(input_tokens=7, output_tokens=9)
 
 
-@pytest.mark.parametrize(("kind", "is_transient"), [("overloaded_error", True), ("billing_error", False)])
-def test_an_error_midway_is_sorted_by_its_type(kind, is_transient):
+def events_in(stream):
+    return list(message_events.events_in(httpx2.Response(200, text=stream)))
+
+
+@pytest.mark.parametrize(
+    ("data", "is_transient"),
+    [
+        ('{"type": "error", "error": {"type": "overloaded_error", "message": "Not now"}}', True),
+        ('{"type": "error", "error": {"type": "billing_error", "message": "Not now"}}', False),
+        ('{"code": 400, "type": "invalid_request_error", "message": "Not now"}', False),
+        ('{"error": "Not now"}', False),
+        ("Not now", False),
+    ],
+)
+def test_an_error_midway_keeps_its_words_and_is_sorted_by_its_type(data, is_transient):
     with pytest.raises(ModelError, match="Not now") as raised:
-        claudes_reply({"type": "error", "error": {"type": kind, "message": "Not now"}})
+        events_in(f"event: error\ndata: {data}\n\n")
     assert isinstance(raised.value, TransientModelError) == is_transient
+
+
+def test_a_gateway_may_end_claudes_stream_with_done():
+    stream = 'event: message_stop\ndata: {"type": "message_stop"}\n\nevent: data\ndata: [DONE]\n\n'
+    assert events_in(stream) == [{"type": "message_stop"}]
