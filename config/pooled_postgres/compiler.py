@@ -27,8 +27,9 @@ class SQLCompiler(DjangosCompiler):
     def get_order_by(self) -> Any:
         query = self.query
         key = ("order", query.order_by, query.default_ordering, query.standard_ordering)
-        is_by_names = all(isinstance(each, str) for each in query.order_by)
-        return self.remembered(key, super().get_order_by) if is_by_names else super().get_order_by()
+        # What `placed_at__date` means depends on the time zone.
+        is_by_columns = all(isinstance(each, str) and "__" not in each for each in query.order_by)
+        return self.remembered(key, super().get_order_by) if is_by_columns else super().get_order_by()
 
     def remembered(self, part: Hashable, work_out: Callable[[], Any]) -> Any:
         if not self.reads_plain_rows():

@@ -5,6 +5,7 @@ import random
 from django.db import connections
 from django.db.backends.postgresql.compiler import SQLCompiler as Djangos
 from django.db.models import Count, F, Subquery
+from django.utils import timezone
 
 from config.pooled_postgres.base import DatabaseWrapper
 from config.pooled_postgres.compiler import REMEMBERED, SQLCompiler
@@ -39,15 +40,25 @@ ENDINGS = [
 ]
 
 
-def test_any_query_is_written_as_django_writes_it():
+def as_each_writes(query, **options):
     postgres = DatabaseWrapper(connections.settings["default"] | {"OPTIONS": {}}, alias="default")
+    return [compiler(query.clone(), postgres, "default").as_sql(**options) for compiler in (SQLCompiler, Djangos)]
+
+
+def test_any_query_is_written_as_django_writes_it():
     dice = random.Random(1)
     for _ in range(400):
         orders = Order.objects.all()
         for step in dice.choices(STEPS, k=dice.randrange(4)):
             orders = step(orders)
         query = dice.choice(ENDINGS)(orders).query
-        aliases = dice.random() < 0.2
-        ours, theirs = (compiler(query.clone(), postgres, "default") for compiler in (SQLCompiler, Djangos))
-        assert ours.as_sql(with_col_aliases=aliases) == theirs.as_sql(with_col_aliases=aliases)
+        ours, theirs = as_each_writes(query, with_col_aliases=dice.random() < 0.2)
+        assert ours == theirs
     assert {Order, Line} <= {key[0] for key in REMEMBERED}
+
+
+def test_an_order_by_day_follows_a_change_of_time_zone():
+    for zone in ("Asia/Shanghai", "America/Denver"):
+        with timezone.override(zone):
+            ours, theirs = as_each_writes(Order.objects.order_by("placed_at__date").query)
+        assert ours == theirs
