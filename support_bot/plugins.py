@@ -16,6 +16,7 @@ from orders.changes import registry as changes
 from orders.changes.base import CUSTOMER, Actor, Change, OrderChange
 from orders.changes.forms import Choice, Form, FormField
 from orders.changes.ledger import Ledger
+from orders.common.database import release_connection
 from orders.common.errors import NotFound, Refused
 from orders.common.findings import Finding
 from orders.common.registry import name_taken
@@ -46,7 +47,8 @@ from support_bot.tools.registry import Context, Page, Result, page_of, tool
 
 __all__ = [  # noqa: RUF022
     # For any plug-in
-    "Customer", "Field", "Money", "NotFound", "Order", "OrderNumber", "Record", "Refused", "selectors", "translated",
+    "Customer", "Field", "Money", "NotFound", "Order", "OrderNumber", "Record", "Refused", "release_connection",
+    "selectors", "translated",
     # A tool
     "tool", "Card", "Context", "Page", "Result", "facts", "page_of",
     # A confirmed change

@@ -17,7 +17,7 @@ from orders.common.errors import Refused
 from orders.models import Customer, HistoryEntry, Order
 from orders.writes.writing import begin
 from support_bot.chat.proposals import expire_proposals
-from support_bot.models import Proposal
+from support_bot.models import Proposal, ToolCall
 from support_bot.plugins import Actor
 from support_bot.testing import installed
 
@@ -148,6 +148,23 @@ register_provider("parrot", Parrot)
     settings.SUPPORT_PROVIDER, settings.SUPPORT_MODEL = "parrot", "Polly"
     with plugin(source):
         assert chat.say("Who are you?") == "I am Polly."
+
+
+def test_a_tool_can_hand_its_connection_back_before_it_waits(plugin, chat, model):
+    source = """
+from django.db import connection
+
+@tool(activity="Asking the depot")
+def ask_depot(context: Context, args: Record) -> Result:
+    "Ask the depot."
+    selectors.get_order(customer=context.customer, number="A2024")
+    release_connection()
+    return Result({"is_holding": connection.connection is not None})
+"""
+    model.will_call("ask_depot")
+    with plugin(source):
+        chat.say("Is it at the depot?")
+    assert json.loads(ToolCall.objects.get().result) == {"is_holding": False}
 
 
 TOOL = "class In(Record): x: %s\n@tool(activity='')\ndef %s(context: Context, args: In): ..."
