@@ -55,8 +55,8 @@ class VerifiedSerializer(TokenSerializer):
 class ClaimSerializer(TokenSerializer):
     written_here = serializers.ListField(
         child=serializers.UUIDField(),
-        default=None,
-        help_text="The conversations that whoever signed in is known to have written. Left out: all of them.",
+        default=list,
+        help_text="The conversations that whoever signed in is known to have written. Left out: none.",
     )
 
 

@@ -68,12 +68,12 @@ def proved_by_code(conversation: Conversation, *, code: str, account: str) -> It
 
 
 @transaction.atomic
-def claim_conversations(*, visitor: Identity, customer: Customer, written_here: Collection[UUID] | None) -> list[UUID]:
-    """Return those that stay the visitor's. With no `written_here`, the caller vouches for all of them."""
+def claim_conversations(*, visitor: Identity, customer: Customer, written_here: Collection[UUID]) -> list[UUID]:
+    """Return those that stay the visitor's."""
     customer = lock_customer(customer.pk)
     remaining = []
     for locked in list(Conversation.objects.of(visitor).select_for_update(no_key=True).order_by("pk")):
-        if belongs_to(locked, customer, written_here=written_here is None or locked.pk in written_here):
+        if belongs_to(locked, customer, written_here=locked.pk in written_here):
             hand_over(locked, customer)
         elif locked.last_seq:
             remaining.append(locked.pk)

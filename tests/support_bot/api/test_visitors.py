@@ -37,7 +37,8 @@ def enter(chat, code, **more):
 
 def claim(chat, customer="lin", **more):
     chat.client = bearing(token(customer))
-    return chat.client.post("/api/v1/visitors/claim", {"token": chat.token} | more, content_type="application/json")
+    body = {"token": chat.token, "written_here": [chat.id]} | more
+    return chat.client.post("/api/v1/visitors/claim", body, content_type="application/json")
 
 
 def kinds(chat):
@@ -165,6 +166,19 @@ def test_a_chat_that_left_an_address_passes_an_account_with_none_and_is_answered
     deliver_all()
 
     assert [mail.to for mail in mailoutbox if "Hello from us." in mail.body] == [["kim@example.com"]]
+
+
+def test_a_claim_that_names_no_chat_moves_only_one_that_left_the_customers_address():
+    strangers = visit()
+    own = Chat(client=strangers.client)
+    for chat in (strangers, own):
+        chat.say("Hi")
+    own.post("contact", {"email": "lin@example.com"})
+
+    answer = bearing(token("lin")).post("/api/v1/visitors/claim", {"token": strangers.token}, "application/json")
+
+    assert answer.json() == {"remaining": [strangers.id]}
+    assert str(Conversation.objects.get(customer="lin").pk) == own.id
 
 
 def test_a_claim_sorts_one_visitors_chats_between_two_people():

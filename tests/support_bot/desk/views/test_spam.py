@@ -116,6 +116,7 @@ def test_a_blocked_customer_who_signs_in_halfway_gets_no_further_answer(chat, bo
     as_visitor = Conversation.objects.create(visitor=Visitor.objects.create(), language="en")
     with transaction.atomic():
         add_message(as_visitor.lock(), "Where is my order?", uuid4(), [])
-    claim_conversations(visitor=as_visitor.identity, customer=Customer.objects.get(pk="lin"), written_here=None)
+    lin = Customer.objects.get(pk="lin")
+    claim_conversations(visitor=as_visitor.identity, customer=lin, written_here=[as_visitor.pk])
     work()
     assert (model.requests, as_visitor.turns.last().text) == ([], NOTICE)
