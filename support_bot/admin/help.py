@@ -11,8 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.admin.common import ReadOnly
 from orders.admin.stale import RefusesStale, SavesOnce
+from support_bot.help.edits import is_edited
 from support_bot.help.index import save_article
-from support_bot.help.pages import is_edited
 from support_bot.models import Article, Gap
 
 

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from orders.common.errors import Refused
 from orders.files.loading import naming
+from support_bot.help.edits import digest_of, is_edited
 from support_bot.help.files import SUFFIXES, is_document, read_article
 from support_bot.help.index import save_article
 from support_bot.help.passages import VERSION
@@ -45,27 +46,34 @@ def read_articles(paths: Iterable[Path], report: Report) -> dict[Path, Article]:
     return articles
 
 
-def store_article(article: Article, *, replace: bool = True) -> str:
-    """Whether it is "new", "changed" or "unchanged"."""
-    stored = Article.objects.filter(slug=article.slug).first()
-    if replace and stored and stored.source_url:
+@transaction.atomic
+def store_article(article: Article, path: Path, report: Report, *, overwrite: bool = False) -> None:
+    stored = Article.objects.select_for_update().filter(slug=article.slug).first()
+    if stored and stored.source_url:
         message = _("The article of this name follows %(url)s. Rename the file, or delete the article in admin.")
         raise Refused(message % {"url": stored.source_url})
-    if stored and (not replace or (stored.title, stored.body) == (article.title, article.body)):
-        return "unchanged"
-    article.pk = stored.pk if stored else None
-    save_article(article)
-    return "changed" if stored else "new"
+    article.source_digest = digest_of(article)
+    if stored and digest_of(stored) == article.source_digest:
+        Article.objects.filter(pk=stored.pk).update(source_digest=article.source_digest)
+        report.counts["unchanged"] += 1
+    elif stored and is_edited(stored) and not overwrite:
+        report.kept_edits.append(str(path))
+    else:
+        article.pk = stored.pk if stored else None
+        save_article(article)
+        report.counts["changed" if stored else "new"] += 1
 
 
-def import_articles(paths: Iterable[Path], *, replace: bool = True) -> Report:
+def import_articles(paths: Iterable[Path], *, replace: bool = True, overwrite: bool = False) -> Report:
+    """Without `replace`, no stored article is touched. Only `overwrite` replaces what staff have written."""
     report = Report()
     # Reading HTML is slow, and on SQLite a transaction holds up every other writer.
     articles = read_articles(paths, report)
     with transaction.atomic():
         for path, article in articles.items():
-            with naming(path):
-                report.counts[store_article(article, replace=replace)] += 1
+            if replace or not Article.objects.filter(slug=article.slug).exists():
+                with naming(path):
+                    store_article(article, path, report, overwrite=overwrite)
     return report
 
 

@@ -1,6 +1,5 @@
 """Articles that follow pages of the shop's own site."""
 
-import hashlib
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -20,6 +19,7 @@ from django.utils.translation import gettext as _
 from orders.common.destinations import public_only
 from orders.common.errors import Refused
 from orders.common.text import storable
+from support_bot.help.edits import digest_of, is_edited
 from support_bot.help.fetching import (
     Download,
     download,
@@ -39,15 +39,6 @@ MAX_PAGES = 200
 MAX_SITEMAPS = 50
 MAX_MINUTES = 10
 REFRESH_EVERY = timedelta(days=1)
-
-
-def digest_of(article: Article) -> str:
-    # A browser sends a form's line breaks as CRLF, which is no edit.
-    return hashlib.sha256("\n".join([article.title, *article.body.splitlines()]).encode()).hexdigest()
-
-
-def is_edited(article: Article) -> bool:
-    return digest_of(article) != article.source_digest
 
 
 def page_key(url: httpx2.URL) -> tuple[object, ...]:

@@ -28,7 +28,7 @@ class Article(models.Model):
         db_default="",
         help_text=_("The text is read again from this page every day, unless it has been edited here."),
     )
-    # Of the title and text as the page last gave them. If the article's differ, someone has edited it.
+    # Of the title and text as the page or file last gave them. If the article's differ, someone has edited it.
     source_digest = models.CharField(max_length=64, blank=True, editable=False, default="", db_default="")
     # Such an address is kept out of the server's own network at every reading.
     typed_in_browser = models.BooleanField(editable=False, default=False, db_default=False)

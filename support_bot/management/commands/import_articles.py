@@ -22,7 +22,7 @@ class Command(BaseCommand):
             help=_("Take only the pages whose address contains this, such as /policies/. It may be repeated."),
         )
         parser.add_argument("--refresh", action="store_true", help=_("Read the pages imported earlier again now."))
-        parser.add_argument("--overwrite", action="store_true", help=_("Let a page replace edits made in admin."))
+        parser.add_argument("--overwrite", action="store_true", help=_("Let a page or file replace edits made in admin."))
 
     def handle(
         self, *, paths: list[str | Path], only: list[str], refresh: bool, overwrite: bool, **options: object
@@ -32,7 +32,7 @@ class Command(BaseCommand):
         addresses = [str(each) for each in paths if "://" in str(each)]
         files = [Path(each) for each in paths if each not in addresses]
         try:
-            loaded = import_articles(files) if files else Report()
+            loaded = import_articles(files, overwrite=overwrite) if files else Report()
         except (OSError, Refused) as error:
             raise CommandError("\n".join([str(error), _("Nothing was stored.")])) from None
         report = import_pages(addresses, only=only, overwrite=overwrite, refresh=refresh)
@@ -40,7 +40,7 @@ class Command(BaseCommand):
         self.stdout.write(report.summary())
         for line in loaded.skipped + report.skipped:
             self.stdout.write(_("Skipped: %(what)s") % {"what": line})
-        for url in report.kept_edits:
+        for url in loaded.kept_edits + report.kept_edits:
             self.stdout.write(
                 _("%(url)s: The edits made in admin were kept. --overwrite replaces them.") % {"url": url}
             )

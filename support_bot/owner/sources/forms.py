@@ -196,6 +196,7 @@ class HelpFilesForm(forms.Form):
         label=_("Files"),
         accept=SUFFIXES,
         help_text=_(
-            "PDF or Word up to 20 MB each, or text, Markdown or HTML up to 5 MB. Each replaces an article of its name."
+            "PDF or Word up to 20 MB each, or text, Markdown or HTML up to 5 MB. Each replaces an article of its name, "
+            "unless that was edited in admin. Delete such an article first."
         ),
     )

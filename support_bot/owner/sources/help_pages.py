@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
 from orders.common.errors import Refused
@@ -30,8 +29,7 @@ def read_uploads(job: SourceImport, report: Report) -> None:
             note_progress(job, done, len(paths))
             try:
                 article = read[Path(path.name)] = read_beside(path, read)
-                with transaction.atomic():
-                    report.counts[store_article(article)] += 1
+                store_article(article, Path(path.name), report)
             except Refused as refusal:
                 report.failures.append(f"{path.name}: {refusal}")
 

@@ -70,6 +70,25 @@ def test_html_and_text_load_and_loading_again_changes_nothing(db, tmp_path):
     assert (search("wrapping")[0].text, search("积分")[0].article.title) == ("We **wrap** gifts.", "会员积分")
 
 
+def test_a_file_replaces_its_article_until_staff_edit_that(admin_client, tmp_path):
+    def load_saying(text, *options):
+        (tmp_path / "gifts.md").write_text(f"# Gifts\n\n{text}")
+        return load(tmp_path, *options)
+
+    load_saying("One.")
+    assert "1 changed" in load_saying("Two.")
+    edit = {"title": "Gifts", "slug": "gifts", "body": "Ours."}
+    admin_client.post(f"/admin/support_bot/article/{Article.objects.get().pk}/change/", edit)
+
+    assert "gifts.md: The edits made in admin were kept" in load_saying("Three.")
+    assert Article.objects.get().body == "Ours."
+    assert "1 changed" in load_saying("Three.", "--overwrite")
+    edit["body"] = "Ours again."
+    admin_client.post(f"/admin/support_bot/article/{Article.objects.get().pk}/change/", edit)
+    assert "1 unchanged" in load_saying("Ours again.")
+    assert "1 changed" in load_saying("Four.")
+
+
 def test_one_bad_file_stores_none(db, tmp_path):
     (tmp_path / "a.md").write_text("# A\n\nText")
     (tmp_path / "b.md").write_text("\n")

@@ -160,6 +160,12 @@ def test_uploaded_help_files_are_added_and_each_skipped_one_is_named(owner):
     assert all(text in page for text in ("&lt;b&gt;.png: Only PDF", "empty.md: ", "terms.txt: It has the same name"))
 
 
+def test_an_upload_keeps_an_article_that_staff_wrote(owner):
+    Article.objects.create(slug="terms", title="Terms", body="Ours.")
+    page = post(owner, HELP, action="upload", uploads=[SimpleUploadedFile("terms.txt", b"The file's.")])
+    assert "terms.txt: The edits made in admin were kept" in page and Article.objects.get().body == "Ours."
+
+
 def test_a_home_page_leads_to_its_sitemap_which_is_followed_until_it_is_forgotten(owner, site):
     sitemap = site.sitemap("/map.xml", [site.page("/faq"), f"{site.url}/faq-gone", site.page("/lamp")])
     assert "give each page" in post(owner, HELP, action="read", addresses=site.url)
