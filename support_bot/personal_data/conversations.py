@@ -72,7 +72,8 @@ def export_conversations(customer: Customer) -> Iterator[dict[str, object]]:
         for attachment in data["attachments"]:
             attachment["base64"] = stored_file(attachment["file"])
         for message in data["channel_messages"]:
-            message["base64"] = stored_file(message["original"])
+            colleagues_remarks = message["details"].pop("remarks", None)  # The original holds them too.
+            message["base64"] = None if colleagues_remarks else stored_file(message["original"])
         yield data
 
 

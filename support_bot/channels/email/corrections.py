@@ -16,6 +16,7 @@ from support_bot.channels.email.known_senders import kind_of
 from support_bot.channels.email.mime import Unreadable
 from support_bot.channels.email.origins import not_clear_who, origin_of, sends_notices
 from support_bot.channels.email.parsing import parse
+from support_bot.channels.email.remarks import with_remarks_apart
 from support_bot.channels.email.robots import takes_replies
 from support_bot.channels.receiving import receive
 from support_bot.models import EMAIL, Author, ChannelMessage, Conversation, KnownSender, Mode
@@ -71,7 +72,7 @@ def receive_again(old: ChannelMessage, incoming: Incoming) -> Conversation:
         ChannelMessage.objects.filter(pk=old.pk).update(external_id=f"taken in {old.pk}")
     same = ChannelMessage.objects.filter(channel=EMAIL, address=incoming.sender, external_id=storable_id(incoming.id))
     same.filter(conversation=None).delete()
-    receive(CHANNELS[EMAIL], incoming)
+    receive(CHANNELS[EMAIL], with_remarks_apart(incoming))
     if old.conversation_id:
         with transaction.atomic():
             untouched(old).delete()

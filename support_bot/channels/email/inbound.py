@@ -19,6 +19,7 @@ from support_bot.channels.email.origins import Origin, may_be_a_persons, origin_
 from support_bot.channels.email.parsing import Mail, parse
 from support_bot.channels.email.quoted_secrets import all_text_of, quotes_a_password_link, spend_secrets_in
 from support_bot.channels.email.readings import CutShortTooOften, counted_reading
+from support_bot.channels.email.remarks import with_remarks_apart
 from support_bot.channels.email.robots import may_be_a_form
 from support_bot.channels.email.senders import copied_in, sender_of
 from support_bot.channels.email.threads import external_id_in, in_its_thread
@@ -66,10 +67,14 @@ def read_and_store(raw: bytes) -> None:
         set_aside(CHANNELS[EMAIL], incoming_of(mail, Origin(writer=mail.sender)), reason)
     else:
         try:
-            receive(CHANNELS[EMAIL], in_its_thread(incoming_of(mail, origin)))
+            receive_mail(mail, origin)
         except (NotFound, IntegrityError):
             # Its sender was erased meanwhile, so it is now a stranger's. Read again, as its files have been used up.
-            receive(CHANNELS[EMAIL], in_its_thread(incoming_of(parse(raw), origin)))
+            receive_mail(parse(raw), origin)
+
+
+def receive_mail(mail: Mail, origin: Origin) -> None:
+    receive(CHANNELS[EMAIL], in_its_thread(with_remarks_apart(incoming_of(mail, origin))))
 
 
 def came_back(bounce: Bounce) -> str:

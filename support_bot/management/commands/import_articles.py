@@ -22,7 +22,9 @@ class Command(BaseCommand):
             help=_("Take only the pages whose address contains this, such as /policies/. It may be repeated."),
         )
         parser.add_argument("--refresh", action="store_true", help=_("Read the pages imported earlier again now."))
-        parser.add_argument("--overwrite", action="store_true", help=_("Let a page or file replace edits made in admin."))
+        parser.add_argument(
+            "--overwrite", action="store_true", help=_("Let a page or file replace edits made in admin.")
+        )
 
     def handle(
         self, *, paths: list[str | Path], only: list[str], refresh: bool, overwrite: bool, **options: object

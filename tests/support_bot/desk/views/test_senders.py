@@ -9,6 +9,7 @@ from django.contrib.auth.models import Permission
 from orders.models import Customer
 from support_bot.desk.set_aside import from_robots
 from support_bot.models import ChannelMessage, Conversation, KnownSender
+from support_bot.personal_data.conversations import export_conversations
 from support_bot.personal_data.erasure import erase_customer
 from support_bot.personal_data.export import export_customer
 from tests.helpers import Staff
@@ -47,6 +48,42 @@ def test_staff_answer_the_customer_whom_a_colleague_forwards(boss):
 
     (answer,) = sent_to(LIN)
     assert answer["Subject"] == "Re: Parcel" and "pest" not in text_of(answer) and not sent_to("kai@shop.example")
+
+
+GMAIL = "---------- Forwarded message ---------"
+
+
+@pytest.mark.parametrize(
+    ("subject", "heading"),
+    [
+        ("Fwd: Parcel", f"{GMAIL}\nFrom: Lin <{LIN}>\nSubject: Parcel"),
+        ("FW: Parcel", f"________________\nFrom: Lin [mailto:{LIN.upper()}]\nSubject: Parcel"),
+        ("Parcel", f"Begin forwarded message:\n\n> From: {LIN}"),
+        ("转发：包裹", f"发件人：林 <{LIN}>"),
+        ("Fwd: Parcel", f"{GMAIL}\nFrom: <mo@shop.example>\n\nA pest indeed.\n\n{GMAIL}\nFrom: Lin <{LIN}>"),
+        ("Fwd: Parcel", f"Note: {LIN} is a pest.\n\n{GMAIL}\nFrom: Lin"),
+    ],
+)
+def test_a_colleagues_remarks_above_a_forward_reach_only_staff(boss, subject, heading):
+    write(letter(f"A <b>pest.\n\n{heading}\n\nWhere is it?", sender="kai@shop.example", Subject=subject))
+
+    conversation = Conversation.objects.get(customer="lin")
+    assert "A &lt;b&gt;pest." in boss.client.get(f"/admin/inbox/{conversation.pk}/live/").json()["entries"]
+    (exported,) = export_conversations(conversation.customer)
+    assert "Where is it?" in exported["turns"][0]["text"] and "pest" not in str(exported)
+    assert exported["channel_messages"][0]["base64"] is None
+
+
+def test_the_remarks_stay_apart_when_staff_say_whose_the_forward_is(boss):
+    text = f"A pest, like {ADA}.\n\n{GMAIL}\nFrom: <{LIN}>\n\nWhere is it?"
+    boss.client.post(page_of(letter(text, sender="kai@shop.example", Subject="Fwd: Parcel")), {"writer": LIN})
+    assert "pest" not in Conversation.objects.get(customer="lin").turns.first().text
+
+
+@pytest.mark.parametrize(("sender", "subject"), [(SITE, "Contact"), ("lin@work.example", "Fwd: Order")])
+def test_a_forms_mail_and_a_customers_own_forward_stay_whole(sender, subject):
+    write(letter(f"Please cancel.\nEmail: {LIN}", sender=sender, Subject=subject, Reply_To=LIN))
+    assert "Please cancel." in Conversation.objects.get().turns.first().text
 
 
 def test_staff_choose_among_the_people_named(boss):
