@@ -46,3 +46,8 @@ def test_the_launcher_is_sent_again_once_the_shops_colour_has_changed(client, se
     kept = {"If-None-Match": client.get("/widget.js")["ETag"]}
     settings.SUPPORT_SHOP_COLOR = "#ffcc00"
     assert "#ffcc00" in client.get("/widget.js", headers=kept).text
+
+
+def test_the_compressed_chat_page_holds_no_csrf_token(client, db):
+    response = client.get("/embed", headers=GZIP)
+    assert response["Content-Encoding"] == "gzip" and not response.cookies
