@@ -1,9 +1,10 @@
 import hashlib
 
+from django.apps.registry import Apps
 from django.db import migrations
 
 
-def mark_as_unedited(apps, schema_editor):
+def mark_as_unedited(apps: Apps, schema_editor: object) -> None:
     """An article that follows no page, and that admin's log never names, is as its file gave it."""
     log = apps.get_model("admin", "LogEntry").objects
     about_articles = log.filter(content_type__app_label="support_bot", content_type__model="article")
