@@ -41,7 +41,7 @@ class Claim(NamedTuple):
 def comparable(reply: str) -> str:
     """As the vocabulary is written, and without what the reply only quotes."""
     text = simplified(folded(reply)).replace("’", "'")
-    return DECORATION.sub("", QUOTATION.sub(" ", text))
+    return DECORATION.sub("", QUOTATION.sub(" ", text), concurrent=False)
 
 
 def sentences_in(text: str) -> list[str]:

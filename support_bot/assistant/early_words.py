@@ -29,5 +29,5 @@ def safe_to_show(written: str, *, asked_in: str) -> str:
 
 
 def may_become_a_claim(sentence: str) -> bool:
-    opening = OPENING.search(sentence, partial=True)
+    opening = OPENING.search(sentence, partial=True, concurrent=False)
     return bool((opening and opening[0]) or any(sign.search(sentence) for sign in (ANY_SIGN, OF_A_REFUND, AMOUNT)))

@@ -1,5 +1,7 @@
 """Which language a text is in."""
 
+import re
+
 import pycld2
 import regex
 from django.conf import settings
@@ -19,8 +21,8 @@ NOT_PROSE = regex.compile(
 )
 # A word or a number, in a script that sets them apart with spaces.
 WORD = regex.compile(r"[[\w'’-]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]+", regex.VERSION1)
-QUOTED_LINE = regex.compile(r"^> .*", regex.MULTILINE)
-NUMBER = regex.compile(r"\d")
+QUOTED_LINE = re.compile(r"^> .*", re.MULTILINE)
+NUMBER = re.compile(r"\d")
 ENOUGH_TO_TELL = 2000  # Characters.
 TO_SIMPLIFIED = OpenCC("t2s")
 # OpenCC leaves these, as simplified Chinese has them too. In a shop's chat they mean the second.
@@ -56,14 +58,17 @@ def detected_language(text: str, *, expected: str = "") -> str | None:
 
     A close call, as between Spanish and Galician, goes to the language that is `expected`.
     """
-    text = NOT_PROSE.sub(" ", without_quotes(text[:ENOUGH_TO_TELL])).strip()
-    tokens = [token for token in WORD.findall(text.lower() if text.isupper() else text) if token.strip("'’-_")]
+    # Left to itself, `regex` lets go of the GIL for each match, and a busy worker then changes threads each time.
+    text = NOT_PROSE.sub(" ", without_quotes(text[:ENOUGH_TO_TELL]), concurrent=False).strip()
+    found = WORD.findall(text.lower() if text.isupper() else text, concurrent=False)
+    tokens = [token for token in found if token.strip("'’-_")]
     words = [token for token in tokens if not NUMBER.search(token)]
-    characters = len(HAN.findall(text)) + len(KANA.findall(text))
+    kana = len(KANA.findall(text, concurrent=False))
+    characters = kana + len(HAN.findall(text, concurrent=False))
     # A sentence that begins in words may quote a product's Chinese name.
     is_quoted = len(words) >= 3 and text.startswith(f"{words[0]} ") and characters <= 4 * len(words)
     if characters and characters >= len(words) and not is_quoted:
-        return "ja" if len(KANA.findall(text)) * 8 >= characters else "zh"
+        return "ja" if kana * 8 >= characters else "zh"
     prose, plain = " ".join(words), count_plain(tokens)
     # Names, addresses and products are mostly capitals and numbers, and belong to no language.
     if plain < 5 and plain < max(2, len(tokens) - plain + 1):

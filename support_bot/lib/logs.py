@@ -31,7 +31,7 @@ current_ids: ContextVar[dict[str, object] | None] = ContextVar("current_ids", de
 
 
 def redact_text(text: str) -> str:
-    return PERSONAL_TEXT.sub(MASK, text)
+    return PERSONAL_TEXT.sub(MASK, text, concurrent=False)
 
 
 def redact(value: object) -> object:
