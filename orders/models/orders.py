@@ -122,7 +122,7 @@ class Order(Imported):
         return Order.objects.filter(customer=self.customer_id, replaces=self.number).order_by("pk")
 
     @cached_property
-    def tags_by_sku(self) -> dict[str, list[str]]:
+    def tags_by_sku(self) -> dict[str, list[str] | None]:
         """Those of its items' products. One look at an order asks for them several times."""
         tagged = Variant.objects.filter(sku__in=[line.sku for line in self.lines.all()], product__tags__isnull=False)
         return dict(tagged.values_list("sku", "product__tags"))
