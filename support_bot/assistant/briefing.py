@@ -124,9 +124,14 @@ def brief_on_orders(
     for order in orders:
         warning = STALE_ORDER.format(time=local(order.read_at)) if order.read_at and order in stale else ""
         subjects[f"order {order.number}"] = in_brief(order) | filled(stale=warning)
-        if order in named or f"details of {order.number}" in told:
+        details = f"details of {order.number}"
+        if order not in named and details not in told:
+            continue
+        if warning:
+            subjects[details] = warning
+        else:
             looked_up = describe_order(order)
-            subjects[f"details of {order.number}"] = warning or in_full(order, looked_up)
+            subjects[details] = in_full(order, looked_up)
             if order in named and order not in stale:
                 shown[order] = looked_up
     return subjects, shown
