@@ -106,7 +106,9 @@ def stored_days(count: int) -> list[DayFigures]:
     """Those before today. One from an earlier release is reviewed if its conversations are still there."""
     days = [timezone.localdate() - timedelta(n) for n in range(count - 1, 0, -1)]
     rows = DayFigures.objects.in_bulk(days)
-    rows |= store_empty_days([day for day in days if day not in rows])
+    missing = [day for day in days if day not in rows]
+    if missing:
+        rows |= store_empty_days(missing)
     for day in days:
         if day not in rows:
             rows[day] = store(day)
