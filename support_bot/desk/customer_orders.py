@@ -43,7 +43,7 @@ def orders_page(conversation: Conversation, customer: Customer, actor: Actor, pa
     """Newest first, after the one that is being discussed."""
     discussed, start = order_in_question(conversation, recent_orders(conversation)), (page - 1) * ORDERS_ON_A_PAGE
     others = list_orders(customer=customer).exclude(pk__in=[discussed.pk] if discussed else [])
-    others = others.prefetch_related(*ORDER_PARTS, "shipments__events", "shop_writes")
+    others = others.prefetch_related(*ORDER_PARTS, "shop_writes")
     found = list(others[start : start + ORDERS_ON_A_PAGE + 1])
     orders = ([discussed] if discussed and page == 1 else []) + found[:ORDERS_ON_A_PAGE]
     rows = [row_of(order, actor, is_discussed=order == discussed) for order in orders]
@@ -52,7 +52,7 @@ def orders_page(conversation: Conversation, customer: Customer, actor: Actor, pa
 
 def linked_orders(link: CustomerLink, actor: Actor) -> OrdersPage:
     """The linked order, or else the newest. None can be changed from here, as the sender would be told of it."""
-    orders = list_orders(customer=link.customer).prefetch_related(*ORDER_PARTS, "shipments__events", "shop_writes")
+    orders = list_orders(customer=link.customer).prefetch_related(*ORDER_PARTS, "shop_writes")
     shown = orders.filter(pk=link.order_id) if link.order_id else orders[:ORDERS_ON_A_PAGE]
     rows = [replace(row_of(order, actor, is_discussed=bool(link.order_id)), changes=[]) for order in shown]
     return OrdersPage(rows, newer=None, older=None)

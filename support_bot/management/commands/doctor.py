@@ -1,9 +1,7 @@
 from django.core.management.base import BaseCommand, CommandError
 from django.utils.translation import gettext as _
 
-from support_bot.ops.diagnosis import ask, diagnose, open_mail
-
-__all__ = ["Command", "ask", "open_mail"]  # Other code may import the two probes from here.
+from support_bot.ops.diagnosis import diagnose
 
 
 class Command(BaseCommand):
