@@ -29,6 +29,7 @@ from support_bot.mail_oauth.grants import Lapsed, advice_on_lapse
 from support_bot.models import Article
 from support_bot.ops import health
 from support_bot.ops.processes import require_migrations, require_production_settings
+from support_bot.ops.stored_settings import unreadable_settings
 from support_bot.teaching.versions import published
 from support_bot.tools.toolbox import tools_for
 
@@ -76,9 +77,21 @@ def try_infrastructure() -> Iterator[Finding]:
 
 
 def review_data() -> Iterator[Finding]:
+    yield from review_stored_settings()
     yield from review_staff()
     yield from review_articles()
     yield from review_orders()
+
+
+def review_stored_settings() -> Iterator[Finding]:
+    names = unreadable_settings()
+    if names:
+        yield Finding(
+            "error",
+            _("These stored settings cannot be read, and count as unset: %(names)s.") % {"names": ", ".join(names)},
+            _("Enter them again."),
+            _("Or, if SECRET_KEY has changed, put the former one in SECRET_KEY_FALLBACKS and run migrate."),
+        )
 
 
 def review_staff() -> Iterator[Finding]:

@@ -56,6 +56,12 @@ def stored_texts() -> dict[str, str]:
     return texts_in(StoredSetting.objects.filter(name__in=SETTINGS))
 
 
+def unreadable_settings() -> list[str]:
+    """Those that are stored, and that the server does not set in their place."""
+    rows = StoredSetting.objects.filter(name__in=SETTINGS.keys() - fixed_settings())
+    return sorted({row.name for row in rows} - texts_in(rows).keys())
+
+
 def texts_in(rows: Iterable[StoredSetting]) -> dict[str, str]:
     texts = {}
     for row in rows:

@@ -3,6 +3,7 @@ import pytest
 from orders.changes import CHANGES
 from support_bot.models import Article
 from support_bot.ops import diagnosis
+from support_bot.owner.configuring import configure
 from support_bot.teaching import versions
 from support_bot.teaching.content import Teaching
 
@@ -28,6 +29,21 @@ def test_no_webhook_is_needed_once_every_change_is_off(shop, settings):
     assert "no webhook" in warnings()
     settings.SUPPORT_CHANGES_OFF = list(CHANGES)
     assert "no webhook" not in warnings()
+
+
+def test_a_secret_from_before_a_change_of_secret_key_is_named_until_it_is_replaced(configurable, settings, monkeypatch):
+    def errors():
+        return [finding.text for finding in diagnosis.try_services() if "cannot be read" in finding.text]
+
+    configure({"ANTHROPIC_API_KEY": "hush", "OPENAI_API_KEY": "hush", "SUPPORT_SHOP_NAME": "Teapots"})
+    assert errors() == []
+
+    settings.SECRET_KEY = "another"
+    assert errors() == ["These stored settings cannot be read, and count as unset: ANTHROPIC_API_KEY, OPENAI_API_KEY."]
+
+    configure({"ANTHROPIC_API_KEY": "hush"})
+    monkeypatch.setenv("OPENAI_API_KEY", "the-servers")
+    assert errors() == []
 
 
 @pytest.mark.parametrize("host", ["localhost:8000", "shop.localhost", "[::1]:8000", "127.0.1.1", "0.0.0.0"])
