@@ -81,6 +81,19 @@ def test_a_discount_counts_once(sheet, row):
     assert (of_lines("unit_price", "1"), of_lines("total", "1")) == (["48.00"], ["44.00"])
 
 
+@pytest.mark.parametrize(
+    ("of_the_pan", "of_the_mug", "list_prices"),
+    [
+        ({}, {}, ["48.00", "12.00"]),
+        ({"Item_Cost_Before_Discount": "50"}, {"Item_Cost_Before_Discount": "10"}, ["50.00", "10.00"]),
+    ],
+)
+def test_a_coupon_on_one_product_leaves_each_line_what_was_paid_for_it(sheet, of_the_pan, of_the_mug, list_prices):
+    order = woo(Order_Total_Amount="55", Cart_Discount_Amount="10")
+    sheet(order | of_the_pan, order | {"Item_Name": "Mug", "Item_Cost": "10"} | of_the_mug)
+    assert (of_lines("total", "1"), of_lines("unit_price", "1")) == (["40.00", "10.00"], list_prices)
+
+
 @given(st.integers(0, 10**7), st.lists(st.integers(1, 10**5), min_size=1), st.sampled_from(["USD", "JPY", "KWD"]))
 def test_shares_add_up(amount, weights, currency):
     found = shares(Decimal(amount), list(map(Decimal, weights)), currency)
