@@ -14,17 +14,32 @@ import httpx2
 
 from support_bot.llm.protocol import FINISHED, Block, ModelError, Reply, ServiceJson, TransientModelError, Usage
 
-TRANSIENT_ERRORS = {"overloaded_error", "api_error", "rate_limit_error", "timeout_error"}
+TRANSIENT_ERRORS = {
+    "overloaded_error",
+    "api_error",
+    "rate_limit_error",
+    "timeout_error",
+    "server_error",  # llama.cpp's 500.
+    "unavailable_error",  # Its 503.
+}
 
 
 def events_in(response: httpx2.Response) -> Iterator[ServiceJson]:
     for sent in anthropic.Stream.raw_events(response):
-        if sent.event == "error":  # Each server has its own form for what follows.
-            failure = TransientModelError if any(kind in sent.data for kind in TRANSIENT_ERRORS) else ModelError
-            raise failure(sent.data[:500])
+        if sent.event == "error":
+            raise error_in(sent.data)
         # Some gateways end this stream as they end OpenAI's.
         if sent.event and sent.data not in ("", "[DONE]"):
-            yield sent.json()
+            event = sent.json()
+            if isinstance(event, dict) and event.get("type") == "error":
+                raise error_in(sent.data)
+            yield event
+
+
+def error_in(data: str) -> ModelError:
+    """Each server has its own form for it."""
+    failure = TransientModelError if any(kind in data for kind in TRANSIENT_ERRORS) else ModelError
+    return failure(data[:500])
 
 
 def assemble(events: Iterable[ServiceJson], on_text: Callable[[str], None], on_reasoning: Callable[[], None]) -> Reply:

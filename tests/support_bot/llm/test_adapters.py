@@ -266,6 +266,8 @@ def events_in(stream):
         ('{"type": "error", "error": {"type": "overloaded_error", "message": "Not now"}}', True),
         ('{"type": "error", "error": {"type": "billing_error", "message": "Not now"}}', False),
         ('{"code": 400, "type": "invalid_request_error", "message": "Not now"}', False),
+        ('{"code": 500, "type": "server_error", "message": "Not now"}', True),
+        ('{"code": 503, "type": "unavailable_error", "message": "Not now"}', True),
         ('{"error": "Not now"}', False),
         ("Not now", False),
     ],
@@ -274,6 +276,11 @@ def test_an_error_midway_keeps_its_words_and_is_sorted_by_its_type(data, is_tran
     with pytest.raises(ModelError, match="Not now") as raised:
         events_in(f"event: error\ndata: {data}\n\n")
     assert isinstance(raised.value, TransientModelError) == is_transient
+
+
+def test_an_error_keeps_its_words_whatever_a_gateway_names_the_event():
+    with pytest.raises(ModelError, match="Not now"):
+        events_in('event: data\ndata: {"type": "error", "error": {"type": "billing_error", "message": "Not now"}}\n\n')
 
 
 def test_a_gateway_may_end_claudes_stream_with_done():
