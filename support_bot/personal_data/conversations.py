@@ -50,7 +50,12 @@ def set_aside_from(customer: Customer) -> QuerySet[ChannelMessage]:
 
 
 def export_set_aside(customer: Customer) -> list[dict[str, object]]:
-    return [row | {"base64": stored_file(row["original"])} for row in set_aside_from(customer).order_by("pk").values()]
+    return [export_message(dict(row)) for row in set_aside_from(customer).order_by("pk").values()]
+
+
+def export_message(row: dict[str, Any]) -> dict[str, object]:
+    colleagues_remarks = row["details"].pop("remarks", None)  # The original holds them too.
+    return row | {"base64": None if colleagues_remarks else stored_file(row["original"])}
 
 
 def export_conversations(customer: Customer) -> Iterator[dict[str, object]]:
@@ -71,9 +76,7 @@ def export_conversations(customer: Customer) -> Iterator[dict[str, object]]:
         leave_out_teaching(data)
         for attachment in data["attachments"]:
             attachment["base64"] = stored_file(attachment["file"])
-        for message in data["channel_messages"]:
-            colleagues_remarks = message["details"].pop("remarks", None)  # The original holds them too.
-            message["base64"] = None if colleagues_remarks else stored_file(message["original"])
+        data["channel_messages"] = [export_message(row) for row in data["channel_messages"]]
         yield data
 
 

@@ -82,8 +82,9 @@ def came_back(bounce: Bounce) -> str:
 
 
 def keep_robots(mail: Mail, origin: Origin) -> None:
+    incoming = with_remarks_apart(incoming_of(mail, origin))
     # A bounce may name several people, and a mail of ours may hold a sign-in code or a colleague's password link.
-    kept = replace(incoming_of(mail, origin), original=b"" if mail.bounce or OUR_ID.search(mail.raw) else mail.raw)
+    kept = replace(incoming, original=b"" if mail.bounce or OUR_ID.search(mail.raw) else mail.raw)
     if mail.bounce:
         # Filed under the person whom it names, so that erasure finds it.
         sender, reason = mail.bounce.recipient or mail.sender, came_back(mail.bounce)

@@ -1,18 +1,22 @@
 """What a colleague writes above a mail that they forward. It is for staff, so it stays out of the customer's turn."""
 
+import re
 from dataclasses import replace
+from itertools import takewhile
 
 from support_bot.channels.base import Incoming
-from support_bot.channels.email.attributions import BRACKETED_ADDRESS, FIELD
+from support_bot.channels.email.attributions import FIELD, MOST_LINES, sentence_in
 from support_bot.channels.email.known_senders import UNEXPLAINED, Kind, kind_of
 from support_bot.channels.email.quotes import FORWARD, mark_of, unquoted
 from support_bot.channels.email.subjects import OF_A_FORWARD
 from support_bot.chat.conversations import MAX_MESSAGE_LENGTH
 
+FROM = re.compile(r"[*|]? ?(from|von|van|de|发件人|寄件[人者]|差出人) ?[:：|]", re.I)
+
 
 def with_remarks_apart(incoming: Incoming) -> Incoming:
     via = str(incoming.details.get("via", incoming.sender))
-    if via == incoming.sender or kind_of(via) not in (Kind.COLLEAGUE, UNEXPLAINED):
+    if via == incoming.sender or kind_of(via) not in (Kind.COLLEAGUE, Kind.MIXED, UNEXPLAINED):
         return incoming
     lines = incoming.text.split("\n")
     start = start_of_the_forward([mark_of(unquoted(line)) for line in lines], incoming)
@@ -24,12 +28,25 @@ def with_remarks_apart(incoming: Incoming) -> Incoming:
 
 
 def start_of_the_forward(lines: list[str], incoming: Incoming) -> int:
-    """The header that names the customer is the surest sign, as a mail can pass through several colleagues."""
+    """The heading that names the customer is the surest sign, as a mail can pass through several colleagues.
+
+    Their address elsewhere is none: the colleague may have typed it, or it may stand below the customer's own words.
+    """
     marks = [at for at, line in enumerate(lines) if FORWARD.fullmatch(line)]
     if not (marks or OF_A_FORWARD.match(incoming.subject)):
         return 0
-    first = marks[0] if marks else 0
-    for at, line in enumerate(lines[first:], start=first):
-        if incoming.sender in line.lower() and (FIELD.fullmatch(line) or BRACKETED_ADDRESS.search(line)):
+    starts = []
+    for at in range(len(lines)):
+        heading = heading_of(lines[at : at + MOST_LINES])
+        if incoming.sender in heading.lower():
             return at
-    return first
+        if heading:
+            starts.append(at)
+    return min(marks + starts, default=0)
+
+
+def heading_of(lines: list[str]) -> str:
+    """What a mail program has put above a mail, if these lines start with that."""
+    if FROM.match(lines[0]):
+        return " ".join(takewhile(FIELD.fullmatch, lines))
+    return sentence_in(lines, shop_names=[]).author

@@ -7,9 +7,10 @@ import pytest
 from django.contrib.auth.models import Permission
 
 from orders.models import Customer
+from support_bot.channels.email.corrections import say_what_it_is
 from support_bot.desk.set_aside import from_robots
 from support_bot.models import ChannelMessage, Conversation, KnownSender
-from support_bot.personal_data.conversations import export_conversations
+from support_bot.personal_data.conversations import export_conversations, export_set_aside
 from support_bot.personal_data.erasure import erase_customer
 from support_bot.personal_data.export import export_customer
 from tests.helpers import Staff
@@ -62,6 +63,10 @@ GMAIL = "---------- Forwarded message ---------"
         ("转发：包裹", f"发件人：林 <{LIN}>"),
         ("Fwd: Parcel", f"{GMAIL}\nFrom: <mo@shop.example>\n\nA pest indeed.\n\n{GMAIL}\nFrom: Lin <{LIN}>"),
         ("Fwd: Parcel", f"Note: {LIN} is a pest.\n\n{GMAIL}\nFrom: Lin"),
+        ("FW: Parcel", f"Can you help Lin ({LIN})? What a pest.\n\nFrom: Lin <{LIN}>\nSubject: Parcel"),
+        ("FW: Parcel", f"Note: {LIN} is a pest.\n\n-----Original Message-----\nFrom: Lin\nSubject: Parcel"),
+        ("Fwd: Parcel", f"On 2 March 2026 at 10:00, Lin <{LIN}> wrote:"),
+        ("Fwd: Parcel", f"| 发件人 | 林<{LIN}> |"),
     ],
 )
 def test_a_colleagues_remarks_above_a_forward_reach_only_staff(boss, subject, heading):
@@ -72,6 +77,39 @@ def test_a_colleagues_remarks_above_a_forward_reach_only_staff(boss, subject, he
     (exported,) = export_conversations(conversation.customer)
     assert "Where is it?" in exported["turns"][0]["text"] and "pest" not in str(exported)
     assert exported["channel_messages"][0]["base64"] is None
+
+
+@pytest.mark.parametrize(
+    "forwarded",
+    [
+        f"{GMAIL}\nFrom: <{SITE}>\n\nMessage: Where is it?\nEmail: {LIN}",
+        f"From: Lin\nSubject: Parcel\n\nWhere is it?\n\nE-mail: {LIN}",
+        f"From: Lin <{LIN}>\n\nWhere is it?\n\n{GMAIL}\nFrom: <{SITE}>\nTo: <{LIN}>\n\nIt has shipped.",
+        f"From: <mo@shop.example>\nTo: <{LIN}>\n\nWhere is it? Here.\n\nFrom: Lin <{LIN}>\n\nHello",
+    ],
+)
+def test_nothing_that_the_customer_wrote_or_was_sent_is_taken_for_a_remark(forwarded):
+    write(letter(f"A pest.\n\n{forwarded}", sender="kai@shop.example", Subject="FW: Parcel"))
+    text = Conversation.objects.get(customer="lin").turns.first().text
+    assert "Where is it?" in text and "pest" not in text
+
+
+def test_remarks_stay_apart_from_an_address_that_sends_several_kinds_of_mail():
+    KnownSender.objects.create(address="info@shop.example", kind=KnownSender.Kind.MIXED)
+    write(letter(f"A pest.\n\n{GMAIL}\nFrom: <{LIN}>\n\nHello", sender="info@shop.example", Subject="Fwd: Parcel"))
+    assert "pest" not in Conversation.objects.get(customer="lin").turns.first().text
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_forward_that_is_set_aside_is_exported_without_its_remarks(at_once):
+    KnownSender.objects.create(address="kai@shop.example", kind=KnownSender.Kind.COLLEAGUE)
+    text, marks = f"A pest.\n\n{GMAIL}\nFrom: <{LIN}>\n\nHello", "bulk" if at_once else None
+    write(letter(text, sender="kai@shop.example", Subject="Fwd: Parcel", Precedence=marks))
+    if not at_once:
+        say_what_it_is("kai@shop.example", KnownSender.Kind.NOTICES)
+
+    (exported,) = export_set_aside(Customer.objects.get(pk="lin"))
+    assert exported["base64"] is None and "pest" not in str(exported)
 
 
 def test_the_remarks_stay_apart_when_staff_say_whose_the_forward_is(boss):
