@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from support_bot.channels.base import Incoming
-from support_bot.channels.email.attributions import FIELD, MOST_LINES, sentence_in
+from support_bot.channels.email.attributions import FIELD, MOST_LINES, RULE, sentence_in
 from support_bot.channels.email.known_senders import UNEXPLAINED, Kind, kind_of
 from support_bot.channels.email.quotes import FORWARD, mark_of, unquoted
 from support_bot.channels.email.subjects import OF_A_FORWARD
@@ -20,11 +20,16 @@ def with_remarks_apart(incoming: Incoming) -> Incoming:
         return incoming
     lines = incoming.text.split("\n")
     start = start_of_the_forward([mark_of(unquoted(line)) for line in lines], incoming)
-    remarks = "\n".join(line for line in lines[:start] if not FORWARD.fullmatch(mark_of(line))).strip()
+    above = [unquoted(line) for line in lines[:start]]
+    remarks = "\n".join(line for line in above if not is_a_separator(mark_of(line))).strip()
     if not remarks:
         return incoming
     details = incoming.details | {"remarks": remarks[:MAX_MESSAGE_LENGTH]}
     return replace(incoming, text="\n".join(lines[start:]), details=details)
+
+
+def is_a_separator(line: str) -> bool:
+    return bool(FORWARD.fullmatch(line) or RULE.fullmatch(line))
 
 
 def start_of_the_forward(lines: list[str], incoming: Incoming) -> int:

@@ -94,6 +94,13 @@ def test_nothing_that_the_customer_wrote_or_was_sent_is_taken_for_a_remark(forwa
     assert "Where is it?" in text and "pest" not in text
 
 
+@pytest.mark.parametrize("above", ["________________", "-----Original Message-----", "> Begin forwarded message:\n>"])
+def test_a_forward_with_no_remarks_keeps_its_original_in_the_export(above):
+    write(letter(f"{above}\nFrom: <{LIN}>\n\nHello", sender="kai@shop.example", Subject="FW: Parcel"))
+    (exported,) = export_conversations(Customer.objects.get(pk="lin"))
+    assert exported["channel_messages"][0]["base64"]
+
+
 def test_remarks_stay_apart_from_an_address_that_sends_several_kinds_of_mail():
     KnownSender.objects.create(address="info@shop.example", kind=KnownSender.Kind.MIXED)
     write(letter(f"A pest.\n\n{GMAIL}\nFrom: <{LIN}>\n\nHello", sender="info@shop.example", Subject="Fwd: Parcel"))
