@@ -86,11 +86,17 @@ def review_data() -> Iterator[Finding]:
 def review_stored_settings() -> Iterator[Finding]:
     names = unreadable_settings()
     if names:
+        # Admin offers to remove only a secret that it can read.
+        removal = " ".join(["support-bot configure", *(f"{name}=" for name in names)])
+        in_shell = _(
+            "Or, if SECRET_KEY has changed, put the former one in SECRET_KEY_FALLBACKS and run migrate. "
+            "To remove them instead, run: %(command)s"
+        )
         yield Finding(
             "error",
             _("These stored settings cannot be read, and count as unset: %(names)s.") % {"names": ", ".join(names)},
             _("Enter them again."),
-            _("Or, if SECRET_KEY has changed, put the former one in SECRET_KEY_FALLBACKS and run migrate."),
+            in_shell % {"command": removal},
         )
 
 

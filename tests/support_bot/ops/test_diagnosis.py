@@ -1,4 +1,5 @@
 import pytest
+from django.core.management import call_command
 
 from orders.changes import CHANGES
 from support_bot.models import Article
@@ -44,6 +45,16 @@ def test_a_secret_from_before_a_change_of_secret_key_is_named_until_it_is_replac
     configure({"ANTHROPIC_API_KEY": "hush"})
     monkeypatch.setenv("OPENAI_API_KEY", "the-servers")
     assert errors() == []
+
+
+def test_an_unreadable_secret_that_is_not_wanted_goes_by_the_command_in_the_advice(configurable, settings):
+    configure({"ANTHROPIC_API_KEY": "hush", "OPENAI_API_KEY": "hush"})
+    settings.SECRET_KEY = "another"
+    (finding,) = diagnosis.review_stored_settings()
+
+    call_command(*finding.in_shell.partition("support-bot ")[2].split())
+
+    assert not list(diagnosis.review_stored_settings())
 
 
 @pytest.mark.parametrize("host", ["localhost:8000", "shop.localhost", "[::1]:8000", "127.0.1.1", "0.0.0.0"])
