@@ -3,7 +3,7 @@
 import re
 
 REPLY = "re|aw|sv|回复|回覆|答复|答覆"
-FORWARD = "fwd?|wg|转发|轉寄"
+FORWARD = "fwd?|wg|tr|rv|转发|轉寄|転送"
 # Not any word in brackets, which may be an order's number.
 TAG = r"[\[【](?:external|ext|spam|外部|外部邮件)[\]】]:?"
 COLON = r"\s*(?:\[\d+\]\s*)?[:：]"
