@@ -18,7 +18,13 @@ from orders.common.settings.kinds import Malformed, uses_oauth
 from support_bot.mail_oauth.grants import end_grant
 from support_bot.models import SettingChange, StoredSetting
 from support_bot.ops.checks import problems_with
-from support_bot.ops.stored_settings import fixed_settings, refresh_settings, stored_texts, values_from
+from support_bot.ops.stored_settings import (
+    fixed_settings,
+    refresh_settings,
+    stored_texts,
+    unreadable_settings,
+    values_from,
+)
 
 LOCK = UUID("7d1f0c52-6a0e-4c0b-9a55-2f6f1f3b8e41")
 MAX_LENGTH = 10_000
@@ -45,10 +51,11 @@ def store_all(texts: Mapping[str, str], *, by: User | None) -> list[SettingChang
         lock_key(LOCK)
         before = stored_texts()
         after = changed(before, texts)
-        # An unreadable row is not in `before`, and emptying it must still remove it.
+        # An unreadable row is not in `before`, and emptying it is still a change.
+        old = dict.fromkeys(unreadable_settings(), MASK) | before
         StoredSetting.objects.filter(name__in=[name for name, text in after.items() if not text]).delete()
         changes = [
-            store(name, before.get(name, ""), text, by) for name, text in after.items() if text != before.get(name, "")
+            store(name, old.get(name, ""), text, by) for name, text in after.items() if text != old.get(name, "")
         ]
         if by is None:  # The server's operator vouches for an address by giving it, even if it is stored already.
             StoredSetting.objects.filter(name__in=texts).update(from_browser=False)

@@ -47,7 +47,7 @@ def test_a_secret_from_before_a_change_of_secret_key_is_named_until_it_is_replac
     assert errors() == []
 
 
-def test_an_unreadable_secret_that_is_not_wanted_goes_by_the_command_in_the_advice(configurable, settings):
+def test_an_unreadable_secret_that_is_not_wanted_goes_by_the_command_in_the_advice(configurable, settings, capsys):
     configure({"ANTHROPIC_API_KEY": "hush", "OPENAI_API_KEY": "hush"})
     settings.SECRET_KEY = "another"
     (finding,) = diagnosis.review_stored_settings()
@@ -55,6 +55,7 @@ def test_an_unreadable_secret_that_is_not_wanted_goes_by_the_command_in_the_advi
     call_command(*finding.in_shell.partition("support-bot ")[2].split())
 
     assert not list(diagnosis.review_stored_settings())
+    assert capsys.readouterr().out == "Settings changed: 2.\n"
 
 
 @pytest.mark.parametrize("host", ["localhost:8000", "shop.localhost", "[::1]:8000", "127.0.1.1", "0.0.0.0"])
