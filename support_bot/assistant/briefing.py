@@ -138,8 +138,8 @@ def brief_on_orders(
 
 
 def orders_named_in(written: str, conversation: Conversation) -> list[Order]:
-    # The 2 of "2 mugs" is no order number, but that of "#2" is.
-    words = [word for word in NUMBER_OR_WORD.findall(fold(written)) if len(word) > 2 or word.startswith("#")]
+    # The 2 of "2 mugs" is no order number, but "#2" and "B2" are.
+    words = [word for word in NUMBER_OR_WORD.findall(fold(written)) if len(word) > 2 or not word.isdigit()]
     keys = [word.lstrip("#") for word in dict.fromkeys(words) if any(map(str.isdigit, word))][:MAX_NUMBERS]
     if not keys or not conversation.customer:
         return []

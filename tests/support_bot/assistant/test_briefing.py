@@ -73,11 +73,12 @@ def test_a_named_order_comes_in_full_without_its_address_however_old_it_is(chat,
         ("I paid 2026.50", []),
         ("I want 12 mugs", []),
         ("Where is #12?", ["12"]),
+        ("Where is b7?", ["B7"]),
         ("SO-7/b and A20245", ["SO-7/B"]),
     ],
 )
 def test_only_a_whole_number_names_an_order(chat, model, text, named):
-    import_shop({"orders": [order("2026"), order("12"), order("SO-7/B")]})
+    import_shop({"orders": [order("2026"), order("12"), order("B7"), order("SO-7/B")]})
     chat.say(text)
     assert [card["order_number"] for card in chat.cards] == named
 
