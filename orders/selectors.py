@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q, QuerySet, prefetch_related_objects
 from django.utils.translation import gettext as _
 
 from orders.common.errors import NotFound
@@ -32,6 +32,11 @@ def get_order(*, customer: Customer, number: str, lock: bool = False) -> Order:
     if not matches:
         raise NotFound(_("There is no order %(number)s on this account.") % {"number": number})
     return matches[0]
+
+
+def fetch_parts(orders: Sequence[Order]) -> None:
+    """All that a card or a tool tells of them, in one query for each kind of part."""
+    prefetch_related_objects(orders, "lines", "payments", "returns", "shipments__events", "shop_writes")
 
 
 def offered_variants() -> QuerySet[Variant]:

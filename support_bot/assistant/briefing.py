@@ -8,13 +8,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from orders.changes.after_delivery import RequestReturn
 from orders.common.text import fold
 from orders.models import Customer, Order
-from orders.selectors import list_orders
+from orders.selectors import fetch_parts, list_orders
 from orders.shops.fresh import is_stale
 from support_bot.cards.parts import Card
 from support_bot.chat.fresh_orders import may_be_behind_the_shop, may_have_later_news, stale_among
@@ -114,7 +113,7 @@ def brief_on_orders(
     earlier -= {order.number for order in named + recent}
     others = list_orders(customer=customer).filter(number__in=earlier) if earlier else []
     orders = list(dict.fromkeys([*named, *recent, *others]))
-    prefetch_related_objects(orders, "lines", "payments", "returns", "shipments__events", "shop_writes")
+    fetch_parts(orders)
     stale = stale_among(orders)
 
     listed: dict[str, object] = {"newest_first": [order.number for order in recent]}

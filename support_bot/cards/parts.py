@@ -5,7 +5,6 @@ from datetime import datetime, time, tzinfo
 from typing import Literal, NotRequired, TypedDict
 
 from babel.dates import format_date
-from django.db.models import prefetch_related_objects
 from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import get_language, to_locale
@@ -19,6 +18,7 @@ from orders.changes.stock_alerts import NotifyWhenInStock, is_in_stock, name_of
 from orders.common.text import describe_options
 from orders.models import Customer, Order, Product, Return, Shipment, ShopWrite, Variant
 from orders.money import format_money
+from orders.selectors import fetch_parts
 from orders.shops import current_shop
 from orders.store.records import NoteRecord
 from orders.store.stored import restored
@@ -239,7 +239,7 @@ def replacement_facts(order: Order) -> list[Fact]:
 
 
 def order_card(order: Order) -> Card:
-    prefetch_related_objects([order], "lines", "payments", "shipments__events", "shop_writes")
+    fetch_parts([order])
     parcels, moved = list(order.shipments.all()), bill.amount_moved(order)
     refunded = sum(entry.amount for entry in order.payments.all() if entry.kind == "refund") - moved
     total = Fact(label=_("Total"), value=format_money(order.total, order.currency), is_total=True)

@@ -1,4 +1,8 @@
+import re
+
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from orders.models import Order, Shipment
 from orders.store.importer import import_shop
@@ -75,3 +79,12 @@ def test_a_conversation_is_unread_until_staffs_answer_is_seen(chat):
     assert has_unread()
     chat.post("seen", {"seq": chat.poll()["cursor"]})
     assert not has_unread()
+
+
+def test_an_orders_card_reads_each_of_its_parts_once(shop):
+    shown = Order.objects.get(number="A2023")
+    with CaptureQueriesContext(connection) as queries:
+        order_card(shown)
+    tables = [re.search(r'FROM "(\w+)"', query["sql"])[1] for query in queries]
+    assert "orders_return" in tables
+    assert sorted(tables) == sorted(set(tables))
