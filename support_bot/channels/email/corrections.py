@@ -42,7 +42,7 @@ def file_under(message: ChannelMessage, address: str) -> Conversation:
     """Only the mail moves, as the rest of its conversation may tell of an account that is not this address's."""
     if message.conversation and address == message.address:
         return message.conversation
-    incoming = read_again(message)
+    incoming = read_again(message, writer=address)
     copied = [each for each in incoming.details.get("cc", []) if each != address]
     details = incoming.details | {"cc": copied, "via": message.details.get("via", message.address)}
     details = {name: value for name, value in details.items() if name not in ("named", "doubt")}
@@ -51,7 +51,7 @@ def file_under(message: ChannelMessage, address: str) -> Conversation:
     return receive_again(message, replace(incoming, sender=address, for_staff=reason, details=details))
 
 
-def read_again(message: ChannelMessage) -> Incoming:
+def read_again(message: ChannelMessage, *, writer: str = "") -> Incoming:
     with message.original.open("rb") as file:
         raw = file.read()
     try:
@@ -62,7 +62,8 @@ def read_again(message: ChannelMessage) -> Incoming:
         if kind_of(message.address) in ("", KnownSender.Kind.CUSTOMER):
             return unread
         return replace(unread, for_staff=not_clear_who(), details={"via": message.address})
-    return incoming_of(mail, origin_of(mail))
+    incoming = incoming_of(mail, origin_of(mail))
+    return with_remarks_apart(replace(incoming, sender=writer or incoming.sender), mail)
 
 
 def receive_again(old: ChannelMessage, incoming: Incoming) -> Conversation:
@@ -72,7 +73,7 @@ def receive_again(old: ChannelMessage, incoming: Incoming) -> Conversation:
         ChannelMessage.objects.filter(pk=old.pk).update(external_id=f"taken in {old.pk}")
     same = ChannelMessage.objects.filter(channel=EMAIL, address=incoming.sender, external_id=storable_id(incoming.id))
     same.filter(conversation=None).delete()
-    receive(CHANNELS[EMAIL], with_remarks_apart(incoming))
+    receive(CHANNELS[EMAIL], incoming)
     if old.conversation_id:
         with transaction.atomic():
             untouched(old).delete()

@@ -74,7 +74,7 @@ def read_and_store(raw: bytes) -> None:
 
 
 def receive_mail(mail: Mail, origin: Origin) -> None:
-    receive(CHANNELS[EMAIL], in_its_thread(with_remarks_apart(incoming_of(mail, origin))))
+    receive(CHANNELS[EMAIL], in_its_thread(with_remarks_apart(incoming_of(mail, origin), mail)))
 
 
 def came_back(bounce: Bounce) -> str:
@@ -82,7 +82,7 @@ def came_back(bounce: Bounce) -> str:
 
 
 def keep_robots(mail: Mail, origin: Origin) -> None:
-    incoming = with_remarks_apart(incoming_of(mail, origin))
+    incoming = with_remarks_apart(incoming_of(mail, origin), mail)
     # A bounce may name several people, and a mail of ours may hold a sign-in code or a colleague's password link.
     kept = replace(incoming, original=b"" if mail.bounce or OUR_ID.search(mail.raw) else mail.raw)
     if mail.bounce:

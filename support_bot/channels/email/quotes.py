@@ -153,11 +153,17 @@ def rejoined(lines: list[str], ours: Sent) -> list[str]:
 
 
 def mark_of(line: str) -> str:
-    return " ".join(line.split()) if len(line) <= LONGEST_MARK else "…"
+    mark = " ".join(line.split())  # QQ pads the sender's line with hundreds of spaces.
+    return mark if len(mark) <= LONGEST_MARK else "…"
 
 
 def is_quoted(line: str) -> bool:
     return bool(QUOTE_MARKS.match(line))
+
+
+def depth_of(line: str) -> int:
+    marks = QUOTE_MARKS.match(line)
+    return marks[0].count(">") if marks else 0
 
 
 def unquoted(line: str) -> str:
