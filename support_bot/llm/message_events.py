@@ -12,16 +12,18 @@ from typing import cast
 import anthropic
 import httpx2
 
+from support_bot.llm.faults import OUT_OF_FUNDS
 from support_bot.llm.protocol import FINISHED, Block, ModelError, Reply, ServiceJson, TransientModelError, Usage
 
-TRANSIENT_ERRORS = {
-    "overloaded_error",
-    "api_error",
-    "rate_limit_error",
-    "timeout_error",
-    "server_error",  # llama.cpp's 500.
-    "unavailable_error",  # Its 503.
-}
+# The API's types of error that another try would meet again.
+LASTING_ERRORS = (
+    "invalid_request_error",
+    "authentication_error",
+    "billing_error",
+    "permission_error",
+    "not_found_error",
+    "request_too_large",
+)
 
 
 def events_in(response: httpx2.Response) -> Iterator[ServiceJson]:
@@ -37,8 +39,9 @@ def events_in(response: httpx2.Response) -> Iterator[ServiceJson]:
 
 
 def error_in(data: str) -> ModelError:
-    """Each server has its own form for it."""
-    failure = TransientModelError if any(kind in data for kind in TRANSIENT_ERRORS) else ModelError
+    """Each server has its own form for it. It has accepted the request, so in doubt this is like any cut stream."""
+    is_lasting = any(sign in data for sign in (*LASTING_ERRORS, *OUT_OF_FUNDS))
+    failure = ModelError if is_lasting else TransientModelError
     return failure(data[:500])
 
 

@@ -268,8 +268,11 @@ def events_in(stream):
         ('{"code": 400, "type": "invalid_request_error", "message": "Not now"}', False),
         ('{"code": 500, "type": "server_error", "message": "Not now"}', True),
         ('{"code": 503, "type": "unavailable_error", "message": "Not now"}', True),
-        ('{"error": "Not now"}', False),
-        ("Not now", False),
+        ('{"type": "error", "error": {"type": "internal_error", "message": "Not now"}}', True),
+        ('{"error": {"code": 502, "message": "Not now"}}', True),
+        ('{"error": {"type": "insufficient_quota", "message": "Not now"}}', False),
+        ('{"error": "Not now"}', True),
+        ("Not now", True),
     ],
 )
 def test_an_error_midway_keeps_its_words_and_is_sorted_by_its_type(data, is_transient):
