@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.utils.translation import gettext as _
 
 from orders.common.settings import SETTINGS
-from support_bot.ops.stored_settings import fixed_settings, stored_texts
+from support_bot.ops.stored_settings import fixed_settings, stored_texts, unreadable_settings
 from support_bot.owner.configuring import BadSettings, configure, shown
 
 
@@ -34,12 +34,14 @@ class Command(BaseCommand):
         self.stdout.write(_("Settings changed: %(count)d.") % {"count": len(changes)})
 
     def list_settings(self) -> None:
-        fixed, stored = fixed_settings(), stored_texts()
+        fixed, stored, unreadable = fixed_settings(), stored_texts(), unreadable_settings()
         for name, setting in SETTINGS.items():
             if name in fixed:
                 text, source = os.environ.get(name, ""), _("environment")
             elif name in stored:
                 text, source = stored[name], _("stored")
+            elif name in unreadable:
+                text, source = setting.default, _("default, as the stored value cannot be read")
             else:
                 text, source = setting.default, _("default")
             self.stdout.write(f"{name}={shown(name, text)}  # {source}")

@@ -163,3 +163,8 @@ def test_secrets_move_to_a_new_secret_key_and_count_as_unset_without_the_old_one
     encrypt_again()
     settings.SECRET_KEY_FALLBACKS = []
     assert stored_settings.stored_texts()["WOOCOMMERCE_SECRET"] == "cs_hush"
+
+
+def test_the_list_says_which_stored_value_cannot_be_read():
+    StoredSetting.objects.create(name="SUPPORT_RETURN_DAYS", text="soon")
+    assert "SUPPORT_RETURN_DAYS=30  # default, as the stored value cannot be read" in configure()
