@@ -1,4 +1,7 @@
-"""Drops what a page's own markup hides from a reader. Style sheets are not read."""
+"""Drops what a page's own markup hides from a reader.
+
+Style sheets are not read: their rules also fold the answers that a script or a click unfolds, and those would be lost.
+"""
 
 from bs4 import Tag
 from tinycss2 import parse_blocks_contents
