@@ -51,6 +51,20 @@ def test_staff_answer_the_customer_whom_a_colleague_forwards(boss):
     assert answer["Subject"] == "Re: Parcel" and "pest" not in text_of(answer) and not sent_to("kai@shop.example")
 
 
+def test_remarks_in_a_colleagues_reply_reach_neither_the_model_nor_the_customer(boss, model):
+    text = f"A pest.\n\nOn 2 March 2026 at 10:00, Lin <{LIN}> wrote:\n> Where is it?"
+    write(letter(text, sender="kai@shop.example", Subject="Re: Parcel"))
+    conversation = Conversation.objects.get(customer="lin")
+    reply(boss, conversation, "On its way.")
+    boss.act(conversation, "hand_back", seen_seq=99)
+
+    write(letter("Which day?", Subject="Re: Parcel", In_Reply_To=sent_to(LIN)[0]["Message-ID"]))
+
+    read = str(model.requests[-1]["messages"])
+    assert "Where is it?" in read and "pest" not in read
+    assert not any("pest" in text_of(answer) for answer in sent_to(LIN))
+
+
 GMAIL = "---------- Forwarded message ---------"
 
 
