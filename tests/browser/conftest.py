@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import urllib.request
+from functools import cache
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -17,14 +18,28 @@ PHONE, DESKTOP = {"width": 390, "height": 780}, {"width": 1280, "height": 820}
 expect.set_options(timeout=15_000)
 
 
+def environment_for(folder):
+    inherited = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
+    return inherited | {"SUPPORT_DATA_DIR": str(folder), "SUPPORT_LEASE_SECONDS": "3"}
+
+
+@cache
+def migrated_database():
+    """Made once, because migrating is most of a demo's first start."""
+    with Processes() as scratch:
+        subprocess.run([*MANAGE, "migrate", "-v0"], env=environment_for(scratch.folder), check=True)
+        return (scratch.folder / "db.sqlite3").read_bytes()
+
+
 class Demo(Processes):
-    def __init__(self, **settings):
+    def __init__(self, *, migrated=True, **settings):
         super().__init__()
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        inherited = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
-        self.environment = inherited | {"SUPPORT_DATA_DIR": str(self.folder), "SUPPORT_LEASE_SECONDS": "3"} | settings
+        self.environment = environment_for(self.folder) | settings
         with self.starting():
+            if migrated:
+                (self.folder / "db.sqlite3").write_bytes(migrated_database())
             self.start()
 
     def start(self):

@@ -85,7 +85,10 @@ def was_reached(server):
 
 
 def test_the_demo_reaches_nothing_of_the_shops(server, shops_environment):
-    with Demo(**shops_environment) as demo, httpx2.Client(base_url=demo.url, trust_env=False) as browser:
+    with (
+        Demo(migrated=False, **shops_environment) as demo,
+        httpx2.Client(base_url=demo.url, trust_env=False) as browser,
+    ):
         demo.environment |= dict.fromkeys(["DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL"], "")
         demo.environment |= {"CELERY_BROKER_URL": ""}
         demo.manage("shell", "-c", WAITING_TO_GO)
