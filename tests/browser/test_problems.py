@@ -12,9 +12,11 @@ def site():
 
 def test_a_broken_mug_is_replaced_at_once_and_staff_decide_the_rest(visit, site):
     page = visit(site, viewport=PHONE)
+    cards = page.locator(".card.order[data-order=A2011]")
     for item, remedy in [("手作陶瓷马克杯", "Replacement"), (None, "Refund")]:
+        new_card = cards.nth(cards.count())  # An older one loses its buttons when this one comes.
         say(page, "Show me order A2011")
-        page.get_by_role("button", name="Report a problem").last.click()
+        new_card.get_by_role("button", name="Report a problem").click()
         page.get_by_label("What is wrong?").select_option(label="Damaged or faulty")
         if item:
             page.get_by_label(item).check()
